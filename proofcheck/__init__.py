@@ -1,0 +1,1 @@
+"""Check, run and teach regret proofs."""

@@ -1,0 +1,63 @@
+"""Picks the command, and turns bad input into a message and exit code 2."""
+
+import argparse
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from proofcheck.syntax.errors import InputError
+
+# Only the chosen command's module is imported, so that none pays for another's libraries.
+COMMANDS = {
+    "check": "check proof files (the default: the shipped Exp3 proof)",
+    "claim": "prove or refute one claim, with no hints",
+    "simulate": "run a proof file's algorithm, and check its statements on the runs",
+    "audit": "show what a proof rests on, and which hypotheses it needs",
+    "report": "write a page, slides, Markdown or LaTeX from a proof file",
+    "new": "start a proof file of your own",
+    "exercise": "write an exercise from steps of a proof",
+    "grade": "mark submissions against an exercise",
+}
+BAD_INPUT = 2
+INTERRUPTED = 130
+BROKEN_PIPE = 141
+
+
+def _parser(chosen: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="proofcheck",
+        description="Check, run and teach regret proofs.",
+        epilog="Exit codes: 0 proved or holds, 1 refuted or violated, 2 bad input, "
+        "3 undecided or blocked.",
+    )
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        if name == chosen:
+            module = importlib.import_module(f"proofcheck.cli.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help")):
+        arguments.insert(0, "check")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        options = _parser(arguments[0]).parse_args(arguments)
+        return int(options.run(options))
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes standard output as it exits, which would fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return BROKEN_PIPE

@@ -1,0 +1,164 @@
+"""Reads a Markdown file into a `Document`, and finds the shipped proofs."""
+
+import re
+from pathlib import Path
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from proofcheck.syntax import limits, tree
+from proofcheck.syntax.errors import InputError, Position, did_you_mean
+from proofcheck.syntax.parser import parse_block
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+# A wheel holds the proofs inside the package; a checkout has them beside it.
+SHIPPED = _PACKAGE / "lemmas" if (_PACKAGE / "lemmas").is_dir() else _PACKAGE.parent / "lemmas"
+ASIDES = ("notes", "hint", "answer")
+
+_NUMBERED = re.compile(r"(?:Step\s+)?(\d+(?:\.\d+)?)[.:]?(?:\s+|$)(.*)", re.DOTALL)
+_FORMAL = re.compile(
+    r"[\s>`~'*-]*(proof\s+)?(granted\s+|standing\s+)*(lemma|theorem|corollary)\s+[^\W\d][\w']*\s*:"
+)
+_FENCE = re.compile(r"[\s>]*[`~'´‘’]{2,}\s*\{?\.?proof\}?\s*$", re.IGNORECASE)
+
+
+def shipped_names() -> list[str]:
+    """Such as `exp3`, and `folder/name` for a proof in a folder."""
+    paths = SHIPPED.rglob("*.md")
+    return sorted(path.relative_to(SHIPPED).with_suffix("").as_posix() for path in paths)
+
+
+def locate(proof: str | Path) -> Path:
+    """The file that a command's PROOF means: a path, or the name of a shipped proof."""
+    path = Path(proof)
+    try:
+        if path.is_file():
+            return path
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}.", Position(str(proof))) from None
+    names = shipped_names()
+    if str(proof) in names:
+        return SHIPPED / f"{proof}.md"
+    if path.is_dir():
+        raise InputError("this is a folder; name the proof files in it.", Position(str(proof)))
+    hint = did_you_mean(str(proof), names)
+    raise InputError(f"there is no file or shipped proof `{proof}`.{hint}")
+
+
+def display_name(path: Path) -> str:
+    """A shipped proof is shown as `lemmas/NAME.md`, wherever it is installed."""
+    resolved = path.resolve()
+    if resolved.is_relative_to(SHIPPED):
+        return f"lemmas/{resolved.relative_to(SHIPPED).as_posix()}"
+    return str(path)
+
+
+def read_document(proof: str | Path) -> tree.Document:
+    path = locate(proof)
+    position = Position(display_name(path))
+    try:
+        _check_bytes(path.stat().st_size, position)
+        source = path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}.", position) from None
+    except UnicodeDecodeError:
+        raise InputError("this is not UTF-8 text. Save it as UTF-8.", position) from None
+    return parse_document(source, position.file)
+
+
+def _check_bytes(size: int, position: Position) -> None:
+    if size > limits.FILE_BYTES:
+        raise InputError(f"a proof file may have at most {limits.FILE_BYTES:,} bytes.", position)
+
+
+def parse_document(source: str, file: str = "<string>") -> tree.Document:
+    _check_bytes(len(source), Position(file))
+    if "\0" in source:
+        raise InputError("this is not UTF-8 text. Save it as UTF-8.", Position(file))
+    source = re.sub(r"\r\n?", "\n", source.removeprefix("\ufeff"))
+    lines = source.split("\n")
+    # Without HTML blocks, no tag or comment can swallow a fence.
+    tokens = MarkdownIt("commonmark", {"html": False}).disable("inline").parse(source)
+    blocks: list[tree.Block] = []
+    step, step_level, done = None, 0, 0
+    for index, token in enumerate(tokens):
+        kind = token.info.strip() if token.type == "fence" else None
+        is_heading = token.type == "heading_open" and token.level == 0
+        if token.map is None or not (is_heading or kind == "proof" or kind in ASIDES):
+            continue
+        start, end = token.map
+        blocks += _prose(lines, done, start, file)
+        done = end
+        position = Position(file, start + 1, 1)
+        if is_heading:
+            heading = _heading(token, tokens[index + 1].content, position, end)
+            if heading.step or heading.level <= step_level:
+                step, step_level = heading.step, heading.level
+            blocks.append(heading)
+        elif kind == "proof":
+            first = Position(file, start + 2, 1)
+            items = parse_block(_fenced_lines(token, lines[start + 1 :]), first, step)
+            blocks.append(tree.Formal(items, position=position, end_line=end))
+        else:
+            blocks.append(tree.Aside(str(kind), token.content, position=position, end_line=end))
+    blocks += _prose(lines, done, len(lines), file)
+    _refuse_strays(lines, tokens, file)
+    return tree.Document(file, source, tuple(blocks))
+
+
+def _heading(token: Token, text: str, position: Position, end_line: int) -> tree.Heading:
+    numbered = _NUMBERED.fullmatch(text)
+    step, text = (numbered[1], numbered[2]) if numbered else (None, text)
+    return tree.Heading(int(token.tag[1]), text, step, position=position, end_line=end_line)
+
+
+def _prose(lines: list[str], start: int, end: int, file: str) -> list[tree.Prose]:
+    text = "\n".join(lines[start:end]).strip("\n")
+    position = Position(file, start + 1, 1)
+    return [tree.Prose(text, position=position, end_line=end)] if text.strip() else []
+
+
+def _fenced_lines(fence: Token, following: list[str]) -> list[str]:
+    """The fence's lines at their columns in the file, with any `>` of a quotation blanked."""
+    count = len(fence.content.removesuffix("\n").split("\n")) if fence.content else 0
+    if fence.level == 0:
+        return following[:count]
+    contents = fence.content.split("\n")[:count]
+    pairs = zip(contents, following, strict=False)
+    return [content.rjust(len(line)) for content, line in pairs]
+
+
+def _refuse_strays(lines: list[str], tokens: list[Token], file: str) -> None:
+    """A result outside a `proof` block would go unchecked, so it is an error."""
+    checked: set[int] = set()
+    quoted: set[int] = set()
+    for token in tokens:
+        if token.type != "fence" or token.map is None:
+            continue
+        kind = token.info.strip()
+        if kind == "proof":
+            checked.update(range(*token.map))
+        elif kind == "text" or kind in ASIDES:
+            quoted.update(range(*token.map))
+        elif did_you_mean(kind, ["proof"]):
+            message = f"a block marked `{kind}` is not checked. Did you mean `proof`?"
+            raise InputError(message, Position(file, token.map[0] + 1, 1))
+        elif len(kind) > 3 and (hint := did_you_mean(kind, ASIDES)):
+            message = f"a block marked `{kind}` would be shown to every reader.{hint}"
+            raise InputError(message, Position(file, token.map[0] + 1, 1))
+    for number, line in enumerate(lines):
+        if number in checked:
+            continue
+        position = Position(file, number + 1, 1)
+        if _FENCE.match(line):
+            raise InputError(
+                "this does not open a proof block. Write three backticks and `proof`, "
+                "unindented, and close the block before it.",
+                position,
+            )
+        if number not in quoted and _FORMAL.match(line):
+            raise InputError(
+                "this result is outside any ```proof block, so it would not be checked. "
+                "To show it without checking it, put it in a ```text block.",
+                position,
+            )

@@ -1,0 +1,11 @@
+"""Limits on input, each far above real use. Input past one is refused before any proving."""
+
+FILE_BYTES = 500_000
+LINE_CHARACTERS = 5_000
+NESTING = 100
+BLOCK_NESTING = 20
+NUMERAL_DIGITS = 100
+# Nested powers multiply: (x^40)^40 counts as 1,600.
+EXPONENT = 1_000
+# The size of an expression once its `let` names are written out.
+EXPRESSION_NODES = 20_000

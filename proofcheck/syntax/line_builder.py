@@ -1,0 +1,230 @@
+"""Builds what one logical line says. parser.py then joins lines into items and proofs."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from lark import Token, v_args
+
+from proofcheck.syntax import expressions as ex
+from proofcheck.syntax import tree
+from proofcheck.syntax.builder import ExpressionBuilder, distinct, operator, plain_name
+from proofcheck.syntax.errors import InputError
+
+Reasons = tuple[tree.Reason, ...]
+Binders = tuple[ex.Binder, ...]
+
+
+@dataclass(frozen=True)
+class Header(tree.Line):
+    """The first line of a result. The statement may come later, after `show`."""
+
+    modifiers: tuple[str, ...]
+    kind: str
+    name: str
+    statement: ex.Expr | None
+    proof: tuple[tree.Step, ...]
+
+
+@dataclass(frozen=True)
+class Show(tree.Line):
+    statement: ex.Expr
+    proof: tuple[tree.Step, ...]
+
+
+@dataclass(frozen=True)
+class Links(tree.Line):
+    """A line of a chain. Only a chain's first line has a left side."""
+
+    left: ex.Expr | None
+    rest: tuple[tuple[str, ex.Expr], ...]
+    reasons: Reasons
+
+
+def _proof(reasons: Reasons | None) -> tuple[tree.Step, ...]:
+    if reasons is None:
+        return ()
+    return (tree.By(reasons, position=reasons[0].position, end_line=reasons[-1].position.line),)
+
+
+@v_args(inline=True)
+class LineBuilder(ExpressionBuilder):
+    def module(self, token: Token) -> str:
+        return str(token)
+
+    def import_(self, *names: str) -> tree.Import:
+        return tree.Import(names)
+
+    def withhold(self, name: ex.Name) -> tree.Withhold:
+        return tree.Withhold(name.name)
+
+    def label(self, token: Token) -> str:
+        return plain_name(token.rstrip(":").strip())
+
+    def given(
+        self, word: Token, entries: tuple[ex.Expr, ...], ranges: Binders | None
+    ) -> tree.Given:
+        by_name = {binder.name: binder for binder in ranges or ()}
+        variables, conditions = [], []
+        for entry in entries:
+            variable = _declared(entry, str(word), by_name)
+            variables.append(variable)
+            if isinstance(entry, ex.Compare):
+                indices = variable.indices
+                quantified = ex.ForAll(entry, indices, position=entry.position)
+                conditions.append(quantified if indices else entry)
+        _all_used(by_name, [index for variable in variables for index in variable.indices])
+        return tree.Given(tuple(variables), tuple(conditions))
+
+    def given_typed(self, *binders: ex.Binder) -> tree.Given:
+        variables = (tree.Variable(b.name, b.sort, position=b.position) for b in binders)
+        return tree.Given(tuple(variables), ())
+
+    def process(self, name: ex.Name, binders: Binders) -> tree.Process:
+        return tree.Process(name.name, binders)
+
+    def assume(self, label: str | None, statement: ex.Expr) -> tree.Assume:
+        return tree.Assume(label, statement)
+
+    def define(self, definition: tree.Define, ranges: Binders | None) -> tree.Define:
+        by_name = {binder.name: binder for binder in ranges or ()}
+        parameters = tuple(by_name.get(each.name, each) for each in definition.parameters)
+        _all_used(by_name, list(parameters))
+        return replace(definition, parameters=parameters)
+
+    def plain_definition(self, name: ex.Name, sign: Token, body: ex.Expr) -> tree.Define:
+        return self._definition(name, (), sign, body, indexed=True)
+
+    def family_definition(self, name: ex.Name, *rest: Any) -> tree.Define:
+        indices = tuple(ex.Binder(index.name, position=index.position) for index in rest[:-2])
+        return self._definition(name, indices, rest[-2], rest[-1], indexed=True)
+
+    def function_definition(self, name: ex.Name, *rest: Any) -> tree.Define:
+        return self._definition(name, rest[:-2], rest[-2], rest[-1], indexed=False)
+
+    def _definition(
+        self, name: ex.Name, parameters: Binders, sign: Token, body: ex.Expr, indexed: bool
+    ) -> tree.Define:
+        if operator(sign) != "=":
+            raise InputError("a definition needs `=` here.", self.place(sign))
+        return tree.Define(name.name, distinct(parameters), body, indexed, position=name.position)
+
+    def parameter(self, name: ex.Name, sort: ex.Sort | None) -> ex.Binder:
+        return ex.Binder(name.name, sort=sort or "real", position=name.position)
+
+    def algorithm(self, name: ex.Name, binders: Binders) -> tree.Algorithm:
+        return tree.Algorithm(name.name, binders, ())
+
+    def lemma(
+        self,
+        modifier: Token | None,
+        kind: Token,
+        name: ex.Name,
+        statement: ex.Expr | None,
+        reasons: Reasons | None,
+    ) -> Header:
+        modifiers = tuple(modifier.split()) if modifier else ()
+        return Header(modifiers, str(kind), name.name, statement, _proof(reasons))
+
+    def show(self, statement: ex.Expr, reasons: Reasons | None) -> Show:
+        return Show(statement, _proof(reasons))
+
+    def have(self, label: str | None, statement: ex.Expr, reasons: Reasons | None) -> tree.Have:
+        return tree.Have(label, statement, _proof(reasons))
+
+    def case(self, condition: ex.Expr, reasons: Reasons | None) -> tree.Case:
+        return tree.Case(condition, _proof(reasons))
+
+    def otherwise(self, reasons: Reasons | None) -> tree.Case:
+        return tree.Case(None, _proof(reasons))
+
+    def induction(self, name: ex.Name, start: ex.Expr | None, down: Token | None) -> tree.Induction:
+        return tree.Induction(name.name, start, down is not None)
+
+    def closing(self, reasons: Reasons) -> tree.By:
+        return tree.By(reasons)
+
+    def more_links(self, *parts: Any) -> Links:
+        rest = zip(map(operator, parts[:-1:2]), parts[1::2], strict=True)
+        return Links(None, tuple(rest), parts[-1] or ())
+
+    def bare(self, statement: ex.Expr, reasons: Reasons | None) -> Links | tree.Have | tree.By:
+        match statement:
+            case ex.Hole() if reasons is None:
+                return tree.By((tree.Reason("?", position=statement.position),))
+            case ex.Compare(operands, operators) if "!=" not in operators:
+                rest = zip(operators, operands[1:], strict=True)
+                return Links(operands[0], tuple(rest), reasons or ())
+            case ex.Compare() | ex.Logic() | ex.Not() | ex.ForAll() | ex.Known():
+                return tree.Have(None, statement, _proof(reasons))
+        if reasons is not None:
+            return tree.Have(None, statement, _proof(reasons))
+        return Links(statement, (), ())
+
+    def by(self, *reasons: tree.Reason) -> Reasons:
+        return reasons
+
+    def citation(self, name: ex.Name, *instance: tree.Define | None) -> tree.Reason:
+        bindings = tuple(binding for binding in instance if binding is not None)
+        return tree.Reason(name.name, bindings, position=name.position)
+
+    def unfolding(self, word: Token, name: ex.Name | None) -> tree.Reason:
+        if name is None:
+            return tree.Reason("definition", position=self.place(word))
+        return tree.Reason(name.name, position=name.position)
+
+    def derivative(self, word: Token, name: ex.Name | None, start: ex.Expr | None) -> tree.Reason:
+        variable = name.name if name else None
+        return tree.Reason("derivative", (), variable, start, position=self.place(word))
+
+    def induction_reason(
+        self, word: Token, name: ex.Name | None, start: ex.Expr | None, down: Token | None
+    ) -> tree.Reason:
+        variable = name.name if name else None
+        position = self.place(word)
+        return tree.Reason("induction", (), variable, start, down is not None, position=position)
+
+    def numbered(self, number: Token) -> tree.Reason:
+        return tree.Reason(str(number), position=self.place(number))
+
+    def open_reason(self, mark: Token) -> tree.Reason:
+        return tree.Reason("?", position=self.place(mark))
+
+    def adversary(self, families: tuple[ex.Expr, ...]) -> tuple[str, tuple[ex.Expr, ...]]:
+        return "adversary", families
+
+    def draw(self, action: ex.Expr, distribution: ex.Expr) -> tuple[str, tuple[ex.Expr, ...]]:
+        return "draw", (action, distribution)
+
+    def assign(self, equation: ex.Expr) -> tuple[str, tuple[ex.Expr, ...]]:
+        match equation:
+            case ex.Compare(sides, ("=",)):
+                return "assign", sides
+            case ex.Conditional(ex.Compare((left, then), ("=",))):
+                return "assign", (left, replace(equation, then=then, position=then.position))
+        message = "a line of an algorithm is `adversary ...`, `draw ... from ...` or an equation."
+        raise InputError(message, equation.position)
+
+
+def _declared(entry: ex.Expr, word: str, ranges: dict[str, ex.Binder]) -> tree.Variable:
+    """The variable in `n`, `n >= 1`, `0 < gamma <= 1` or `p[i] >= 0`."""
+    subject = entry
+    if isinstance(entry, ex.Compare):
+        first, second, *rest = entry.operands
+        subject = second if rest or not isinstance(first, ex.Name | ex.Index) else first
+    sort = "integer" if word.startswith("integer") else "real"
+    match subject:
+        case ex.Name(name):
+            return tree.Variable(name, sort, (), word == "random", position=subject.position)
+        case ex.Index(name, arguments) if all(isinstance(each, ex.Name) for each in arguments):
+            names = [each for each in arguments if isinstance(each, ex.Name)]
+            unbounded = (ex.Binder(each.name, position=each.position) for each in names)
+            indices = distinct(tuple(ranges.get(each.name, each) for each in unbounded))
+            return tree.Variable(name, sort, indices, word == "random", position=subject.position)
+    message = "`given` declares names, as in `n >= 1`, `0 < gamma <= 1` or `p[i]`."
+    raise InputError(message, entry.position)
+
+
+def _all_used(ranges: dict[str, ex.Binder], indices: list[ex.Binder]) -> None:
+    for binder in ranges.values():
+        if binder not in indices:
+            raise InputError(f"`{binder.name}` is not an index on this line.", binder.position)

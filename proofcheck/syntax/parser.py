@@ -1,0 +1,299 @@
+"""Parses expressions, and the lines of a `proof` block into items and proofs."""
+
+import re
+from collections import deque
+from dataclasses import fields, is_dataclass, replace
+from functools import cache
+from typing import Any
+
+from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
+from lark.exceptions import VisitError
+
+from proofcheck.syntax import expressions as ex
+from proofcheck.syntax import limits, tree
+from proofcheck.syntax.builder import check_size, plain_name
+from proofcheck.syntax.errors import InputError, Position, did_you_mean
+from proofcheck.syntax.line_builder import Header, LineBuilder, Links, Show
+from proofcheck.syntax.lines import SourceLine, check_length, logical_lines
+
+_KEYWORDS = (
+    *("import", "given", "assume", "define", "algorithm", "notation", "lemma", "theorem"),
+    *("corollary", "standing", "show", "have", "let", "case", "induction", "adversary", "draw"),
+    *tree.DIRECTIVES,
+)
+_DIRECTIVE = re.compile(rf"({'|'.join(tree.DIRECTIVES)})(?:\s+|$)")
+_NOTATION = re.compile(r"notation\s+([^\W\d][\w']*)\s+as\s+(\S.*)")
+_ARGUMENT = Position("<expression>", 1, 1)
+
+
+@cache
+def _grammar() -> Lark:
+    starts = ["line", "algorithm_line", "statement", "expressions"]
+    return Lark.open("grammar.lark", rel_to=__file__, parser="lalr", start=starts)
+
+
+def parse_expression(text: str, position: Position = _ARGUMENT) -> ex.Expr:
+    """An expression or a statement, whose text starts at `position`."""
+    expression: ex.Expr = _parse(text, position, "statement")
+    return expression
+
+
+def parse_expressions(text: str, position: Position = _ARGUMENT) -> tuple[ex.Expr, ...]:
+    """Expressions with commas between them."""
+    expressions: tuple[ex.Expr, ...] = _parse(text, position, "expressions")
+    return expressions
+
+
+def _parse(text: str, position: Position, start: str) -> Any:
+    check_length(text, position)
+    builder = LineBuilder(position)
+    try:
+        parsed = _grammar().parse(text, start=start)
+        _check_depth(text, parsed, position)
+        built = builder.transform(parsed)
+    except UnexpectedCharacters as error:
+        message = f"the character `{error.char}` has no meaning here."
+        raise InputError(message, builder.at(error.line, error.column)) from None
+    except UnexpectedToken as error:
+        raise InputError(_unexpected(text, error), builder.place(error.token)) from None
+    except VisitError as error:
+        raise error.orig_exc from None
+    _check_sizes(built)
+    return built
+
+
+def _check_depth(text: str, parsed: Tree[Token], position: Position) -> None:
+    """Refuse deep nesting before anything recurses over it."""
+    brackets = deepest = 0
+    for bracket in re.findall(r"[][()]", text):
+        brackets += 1 if bracket in "([" else -1
+        deepest = max(deepest, brackets)
+    level, depth = [parsed], 0
+    while level:
+        level = [child for node in level for child in node.children if isinstance(child, Tree)]
+        depth += 1
+    if deepest > limits.NESTING or depth > 2 * limits.NESTING:
+        raise InputError(f"this expression is nested more than {limits.NESTING} deep.", position)
+
+
+def _check_sizes(built: object) -> None:
+    if isinstance(built, ex.Expr):
+        check_size(built)
+    elif isinstance(built, tuple):
+        for part in built:
+            _check_sizes(part)
+    elif is_dataclass(built) and not isinstance(built, Position):
+        for each in fields(built):
+            _check_sizes(getattr(built, each.name))
+
+
+def _unexpected(text: str, error: UnexpectedToken) -> str:
+    token = error.token
+    accepts = error.accepts or error.expected
+    if token.type == "$END":
+        for terminal, missing in (("RPAR", ")"), ("RSQB", "]"), ("COLON", ":"), ("ELSE", "else")):
+            if terminal in accepts:
+                return f"`{missing}` is missing at the end of this line."
+        return "this line ends too early."
+    before = text[: token.start_pos].split()
+    misspelt = len(before) == 1 and before[0].isalpha() and before[0] not in _KEYWORDS
+    if misspelt and (hint := did_you_mean(before[0], _KEYWORDS)):
+        return f"a line cannot start with `{before[0]}`.{hint}"
+    if "COLON" in accepts and "TIMES" not in accepts:
+        return f"expected `:` before `{token}`."
+    if "TIMES" in accepts and re.match(r"[\w(\[]", token) and token not in ("by", "for"):
+        return f"unexpected `{token}`. Is an operator such as `*` missing before it?"
+    if ("RPAR" in accepts or "RSQB" in accepts) and token in ("by", ")", "]"):
+        return f"a bracket is still open at `{token}`."
+    return f"unexpected `{token}`."
+
+
+def parse_block(physical: list[str], first: Position, step: str | None) -> tuple[tree.Item, ...]:
+    pending = deque(logical_lines(physical, first))
+    items = []
+    while pending:
+        items.append(_item(pending, step))
+    return tuple(items)
+
+
+def _said(line: SourceLine) -> Any:
+    said = _parse(line.text, line.position, "line")
+    return replace(said, position=line.position, end_line=line.end_line)
+
+
+def _indented(pending: deque[SourceLine], header: SourceLine) -> deque[SourceLine]:
+    block: deque[SourceLine] = deque()
+    while pending and pending[0].indent > header.indent:
+        block.append(pending.popleft())
+    return block
+
+
+def _item(pending: deque[SourceLine], step: str | None) -> tree.Item:
+    line = pending.popleft()
+    if directive := _DIRECTIVE.match(line.text):
+        position = replace(line.position, column=line.position.column + directive.end())
+        text = line.text[directive.end() :]
+        return tree.Directive(directive[1], text, position=position, end_line=line.end_line)
+    if line.text.startswith("notation"):
+        if not (notation := _NOTATION.fullmatch(line.text)):
+            raise InputError(r"write a notation as `notation S as \hat{S}`.", line.position)
+        name = plain_name(notation[1])
+        return tree.Notation(name, notation[2], position=line.position, end_line=line.end_line)
+    match said := _said(line):
+        case Header():
+            return _lemma(said, _indented(pending, line), step)
+        case tree.Algorithm():
+            return _algorithm(said, _indented(pending, line))
+        case tree.Import() | tree.Withhold() | tree.Given() | tree.Process() | tree.Assume():
+            return said
+        case tree.Define():
+            return said
+    message = "this line belongs to a proof, so it must be indented under a `lemma` or `theorem`."
+    raise InputError(message, line.position)
+
+
+def _algorithm(header: tree.Algorithm, block: deque[SourceLine]) -> tree.Algorithm:
+    if not block:
+        raise InputError("the algorithm's lines must be indented under it.", header.position)
+    round_name = header.binders[0].name
+    lines: list[tree.Adversary | tree.Assign | tree.Draw] = []
+    for line in block:
+        place: dict[str, Any] = {"position": line.position, "end_line": line.end_line}
+        match _parse(line.text, line.position, "algorithm_line"):
+            case "adversary", families:
+                lines += [tree.Adversary(*_target(each, header), **place) for each in families]
+            case "draw", (ex.Index(action, (ex.Name(t),)), ex.Index(source, (ex.Name(s),))) if (
+                t == s == round_name
+            ):
+                lines.append(tree.Draw(action, source, **place))
+            case "draw", _:
+                message = f"write a draw as `draw A[{round_name}] from P[{round_name}]`."
+                raise InputError(message, line.position)
+            case _, (ex.Index(name, (ex.Number(0), *rest)) as left, body):
+                at_round = ex.Index(name, (ex.Name(round_name), *rest), position=left.position)
+                lines.append(tree.Assign(*_target(at_round, header), body, True, **place))
+            case _, (left, body):
+                lines.append(tree.Assign(*_target(left, header), body, **place))
+    return replace(header, lines=tuple(lines), end_line=block[-1].end_line)
+
+
+def _target(left: ex.Expr, header: tree.Algorithm) -> tuple[str, tuple[str, ...]]:
+    round_name, *others = (binder.name for binder in header.binders)
+    if isinstance(left, ex.Index) and left.arguments[0] == ex.Name(round_name):
+        names = [each.name if isinstance(each, ex.Name) else "" for each in left.arguments[1:]]
+        if set(names) <= set(others) and len(set(names)) == len(names):
+            return left.name, tuple(names)
+    raise InputError(
+        f"each quantity of an algorithm is indexed by the round `{round_name}`, and then by "
+        "distinct indices from the algorithm's first line.",
+        left.position,
+    )
+
+
+def _lemma(header: Header, block: deque[SourceLine], step: str | None) -> tree.Lemma:
+    end_line = block[-1].end_line if block else header.end_line
+    statement, proof = header.statement, header.proof
+    context: list[tree.Given | tree.Assume | tree.Define] = []
+    opening = ("given", "assume") if statement else ("given", "assume", "let", "define", "show")
+    while block and block[0].text.split()[0] in opening:
+        said = _said(block.popleft())
+        if isinstance(said, Show):
+            statement, proof = said.statement, proof + said.proof
+            break
+        context.append(said)
+    if statement is None:
+        message = f"`{header.name}` states nothing: put a statement after `:` or after `show`."
+        raise InputError(message, header.position)
+    proof = _steps(block, proof, depth=1)
+    granted = "granted" in header.modifiers
+    if granted and proof:
+        raise InputError("a granted result has no proof.", proof[0].position)
+    return tree.Lemma(
+        header.kind,
+        header.name,
+        tuple(context),
+        statement,
+        proof,
+        standing="standing" in header.modifiers,
+        granted=granted,
+        step=step,
+        position=header.position,
+        end_line=end_line,
+    )
+
+
+def _steps(
+    block: deque[SourceLine], inline: tuple[tree.Step, ...], depth: int
+) -> tuple[tree.Step, ...]:
+    """The proof in `block`, after the `by` that its header may have had."""
+    steps = list(inline)
+    while block:
+        line = block.popleft()
+        if depth > limits.BLOCK_NESTING:
+            raise InputError(f"proofs nest at most {limits.BLOCK_NESTING} deep.", line.position)
+        said = _said(line)
+        if isinstance(said, tree.Have | tree.Case) and not said.proof:
+            inner = _indented(block, line)
+            end_line = inner[-1].end_line if inner else line.end_line
+            said = replace(said, proof=_steps(inner, (), depth + 1), end_line=end_line)
+        if isinstance(said, Links) and said.left is not None and not said.rest:
+            said = _first_link(said, block)
+        _add_step(steps, said)
+    return tuple(steps)
+
+
+def _first_link(start: Links, block: deque[SourceLine]) -> Links:
+    """A chain may put its first expression on a line of its own."""
+    following = _said(block.popleft()) if block else None
+    if not isinstance(following, Links) or following.left is not None:
+        message = "this line states nothing: a relation such as `=` or `<=` is missing."
+        raise InputError(message, start.position)
+    return replace(following, left=start.left, position=start.position)
+
+
+def _add_step(steps: list[tree.Step], said: Any) -> None:
+    last = steps[-1] if steps else None
+    if isinstance(last, tree.Cases) and isinstance(said, tree.Case):
+        if last.cases[-1].condition is None:
+            raise InputError("`otherwise` must be the last case.", said.position)
+        steps[-1] = replace(last, cases=(*last.cases, said), end_line=said.end_line)
+        return
+    if isinstance(last, tree.By | tree.Cases):
+        closer = "`by`" if isinstance(last, tree.By) else "the cases"
+        message = f"the proof has already ended, with {closer} on line {last.position.line}."
+        raise InputError(message, said.position)
+    match said:
+        case tree.Case():
+            steps.append(tree.Cases((said,), position=said.position, end_line=said.end_line))
+        case Links(None):
+            if not isinstance(last, tree.Chain):
+                raise InputError("this link has no chain above it to continue.", said.position)
+            links = last.links + _links(last.links[-1].right, said)
+            steps[-1] = replace(last, links=links, end_line=said.end_line)
+        case Links(ex.Expr() as left):
+            links = _links(left, said)
+            steps.append(tree.Chain(links, position=said.position, end_line=said.end_line))
+        case tree.Induction() if steps:
+            raise InputError("`induction` must be the first line of its proof.", said.position)
+        case tree.By() | tree.Have() | tree.Induction() | tree.Define():
+            steps.append(said)
+        case tree.Given() | tree.Assume() | Show():
+            message = "`given`, `assume` and one `show` come before the proof, in that order."
+            raise InputError(message, said.position)
+        case _:
+            raise InputError("this line cannot stand inside a proof: unindent it.", said.position)
+
+
+def _links(left: ex.Expr, line: Links) -> tuple[tree.Link, ...]:
+    links: list[tree.Link] = []
+    for operator, right in line.rest:
+        if operator == "!=":
+            raise InputError("`!=` cannot be a link of a chain.", line.position)
+        position = right.position if links else line.position
+        links.append(
+            tree.Link(
+                left, operator, right, line.reasons, position=position, end_line=line.end_line
+            )
+        )
+        left = right
+    return tuple(links)
