@@ -1,0 +1,111 @@
+"""Turns the arguments of `proofcheck claim` into a document with one lemma."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from proofcheck.syntax import expressions as ex
+from proofcheck.syntax import tree
+from proofcheck.syntax.documents import parse_document
+from proofcheck.syntax.errors import InputError, Position, did_you_mean
+from proofcheck.syntax.parser import parse_expression
+from proofcheck.syntax.printer import show
+
+FILE = "<claim>"
+GOAL = Position("<goal>", 1, 1)
+_Use = tuple[ex.Name | ex.Index | ex.Call, bool]
+
+
+def claim_document(goal: str, givens: Sequence[str]) -> tree.Document:
+    """The lemma `claim`. Its positions point into `<goal>` and `<given 1>`, `<given 2>`, ..."""
+    hypotheses = [
+        parse_expression(text, Position(f"<given {number}>", 1, 1))
+        for number, text in enumerate(givens, start=1)
+    ]
+    statement = parse_expression(goal, GOAL)
+    variables = _variables([*hypotheses, statement])
+    _refuse_eulers_number(variables, hypotheses)
+    context = (
+        *(tree.Given((each,), (), position=each.position) for each in variables),
+        *(tree.Assume(None, each, position=each.position) for each in hypotheses),
+    )
+    proof = (tree.By((tree.Reason("auto", position=GOAL),), position=GOAL, end_line=1),)
+    lemma = tree.Lemma("lemma", "claim", context, statement, proof, position=GOAL, end_line=1)
+    lines = [
+        *((f"given {each.sort} {show(_mention(each))}", each.position) for each in variables),
+        *((f"assume {show(each)}", each.position) for each in hypotheses),
+        (f"show {show(statement)}", GOAL),
+    ]
+    body = "".join(f"    {text}\n" for text, _ in lines)
+    source = f"```proof\nlemma claim:\n{body}    by auto\n```\n"
+    try:
+        (block,) = parse_document(source, FILE).blocks
+    except InputError as error:
+        # Such as a variable whose name is a keyword of proof files.
+        _, position = lines[min(max(error.position.line - 3, 0), len(lines) - 1)]
+        raise InputError(error.message, position) from None
+    assert isinstance(block, tree.Formal)
+    return tree.Document(FILE, source, (replace(block, items=(lemma,)),))
+
+
+def _variables(statements: list[ex.Expr]) -> list[tree.Variable]:
+    """The free names, integers first, and otherwise in the order of their first use."""
+    built_in = frozenset(ex.FUNCTIONS)
+    uses = [use for each in statements for use in _uses(each, built_in, whole=False)]
+    integers = {use.name for use, whole in uses if whole}
+    found: dict[str, tree.Variable] = {}
+    for use, _ in uses:
+        if isinstance(use, ex.Call):
+            hint = did_you_mean(use.name, ex.FUNCTIONS) or (
+                f" Write `{use.name}*(...)` for a product, or `{use.name}[...]` for a family."
+            )
+            raise InputError(f"there is no function `{use.name}`.{hint}", use.position)
+        count = len(use.arguments) if isinstance(use, ex.Index) else 0
+        sort = "integer" if use.name in integers else "real"
+        variable = tree.Variable(use.name, sort, _indices(count), position=use.position)
+        first = found.setdefault(use.name, variable)
+        if first != variable:
+            message = (
+                f"`{use.name}` is written `{show(_mention(first))}` elsewhere: "
+                "a name has the same number of indices throughout."
+            )
+            raise InputError(message, use.position)
+    return sorted(found.values(), key=lambda variable: variable.sort != "integer")
+
+
+def _uses(expr: ex.Expr, bound: frozenset[str], whole: bool) -> Iterator[_Use]:
+    """Each use of a free name, and whether its value must be a whole number there."""
+    if isinstance(expr, ex.Name | ex.Index | ex.Call) and expr.name not in bound:
+        yield expr, whole
+    match expr:
+        case ex.Big(_, body, binders) | ex.ForAll(body, binders) | ex.Lambda(body, binders):
+            for binder in binders:
+                for limit in ex.bounds(binder):
+                    yield from _uses(limit, bound, whole=True)
+                bound |= {binder.name}
+            yield from _uses(body, bound, whole)
+        case _:
+            # What a condition compares may be real, even inside an index.
+            whole = isinstance(expr, ex.Index) or (whole and not isinstance(expr, ex.Compare))
+            for child in ex.children(expr):
+                yield from _uses(child, bound, whole)
+
+
+def _indices(count: int) -> tuple[ex.Binder, ...]:
+    names = ("i", "j")[:count] if count <= 2 else (f"i{number + 1}" for number in range(count))
+    return tuple(map(ex.Binder, names))
+
+
+def _mention(variable: tree.Variable) -> ex.Expr:
+    indices = tuple(ex.Name(binder.name) for binder in variable.indices)
+    return ex.Index(variable.name, indices) if indices else ex.Name(variable.name)
+
+
+def _refuse_eulers_number(variables: list[tree.Variable], hypotheses: list[ex.Expr]) -> None:
+    """Read as any real number, `e` would get a true claim about 2.718... refuted."""
+    equations = (each for each in hypotheses if isinstance(each, ex.Compare))
+    if any(each.operators == ("=",) and ex.Name("e") in each.operands for each in equations):
+        return
+    for variable in variables:
+        if variable == tree.Variable("e", "real"):
+            message = "write Euler's number as `exp(1)`. For a variable, use another name than `e`."
+            raise InputError(message, variable.position)
