@@ -114,6 +114,9 @@ def opened(claim: Claim) -> Claim:
 
 def _hides(binders: tuple[ex.Binder, ...], claim: Claim) -> bool:
     taken = {each.name for each in claim.binders} | {each.name for each in claim.setting.variables}
+    # A definition's name may be bound again, but not around a premise or a range that uses it.
+    ranges = (bound for each in claim.binders for bound in ex.bounds(each))
+    taken.update(*map(ex.free_names, (*claim.premises, *ranges)))
     return any(binder.name in taken for binder in binders)
 
 

@@ -1,0 +1,1 @@
+"""The search for counterexamples. It guesses freely, and believes only rigorous evaluation."""

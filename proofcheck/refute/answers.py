@@ -1,0 +1,126 @@
+"""Evaluates a claim rigorously at values that someone else offers, such as a student."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+
+from proofcheck.refute.arithmetic import Meter, Unknown
+from proofcheck.refute.display import describe
+from proofcheck.refute.formulas import find_formulas
+from proofcheck.refute.judge import Truth
+from proofcheck.refute.problem import Cell, Problem, Unsupported
+from proofcheck.refute.trials import judge_rigorously
+from proofcheck.refute.world import Valuation
+from proofcheck.results import Counterexample
+from proofcheck.syntax import expressions as ex
+from proofcheck.syntax.builder import plain_name
+from proofcheck.syntax.claims import Claim
+from proofcheck.syntax.errors import InputError, Position, did_you_mean
+from proofcheck.syntax.parser import parse_expression
+from proofcheck.syntax.printer import Printer
+
+_STEPS = 2_000_000
+_INTEGERS = r"-?[0-9]{1,30}(?:,-?[0-9]{1,30})*"
+_KEY = re.compile(rf"([\w']+)(?:\[({_INTEGERS})\](?:after[\w']+=({_INTEGERS}))?)?")
+_PLAIN = Printer()
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """`counterexample` comes with false and undefined, and `reason` with unknown and excluded."""
+
+    truth: Truth
+    counterexample: Counterexample | None = None
+    reason: str | None = None
+
+
+def evaluate_at(
+    claim: Claim, values: Mapping[str, str], *, printer: Printer = _PLAIN
+) -> Evaluation:
+    """`values` are written as in a `Counterexample`. Bad ones raise `InputError`.
+
+    Binders with ranges and actions that are left out take all their values, and a name that a
+    hypothesis fixes may be left out too.
+    """
+    try:
+        problem = Problem(claim)
+    except Unsupported:
+        return Evaluation(Truth.UNKNOWN, reason="this claim cannot be evaluated")
+    cells, chosen, path = _sorted_out(problem, values)
+    missing: list[Cell] = []
+
+    def lookup(cell: Cell) -> Fraction | ex.Expr:
+        for known in (cell, Cell(cell.name, cell.indices)):
+            if known in cells:
+                return cells[known]
+        missing.append(cell)
+        raise Unknown
+
+    named = {cell.name for cell in cells}
+    formulas = {name: each for name, each in find_formulas(problem).items() if name not in named}
+    adaptive = frozenset(cell.name for cell in cells if cell.history)
+    valuation = Valuation(lookup, adaptive, formulas)
+    world, finding = judge_rigorously(
+        problem, valuation, Meter(_STEPS), chosen=chosen, start=path, thorough=True
+    )
+    if finding.fails:
+        return Evaluation(finding.truth, describe(world, finding, printer))
+    if finding.hypothesis is not None and finding.truth == Truth.EXCLUDED:
+        return Evaluation(finding.truth, reason=f"{printer.show(finding.hypothesis)} does not hold")
+    reasons = {
+        Truth.EXCLUDED: "these values are outside the claim's ranges, or cannot happen",
+        Truth.UNKNOWN: f"{missing[0]} has no value" if missing else "evaluation cannot settle it",
+    }
+    return Evaluation(finding.truth, reason=reasons.get(finding.truth))
+
+
+def _sorted_out(
+    problem: Problem, values: Mapping[str, str]
+) -> tuple[dict[Cell, ex.Expr], dict[str, int], tuple[int, ...]]:
+    """The free values, the values of binders, and the path."""
+    parts = (each for each in ex.walk(problem.claim.statement) if isinstance(each, ex.ForAll))
+    binders = (*problem.claim.binders, *(binder for each in parts for binder in each.binders))
+    bound = {binder.name for binder in binders}
+    cells, chosen, actions = {}, {}, {}
+    for key, text in values.items():
+        cell, position = _cell(key), Position(f"<{key}>", 1, 1)
+        free = problem.free.get(cell.name)
+        if free is not None and len(free.indices) == len(cell.indices):
+            if cell.history and not (free.adversary and len(cell.history) == cell.indices[0] - 1):
+                raise InputError("only an adversary's value follows the earlier actions.", position)
+            cells[cell] = _given_value(text, problem, position)
+        elif problem.draw and cell.name == problem.draw.name and len(cell.indices) == 1:
+            actions[cell.indices[0]] = _whole(text, position)
+        elif cell.name.rstrip("'") in bound and not cell.indices:
+            chosen[cell.name] = _whole(text, position)
+        else:
+            hint = did_you_mean(cell.name, {*problem.free, *bound} - {cell.name})
+            raise InputError(f"the claim has no value `{key}` to choose.{hint}")
+    if sorted(actions) != list(range(1, len(actions) + 1)):
+        raise InputError("give the actions from round 1 on, with no gap.")
+    return cells, chosen, tuple(actions[round_] for round_ in sorted(actions))
+
+
+def _cell(key: str) -> Cell:
+    if not (parts := _KEY.fullmatch("".join(key.split()))):
+        raise InputError(f"`{key}` is not a name such as `k`, `p[1]` or `x[2,1] after A = 1`.")
+    indices, history = (
+        tuple(map(int, text.split(","))) if text else () for text in parts.group(2, 3)
+    )
+    return Cell(plain_name(parts[1]), indices, history)
+
+
+def _given_value(text: str, problem: Problem, position: Position) -> ex.Expr:
+    value = parse_expression(text, position)
+    if unknown := sorted(ex.free_names(value) - set(problem.names)):
+        raise InputError(f"there is no name `{unknown[0]}`.", position)
+    if isinstance(value, ex.Compare | ex.Logic | ex.Not | ex.ForAll | ex.Known | ex.Fixed):
+        raise InputError("this has to be a number.", position)
+    return value
+
+
+def _whole(text: str, position: Position) -> int:
+    if not re.fullmatch(r"-?[0-9]{1,30}", text.strip()):
+        raise InputError("this has to be a whole number.", position)
+    return int(text)

@@ -1,0 +1,122 @@
+"""Searches for values that break a claim: small cases, solver models, chance, and then descent."""
+
+import contextlib
+import itertools
+import math
+from collections.abc import Iterator
+
+from proofcheck.refute.candidates import Candidate, Guesser
+from proofcheck.refute.descent import Descent
+from proofcheck.refute.display import describe
+from proofcheck.refute.models import size_names, solver_model
+from proofcheck.refute.problem import Cell, Problem, Unsupported
+from proofcheck.refute.shrink import shrink
+from proofcheck.refute.trials import Trial, Trials, Witness
+from proofcheck.results import Counterexample
+from proofcheck.solver import LimitReached, Solver
+from proofcheck.syntax.claims import Claim
+from proofcheck.syntax.printer import Printer
+
+# The work of a search that finds nothing, at effort 1.
+STEPS = 1_000_000
+_SHRINKING_STEPS = 200_000
+_MODEL_COST = 8_000
+_MOST_MODELS = 6
+_PLAIN = Printer()
+
+
+def find_counterexample(
+    claim: Claim, solver: Solver, *, printer: Printer = _PLAIN, effort: float = 1.0
+) -> Counterexample | None:
+    """Confirmed values at which the claim is false or undefined. None says nothing about it."""
+    witness = find_witness(claim, solver, effort)
+    return None if witness is None else describe(witness.world, witness.finding, printer)
+
+
+def find_witness(claim: Claim, solver: Solver, effort: float) -> Witness | None:
+    try:
+        problem = Problem(claim)
+    except Unsupported:
+        return None
+    search = _Search(Trials(problem, effort * STEPS), solver)
+    for trial in search.run():
+        if trial.witness is not None:
+            return shrink(trial.witness, search.trials, _SHRINKING_STEPS)
+    return None
+
+
+class _Search:
+    def __init__(self, trials: Trials, solver: Solver) -> None:
+        self.trials = trials
+        self.solver = solver
+        self.guesser = Guesser(trials.problem, trials.domains, set(trials.formulas))
+        self.near_misses: dict[object, Trial] = {}
+        self.costly_sizes: list[list[int]] = []
+
+    def run(self) -> Iterator[Trial]:
+        guesser = self.guesser
+        if not guesser.scalars and not guesser.families:
+            yield self.trials.attempt(guesser.plainest, share=1, eager=True)
+            return
+        yield from self._sample(guesser.in_order(), 0.2)
+        yield from self._models()
+        yield from self._sample(self._at_random(), 0.3)
+        yield from self._descents()
+        yield from self._sample(self._at_random(), 1)
+
+    def _at_random(self) -> Iterator[Candidate]:
+        guesser = self.guesser
+        for count, reach in enumerate(itertools.cycle((1.5, 3, 6, 15, 2))):
+            yield guesser.at_random(reach, adaptive=count % 3 == 2 and bool(guesser.adversaries))
+
+    def _sample(self, candidates: Iterator[Candidate], share: float) -> Iterator[Trial]:
+        trials = self.trials
+        until = min(trials.used + share * trials.budget, trials.budget)
+        for candidate in candidates:
+            sizes = [int(candidate.at(Cell(name))) for name in self.guesser.integers]
+            trials.used += 20 + 20 * len(self.guesser.families)
+            if not any(_at_least(sizes, costly) for costly in self.costly_sizes):
+                trial = trials.attempt(candidate)
+                if trial.too_costly and not candidate.adaptive and any(size > 3 for size in sizes):
+                    self.costly_sizes.append(sizes)
+                self._remember(trial, sizes)
+                yield trial
+            if trials.used >= until:
+                return
+
+    def _remember(self, trial: Trial, sizes: list[int]) -> None:
+        """Keep the nearest miss of each region, so that descents start from different places."""
+        scalars = (float(trial.candidate.at(Cell(name))) for name in self.guesser.scalars)
+        scales = tuple((value > 0, min(max(math.frexp(value)[1], -4), 4)) for value in scalars)
+        region = (scales, tuple(sizes), trial.candidate.adaptive)
+        known = self.near_misses.get(region)
+        if trial.margin < (known.margin if known else math.inf):
+            self.near_misses[region] = trial
+
+    def _models(self) -> Iterator[Trial]:
+        trials, guesser = self.trials, self.guesser
+        sizes = [name for name in guesser.integers if name in size_names(trials.problem)]
+        choices = Guesser(trials.problem, trials.domains, set(trials.domains) - set(sizes))
+        choices.families = []
+        count = min(_MOST_MODELS, int(0.2 * trials.budget / _MODEL_COST))
+        with contextlib.suppress(LimitReached):
+            for candidate in itertools.islice(choices.in_order(), count):
+                trials.used += _MODEL_COST
+                if model := solver_model(trials.problem, candidate, self.solver):
+                    yield trials.attempt(model, eager=True)
+
+    def _descents(self) -> Iterator[Trial]:
+        trials = self.trials
+        starts = sorted(self.near_misses.values(), key=lambda trial: trial.margin)
+        share = 0.25 if self.guesser.families else 0.04
+        for count in itertools.count():
+            if not starts or trials.used >= trials.budget:
+                return
+            # The nearest misses often crowd round a point of equality, and lead nowhere else.
+            start = starts.pop(self.guesser.random.randrange(len(starts)) if count % 2 else 0)
+            until = min(trials.used + share * trials.budget, trials.budget)
+            yield Descent(trials, self.guesser, start, until).run()
+
+
+def _at_least(sizes: list[int], others: list[int]) -> bool:
+    return all(size >= other for size, other in zip(sizes, others, strict=True))
