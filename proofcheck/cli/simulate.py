@@ -1,0 +1,270 @@
+"""`proofcheck simulate`: run a proof file's algorithm, and check its statements on the runs."""
+
+import argparse
+import json
+import math
+import sys
+import textwrap
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from pathlib import Path
+
+import rich.progress
+from rich.console import Console
+
+from proofcheck.runs import adversaries
+from proofcheck.runs.evidence import Progress, silent
+from proofcheck.runs.facts import Fact, RunVerdict
+from proofcheck.runs.model import model_of
+from proofcheck.runs.output import require_writable, write_whole
+from proofcheck.runs.parameters import listed
+from proofcheck.runs.run import run_of
+from proofcheck.runs.simulation import Simulation, prepare, simulate
+from proofcheck.runs.tables import RewardTable, read_table
+from proofcheck.syntax import tree
+from proofcheck.syntax.builder import plain_name
+from proofcheck.syntax.documents import locate, read_document
+from proofcheck.syntax.errors import InputError, Position
+
+PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("proofs", nargs="*", metavar="PROOF", help="a file or shipped name; several are compared")
+    source = parser.add_mutually_exclusive_group()
+    names = ", ".join(adversaries.built_in())
+    source.add_argument("--adversary", metavar="NAME", help=f"one of {names} (default: the first)")
+    source.add_argument(
+        "--rewards", metavar="FILE", type=Path, help="a row a round, a column an arm"
+    )
+    add("--losses", action="store_true", help="the table holds losses")
+    add("--header", action=argparse.BooleanOptionalAction, help="whether the table has a header")
+    add("-n", type=_whole, help="the number of rounds (default: the file's)")
+    add("-k", type=_whole, help="the number of arms (default: the file's)")
+    add("--eta", type=_real, metavar="X", help="the rate (default: tuned)")
+    add("--set", type=_setting, action="append", metavar="NAME=VALUE", help="any given of the file")
+    add("--runs", type=_whole, metavar="R", help="default: 1,000, or fewer if they are long")
+    add("--seed", type=_whole, default=0, metavar="S", help="default: 0")
+    add("--exact", action="store_true", help="sum over all outcomes instead of sampling")
+    add("--no-facts", action="store_true", help="measure the regret only")
+    add("--thorough", action="store_true", help="put no limit on the time that a fact may take")
+    add("--links", action="store_true", help="show each link of each proof, with its slack")
+    add("--plot", type=Path, metavar="FILE", help="draw a .png, .svg or .pdf")
+    add("--trace", type=Path, metavar="FILE", help="write the first run as CSV")
+    add("--json", action="store_true", help="print one JSON object")
+
+
+def _real(text: str) -> float:
+    try:
+        numerator, _, denominator = text.partition("/")
+        return float(numerator) / float(denominator or 1)
+    except (ValueError, ZeroDivisionError):
+        raise argparse.ArgumentTypeError(f"`{text}` is not a number") from None
+
+
+def _whole(text: str) -> int:
+    value = _real(text)
+    if not math.isfinite(value) or Fraction(value).denominator != 1:
+        raise argparse.ArgumentTypeError(f"`{text}` is not a whole number")
+    return int(text) if text.isdecimal() else int(value)
+
+
+def _setting(text: str) -> tuple[str, float]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"write NAME=VALUE, not `{text}`")
+    return plain_name(name.strip()), _real(value)
+
+
+def run(options: argparse.Namespace) -> int:
+    proofs = options.proofs or ["exp3"]
+    _check_options(options, [locate(proof) for proof in proofs])
+    documents = [read_document(proof) for proof in proofs]
+    table = options.rewards and read_table(options.rewards, options.header, options.losses)
+    adversary = adversaries.adversary_from(options.adversary or "bernoulli")
+    if table:
+        adversary = adversaries.from_table(table.rewards, str(options.rewards))
+    simulations, trace = _simulations(documents, adversary, options)
+    if options.json:
+        print(json.dumps(_json(simulations, table), indent=2, allow_nan=False))
+    else:
+        print("\n".join(_text(simulations, table, options.links)))
+    if trace is not None:
+        write_whole(options.trace, trace.encode())
+    if options.plot:
+        _plot(simulations, options.plot)
+    for path in filter(None, (options.trace, options.plot)):
+        print(f"Wrote {path}", file=sys.stderr if options.json else sys.stdout)
+    return int(any(simulation.facts.violations for simulation in simulations))
+
+
+def _check_options(options: argparse.Namespace, proofs: list[Path]) -> None:
+    if not options.rewards and (options.losses or options.header is not None):
+        raise InputError(
+            "--losses, --header and --no-header describe a table: pass --rewards FILE."
+        )
+    if options.plot and options.plot.suffix.lower() not in PLOT_SUFFIXES:
+        raise InputError("a plot must end in .png, .svg or .pdf.", Position(str(options.plot)))
+    if options.trace and len(proofs) > 1:
+        raise InputError("--trace writes a run of one algorithm: name a single proof.")
+    if options.trace and options.trace.suffix.lower() in (".md", *PLOT_SUFFIXES):
+        raise InputError("a trace is CSV: end its name in .csv.", Position(str(options.trace)))
+    for path in filter(None, (options.plot, options.trace)):
+        require_writable(path, [*proofs, *filter(None, [options.rewards])])
+
+
+def _simulations(
+    documents: list[tree.Document], adversary: adversaries.Adversary, options: argparse.Namespace
+) -> tuple[list[Simulation], str | None]:
+    """All at the sizes of the first, so that they face the same rewards; and the trace."""
+    settings = dict(options.set or ())
+    known = [{*model.scalars, *model.defaults} for model in map(model_of, documents)]
+    unknown = settings.keys() - set[str]().union(*known)
+    sizes = {"n": options.n, "k": options.k}
+    instances = []
+    for document, names in zip(documents, known, strict=True):
+        values = {name: value for name, value in settings.items() if name in names | unknown}
+        instances.append(
+            prepare(document, adversary, options.seed, values, eta=options.eta, **sizes)
+        )
+        sizes = {"n": instances[0].rounds, "k": instances[0].arms}
+    trace = run_of(instances[0]).to_csv() if options.trace else None
+    simulations = []
+    for instance in instances:
+        with _progress_bar() as progress:
+            simulation = simulate(
+                instance.model.document,
+                adversary,
+                values=instance.values,
+                runs=options.runs,
+                seed=options.seed,
+                exact=options.exact,
+                facts=not options.no_facts,
+                thorough=options.thorough,
+                curves=options.plot is not None,
+                progress=progress,
+            )
+        simulations.append(simulation)
+    return simulations, trace
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Progress]:
+    console = Console(stderr=True)
+    if not console.is_terminal:
+        yield silent
+        return
+    with rich.progress.Progress(console=console, transient=True, refresh_per_second=5) as bar:
+        tasks: dict[str, rich.progress.TaskID] = {}
+
+        def show(stage: str, done: int, total: int) -> None:
+            if stage not in tasks:
+                tasks[stage] = bar.add_task(stage)
+            bar.update(tasks[stage], completed=done, total=total)
+
+        yield show
+
+
+def _plot(simulations: list[Simulation], path: Path) -> None:
+    # Importing matplotlib takes longer than most simulations.
+    from proofcheck.runs import plots
+
+    if len(simulations) == 1:
+        figure = plots.simulation_figure(simulations[0])
+    else:
+        figure = plots.comparison_figure(simulations)
+    write_whole(path, plots.rendered(figure, path.suffix.lower().removeprefix(".")))
+
+
+def _json(simulations: list[Simulation], table: RewardTable | None) -> dict[str, object]:
+    read = {"table": {"header": table.header, "skipped": list(table.skipped)}} if table else {}
+    if len(simulations) == 1:
+        return simulations[0].to_json() | read
+    return {"simulations": [simulation.to_json() for simulation in simulations], **read}
+
+
+def _text(simulations: list[Simulation], table: RewardTable | None, links: bool) -> Iterator[str]:
+    if table:
+        yield f"Read {table}."
+    for place, simulation in enumerate(simulations):
+        if place:
+            yield ""
+        yield from _summary(simulation)
+        if simulation.facts:
+            yield from _facts(simulation, links)
+
+
+def _summary(simulation: Simulation) -> Iterator[str]:
+    instance, regret = simulation.instance, simulation.measured
+    runs = f"{simulation.runs:,} run{'s' * (simulation.runs > 1)}"
+    if simulation.exact:
+        runs = f"all {simulation.runs:,} outcomes" if instance.model.draw else "nothing is drawn"
+    yield (
+        f"{simulation.algorithm} against {simulation.adversary}: "
+        f"{listed(simulation.parameters)}; {runs}, seed {instance.seed}"
+    )
+    if regret is None:
+        yield "  The file has no `regret` line, so none was measured."
+    elif simulation.exact:
+        yield f"  regret  {regret.mean:.12g} (exact)"
+    elif math.isnan(regret.stderr):
+        yield f"  regret  {regret.mean:.6g} (of one run)"
+    else:
+        yield f"  regret  {regret.mean:.6g} ± {regret.stderr:.2g} (one standard error)"
+    if simulation.bound is not None:
+        yield f"  bound   {simulation.bound:.6g}"
+    if regret and simulation.runs > 1:
+        median, high, highest = regret.quantiles((0.5, 0.95, 0.99))
+        line = f"  by run  median {median:.4g}, 95% up to {high:.4g}, 99% up to {highest:.4g}"
+        above = simulation.bound is not None and regret.share_above(simulation.bound)
+        yield line + (f"; {100 * above:.3g}% above the bound" if above else "")
+    if regret and instance.adversary.adaptive:
+        yield f"  max E   {regret.max_e:.6g} (against the arm that is best on average)"
+        yield f"  E max   {regret.e_max:.6g} (against the best arm of each run)"
+        if regret.declared == "max E":
+            yield "  The adversary is adaptive: the theorem bounds max E, and not E max."
+        else:
+            yield "  The theorem speaks of each run's own regret, whose mean is E max."
+
+
+def _facts(simulation: Simulation, links: bool) -> Iterator[str]:
+    facts = list(simulation.facts.values())
+    width = max(len(fact.name) for fact in facts)
+    reasons: dict[str, int] = {}
+
+    def row(step: str, name: str, fact: Fact) -> str:
+        note = fact.reason and f"[{reasons.setdefault(fact.reason, len(reasons) + 1)}]"
+        remarks = " ".join(filter(None, (str(fact.slack or ""), note)))
+        return f"  {step:<5}{name:<{max(width, 11)}}  {fact.verdict:<14}  {remarks}".rstrip()
+
+    count = simulation.checked_runs
+    yield ""
+    yield f"Facts, on {count} whole run{'s' * (count != 1)} (evidence, not proof):"
+    yield f"  {'step':<5}{'result':<{max(width, 11)}}  {'verdict':<14}  least slack"
+    for fact in facts:
+        yield row(fact.step or "", fact.name, fact)
+        for link in fact.links:
+            if links or link.verdict is RunVerdict.VIOLATED:
+                yield row("", f"  line {link.position.line}", link)
+    for reason, number in reasons.items():
+        yield textwrap.fill(reason, 96, initial_indent=f"  [{number}] ", subsequent_indent=" " * 6)
+    for fact in simulation.facts.violations:
+        step = f"step {fact.step}, " if fact.step else ""
+        yield f"\n{fact.position}: violated ({step}{fact.name})\n    {fact.statement}"
+        yield textwrap.indent(str(fact.violation), "    ")
+    yield ""
+    yield _counts("Results", facts)
+    if lines := list(simulation.facts.links.values()):
+        yield _counts("Links", lines) + ("" if links else " (--links shows each)")
+
+
+def _counts(what: str, facts: list[Fact]) -> str:
+    counts = Counter(fact.verdict for fact in facts)
+    words = {RunVerdict.HOLDS: "hold"}
+    parts = (
+        f"{counts[each]} {words.get(each, each)}" for each in reversed(RunVerdict) if counts[each]
+    )
+    return f"{what}: {', '.join(parts)}"

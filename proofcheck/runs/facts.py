@@ -1,0 +1,158 @@
+"""What the runs showed about a file's statements, as plain data. None of it is a proof."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from enum import StrEnum
+from typing import Any
+
+from proofcheck.syntax.errors import Position
+
+
+class RunVerdict(StrEnum):
+    """In the order in which evidence from one set of runs overrides that from another."""
+
+    NOT_APPLICABLE = "not applicable"
+    INCONCLUSIVE = "inconclusive"
+    HOLDS = "holds"
+    VIOLATED = "violated"
+
+
+@dataclass(frozen=True)
+class Slack:
+    """By how much an inequality held, at its tightest point and on average. An equation's is 0.
+
+    When the sides are astronomically far apart, it is the logarithm of their ratio.
+    """
+
+    least: float
+    mean: float
+    logarithmic: bool = False
+
+    def __str__(self) -> str:
+        least, mean = f"{self.least:.3g}", f"{self.mean:.3g}"
+        text = least if least == mean else f"{least}, mean {mean}"
+        return f"{text} (log ratio)" if self.logarithmic else text
+
+
+@dataclass(frozen=True)
+class Violation:
+    """Where a statement fails. `run` is None for an outcome found by enumeration.
+
+    `indices` gives its variables, among them its `round` and `arm` if it has them. `sides` pairs
+    each side of the comparison with its value. `actions` are those of a short run.
+    """
+
+    seed: int
+    adversary: str
+    parameters: Mapping[str, float]
+    run: int | None
+    indices: Mapping[str, float]
+    round: int | None
+    arm: int | None
+    sides: tuple[tuple[str, str], ...]
+    undefined: bool
+    actions: tuple[int, ...]
+
+    def __str__(self) -> str:
+        setting = [f"seed {self.seed}", f"adversary {self.adversary}"]
+        setting += [f"{name} = {value:.12g}" for name, value in self.parameters.items()]
+        setting += [f"run {self.run}"] if self.run else []
+        setting += [f"actions {' '.join(map(str, self.actions))}"] if self.actions else []
+        point = ", ".join(f"{name} = {value:.12g}" for name, value in self.indices.items())
+        head = f"{'undefined' if self.undefined else 'false'}{f' at {point}' if point else ''}"
+        sides = (f"{side} is {value}" for side, value in self.sides if side != value)
+        return "\n".join((f"{head} ({', '.join(setting)})", *sides))
+
+
+@dataclass(frozen=True)
+class Fact:
+    """A result's statement, or one link or `have` of its proof, as judged on runs.
+
+    `points` counts the combinations of indices and runs at which it was judged. `reason` says why
+    it is inconclusive or not applicable, or what a check that holds had to leave out. A result's
+    verdict is that of its statement alone; its proof's lines are in `links`.
+    """
+
+    name: str
+    step: str | None
+    kind: str
+    position: Position
+    statement: str
+    verdict: RunVerdict
+    points: int = 0
+    slack: Slack | None = None
+    reason: str | None = None
+    violation: Violation | None = None
+    links: tuple[Fact, ...] = field(default=(), repr=False)
+
+    @property
+    def violations(self) -> tuple[Fact, ...]:
+        """The statement and those of its lines that are violated."""
+        return tuple(each for each in (self, *self.links) if each.verdict is RunVerdict.VIOLATED)
+
+    def to_json(self) -> dict[str, Any]:
+        slack = self.slack
+        return {
+            "name": self.name,
+            "step": self.step,
+            "kind": self.kind,
+            "line": self.position.line,
+            "statement": self.statement,
+            "verdict": self.verdict.value,
+            "points": self.points,
+            "slack": slack and finite_or_none(slack.least),
+            "mean_slack": slack and finite_or_none(slack.mean),
+            "slack_is_log_ratio": bool(slack and slack.logarithmic),
+            "reason": self.reason,
+            "violation": self.violation and asdict(self.violation),
+            "links": [link.to_json() for link in self.links],
+        }
+
+
+def finite_or_none(value: float | None) -> float | None:
+    """JSON has no NaN or infinity."""
+    return value if value is not None and math.isfinite(value) else None
+
+
+@dataclass(frozen=True)
+class Facts(Mapping[str, Fact]):
+    """Facts by the name of their result, in the file's order.
+
+    The first, under the algorithm's name, is that its lines are defined and that it draws from a
+    distribution.
+    """
+
+    results: tuple[Fact, ...] = ()
+
+    def __getitem__(self, name: str) -> Fact:
+        return {fact.name: fact for fact in self.results}[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return (fact.name for fact in self.results)
+
+    def __len__(self) -> int:
+        return len(self.results)
+
+    @property
+    def links(self) -> dict[Position, Fact]:
+        """Each link and `have`, by its position in the file."""
+        return {link.position: link for fact in self.results for link in fact.links}
+
+    @property
+    def violations(self) -> tuple[Fact, ...]:
+        return tuple(each for fact in self.results for each in fact.violations)
+
+
+def combined(evidence: Sequence[Facts]) -> Facts:
+    """For each statement, the most telling of several checks, and the first of equals."""
+    return Facts(tuple(map(_most_telling, zip(*(each.results for each in evidence), strict=True))))
+
+
+def _most_telling(facts: Sequence[Fact]) -> Fact:
+    best = max(facts, key=lambda fact: list(RunVerdict).index(fact.verdict))
+    points = sum(fact.points for fact in facts if fact.verdict is best.verdict)
+    links = tuple(map(_most_telling, zip(*(fact.links for fact in facts), strict=True)))
+    return replace(best, points=points, links=links)

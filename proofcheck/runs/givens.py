@@ -1,0 +1,78 @@
+"""Sample values for the numbers that a result takes as given and that a run does not fix."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from proofcheck.runs import truth, wide
+from proofcheck.runs.balls import Array
+from proofcheck.runs.evaluator import CannotJudge, Evaluator, Scope
+from proofcheck.runs.model import Model
+from proofcheck.runs.parameters import Values, as_numbers
+from proofcheck.runs.wide import Wide
+from proofcheck.syntax import expressions as ex
+
+REALS = (0.5, 0.05, 0.9, 1.0, 0.0, 3.0, -0.25, -2.0)
+INTEGERS = (1, 2, 3, 0, 5, -1)
+CANDIDATES = 2_000
+
+
+def equations(assumptions: Sequence[ex.Expr]) -> dict[str, ex.Expr]:
+    """The assumptions of the form `name = expression`."""
+    found: dict[str, ex.Expr] = {}
+    for assumption in assumptions:
+        match assumption:
+            case ex.Compare((ex.Name(name), value) | (value, ex.Name(name)), ("=",)):
+                found.setdefault(name, value)
+            case ex.Logic("and", left, right):
+                found = {**equations([left, right]), **found}
+    return found
+
+
+def sample_givens(
+    model: Model,
+    values: Values,
+    sorts: Mapping[str, str],
+    assumptions: Sequence[ex.Expr],
+    most: int,
+) -> dict[str, Wide]:
+    """Up to `most` joint values, along a scope's first axis, that meet the assumptions.
+
+    If none is found the values are arbitrary, and the caller sees an assumption fail.
+    """
+    if not sorts:
+        return {}
+    random, scope = np.random.default_rng(0), Scope()
+    known = as_numbers(model, values)
+    columns = {name: _candidates(sort, values, random) for name, sort in sorts.items()}
+
+    def numbers(rows: Array | slice) -> dict[str, Wide]:
+        kinds = {"integer": wide.integers, "real": wide.reals}
+        return {name: kinds[sorts[name]](scope.axis(columns[name][rows])) for name in sorts}
+
+    def on_candidates(expr: ex.Expr) -> Wide | Array | None:
+        try:
+            return Evaluator(model, known | numbers(slice(None))).value(expr, scope.inside({}))
+        except CannotJudge:
+            # It needs a run, and is judged there.
+            return None
+
+    for name, formula in equations(assumptions).items():
+        if name in sorts and isinstance(solved := on_candidates(formula), Wide):
+            columns[name] = np.broadcast_to(solved.floats().ravel(), CANDIDATES)
+    suitable = np.ones(CANDIDATES, dtype=bool)
+    for assumption in assumptions:
+        if ex.free_names(assumption) & sorts.keys():
+            verdicts = on_candidates(assumption)
+            suitable &= verdicts.ravel() >= truth.TIE if isinstance(verdicts, np.ndarray) else True
+    rows = np.flatnonzero(suitable) if suitable.any() else np.arange(1)
+    _, firsts = np.unique(np.stack(list(columns.values()))[:, rows], axis=1, return_index=True)
+    return numbers(rows[np.sort(firsts)[:most]])
+
+
+def _candidates(sort: str, values: Values, random: np.random.Generator) -> Array:
+    if sort == "integer":
+        sizes = [value for value in values.values() if isinstance(value, int)]
+        return random.choice([*INTEGERS, *sizes, *(size // 2 for size in sizes)], CANDIDATES)
+    spread = np.round(10 ** random.uniform(-4, 3, CANDIDATES), 5)
+    return np.where(random.random(CANDIDATES) < 0.8, random.choice(REALS, CANDIDATES), spread)

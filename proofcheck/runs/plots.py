@@ -1,0 +1,129 @@
+"""Pictures of simulations. Importing this module imports matplotlib, so the others do not."""
+
+import io
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from proofcheck.runs.curves import Curves
+from proofcheck.runs.parameters import listed
+from proofcheck.runs.simulation import Simulation
+from proofcheck.syntax.errors import InputError
+
+# Okabe and Ito's colours, each with its own dashes, so that colour is never the only cue.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
+DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 3)))
+# Leaving out the date makes the same picture the same bytes.
+_METADATA: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+def simulation_figure(simulation: Simulation) -> Figure:
+    """The regret with its spread against the bound, and the probabilities over time."""
+    curves = _curves(simulation)
+    one_of_many = simulation.runs > 1 and not simulation.exact
+    figure = Figure(figsize=(15 if one_of_many else 11, 4.4), layout="constrained")
+    regret, *chances = figure.subplots(1, 3 if one_of_many else 2)
+    if simulation.runs > 1:
+        low, lower, _, upper, high = curves.quantiles.T
+        band: dict[str, Any] = {"color": COLOURS[0], "linewidth": 0}
+        regret.fill_between(curves.rounds, low, high, alpha=0.15, label="90% of runs", **band)
+        regret.fill_between(curves.rounds, lower, upper, alpha=0.3, label="50% of runs", **band)
+    label = "expected regret" if simulation.runs > 1 else "regret"
+    if simulation.instance.adversary.adaptive and simulation.measured:
+        label += f" ({simulation.measured.declared})"
+    regret.plot(curves.rounds, curves.regret, color=COLOURS[0], linewidth=2, label=label)
+    if np.isfinite(curves.bound).any():
+        regret.plot(curves.rounds, curves.bound, color="black", linestyle="--", label="bound")
+    _finish(regret, "Regret", "round", "regret so far")
+    first_arm = simulation.instance.first_arm
+    title = "Probabilities, mean over runs" if simulation.runs > 1 else "Probabilities"
+    _probabilities(chances[0], curves, curves.probabilities, first_arm, title)
+    if one_of_many:
+        _probabilities(chances[1], curves, curves.first_run, first_arm, "Probabilities in run 1")
+    runs = "exact" if simulation.exact else f"{simulation.runs:,} runs"
+    heading = f"{simulation.algorithm} against {simulation.adversary}"
+    figure.suptitle(f"{heading}: {listed(simulation.parameters)}, {runs}", parse_math=False)
+    return figure
+
+
+def _probabilities(axes: Axes, curves: Curves, chances: Any, first_arm: int, title: str) -> None:
+    # The same arms in each panel: those played most.
+    ranked = np.argsort(-curves.probabilities.mean(axis=0), kind="stable")
+    shown, others = sorted(ranked[: len(COLOURS)]), ranked[len(COLOURS) :]
+    for arm, colour, dashes in zip(shown, COLOURS, DASHES, strict=False):
+        label = f"arm {arm + first_arm}"
+        axes.plot(curves.rounds, chances[:, arm], color=colour, linestyle=dashes, label=label)
+    if len(others):
+        together, label = chances[:, others].sum(axis=1), f"the other {len(others):,} together"
+        axes.plot(curves.rounds, together, color="grey", linewidth=1, label=label)
+    axes.set_ylim(-0.02, 1.02)
+    _finish(axes, title, "round", "probability")
+
+
+def comparison_figure(simulations: Sequence[Simulation]) -> Figure:
+    """Several algorithms against one adversary: mean regret, its distribution, and its tail."""
+    figure = Figure(figsize=(15, 4.4), layout="constrained")
+    over_time, spread, tail = figure.subplots(1, 3)
+    measured = [(each, each.measured) for each in simulations if each.measured]
+    if not measured:
+        raise InputError("none of these files has a `regret` line, so there is nothing to compare.")
+    edges = np.histogram_bin_edges(np.concatenate([m.samples for _, m in measured]), bins=60)
+    names = [simulation.algorithm for simulation, _ in measured]
+    styles = itertools.cycle(zip(COLOURS, DASHES, strict=True))
+    for (simulation, regret), (colour, dashes) in zip(measured, styles, strict=False):
+        name = simulation.algorithm
+        if names.count(name) > 1:
+            name += f" ({simulation.instance.model.document.file})".replace("$", r"\$")
+        style: dict[str, Any] = {"color": colour, "linestyle": dashes, "linewidth": 1.8}
+        style["label"] = name
+        curves = _curves(simulation)
+        over_time.plot(curves.rounds, curves.regret, **style)
+        low, high = curves.quantiles[:, 0], curves.quantiles[:, -1]
+        over_time.fill_between(curves.rounds, low, high, color=colour, alpha=0.12, linewidth=0)
+        if simulation.runs == 1:
+            spread.axvline(regret.mean, **style)
+            tail.axvline(regret.mean, **style)
+            continue
+        weights = np.ones(simulation.runs) if regret.weights is None else regret.weights
+        weights = weights / weights.sum()
+        spread.stairs(np.histogram(regret.samples, edges, weights=weights)[0], edges, **style)
+        order = np.argsort(regret.samples)
+        at_least = np.cumsum(weights[order][::-1])[::-1]
+        tail.step(regret.samples[order], np.maximum(at_least, 1e-9), where="pre", **style)
+    tail.set_yscale("log")
+    _finish(over_time, "Expected regret, and 90% of runs", "round", "regret so far")
+    _finish(spread, "Distribution of the final regret", "regret of a run", "share of runs")
+    _finish(tail, "Tail of the final regret", "r", "share of runs with regret ≥ r")
+    first = simulations[0]
+    title = f"Against {first.adversary}: {first.n:,} rounds, {first.k:,} arms"
+    figure.suptitle(title, parse_math=False)
+    return figure
+
+
+def _curves(simulation: Simulation) -> Curves:
+    if simulation.curves is None:
+        raise InputError("this simulation kept no curves: run it with `curves=True`.")
+    return simulation.curves
+
+
+def _finish(axes: Axes, title: str, across: str, up: str) -> None:
+    axes.set(title=title, xlabel=across, ylabel=up)
+    if across == "round":
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(alpha=0.25)
+    axes.legend(framealpha=0.85, edgecolor="none")
+
+
+def rendered(figure: Figure, kind: str) -> bytes:
+    """The figure as "png", "svg" or "pdf"."""
+    buffer = io.BytesIO()
+    with matplotlib.rc_context({"svg.hashsalt": "proofcheck"}):
+        figure.savefig(buffer, format=kind, dpi=130, metadata=_METADATA.get(kind))
+    return buffer.getvalue()
