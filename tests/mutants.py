@@ -67,6 +67,6 @@ def _replacements(token: str, before: str) -> tuple[str, ...]:
         return tuple(str(int(token) + step) for step in (1, -1) if int(token) + step >= 0)
     if token[0].isdigit():
         return (f"(2*{token})", f"({token}/2)")
-    if token == "-" and re.search(r"[(\[=<>,*/]\s*$", before):
+    if token == "-" and re.search(r"[(\[=<>,*/:]\s*$", before):
         return ("",)
     return _REPLACEMENTS.get(token, ())

@@ -11,7 +11,7 @@ from proofcheck.refute.formulas import find_formulas
 from proofcheck.refute.judge import Truth
 from proofcheck.refute.problem import Cell, Problem, Unsupported
 from proofcheck.refute.trials import judge_rigorously
-from proofcheck.refute.world import Valuation
+from proofcheck.refute.world import Valuation, numeral
 from proofcheck.results import Counterexample
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.builder import plain_name
@@ -22,7 +22,7 @@ from proofcheck.syntax.printer import Printer
 
 _STEPS = 2_000_000
 _INTEGERS = r"-?[0-9]{1,30}(?:,-?[0-9]{1,30})*"
-_KEY = re.compile(rf"([\w']+)(?:\[({_INTEGERS})\](?:after[\w']+=({_INTEGERS}))?)?")
+_KEY = re.compile(rf"([\w']+)(?:\[({_INTEGERS})\](?:after[\w']+=({_INTEGERS})|otherwise)?)?")
 _PLAIN = Printer()
 
 
@@ -90,6 +90,8 @@ def _sorted_out(
             if cell.history and not (free.adversary and len(cell.history) == cell.indices[0] - 1):
                 raise InputError("only an adversary's value follows the earlier actions.", position)
             cells[cell] = _given_value(text, problem, position)
+            if free.whole and not ex.free_names(cells[cell]):
+                cells[cell] = numeral(_whole(text, position))
         elif problem.draw and cell.name == problem.draw.name and len(cell.indices) == 1:
             actions[cell.indices[0]] = _whole(text, position)
         elif cell.name.rstrip("'") in bound and not cell.indices:

@@ -12,6 +12,7 @@ from proofcheck.refute.problem import Cell, Problem
 
 FIXED_SHAPES = ("constant", "first", "scattered", "alternating", "scattered", "rising", "early")
 ADAPTIVE_SHAPES = ("constant", "follows", "loyal", "scattered")
+_STRETCHED_SIZES = tuple(map(Fraction, (6, 12, 32, 128, 1_024)))
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,10 @@ class Candidate:
     def changed(self, cells: Mapping[Cell, Fraction]) -> "Candidate":
         return replace(self, cells={**self.cells, **cells})
 
+    def filled(self, name: str, pattern: Pattern) -> "Candidate":
+        cells = {cell: value for cell, value in self.cells.items() if cell.name != name}
+        return replace(self, patterns={**self.patterns, name: pattern}, cells=cells)
+
 
 class Guesser:
     def __init__(self, problem: Problem, domains: dict[str, Domain], fixed: set[str]) -> None:
@@ -80,15 +85,28 @@ class Guesser:
             {name: Pattern("constant", domain.values[:1]) for name, domain in domains.items()}
         )
 
-    def in_order(self) -> Iterator[Candidate]:
-        """Every choice of the scalars' listed values, those early in their lists first."""
-        lists = [self.domains[name].values for name in self.scalars]
+    def combinations(self, names: list[str]) -> Iterator[Candidate]:
+        """Every choice of these scalars' listed values, those early in their lists first."""
+        lists = [self.domains[name].values for name in names]
         for total in range(sum(map(len, lists)) - len(lists) + 1):
             for values in _with_total(lists, total):
-                cells = dict(zip(map(Cell, self.scalars), values, strict=True))
-                yield self.plainest.changed(cells)
-                for _ in range(2 if self.families else 0):
-                    yield self.refilled(self.plainest.changed(cells), reach=2)
+                yield self.plainest.changed(dict(zip(map(Cell, names), values, strict=True)))
+
+    def in_order(self) -> Iterator[Candidate]:
+        for candidate in self.combinations(self.scalars):
+            yield candidate
+            for _ in range(2 if self.families else 0):
+                yield self.refilled(candidate, reach=2)
+            if self.adversaries:
+                yield self.refilled(replace(candidate, adaptive=self.adversaries), reach=1)
+
+    def stretched(self) -> Iterator[Candidate]:
+        """One integer at a time made large, which is affordable while the others stay small."""
+        for size in _STRETCHED_SIZES:
+            for name in self.integers:
+                candidate = self.plainest.changed({Cell(name): self.domains[name].clipped(size)})
+                yield candidate
+                yield self.refilled(candidate, reach=1)
 
     def at_random(self, reach: float, adaptive: bool = False) -> Candidate:
         """`reach` is about how far down its list each value is taken from."""
@@ -110,9 +128,12 @@ class Guesser:
             values[-1] = self.value(name, reach + 1)
         if self.domains[name].whole and shape == "rising":
             shape = "first"
-        pattern = Pattern(shape, tuple(values), self.random.getrandbits(16))
-        cells = {cell: value for cell, value in candidate.cells.items() if cell.name != name}
-        return replace(candidate, patterns={**candidate.patterns, name: pattern}, cells=cells)
+        return candidate.filled(name, Pattern(shape, tuple(values), self.random.getrandbits(16)))
+
+    def corners(self, name: str) -> Iterator[Pattern]:
+        """The tables at which a bound is most often tight: all alike, or one entry apart."""
+        for pair in itertools.permutations(self.domains[name].values[:2]):
+            yield from (Pattern("constant", pair), Pattern("first", pair))
 
     def value(self, name: str, reach: float) -> Fraction:
         domain = self.domains[name]

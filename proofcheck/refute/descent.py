@@ -7,6 +7,7 @@ from fractions import Fraction
 from proofcheck.refute.candidates import Candidate, Guesser
 from proofcheck.refute.problem import Cell
 from proofcheck.refute.trials import Trial, Trials
+from proofcheck.syntax import expressions as ex
 
 _SMALLEST_STEP = Fraction(1, 2**36)
 _MOST_CELLS = 12
@@ -25,14 +26,19 @@ class Descent:
         self.steps: dict[Cell, Fraction] = {}
 
     def run(self) -> Trial:
+        # The adversary comes last, since a premise may tie some of its values to the givens.
+        families = self.guesser.families
+        for name in sorted(families, key=lambda name: name in self.guesser.adversaries):
+            for pattern in self.guesser.corners(name):
+                self._improves(self.best.candidate.filled(name, pattern))
         idle = 0
         while idle < 4 and not self._is_over():
             before = self.best.margin
-            for name in self.guesser.families:
-                for _ in range(3):
+            for name in families:
+                for _ in range(2):
                     self._improves(self.guesser.repatterned(self.best.candidate, name, reach=2))
-            if self.guesser.families:
-                self._improves(replace(self.best.candidate, seed=self.best.candidate.seed + 1))
+            if self.trials.problem.claim.premises:
+                self._improves(replace(self.best.candidate, seed=self.best.candidate.seed + 3))
             for cell in self._coordinates():
                 if self.trials.domains[cell.name].whole:
                     self._resize(cell)
@@ -66,10 +72,15 @@ class Descent:
         return value != candidate.at(cell) and self._improves(candidate.changed({cell: value}))
 
     def _resize(self, cell: Cell) -> None:
+        problem = self.trials.problem
+        rounds = ex.bounds(problem.ranges[0]) if problem.draw else ()
+        # Each further round of draws multiplies the work, so rounds are added one at a time.
+        if not any(cell.name in ex.free_names(bound) for bound in rounds):
+            while self._moves(cell, 2 * self.best.candidate.at(cell)):
+                continue
         for step in (1, -1):
             while self._moves(cell, self.best.candidate.at(cell) + step):
-                # With a draw, each further round multiplies the work.
-                step *= 1 if self.trials.problem.draw else 2
+                step *= 1 if rounds else 2
 
     def _slide(self, cell: Cell) -> None:
         if self._moves(cell, self.guesser.value(cell.name, reach=6)):

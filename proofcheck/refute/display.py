@@ -1,10 +1,11 @@
 """Puts a confirmed failure into words and numbers."""
 
+from collections import Counter
 from fractions import Fraction
 
 from proofcheck.refute.identities import Real
 from proofcheck.refute.judge import Finding
-from proofcheck.refute.problem import Cell
+from proofcheck.refute.problem import Cell, comparisons
 from proofcheck.refute.rigorous import Rigorous, bits
 from proofcheck.refute.world import World
 from proofcheck.results import Counterexample
@@ -14,13 +15,14 @@ from proofcheck.syntax.printer import Printer, show
 
 def describe(world: World[Real], finding: Finding, printer: Printer) -> Counterexample:
     assert isinstance(world.arithmetic, Rigorous)
-    cells = _cell_values(world)
-    values = {str(cell): text for cell, text in cells.items() if not cell.indices}
+    places = {name: place for place, name in enumerate(world.problem.free)}
+    cells = sorted(world.read, key=lambda cell: (places[cell.name], cell))
+    values = _entries(world, [cell for cell in cells if not cell.indices])
     for name, value in finding.scope.items():
         own = any(binder.name == name for binder in world.problem.claim.binders)
         if not (own and name in values):
             values[ex.fresh_name(name, set(values))] = str(value)
-    values |= {str(cell): text for cell, text in cells.items() if cell.indices}
+    values |= _entries(world, [cell for cell in cells if cell.indices])
     if draw := world.problem.draw:
         for round_, action in enumerate(finding.path, start=1):
             values[str(Cell(draw.name, (round_,)))] = str(action)
@@ -35,16 +37,21 @@ def describe(world: World[Real], finding: Finding, printer: Printer) -> Countere
     return Counterexample(values, tuple(zip(names, numbers, strict=True)))
 
 
-def _cell_values(world: World[Real]) -> dict[Cell, str]:
-    """In the order of declaration. A value that no history changes is given once."""
-    places = {name: place for place, name in enumerate(world.problem.free)}
-    entries: dict[Cell, dict[Cell, str]] = {}
-    for cell in sorted(world.read, key=lambda cell: (places[cell.name], cell)):
-        entries.setdefault(Cell(cell.name, cell.indices), {})[cell] = _text(world, cell)
-    values: dict[Cell, str] = {}
-    for entry, by_history in entries.items():
-        texts = set(by_history.values())
-        values |= {entry: texts.pop()} if len(texts) == 1 else by_history
+def _entries(world: World[Real], cells: list[Cell]) -> dict[str, str]:
+    """A value that most or all histories share is given once."""
+    entries: dict[Cell, dict[str, str]] = {}
+    for cell in cells:
+        entries.setdefault(Cell(cell.name, cell.indices), {})[str(cell)] = _text(world, cell)
+    values: dict[str, str] = {}
+    for entry, texts in entries.items():
+        usual, count = Counter(texts.values()).most_common(1)[0]
+        if count == len(texts):
+            values[str(entry)] = usual
+        elif count > 2:
+            values |= {key: text for key, text in texts.items() if text != usual}
+            values[f"{entry} otherwise"] = usual
+        else:
+            values |= texts
     return values
 
 
@@ -53,4 +60,11 @@ def _text(world: World[Real], cell: Cell) -> str:
     if source is None:
         return str(value)
     is_short = isinstance(value, Fraction) and bits(value) < 800
-    return str(value) if is_short and (cell.indices or not ex.free_names(source)) else show(source)
+    return str(value) if is_short and not _is_stated(world, cell, source) else show(source)
+
+
+def _is_stated(world: World[Real], cell: Cell, source: ex.Expr) -> bool:
+    """Whether a hypothesis says in so many words that the name is this formula in other names."""
+    links = (link for each in world.problem.hypotheses for link in comparisons(each))
+    equations = ({left, right} for left, relation, right, _ in links if relation == "=")
+    return bool(ex.free_names(source)) and {ex.Name(cell.name), source} in equations

@@ -30,11 +30,15 @@ class Evaluator(ABC, Generic[Number]):
         self.meter = arithmetic.meter
         self.zero = arithmetic.constant(0)
         self.one = arithmetic.constant(1)
+        self._totals: dict[object, tuple[ex.Big, Number]] = {}
 
     @abstractmethod
     def named(
         self, use: ex.Name | ex.Index | ex.Call, arguments: tuple[Number, ...], path: Path
     ) -> Number: ...
+
+    @abstractmethod
+    def free_names(self, expr: ex.Expr) -> tuple[str, ...]: ...
 
     @abstractmethod
     def expectation(self, expr: ex.Expectation, scope: Scope[Number], path: Path) -> Number: ...
@@ -65,7 +69,7 @@ class Evaluator(ABC, Generic[Number]):
                     return self._built_in(expr, arguments)
                 return self.named(expr, arguments, path)
             case ex.Big():
-                return self._big(expr, scope, path)
+                return self._remembered(expr, scope, path)
             case ex.Negate(operand):
                 return arithmetic.combine("-", self.zero, self.value(operand, scope, path))
             case ex.Power(base):
@@ -127,6 +131,16 @@ class Evaluator(ABC, Generic[Number]):
                 yield from self.over(rest, inner, path)
             else:
                 yield inner
+
+    def _remembered(self, expr: ex.Big, scope: Scope[Number], path: Path) -> Number:
+        """A softmax has the same denominator for every arm, which is worth adding up only once."""
+        if not scope:
+            return self._big(expr, scope, path)
+        # The entry holds the expression, so that no other can come to have its id.
+        key = (id(expr), tuple(scope.get(name) for name in self.free_names(expr)), path)
+        if key not in self._totals:
+            self._totals[key] = expr, self._big(expr, scope, path)
+        return self._totals[key][1]
 
     def _big(self, expr: ex.Big, scope: Scope[Number], path: Path, depth: int = 0) -> Number:
         """One binder at a time, since a max is undefined if any inner range is empty."""

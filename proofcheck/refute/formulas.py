@@ -14,10 +14,14 @@ _INVERSES = {"+": "-", "-": "+", "*": "/", "/": "*", "exp": "log", "log": "exp"}
 
 def find_formulas(problem: Problem) -> dict[str, tree.Define]:
     formulas: dict[str, tree.Define] = {}
-    enumerated = {binder.name for binder in problem.claim.binders if binder.low is not None}
-    for hypothesis in problem.hypotheses:
+    claim = problem.claim
+    # A premise on these speaks of one index or one outcome, and a formula would speak of all.
+    varying = {binder.name for binder in claim.binders if binder.low is not None}
+    varying |= {name for name, free in problem.free.items() if free.adversary and problem.draw}
+    general = [premise for premise in claim.premises if not ex.free_names(premise) & varying]
+    for hypothesis in (*claim.setting.assumptions, *general):
         for left, relation, right, binders in comparisons(hypothesis):
-            if relation != "=" or ex.free_names(hypothesis) & enumerated:
+            if relation != "=":
                 continue
             options = [
                 formula

@@ -52,6 +52,7 @@ class Problem:
         self.free: dict[str, Free] = {}
         self.quantities: dict[str, Quantity] = {}
         self.definitions = {each.name: each for each in claim.setting.definitions}
+        self._free_names: dict[int, tuple[ex.Expr, tuple[str, ...]]] = {}
         self.draw: tree.Draw | None = None
         self.ranges: tuple[ex.Binder, ...] = ()
         self.names = [each.name for each in claim.setting.definitions]
@@ -91,6 +92,12 @@ class Problem:
         """The round's binder, and then those of an algorithm line's other indices."""
         by_name = {binder.name: binder for binder in self.ranges}
         return (self.ranges[0], *(by_name[name] for name in indices))
+
+    def free_names(self, expr: ex.Expr) -> tuple[str, ...]:
+        """Remembered by id, since hashing a tree costs as much as walking it."""
+        if id(expr) not in self._free_names:
+            self._free_names[id(expr)] = expr, tuple(sorted(ex.free_names(expr)))
+        return self._free_names[id(expr)][1]
 
     @property
     def hypotheses(self) -> tuple[ex.Expr, ...]:

@@ -17,6 +17,7 @@ from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 
 _PASSES = 4
+_MOST_BITS = 1_000
 _OVERSHOOTS = tuple(map(Fraction, ("1", "1/2", "1/10", "1/1000")))
 _Requirement = tuple[ex.Expr, str, ex.Expr, Scope[float]]
 
@@ -138,7 +139,7 @@ class Repair:
                 distance = Fraction(f"{float(distance) * 1.001:.4g}")
             moved = self._along(direction, distance)
             values = ((self.domains[cell.name], moved.at(cell)) for cell in direction)
-            if all(domain.clipped(value) == value for domain, value in values):
+            if all(d.clipped(value) == value and bits(value) < _MOST_BITS for d, value in values):
                 self.candidate = moved
                 self.world = self._world(moved, Floats(self.meter))
                 self._moved.update(direction)
@@ -148,14 +149,17 @@ class Repair:
     def _directions(self, cells: list[Cell], random: Random) -> Iterator[dict[Cell, Fraction]]:
         """Scaling a whole family keeps its shape and signs, so that comes before single cells."""
         random.shuffle(cells)
-        cells.sort(
-            key=lambda cell: (self.domains[cell.name].whole, cell in self._moved, not cell.indices)
-        )
+        cells.sort(key=self._reluctance)
         for name in dict.fromkeys(cell.name for cell in cells):
             family = {cell: self.candidate.at(cell) for cell in cells if cell.name == name}
             if len(family) > 1 and not self.domains[name].whole:
                 yield family
         yield from ({cell: Fraction(1)} for cell in cells[:6])
+
+    def _reluctance(self, cell: Cell) -> tuple[bool, ...]:
+        """The first to be moved is what the least else depends on."""
+        free = self.problem.free[cell.name]
+        return free.whole, cell in self._moved, not free.adversary, not cell.indices
 
     def _along(self, direction: Mapping[Cell, Fraction], distance: Fraction) -> Candidate:
         self.meter.spend(4 * len(direction) + len(self.candidate.cells) // 20)

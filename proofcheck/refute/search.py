@@ -4,24 +4,29 @@ import contextlib
 import itertools
 import math
 from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
 
 from proofcheck.refute.candidates import Candidate, Guesser
 from proofcheck.refute.descent import Descent
 from proofcheck.refute.display import describe
 from proofcheck.refute.models import size_names, solver_model
-from proofcheck.refute.problem import Cell, Problem, Unsupported
+from proofcheck.refute.problem import Cell, Problem, Unsupported, comparisons
 from proofcheck.refute.shrink import shrink
 from proofcheck.refute.trials import Trial, Trials, Witness
 from proofcheck.results import Counterexample
 from proofcheck.solver import LimitReached, Solver
+from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.claims import Claim
 from proofcheck.syntax.printer import Printer
+from proofcheck.syntax.tree import Assume
 
 # The work of a search that finds nothing, at effort 1.
 STEPS = 1_000_000
-_SHRINKING_STEPS = 200_000
 _MODEL_COST = 8_000
 _MOST_MODELS = 6
+_LARGER_SIZE = Fraction(10)
+_MOST_EDGES = 3
 _PLAIN = Printer()
 
 
@@ -38,11 +43,28 @@ def find_witness(claim: Claim, solver: Solver, effort: float) -> Witness | None:
         problem = Problem(claim)
     except Unsupported:
         return None
-    search = _Search(Trials(problem, effort * STEPS), solver)
-    for trial in search.run():
-        if trial.witness is not None:
-            return shrink(trial.witness, search.trials, _SHRINKING_STEPS)
+    edges = itertools.islice(_irrational_edges(problem), _MOST_EDGES)
+    for each, share in [(problem, 1.0), *((edge, 0.03) for edge in edges)]:
+        search = _Search(Trials(each, share * effort * STEPS), solver)
+        for trial in search.run():
+            if trial.witness is not None:
+                return shrink(trial.witness, search.trials, search.guesser)
     return None
+
+
+def _irrational_edges(problem: Problem) -> Iterator[Problem]:
+    """The claim with a hypothesis such as `x <= log(2)` made tight, which no rational can do."""
+    claim = problem.claim
+    for hypothesis in problem.hypotheses:
+        for left, relation, right, binders in comparisons(hypothesis):
+            edge = ex.Compare((left, right), ("=",))
+            is_irrational = any(isinstance(part, ex.Call | ex.Power) for part in ex.walk(edge))
+            if relation in ("<=", ">=") and is_irrational and not binders:
+                # An assumption is outside the claim's binders, which might capture its names.
+                if hypothesis in claim.premises:
+                    yield Problem(replace(claim, premises=(*claim.premises, edge)))
+                else:
+                    yield Problem(replace(claim, setting=claim.setting.after(Assume(None, edge))))
 
 
 class _Search:
@@ -60,7 +82,8 @@ class _Search:
             return
         yield from self._sample(guesser.in_order(), 0.2)
         yield from self._models()
-        yield from self._sample(self._at_random(), 0.3)
+        yield from self._sample(self._at_random(), 0.2)
+        yield from self._sample(guesser.stretched(), 0.1)
         yield from self._descents()
         yield from self._sample(self._at_random(), 1)
 
@@ -96,11 +119,13 @@ class _Search:
     def _models(self) -> Iterator[Trial]:
         trials, guesser = self.trials, self.guesser
         sizes = [name for name in guesser.integers if name in size_names(trials.problem)]
-        choices = Guesser(trials.problem, trials.domains, set(trials.domains) - set(sizes))
-        choices.families = []
         count = min(_MOST_MODELS, int(0.2 * trials.budget / _MODEL_COST))
+        candidates = list(itertools.islice(guesser.combinations(sizes), count))
+        if count == _MOST_MODELS and sizes:
+            larger = {Cell(name): trials.domains[name].clipped(_LARGER_SIZE) for name in sizes}
+            candidates.append(guesser.plainest.changed(larger))
         with contextlib.suppress(LimitReached):
-            for candidate in itertools.islice(choices.in_order(), count):
+            for candidate in candidates:
                 trials.used += _MODEL_COST
                 if model := solver_model(trials.problem, candidate, self.solver):
                     yield trials.attempt(model, eager=True)
@@ -108,12 +133,17 @@ class _Search:
     def _descents(self) -> Iterator[Trial]:
         trials = self.trials
         starts = sorted(self.near_misses.values(), key=lambda trial: trial.margin)
-        share = 0.25 if self.guesser.families else 0.04
         for count in itertools.count():
+            is_costly = self.guesser.families or (self.guesser.integers and count == 0)
+            share = 0.25 if is_costly else 0.04
             if not starts or trials.used >= trials.budget:
                 return
             # The nearest misses often crowd round a point of equality, and lead nowhere else.
-            start = starts.pop(self.guesser.random.randrange(len(starts)) if count % 2 else 0)
+            place = self.guesser.random.randrange(len(starts)) if count % 2 else 0
+            if count == 1:
+                adaptive = (at for at, trial in enumerate(starts) if trial.candidate.adaptive)
+                place = next(adaptive, place)
+            start = starts.pop(place)
             until = min(trials.used + share * trials.budget, trials.budget)
             yield Descent(trials, self.guesser, start, until).run()
 

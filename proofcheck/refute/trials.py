@@ -20,7 +20,7 @@ from proofcheck.refute.world import Valuation, World
 
 PRECISIONS = (192, 768, 3072)
 # A confirmation may exceed what is left of the budget: a good guess is not to be wasted.
-CONFIRMATION_STEPS = 400_000
+CONFIRMATION_STEPS = 1_000_000
 _TRIAL_COST = 40
 
 

@@ -74,6 +74,9 @@ class World(Evaluator[Number]):
             return self.arithmetic.constant(_rounds(path, self._round(arguments))[-1])
         raise Unknown
 
+    def free_names(self, expr: ex.Expr) -> tuple[str, ...]:
+        return self.problem.free_names(expr)
+
     def _round(self, arguments: tuple[Number, ...]) -> int:
         if not arguments or self.rounds().start != 1:
             raise Unknown
@@ -237,8 +240,28 @@ class World(Evaluator[Number]):
         # The entry holds the body, so that no other expression can come to have its id.
         key = (id(expr.body), tuple(scope.items()), given, path[:given])
         if key not in self._means:
-            self._means[key] = expr.body, self._mean(expr.body, scope, path[:given], given)
+            self._means[key] = expr.body, self._termwise(expr.body, scope, path[:given], given)
         return self._means[key][1]
+
+    def _termwise(self, body: ex.Expr, scope: Scope[Number], path: Path, given: int) -> Number:
+        """A sum's early terms need only short paths, of which there are far fewer."""
+        match body:
+            case ex.Binary("+" | "-" as sign, left, right):
+                first = self._termwise(left, scope, path, given)
+                return self.arithmetic.combine(
+                    sign, first, self._termwise(right, scope, path, given)
+                )
+            case ex.Big("sum", term, binders):
+                try:
+                    scopes = list(self.over(binders, scope, path))
+                except NeedsAction:
+                    return self._mean(body, scope, path, given)
+                total = self.zero
+                for inner in scopes:
+                    mean = self._termwise(term, inner, path, given)
+                    total = self.arithmetic.combine("+", total, mean)
+                return total
+        return self._mean(body, scope, path, given)
 
     def _mean(self, body: ex.Expr, scope: Scope[Number], path: Path, given: int) -> Number:
         try:
