@@ -101,7 +101,8 @@ class Floats(Arithmetic[float]):
 
     def function(self, name: str, argument: float) -> float:
         if name == "exp":
-            return math.exp(argument)
+            # An underflow to 0 would make a division by a probability look undefined.
+            return max(math.exp(argument), 1e-150)
         return math.log(argument) if name == "log" else math.sqrt(argument)
 
     def extreme(self, name: str, left: float, right: float) -> float:

@@ -20,6 +20,8 @@ _INTERVAL_FUNCTIONS = {"exp": libmp.mpi_exp, "log": libmp.mpi_log, "sqrt": libmp
 _RATIONAL_BITS = 4_000
 # Towers of exp end here: the binary exponent of a number has at most this many bits.
 _EXPONENT_BITS = 64
+# For x below minus this, exp(x) < 2^x is enclosed between 0 and 2 to the minus this.
+_NEGLIGIBLE_BITS = 2**40
 _GUARD_BITS = 30
 _DIGITS_SHOWN = 6
 
@@ -69,7 +71,10 @@ class Rigorous(Arithmetic[Real]):
             return exact
         ends = self._ends(argument)
         if name == "exp" and max(map(_magnitude, ends)) > _EXPONENT_BITS:
-            raise Unknown
+            if not libmp.mpf_lt(ends[1], libmp.from_int(-_NEGLIGIBLE_BITS)):
+                raise Unknown
+            tiny = libmp.from_man_exp(1, -_NEGLIGIBLE_BITS)
+            return self._enclosed(name, (argument,), (libmp.fzero, tiny))
         if name != "exp" and libmp.mpf_sign(ends[0]) <= 0:
             raise Unknown
         self.meter.spend(3 * self._interval_cost)
@@ -100,6 +105,11 @@ class Rigorous(Arithmetic[Real]):
         if settle_ties and are_equal(left, right, self.meter):
             return 0
         raise Unknown
+
+    def allows(self, value: Real, relation: str) -> bool:
+        if relation == ">=" and isinstance(value, Enclosed) and value.interval[0] == libmp.fzero:
+            return True
+        return super().allows(value, relation)
 
     def integer(self, value: Real) -> int:
         if not isinstance(value, Fraction) or value.denominator != 1:

@@ -78,6 +78,7 @@ class Trials:
         self._allowances = {
             "tie": 0.2 * budget,
             "failed tie": 0.2 * budget,
+            "undefined": 0.2 * budget,
             "overflow": budget / 20,
         }
         self._confirmed: set[tuple[tuple[Cell, Fraction], ...]] = set()
@@ -108,7 +109,9 @@ class Trials:
                 return Trial(candidate)
         cells = tuple(cell for cell in world.read if cell not in world.derived)
         witness = None
-        if finding.fails and finding.margin < -TIE:
+        if finding.truth == Truth.UNDEFINED:
+            witness = self._doubt("undefined", candidate, cells, eager)
+        elif finding.fails and finding.margin < -TIE:
             witness = self._confirm(candidate, PRECISIONS, CONFIRMATION_STEPS)
         elif finding.fails:
             witness = self._doubt("failed tie", candidate, cells, eager)

@@ -271,10 +271,16 @@ class World(Evaluator[Number]):
                 raise
         self.meter.spend(10)
         total = self.zero
-        for action in self.actions(path):
-            inner = self._mean(body, scope, (*path, action), given)
-            term = self.arithmetic.combine("*", self.distribution(path)[action], inner)
-            total = self.arithmetic.combine("+", total, term)
+        for action, chance in self.distribution(path).items():
+            # A chance too small to tell from 0 counts as it is: the product encloses both cases.
+            try:
+                if chance != self.zero:
+                    inner = self._mean(body, scope, (*path, action), given)
+                    term = self.arithmetic.combine("*", chance, inner)
+                    total = self.arithmetic.combine("+", total, term)
+            except Undefined:
+                if self.arithmetic.allows(chance, ">"):
+                    raise
         return total
 
     def is_known(self, expr: ex.Known | ex.Fixed, scope: Scope[Number], path: Path) -> bool:

@@ -169,6 +169,7 @@ def _induction_hypothesis(outer: Claim, inner: Claim, induction: tree.Induction)
     ]
     for guard in reversed(guards):
         hypothesis = ex.Logic("->", guard, hypothesis)
+    check_size(replace(hypothesis, position=induction.position))
     earlier = ex.Binary("+" if induction.downward else "-", ex.Name(name), ex.Number(Fraction(1)))
     return ex.substitute(hypothesis, {name: earlier})
 
@@ -206,4 +207,5 @@ def case_conditions(step: tree.Cases) -> list[ex.Expr]:
         for condition in conditions[1:]:
             earlier = ex.Logic("or", earlier, condition, position=last.position)
         conditions.append(ex.Not(earlier, position=last.position))
+        check_size(conditions[-1])
     return conditions

@@ -78,7 +78,9 @@ def parse_document(source: str, file: str = "<string>") -> tree.Document:
     source = re.sub(r"\r\n?", "\n", source.removeprefix("\ufeff"))
     lines = source.split("\n")
     # Without HTML blocks, no tag or comment can swallow a fence.
-    tokens = MarkdownIt("commonmark", {"html": False}).disable("inline").parse(source)
+    tokens = (
+        MarkdownIt("commonmark", {"html": False}).disable(["inline", "reference"]).parse(source)
+    )
     blocks: list[tree.Block] = []
     step, step_level, done = None, 0, 0
     for index, token in enumerate(tokens):
@@ -103,7 +105,17 @@ def parse_document(source: str, file: str = "<string>") -> tree.Document:
             blocks.append(tree.Aside(str(kind), token.content, position=position, end_line=end))
     blocks += _prose(lines, done, len(lines), file)
     _refuse_strays(lines, tokens, file)
-    return tree.Document(file, source, tuple(blocks))
+    document = tree.Document(file, source, tuple(blocks))
+    _check_declarations(document)
+    return document
+
+
+def _check_declarations(document: tree.Document) -> None:
+    kinds = (tree.Given, tree.Assume, tree.Define)
+    declarations = [item for item in document.items if isinstance(item, kinds)]
+    if len(declarations) > limits.DECLARATIONS:
+        message = f"a file may have at most {limits.DECLARATIONS:,} declarations."
+        raise InputError(message, declarations[limits.DECLARATIONS].position)
 
 
 def _heading(token: Token, text: str, position: Position, end_line: int) -> tree.Heading:
@@ -128,6 +140,13 @@ def _fenced_lines(fence: Token, following: list[str]) -> list[str]:
     return [content.rjust(len(line)) for content, line in pairs]
 
 
+def _is_misspelt_fence(line: str) -> bool:
+    """Inside an unclosed quoting block, such a line would otherwise pass for quoted text."""
+    word = line.strip().lstrip("`~").strip()
+    is_fence = line.lstrip().startswith(("```", "~~~"))
+    return is_fence and len(word) < 10 and bool(did_you_mean(word, ["proof"]))
+
+
 def _refuse_strays(lines: list[str], tokens: list[Token], file: str) -> None:
     """A result outside a `proof` block would go unchecked, so it is an error."""
     checked: set[int] = set()
@@ -150,7 +169,7 @@ def _refuse_strays(lines: list[str], tokens: list[Token], file: str) -> None:
         if number in checked:
             continue
         position = Position(file, number + 1, 1)
-        if _FENCE.match(line):
+        if _FENCE.match(line) or _is_misspelt_fence(line):
             raise InputError(
                 "this does not open a proof block. Write three backticks and `proof`, "
                 "unindented, and close the block before it.",

@@ -279,6 +279,8 @@ def substitute(expr: Expr, values: Mapping[str, Expr]) -> Expr:
     match expr:
         case Name(name) if name in values:
             return values[name]
+        case Fixed(name) if isinstance(renamed := values.get(name), Name):
+            return replace(expr, name=renamed.name)
         case Index(name, arguments) | Call(name, arguments) if name in values:
             arguments = tuple(substitute(argument, values) for argument in arguments)
             match values[name]:

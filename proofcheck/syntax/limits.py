@@ -4,8 +4,14 @@ FILE_BYTES = 500_000
 LINE_CHARACTERS = 5_000
 NESTING = 100
 BLOCK_NESTING = 20
+# The lines of one result, and the links of one chain.
+PROOF_LINES = 2_000
+# The `given`, `assume` and `define` lines of a file, outside its results.
+DECLARATIONS = 2_000
 NUMERAL_DIGITS = 100
 # Nested powers multiply: (x^40)^40 counts as 1,600.
 EXPONENT = 1_000
 # The size of an expression once its `let` names are written out.
 EXPRESSION_NODES = 20_000
+# Definedness obligations of one expression, with those of the definitions that it uses.
+OBLIGATIONS = 1_000

@@ -191,6 +191,9 @@ def _target(left: ex.Expr, header: tree.Algorithm) -> tuple[str, tuple[str, ...]
 
 
 def _lemma(header: Header, block: deque[SourceLine], step: str | None) -> tree.Lemma:
+    if len(block) > limits.PROOF_LINES:
+        message = f"a result may have at most {limits.PROOF_LINES:,} lines."
+        raise InputError(message, header.position)
     end_line = block[-1].end_line if block else header.end_line
     statement, proof = header.statement, header.proof
     context: list[tree.Given | tree.Assume | tree.Define] = []
@@ -269,6 +272,9 @@ def _add_step(steps: list[tree.Step], said: Any) -> None:
             if not isinstance(last, tree.Chain):
                 raise InputError("this link has no chain above it to continue.", said.position)
             links = last.links + _links(last.links[-1].right, said)
+            if len(links) > limits.PROOF_LINES:
+                message = f"a chain may have at most {limits.PROOF_LINES:,} links."
+                raise InputError(message, said.position)
             steps[-1] = replace(last, links=links, end_line=said.end_line)
         case Links(ex.Expr() as left):
             links = _links(left, said)

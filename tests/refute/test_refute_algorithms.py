@@ -40,6 +40,7 @@ MISTAKES = {
         "given reals r[t,i]",
         TUNED,
     ),
+    "half the bound": stated(EXP3, f"{REGRET} <= sqrt(n*k*log(k)/2)", TUNED),
     "too many arms": stated(EXP3, "Pr(A[t] = 1) >= 1/100 for t in 1..n"),
     "Hedge with no cost of learning": stated(
         HEDGE, f"S[n,1] - sum(P[t,i]*x[t,i] {EACH}) <= log(k)/eta + eta*n/40"

@@ -14,6 +14,7 @@ TRUTHS = {
         "[0 = 1 -> 1/0 = 1] = 1",
         "sqrt(0) = 0 and abs(-2) = max(1, 2) and min(1, 2) = 1",
         "exp(log(3)) = 3 and log(6) = log(2) + log(3) and sqrt(8) = 2*sqrt(2)",
+        "exp(-exp(1000)) < 1/10^100",
         "exp(1/10^200) > 1 + 1/10^200",
     ],
     "false": ["1 < 0 < 1/0", "0 = 1 and 1/0 = 1", "exp(1)*exp(2) < exp(3)", "0.1 + 0.2 != 0.3"],
@@ -29,7 +30,11 @@ TRUTHS = {
         "min(j for i in 1..2, j in 2..i) = 2",
         "not (1/(2 - i) < 0 for i in 1..2)",
     ],
-    "unknown": ["exp(exp(exp(100))) > 0", "sqrt(3 + 2*sqrt(2)) <= 1 + sqrt(2)"],
+    "unknown": [
+        "exp(exp(exp(100))) > 0",
+        "1/exp(-exp(1000)) > 0",
+        "sqrt(3 + 2*sqrt(2)) <= 1 + sqrt(2)",
+    ],
 }
 
 
