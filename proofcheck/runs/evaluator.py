@@ -16,6 +16,7 @@ import numpy as np
 from proofcheck.runs import truth, wide
 from proofcheck.runs.balls import Array
 from proofcheck.runs.model import ONE, Model
+from proofcheck.runs.recursion import closed_form, counter_of
 from proofcheck.runs.wide import Wide
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
@@ -200,7 +201,9 @@ class Evaluator:
         names = (parameter.name for parameter in definition.parameters)
         values = dict(zip(names, arguments, strict=True))
         inner = replace(scope, values=values, earlier={}, calls=scope.calls + 1)
-        if counter := _counter(definition):
+        if counter := counter_of(definition):
+            if closed := closed_form(definition, counter):
+                return self.value(closed, inner)
             return self._recursion(definition, counter, inner)
         return self.value(definition.body, inner)
 
@@ -252,11 +255,21 @@ class Evaluator:
         binder, *rest = expr.binders
         body = replace(expr, binders=tuple(rest)) if rest else expr.body
         low, high, span = self.span(binder, scope)
+        combine, empty = _BIG[expr.operator]
+        branch = scope.branch
+        if branch and np.all(high <= branch.round) and self.model.stays_within(body, binder.name):
+            # Only the last term can feel the branch, so the others are shared by all branches.
+            assert binder.high
+            before = replace(binder, high=ex.Binary("-", binder.high, ONE))
+            shared = self._big(ex.Big(expr.operator, body, (before,)), replace(scope, branch=None))
+            values = {**scope.values, binder.name: wide.integers(high)}
+            last = self.number(body, replace(scope, values=values))
+            both = combine(wide.stack([shared, last]), False)
+            return wide.choose(high > low, both, wide.choose(high == low, last, empty))
         index = scope.axis(span)
         inner = scope.inside({binder.name: wide.integers(index)})
         self.reserve(body, inner, index, low)
         terms = self.number(body, inner)
-        combine, empty = _BIG[expr.operator]
         shape = np.broadcast_shapes(terms.shape, index.shape, low.shape)
         terms = terms.rearranged(lambda entries: np.broadcast_to(entries, shape))
         if low.size > 1:
@@ -295,23 +308,6 @@ def _pick(rows: Wide, offsets: Array) -> Wide:
     return rows.rearranged(lambda entries: np.take_along_axis(entries, where, axis=0)[0])
 
 
-def _counter(definition: tree.Define) -> str | None:
-    """The parameter that a recursion counts down, if it passes the others on unchanged."""
-    match definition.body:
-        case ex.Conditional(_, ex.Compare((ex.Name(counter), ex.Number(0)), ("<=",)), step):
-            names = [ex.Name(parameter.name) for parameter in definition.parameters]
-            earlier = tuple(ex.Binary("-", n, ONE) if n.name == counter else n for n in names)
-            parts = list(ex.walk(step))
-            calls = (part for part in parts if isinstance(part, ex.Index | ex.Call))
-            uses = {call.arguments for call in calls if call.name == definition.name}
-            # Under a binder the same name may mean something else, and under E another outcome.
-            nested = (part for part in parts if isinstance(part, _NESTING))
-            hidden = any(definition.name in ex.free_names(part) for part in nested)
-            return counter if uses == {earlier} and not hidden else None
-    return None
-
-
-_NESTING = ex.Big | ex.ForAll | ex.Expectation | ex.Probability
 _ARITHMETIC = {"+": Wide.__add__, "-": Wide.__sub__, "*": Wide.__mul__, "/": Wide.__truediv__}
 _FUNCTIONS: dict[str, Callable[[Wide], Wide]] = {
     "exp": Wide.exp,

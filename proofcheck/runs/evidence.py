@@ -9,7 +9,7 @@ from proofcheck.runs.estimates import Estimates
 from proofcheck.runs.evaluator import CannotJudge
 from proofcheck.runs.facts import Facts, combined
 from proofcheck.runs.instance import Instance
-from proofcheck.runs.judge import PIECE, judge, unjudged
+from proofcheck.runs.judge import PIECE, Allowance, judge, unjudged
 from proofcheck.runs.recorder import MOST_RECORDED, Recorder
 from proofcheck.runs.subjects import subjects, with_estimates
 from proofcheck.runs.totals import Totals
@@ -26,6 +26,8 @@ LARGE_ENUMERATION = 500_000
 # The cells of work that one line may take: a fixed part, and a part for each checked round.
 FIXED_WORK = 20_000_000
 WORK_PER_ROUND = 3_000
+# A pathwise line gets this for each entry of a round, if that is more, so that it sees every arm.
+WORK_PER_ENTRY = 100
 
 
 def silent(stage: str, done: int, total: int) -> None:
@@ -42,8 +44,12 @@ class Evidence:
         self.checked_runs = min(execution.runs, CHECKED_RUNS, max(CHECKED_CELLS // cells, 1))
         if cells > MOST_RECORDED:
             self.checked_runs = 0
-        work = FIXED_WORK + WORK_PER_ROUND * instance.rounds * self.checked_runs
-        self._allowance = math.inf if thorough else work
+        rounds = instance.rounds * self.checked_runs
+        fixed = math.inf if thorough else FIXED_WORK * (5 if exact else 1)
+        self._allowance = Allowance(
+            fixed + rounds * max(WORK_PER_ROUND, WORK_PER_ENTRY * instance.width),
+            fixed + rounds * WORK_PER_ROUND,
+        )
         self._recorder = Recorder(execution, self.checked_runs) if self.checked_runs else None
         self._estimates = Estimates(totals)
         self._sampled = tuple(
@@ -71,11 +77,10 @@ class Evidence:
             return sampled
         if self._instance.outcomes * self._cells > self._most_enumerated:
             return sampled
-        allowance = max(self._allowance, 5 * FIXED_WORK)
-        return combined([on_every_outcome(self._instance, allowance), sampled])
+        return combined([on_every_outcome(self._instance, self._allowance), sampled])
 
 
-def on_every_outcome(instance: Instance, allowance: float) -> Facts:
+def on_every_outcome(instance: Instance, allowance: Allowance) -> Facts:
     """The facts of a small instance of an algorithm with a draw, with exact expectations."""
     try:
         return judge(subjects(instance), [every_outcome(instance)], allowance)

@@ -57,7 +57,8 @@ class Exp3:
         # Measured from the leader, no exponent is positive, so nothing can overflow.
         with np.errstate(over="ignore", under="ignore"):
             weights: NDArray[np.float64] = np.exp(-self.eta * (self._losses - self._losses.min()))
-            return weights / weights.sum()
+            weights /= weights.sum()
+        return weights
 
     def select(self) -> int:
         """Draw this round's arm."""

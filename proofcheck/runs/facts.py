@@ -33,7 +33,7 @@ class Slack:
 
     def __str__(self) -> str:
         least, mean = f"{self.least:.3g}", f"{self.mean:.3g}"
-        text = least if least == mean else f"{least}, mean {mean}"
+        text = least if least == mean or math.isinf(self.mean) else f"{least}, mean {mean}"
         return f"{text} (log ratio)" if self.logarithmic else text
 
 

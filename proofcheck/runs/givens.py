@@ -15,6 +15,8 @@ from proofcheck.syntax import expressions as ex
 REALS = (0.5, 0.05, 0.9, 1.0, 0.0, 3.0, -0.25, -2.0)
 INTEGERS = (1, 2, 3, 0, 5, -1)
 CANDIDATES = 2_000
+# The first candidates are made of those simple values, and the rest serve only if none of them do.
+SIMPLE = 1_000
 
 
 def equations(assumptions: Sequence[ex.Expr]) -> dict[str, ex.Expr]:
@@ -65,6 +67,8 @@ def sample_givens(
         if ex.free_names(assumption) & sorts.keys():
             verdicts = on_candidates(assumption)
             suitable &= verdicts.ravel() >= truth.TIE if isinstance(verdicts, np.ndarray) else True
+    if suitable[:SIMPLE].any():
+        suitable[SIMPLE:] = False
     rows = np.flatnonzero(suitable) if suitable.any() else np.arange(1)
     _, firsts = np.unique(np.stack(list(columns.values()))[:, rows], axis=1, return_index=True)
     return numbers(rows[np.sort(firsts)[:most]])
@@ -75,4 +79,4 @@ def _candidates(sort: str, values: Values, random: np.random.Generator) -> Array
         sizes = [value for value in values.values() if isinstance(value, int)]
         return random.choice([*INTEGERS, *sizes, *(size // 2 for size in sizes)], CANDIDATES)
     spread = np.round(10 ** random.uniform(-4, 3, CANDIDATES), 5)
-    return np.where(random.random(CANDIDATES) < 0.8, random.choice(REALS, CANDIDATES), spread)
+    return np.concatenate([random.choice(REALS, SIMPLE), spread[SIMPLE:]])

@@ -14,24 +14,40 @@ from proofcheck.runs.evaluator import CannotJudge, Evaluator, Scope
 from proofcheck.runs.facts import Fact, Facts, RunVerdict, Violation
 from proofcheck.runs.givens import INTEGERS, REALS, equations
 from proofcheck.runs.recorded import Recorded
-from proofcheck.runs.subjects import Line, Subject
+from proofcheck.runs.subjects import ZERO, Line, Subject
 from proofcheck.runs.tally import Tally
 from proofcheck.runs.wide import Wide
 from proofcheck.syntax import expressions as ex
+from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.printer import show
 
 # Arrays of about this many cells stay in the processor's cache.
 PIECE = 300_000
 SHORT_RUN = 20
+# What evaluation may end in, short of a value. A file's limits still allow a very deep one.
+_OBSTACLES = (CannotJudge, RecursionError, InputError)
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """The cells of work that one line may take, without an expectation in it and with one."""
+
+    pathwise: float
+    expectation: float
+
+    def of(self, line: Line) -> float:
+        averages = ex.Expectation | ex.Probability
+        averaged = any(isinstance(part, averages) for part in ex.walk(line.claim.statement))
+        return self.expectation if averaged else self.pathwise
 
 
 def judge(
     subjects: tuple[Subject, ...],
     batches: Iterable[Recorded],
-    allowance: float,
+    allowance: Allowance,
     advance: Callable[[], None] = lambda: None,
 ) -> Facts:
-    """`allowance` limits the work on each line. `advance` is called per batch and subject."""
+    """`advance` is called once for each batch and subject."""
     tallies = [[Tally() for _ in subject.lines] for subject in subjects]
     for runs in batches:
         assumed: dict[ex.Expr, Array] = {}
@@ -71,7 +87,7 @@ class _Hearing:
     """One result, on one batch of runs. `assumed` keeps the truth of the file's assumptions."""
 
     def __init__(
-        self, subject: Subject, runs: Recorded, allowance: float, assumed: dict[ex.Expr, Array]
+        self, subject: Subject, runs: Recorded, allowance: Allowance, assumed: dict[ex.Expr, Array]
     ) -> None:
         self.subject = subject
         self.runs = runs
@@ -80,7 +96,8 @@ class _Hearing:
         self.on: Evaluator = runs.evaluator()
         self.on.parameters = {**self.on.parameters, **subject.givens}
         self.outer = Scope().inside({})
-        self.guard = runs.reached
+        shapes = (given.shape for given in subject.givens.values())
+        self.guard = np.broadcast_to(runs.reached, np.broadcast_shapes((runs.count,), *shapes))
         self.splits: dict[tuple[ex.Binder, ...], int] = {}
         self.pieces: dict[tuple[tuple[ex.Binder, ...], int, int], _Piece] = {}
 
@@ -88,9 +105,9 @@ class _Hearing:
         if all(tally.is_settled for tally in tallies):
             return
         try:
-            self.on.allowance = self.allowance
+            self.on.allowance = self.allowance.pathwise
             self._assume()
-        except CannotJudge as error:
+        except _OBSTACLES as error:
             for tally in tallies:
                 _give_up(tally, error)
             return
@@ -101,15 +118,17 @@ class _Hearing:
                 continue
             # The induction hypothesis follows from the statement, unless that is itself false.
             implied = None if tallies[0].violation else self.subject.hypothesis
-            self.on.work = tally.work
+            self.on.work, self.on.allowance = tally.work, self.allowance.of(line)
             try:
                 self._line(line, [each for each in line.claim.premises if each != implied], tally)
-            except CannotJudge as error:
+            except _OBSTACLES as error:
                 _give_up(tally, error)
             tally.work = self.on.work
 
     def _assume(self) -> None:
         """Restrict the guard to the sampled givens at which every assumption holds."""
+        if self.subject.unfixed:
+            raise ev.NotFixed(f"a run gives `{self.subject.unfixed[0]}` no value")
         for assumption in self.subject.assumptions:
             if assumption not in self.assumed or self.subject.givens:
                 verdicts = self.on.truth(assumption, self.outer)
@@ -204,10 +223,11 @@ class _Hearing:
         tally.points += int(np.count_nonzero(counted | failed))
         if failed.any():
             self._report(line, piece, failed, verdicts, tally)
-        elif unknown := int(np.count_nonzero((guard > truth.FALSE) & (verdicts < truth.TIE))):
+            return
+        if unknown := int(np.count_nonzero((guard > truth.FALSE) & (verdicts < truth.TIE))):
             tally.unknown += unknown
             tally.doubt = tally.doubt or next(iter(self.on.doubts), None)
-        elif isinstance(statement, ex.Compare):
+        if isinstance(statement, ex.Compare):
             tally.measure(sides, statement.operators, counted, self.runs.weights)
 
     def _report(
@@ -230,6 +250,7 @@ class _Hearing:
             matching = (b for b in line.claim.binders if role and b.high == role.high)
             return next((int(indices[binder.name]) for binder in matching), None)
 
+        self.on.allowance, self.on.piece = math.inf, ev.MOST_CELLS
         sides = self._explanation(line.written.statement, line.claim.statement, piece, here)
         tally.violation = Violation(
             instance.seed,
@@ -248,21 +269,19 @@ class _Hearing:
         self, written: ex.Expr, statement: ex.Expr, piece: _Piece, here: Callable[[Wide], Wide]
     ) -> tuple[tuple[str, str], ...]:
         """The sides of the comparison that fails, or else the part of the statement that does."""
-        self.on.allowance, self.on.piece = math.inf, ev.MOST_CELLS
-        try:
-            match written, statement:
-                case ex.Compare(texts), ex.Compare(sides):
-                    values = (wide.describe(here(self._side(side, piece))) for side in sides)
-                    return tuple(dict.fromkeys(zip(map(show, texts), values, strict=True)))
-                case ex.Logic("and", first, second), ex.Logic("and", left, right):
-                    verdict = _plain(here(wide.integers(self.on.truth(left, piece.scope))))
-                    failing = (first, left) if verdict <= truth.FALSE else (second, right)
-                    return self._explanation(*failing, piece, here)
-                case ex.ForAll(ex.Compare((value, same), ("=",))), _ if value == same:
-                    return ((show(value), "undefined"),)
-            return ((show(written), "not true"),)
-        finally:
-            self.on.allowance = self.allowance
+        match written, statement:
+            case ex.ForAll(ex.Compare((ex.Binary("*", zero, value), _))), _ if zero is ZERO:
+                return ((show(value), "undefined"),)
+            case ex.Compare((ex.Binary("*", zero, value), _)), _ if zero is ZERO:
+                return ((show(value), "undefined"),)
+            case ex.Compare(texts), ex.Compare(sides):
+                values = (wide.describe(here(self._side(side, piece))) for side in sides)
+                return tuple(dict.fromkeys(zip(map(show, texts), values, strict=True)))
+            case ex.Logic("and", first, second), ex.Logic("and", left, right):
+                verdict = _plain(here(wide.integers(self.on.truth(left, piece.scope))))
+                failing = (first, left) if verdict <= truth.FALSE else (second, right)
+                return self._explanation(*failing, piece, here)
+        return ((show(written), "not true"),)
 
     def _unconfirmed(self) -> Iterator[ex.Expr]:
         """The assumptions that were seen to hold on these runs, but that speak of all outcomes."""
@@ -279,10 +298,10 @@ def _plain(number: Wide) -> float:
     return int(value) if number.factor.whole else value
 
 
-def _give_up(tally: Tally, error: CannotJudge) -> None:
+def _give_up(tally: Tally, error: Exception) -> None:
     if isinstance(error, ev.NotFixed):
         tally.unmet = str(error)
     elif isinstance(error, ev.OutOfWork) and tally.points:
         tally.partial = True
     else:
-        tally.stopped = str(error)
+        tally.stopped = str(error) if isinstance(error, CannotJudge) else "it is too large"

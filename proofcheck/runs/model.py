@@ -164,6 +164,22 @@ class Model:
                 check_size(expr)
         return expr
 
+    def stays_within(self, expr: ex.Expr, index: str) -> bool:
+        """Whether the expression plainly reads no round later than the one that `index` names."""
+        rounds = (ex.Name(index), ex.Binary("-", ex.Name(index), ONE))
+        for part in ex.walk(self.unfolded(expr)):
+            match part:
+                case ex.Index(name, (first, *_)) if name in self.indices and first not in rounds:
+                    return False
+                case ex.Index(name) | ex.Call(name) if name in self.definitions:
+                    return False
+                case ex.Big(binders=binders) | ex.ForAll(binders=binders):
+                    if any(binder.name == index for binder in binders):
+                        return False
+                case ex.Expectation() | ex.Probability() | ex.Known():
+                    return False
+        return True
+
     def is_multiplicative(self, state: str) -> bool:
         """Whether a state's update multiplies it, so that it may grow or shrink without limit."""
 

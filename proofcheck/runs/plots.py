@@ -30,10 +30,11 @@ def simulation_figure(simulation: Simulation) -> Figure:
     figure = Figure(figsize=(15 if one_of_many else 11, 4.4), layout="constrained")
     regret, *chances = figure.subplots(1, 3 if one_of_many else 2)
     if simulation.runs > 1:
-        low, lower, _, upper, high = curves.quantiles.T
+        low, lower, median, upper, high = curves.quantiles.T
         band: dict[str, Any] = {"color": COLOURS[0], "linewidth": 0}
         regret.fill_between(curves.rounds, low, high, alpha=0.15, label="90% of runs", **band)
         regret.fill_between(curves.rounds, lower, upper, alpha=0.3, label="50% of runs", **band)
+        regret.plot(curves.rounds, median, color=COLOURS[0], linestyle=":", label="median run")
     label = "expected regret" if simulation.runs > 1 else "regret"
     if simulation.instance.adversary.adaptive and simulation.measured:
         label += f" ({simulation.measured.declared})"

@@ -11,7 +11,7 @@ from proofcheck.runs.evidence import SMALL_ENUMERATION, on_every_outcome
 from proofcheck.runs.facts import Fact, Facts, RunVerdict, combined
 from proofcheck.runs.givens import equations, sample_givens
 from proofcheck.runs.instance import Instance, instance_of
-from proofcheck.runs.judge import judge
+from proofcheck.runs.judge import Allowance, judge
 from proofcheck.runs.model import Model, model_of
 from proofcheck.runs.parameters import Values, constant, resolve
 from proofcheck.runs.recorder import record_runs
@@ -23,7 +23,7 @@ from proofcheck.syntax.errors import InputError
 SEED = 0
 RUNS = 4
 # The cells of work that one line may take in one trial, and the largest run that is tried.
-ALLOWANCE = 3_000_000
+ALLOWANCE = Allowance(3_000_000, 3_000_000)
 MOST_CELLS = 20_000
 MOST_SPECIAL_TRIALS = 3
 

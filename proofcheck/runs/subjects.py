@@ -18,6 +18,7 @@ from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.printer import show
 
 SAMPLES = 6
+ZERO = ex.Number(Fraction(0))
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,8 @@ class Subject:
     """A result: its statement and then its proof's lines.
 
     `hypothesis` is the premise that induction adds to those lines, and `givens` holds the sampled
-    values of the givens that the instance does not fix.
+    values of the givens that the instance does not fix. `unfixed` names those that cannot be
+    sampled: families, functions and random variables.
     """
 
     name: str
@@ -43,6 +45,7 @@ class Subject:
     lines: tuple[Line, ...]
     givens: Mapping[str, Wide]
     hypothesis: ex.Expr | None = None
+    unfixed: tuple[str, ...] = ()
 
     @property
     def assumptions(self) -> tuple[ex.Expr, ...]:
@@ -71,11 +74,12 @@ def _algorithm_claims(model: Model, setting: claims.Setting) -> Iterator[tuple[C
     for name, line in model.equations.items():
         value = ex.Index(name, (now, *map(ex.Name, line.indices)))
         binders = tuple(model.binders[index] for index in line.indices)
-        defined = ex.Compare((value, value), ("=",))
+        # Unlike `value = value`, this is exactly true, and not only up to rounding.
+        defined = ex.Compare((ex.Binary("*", ZERO, value), ZERO), ("=",))
         parts.append(ex.ForAll(defined, binders) if binders else defined)
     if model.draw and model.arm:
         chance = ex.Index(model.draw.distribution, (now, ex.Name(model.arm.name)))
-        parts.append(ex.ForAll(ex.Compare((chance, ex.Number(Fraction(0))), (">=",)), (model.arm,)))
+        parts.append(ex.ForAll(ex.Compare((chance, ZERO), (">=",)), (model.arm,)))
         parts.append(ex.Compare((ex.Big("sum", chance, (model.arm,)), ONE), ("=",)))
         text += f", and {model.draw.distribution}[{now.name}] is a distribution"
     always: ex.Expr = ex.Compare((ONE, ONE), ("=",))
@@ -106,7 +110,8 @@ def _subject(instance: Instance, lemma: tree.Lemma, setting: claims.Setting) -> 
     if len(stated) > 1 and claims.induction_of(lemma.proof, lemma.statement):
         hypothesis = stated[1].premises[len(statement.premises)]
     lines = tuple(Line(claim, claim, show(claim.statement)) for claim in stated)
-    return Subject(lemma.name, lemma.step, lines, givens, hypothesis)
+    unfixed = tuple(each.name for each in variables if each.name in used and not is_scalar(each))
+    return Subject(lemma.name, lemma.step, lines, givens, hypothesis, unfixed)
 
 
 def _closed(claim: Claim) -> ex.Expr:

@@ -60,8 +60,7 @@ def _table(rows: list[Row], has_header: bool | None, losses: bool) -> RewardTabl
             header = body.pop(0)
     if not body:
         raise InputError("there are no rows of numbers, and so no rounds.")
-    width = _usual_width(body)
-    _require_rectangle(body, width)
+    width = _rectangle_width(body, header)
     names = _names(header, width)
     columns = [[_cell(row, at) for row in body] for at in range(width)]
     used = [at for at in range(width) if any(columns[at]) or names[at]]
@@ -133,7 +132,11 @@ def _numbers_the_columns(rows: list[Row]) -> bool:
     )
 
 
-def _require_rectangle(rows: list[Row], width: int) -> None:
+def _rectangle_width(rows: list[Row], header: Row | None) -> int:
+    """The number of columns, without empty ones at the end. A ragged row is refused."""
+    [(usual, _)] = Counter(len(row.cells) for row in rows).most_common(1)
+    lengths = map(_length, [*rows, header] if header else rows)
+    width = max(length for length in lengths if length <= usual)
     for row in rows:
         if len(row.cells) < width or _length(row) > width:
             count = len(row.cells) if len(row.cells) < width else _length(row)
@@ -141,6 +144,7 @@ def _require_rectangle(rows: list[Row], width: int) -> None:
                 f"row {row.number}, column {min(count, width) + 1}: this row has {count} "
                 f"cell{'s' * (count != 1)}, where others have {width}."
             )
+    return width
 
 
 def _names(header: Row | None, width: int) -> list[str]:
@@ -148,7 +152,7 @@ def _names(header: Row | None, width: int) -> list[str]:
     if len(names) == width - 1:
         # R gives the column of row names no heading.
         return ["", *names]
-    if header and len(names) > width and len(header.cells) < 2 * width - 2:
+    if header and len(names) == width + 1:
         raise InputError(
             f"column {width + 1} is empty, though the header in {header} gives it a name."
         )

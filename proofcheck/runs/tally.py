@@ -11,6 +11,8 @@ from proofcheck.runs.wide import Wide
 
 # A larger difference says less than the ratio does.
 _LARGEST_DIFFERENCE = 1e12
+# A claim still holds, with a note, when rounding hides no more of its points than this.
+_HIDDEN_SHARE = 0.01
 
 
 @dataclass
@@ -73,7 +75,8 @@ class Tally:
         plain = self.differences.slack(logarithmic=False)
         if plain and plain.mean < _LARGEST_DIFFERENCE:
             return plain
-        return self.log_ratios.slack(logarithmic=True) or plain
+        options = (self.log_ratios.slack(logarithmic=True), plain)
+        return next((each for each in options if each and math.isfinite(each.least)), None)
 
     def verdict(self) -> tuple[RunVerdict, str | None]:
         """The verdict, and the reason for it."""
@@ -81,13 +84,15 @@ class Tally:
             return RunVerdict.VIOLATED, None
         if self.unmet:
             return RunVerdict.NOT_APPLICABLE, self.unmet
-        if self.stopped or self.unknown:
-            extreme = f"rounding hides the answer at {self.unknown:,} of its points"
-            return RunVerdict.INCONCLUSIVE, self.stopped or self.doubt or extreme
+        hidden = f"rounding hides the answer at {self.unknown:,} of {self.points + self.unknown:,}"
+        hidden += " points"
+        if self.stopped or self.doubt or self.unknown > _HIDDEN_SHARE * self.points:
+            return RunVerdict.INCONCLUSIVE, self.stopped or self.doubt or hidden
         if not self.points:
             return RunVerdict.NOT_APPLICABLE, "no round or arm of these runs meets its premises"
-        partial = "checked at a sample of its points, to save time"
-        return RunVerdict.HOLDS, partial if self.partial else None
+        notes = ["checked at a sample of its points, to save time"] * self.partial
+        notes += [hidden] * bool(self.unknown)
+        return RunVerdict.HOLDS, "; ".join(notes) or None
 
 
 def _difference(lower: Wide, upper: Wide) -> Array:

@@ -45,20 +45,27 @@ class Totals:
         match expr:
             case ex.Big("sum", ex.Expectation(body, None), binders):
                 return ex.Expectation(self.rewritten(ex.Big("sum", body, binders), bound))
-            case ex.Big("sum", body, binders) if rounds := self._over_rounds(binders):
+            case ex.Big("sum", body, binders) if rounds := self._over_rounds(binders, bound):
                 others = tuple(binder for binder in binders if binder is not rounds)
                 body = ex.Big("sum", body, others) if others else body
                 return self._keep(body, rounds.name, bound)
-            case ex.Index(name, (last, *rest)) if last == model.round.high:
+            case ex.Index(name, (last, *rest)) if self._is_last(name, last, bound):
                 return self._keep(ex.Index(name, (ex.Name("#round"), *rest)), "#round", bound)
             case ex.Name(name) | ex.Index(name) | ex.Call(name) if name not in ex.FUNCTIONS:
                 message = f"`{show(expr)}` is neither in a sum over all rounds nor at the last."
                 raise InputError(message, expr.position)
         return under_binders(expr, bound, self.rewritten)
 
-    def _over_rounds(self, binders: tuple[ex.Binder, ...]) -> ex.Binder | None:
+    def _over_rounds(self, binders: tuple[ex.Binder, ...], bound: Binders) -> ex.Binder | None:
         ends = ex.bounds(self.execution.instance.model.round)
+        if ex.free_names(ends[1]) & {*bound, *(binder.name for binder in binders)}:
+            return None
         return next((binder for binder in binders if ex.bounds(binder) == ends), None)
+
+    def _is_last(self, name: str, number: ex.Expr, bound: Binders) -> bool:
+        model = self.execution.instance.model
+        hidden = ex.free_names(number).intersection(bound)
+        return name in model.indices and number == model.round.high and not hidden
 
     def _keep(self, body: ex.Expr, round_name: str, bound: Binders) -> ex.Expr:
         instance = self.execution.instance

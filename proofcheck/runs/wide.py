@@ -19,6 +19,8 @@ from proofcheck.runs.balls import ROUNDING, Array, Ball, exact
 
 PLAIN_EXPONENT = 100.0
 FLOAT_EXPONENT = 600.0
+# Shifts are added and multiplied as plain floats, so they need room above them.
+LARGEST_SHIFT = 1e250
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,8 @@ class Wide:
         """The nearest floats: 0 or infinite out of their range, and NaN where there is none."""
         middle = self.factor.middle
         if self.shift is not None:
-            middle = np.sign(middle) * np.exp(np.log(np.abs(middle)) + self.shift.middle)
+            with np.errstate(all="ignore"):
+                middle = np.sign(middle) * np.exp(np.log(np.abs(middle)) + self.shift.middle)
         return np.where(np.isfinite(self.factor.radius), middle, np.nan)
 
     def rearranged(self, change: Callable[[Array], Array]) -> Wide:
@@ -88,7 +91,7 @@ class Wide:
 
     def exp(self) -> Wide:
         argument = self._as_ball()
-        known = np.isfinite(argument.radius)
+        known = np.isfinite(argument.radius) & ~(np.abs(argument.middle) > LARGEST_SHIFT)
         if np.all(known):
             return _settled(ONE.factor, argument)
         vanishing = (-self.factor).is_positive & (self._log_size().is_positive)

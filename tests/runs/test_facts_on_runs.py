@@ -1,0 +1,243 @@
+"""True statements are never violated, false ones are caught, and the rest say why not."""
+
+import numpy as np
+import pytest
+
+from proofcheck.runs import wide
+from proofcheck.runs.estimates import confident_mean
+from proofcheck.runs.sampled import check_on_runs
+from proofcheck.runs.simulation import simulate
+from proofcheck.syntax.documents import parse_document
+
+pytestmark = pytest.mark.filterwarnings("error")
+EACH = "for t in 1..n, i in 1..k"
+
+
+def lemma(statement, *context, name="claim"):
+    return "\n    ".join((f"lemma {name}:", *context, f"show {statement}", "?"))
+
+
+def test_every_statement_and_link_of_exp3_holds(exp3):
+    facts = check_on_runs(exp3)
+    assert list(facts) == ["Exp3", *(each.name for each in exp3.lemmas)]
+    assert len(facts.links) > 30
+    assert {each.verdict for each in (*facts.values(), *facts.links.values())} == {"holds"}
+    assert facts == check_on_runs(exp3)
+
+
+@pytest.mark.parametrize("name", ["hedge", "mixed", "experts", "implicit"])
+def test_other_algorithms(block, name):
+    assert {fact.verdict for fact in check_on_runs(block(name)).values()} == {"holds"}
+    assert not simulate(block(name), eta=1, runs=3, n=1_000, curves=False).facts.violations
+
+
+def test_a_file_without_an_algorithm_has_no_facts():
+    assert not check_on_runs(parse_document("```proof\nlemma one: 1 = 1\n    ?\n```"))
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"eta": 1, "n": 20_000, "k": 2},
+        {"eta": 50, "n": 500},
+        {"eta": 50, "n": 300, "adversary": "punish-favourite"},
+        {"eta": 50, "n": 6, "k": 2, "exact": True},
+        {"eta": 1e-9, "n": 500},
+        {"k": 1_000, "n": 2},
+        {"adversary": [(1, 0)] * 10_000},
+    ],
+    ids=lambda setting: str(setting)[:40],
+)
+def test_extreme_runs_violate_nothing_and_still_check_the_potential(exp3, setting):
+    simulation = simulate(exp3, runs=1, curves=False, **setting)
+    assert not simulation.facts.violations
+    assert np.isfinite(simulation.regret)
+    for name in ("weight_positive", "weight_ratio", "pathwise_bound", "unbiased"):
+        assert simulation.facts[name].verdict == "holds"
+    assert simulation.facts["weight_ratio"].points >= simulation.n
+
+
+def test_a_false_fact_about_the_potential_is_caught_far_beyond_floats(about_exp3):
+    potential = "define W[t] = sum(exp(eta*S[t,j]) for j in 1..k)\n"
+    claim = lemma("t > 1500 -> W[t] <= 2.7*W[t-1] for t in 1..n")
+    fact = simulate(about_exp3(potential + claim), "gap", n=2_000, eta=1, runs=1).facts["claim"]
+    assert fact.violation.round == 1501
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "first_step", "name"),
+    [
+        ("(1 - X[t]) / P[t,i]", "(1 - X[t])", "2.2", "unbiased"),
+        ("S[t-1,i] + Xhat[t,i]", "S[t-1,i] - Xhat[t,i]", "1.2", "score_from_losses"),
+        ("Xhat[t,i] = 1 - Yhat", "Xhat[t,i] = 1 + Yhat", "1.2", "score_from_losses"),
+        ("(1 - X[t]) / P[t,i]", "(X[t] - 1) / P[t,i]", "2.2", "unbiased"),
+    ],
+)
+def test_a_broken_block_is_caught_at_the_right_step(exp3, changed, old, new, first_step, name):
+    broken = changed(exp3, old, new)
+    for facts in (check_on_runs(broken), simulate(broken, n=100, runs=5, curves=False).facts):
+        first = facts.violations[0]
+        assert (first.step, first.name, first.kind) == (first_step, name, "statement")
+
+
+def test_a_violation_says_where_and_by_how_much(exp3, changed):
+    broken = changed(exp3, "(1 - X[t]) / P[t,i]", "(1 - X[t])")
+    violation = simulate(broken, [(1, 0)] * 50, seed=7, runs=2).facts["unbiased"].violation
+    assert (violation.seed, violation.run, violation.round, violation.arm) == (7, 1, 1, 2)
+    assert violation.sides == (("E[Xhat[t,i] | t-1]", "0.5"), ("x[t,i]", "0"))
+
+
+def test_a_false_link_is_caught_though_its_statement_holds(exp3, changed):
+    wrong = "= t - 2 - sum(Yhat[s,i] for s in 1..t-1)"
+    facts = check_on_runs(changed(exp3, "= t - 1 - sum(Yhat[s,i] for s in 1..t-1)", wrong))
+    assert facts["score_from_losses"].verdict == "holds"
+    assert [(each.name, each.kind) for each in facts.violations] == [
+        ("score_from_losses", "link")
+    ] * 2
+
+
+def test_probabilities_that_do_not_add_up_are_caught(block, changed):
+    broken = changed(block("mixed"), "+ gamma/k\n", "+ gamma*k\n")
+    facts = simulate(broken, n=50, k=2, eta=0.1, runs=2).facts
+    assert facts["Mixed"].violation.sides[0] == ("sum(P[t,i] for i in 1..k)", "1.3")
+
+
+def test_dividing_by_a_probability_of_zero_is_caught(block, changed):
+    guarded = "(1 - X[t])/P[t,i] if A[t] = i else 0"
+    broken = changed(block("experts"), guarded, "[A[t] = i] * (1 - X[t])/P[t,i]")
+    assert check_on_runs(broken)["Exp4"].violation.sides == (("Yhat[t,i]", "undefined"),)
+
+
+CLAIMS = {
+    f"E[Yhat[t,i] | t-1] = 1 - x[t,i] {EACH}": "holds",
+    f"E[Yhat[t,i] | t] = Yhat[t,i] {EACH}": "holds",
+    f"E[Yhat[t,i] | t-1] = Yhat[t,i] {EACH}": "violated",
+    "E[X[t]*X[t-1] | t-1] = X[t-1] * E[X[t] | t-1] for t in 2..n": "holds",
+    "E[E[X[t] | t-1] | t-2] = E[X[t] | t-2] for t in 2..n": "holds",
+    "E[X[t] | t-2] = E[X[t] | t-1] for t in 2..n": "violated",
+    "E[sum(X[s] for s in 1..t) | t-1] = sum(X[s] for s in 1..t-1) + E[X[t] | t-1] for t in 1..n": (
+        "holds"
+    ),
+    "E[max(X[s] for s in 1..t) | t-1] >= E[X[t] | t-1] for t in 1..n": "holds",
+    "Pr(A[1] = i) = 1/k for i in 1..k": "holds",
+    "Pr(A[2] = i) = 1/k for i in 1..k": "violated",
+    "sum(X[s] for s in t+1..n) + sum(X[s] for s in 1..t) = sum(X[s] for s in 1..n) for t in 0..n": (
+        "holds"
+    ),
+    "min(X[s] for s in t..n) <= X[t] <= max(X[s] for s in 1..t) for t in 1..n": "holds",
+    "prod(P[s,A[s]] for s in 1..t) <= P[t,A[t]] for t in 1..n": "holds",
+    "S[s,1] - s >= S[t,1] - t for t in 0..n, s in 0..t": "holds",
+    "S[s,1] - s >= S[t,1] - t for t in 0..n, s in 0..n": "violated",
+    "t > 1 -> X[t-1] <= 1 for t in 1..n": "holds",
+    "X[t-1] <= 1 for t in 1..n": "violated",
+    f"Yhat[t,i] = 0 or 1/Yhat[t,i] > 0 {EACH}": "holds",
+    f"Yhat[t,i]/Yhat[t,i] = 1 {EACH}": "violated",
+    f"P[t,i] < 1 {EACH}": "holds",
+    "abs(X[t] - 1/2) <= max(X[t], 1 - X[t]) for t in 1..n": "holds",
+    "P[t,1] is known after t-1 for t in 1..n": "holds",
+    "X[t] is known after t-1 for t in 1..n": "violated",
+    "z <= 0 -> exp(z) <= 1 + z + z^2/2 for real z": "holds",
+    "exp(z) <= 1 + z + z^2/2 for real z": "violated",
+    "X[t] > 2 -> 1 = 0 for t in 1..n": "not applicable",
+    "X[1] = ?": "not applicable",
+    "(fun s: integer => s) = (fun s: integer => s)": "not applicable",
+    "from_a_library(X[1]) = 0": "not applicable",
+    "F[t] >= 1 and G(t, 2) >= 2 and H[t] <= t for t in 0..n": "holds",
+    "F[t] <= 1.5 for t in 0..n": "violated",
+    "E[H[t] | t-1] = H[t-1] + E[X[t] | t-1] for t in 1..n": "holds",
+    "E[F[t] | t-1] = 1 + F[t-1] * E[X[t] | t-1] / 2 for t in 1..n": "holds",
+}
+RECURSIONS = """
+define F[t] = 1 if t <= 0 else 1 + F[t-1]*X[t]/2
+define G(m: integer, z) = z if m <= 0 else G(m-1, z + 1)
+define H[t] = 0 if t <= 0 else H[t-1] + X[t]
+"""
+
+
+@pytest.fixture(scope="module")
+def claims(about_exp3):
+    lemmas = (lemma(statement, name=f"claim{at}") for at, statement in enumerate(CLAIMS))
+    document = about_exp3(RECURSIONS + "\n".join(lemmas))
+    return check_on_runs(document), simulate(document, "uniform", eta=0.3, runs=3).facts
+
+
+@pytest.mark.parametrize(("at", "statement"), list(enumerate(CLAIMS)))
+def test_verdicts(claims, at, statement):
+    quick, sampled = (facts[f"claim{at}"] for facts in claims)
+    assert quick.verdict == CLAIMS[statement]
+    needs_all_outcomes = any(part in statement for part in ("t-2", "Pr(", "known"))
+    assert sampled.verdict == ("inconclusive" if needs_all_outcomes else CLAIMS[statement])
+    assert sampled.reason or sampled.verdict in ("holds", "violated")
+
+
+@pytest.mark.parametrize(
+    ("statement", "context", "verdict"),
+    [
+        ("log(1/delta) > 0", ["given real 0 < delta < 1"], "holds"),
+        ("delta < 0.6", ["given real 0 < delta < 1"], "violated"),
+        ("c < 0.002", ["given real 0.001 < c < 0.002"], "holds"),
+        ("X[s] <= 1", ["given integer 1 <= s <= n"], "holds"),
+        ("c/eta = 2", ["given real c", "assume c = 2*eta"], "holds"),
+        ("eta*n = 1", ["assume eta = 1/n"], "holds"),
+        ("eta*n = 2", ["assume eta = 1/n"], "violated"),
+        ("p[1] >= 0", ["given real p[i] for i in 1..k"], "not applicable"),
+        ("1 = 0", ["assume n < 0"], "not applicable"),
+        ("E[x[n,1]] = x[n,1]", ["assume x is fixed"], "holds"),
+        ("E[x[n,1]] = x[n,1]", [], "violated"),
+    ],
+)
+def test_givens_and_assumptions(about_exp3, statement, context, verdict):
+    assert check_on_runs(about_exp3(lemma(statement, *context)))["claim"].verdict == verdict
+
+
+def test_a_given_is_not_mistaken_for_a_later_quantity_of_the_same_name(about_exp3):
+    before = lemma("X[1] = 5", "given real X[i]", "assume X[1] >= 5 -> X[1] = 5")
+    assert check_on_runs(about_exp3("", before=before))["claim"].verdict == "not applicable"
+
+
+def test_a_file_without_directives_is_still_checked(about_exp3):
+    facts = check_on_runs(about_exp3(lemma(f"Yhat[t,i] <= 1 {EACH}"), directives=""))
+    assert facts["claim"].verdict == "violated"
+
+
+def test_an_assumption_seen_only_on_sampled_runs_cannot_convict(about_exp3):
+    """On the unlikely outcomes the assumption fails, so the lemma is vacuously true."""
+    document = about_exp3(lemma("1 = 0", "assume sum([A[t] = 1] for t in 1..n) > 0"))
+    assert simulate(document, runs=3).facts["claim"].verdict == "inconclusive"
+
+
+def test_sampling_judges_only_bounded_means(about_exp3):
+    total = "E[sum(X[t] for t in 1..n)]"
+    statements = {
+        "loose": f"{total} <= 0.99*n",
+        "false": f"{total} <= 0.3*n",
+        "exact": f"{total} = {total}",
+        "unbounded": "E[sum(Yhat[t,2] for t in 1..n)] = n/2",
+    }
+    document = about_exp3("\n".join(lemma(text, name=name) for name, text in statements.items()))
+    facts = simulate(document, "gap", runs=2_000).facts
+    verdicts = [facts[name].verdict for name in statements]
+    assert verdicts == ["holds", "violated", "inconclusive", "inconclusive"]
+    assert "no known bound" in facts["unbounded"].reason
+
+
+def test_the_confidence_bound_covers_a_rare_event_that_no_sample_shows():
+    mean = confident_mean(wide.reals(np.zeros(1_000)), (0, 1), 1_000).factor
+    # A mean of 0.0137 gives a thousand zeros with probability just over one in a million.
+    assert 0.0137 < mean.radius.item() < 0.05
+
+
+def test_slack_is_the_least_and_the_mean_margin(about_exp3):
+    document = about_exp3(lemma(f"x[t,i] <= 2 {EACH}"))
+    slack = simulate(document, [(1, 0.5)] * 20, runs=2).facts["claim"].slack
+    assert (slack.least, slack.mean) == (1, 1.25)
+
+
+def test_a_claim_too_costly_for_every_point_says_so(about_exp3):
+    document = about_exp3(lemma(f"E[Yhat[t,i] | t-1] <= 1 {EACH}"))
+    setting = {"n": 100, "k": 300, "runs": 1, "curves": False}
+    fact = simulate(document, **setting).facts["claim"]
+    assert (fact.verdict, fact.points < 30_000) == ("holds", True)
+    assert "a sample of its points" in fact.reason
+    fact = simulate(document, thorough=True, **setting).facts["claim"]
+    assert (fact.verdict, fact.points, fact.reason) == ("holds", 30_000, None)
