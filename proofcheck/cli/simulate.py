@@ -21,11 +21,11 @@ from proofcheck.runs.model import model_of
 from proofcheck.runs.output import require_writable, write_whole
 from proofcheck.runs.parameters import listed
 from proofcheck.runs.run import run_of
-from proofcheck.runs.simulation import Simulation, prepare, simulate
+from proofcheck.runs.simulation import Simulation, prepare, read_proof, simulate
 from proofcheck.runs.tables import RewardTable, read_table
 from proofcheck.syntax import tree
 from proofcheck.syntax.builder import plain_name
-from proofcheck.syntax.documents import locate, read_document
+from proofcheck.syntax.documents import locate
 from proofcheck.syntax.errors import InputError, Position
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
@@ -82,7 +82,7 @@ def _setting(text: str) -> tuple[str, float]:
 def run(options: argparse.Namespace) -> int:
     proofs = options.proofs or ["exp3"]
     _check_options(options, [locate(proof) for proof in proofs])
-    documents = [read_document(proof) for proof in proofs]
+    documents = [read_proof(proof) for proof in proofs]
     table = options.rewards and read_table(options.rewards, options.header, options.losses)
     adversary = adversaries.adversary_from(options.adversary or "bernoulli")
     if table:
@@ -242,7 +242,8 @@ def _facts(simulation: Simulation, links: bool) -> Iterator[str]:
 
     count = simulation.checked_runs
     yield ""
-    yield f"Facts, on {count} whole run{'s' * (count != 1)} (evidence, not proof):"
+    every = f" and all {simulation.checked_outcomes:,} outcomes" * bool(simulation.checked_outcomes)
+    yield f"Facts, on {count} whole run{'s' * (count != 1)}{every} (evidence, not proof):"
     yield f"  {'step':<5}{'result':<{max(width, 11)}}  {'verdict':<14}  least slack"
     for fact in facts:
         yield row(fact.step or "", fact.name, fact)

@@ -13,8 +13,9 @@ MOST_BYTES = 50_000_000
 DELIMITERS = ("\t", ";", "|", ",", " ")
 
 _NUMBER = re.compile(r"([+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?)\s*(%?)")
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|#N/A")
 _TRUTHS = {"true": 1.0, "false": 0.0}
-_MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none"})
+_MISSING = frozenset({"", "na", "n/a", "nan", "null", "none"})
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ def number(cell: str) -> float | None:
 
 
 def is_missing(cell: str) -> bool:
-    return cell.lower() in _MISSING
+    return cell.lower() in _MISSING or bool(_SPREADSHEET_ERROR.fullmatch(cell))
 
 
 def is_text(cell: str) -> bool:

@@ -12,8 +12,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from proofcheck.runs.balls import Array
-from proofcheck.runs.model import ONE, Model
-from proofcheck.runs.parameters import Values, constant
+from proofcheck.runs.instance import MOST_ENTRIES, Instance
+from proofcheck.runs.model import ONE
+from proofcheck.runs.parameters import constant
+from proofcheck.runs.ranges import index_range
 from proofcheck.runs.tape import Tape, Term, joined_axes
 from proofcheck.runs.truth import RELATIONS
 from proofcheck.syntax import expressions as ex
@@ -45,9 +47,9 @@ Bound = Mapping[str, Axis]
 class Compiler:
     """`current` and `previous` hold the quantities that the round has computed or inherited."""
 
-    def __init__(self, model: Model, values: Values, tape: Tape) -> None:
-        self.model = model
-        self.values = values
+    def __init__(self, instance: Instance, tape: Tape) -> None:
+        self.instance = instance
+        self.model = instance.model
         self.tape = tape
         self.round = tape.variable()
         self.current: dict[str, Scaled] = {}
@@ -55,14 +57,17 @@ class Compiler:
         self.one = tape.constant(1.0)
         self.zero = tape.constant(0.0)
         self._serial = itertools.count()
+        self._keep_scale = False
 
-    def span(self, binder: ex.Binder) -> range:
-        low, high = (constant(self.model, end, self.values) for end in ex.bounds(binder))
-        return range(int(low), int(high) + 1)
+    def over(
+        self, body: ex.Expr, binders: tuple[ex.Binder, ...], keep_scale: bool = False
+    ) -> Scaled:
+        """The body as a full array, with an axis for each binder in order.
 
-    def over(self, body: ex.Expr, binders: tuple[ex.Binder, ...]) -> Scaled:
-        """The body as a full array, with an axis for each binder in order."""
-        bound = {binder.name: Axis(binder.name, self.span(binder)) for binder in binders}
+        `keep_scale` is for a state, in which even a tiny ratio must not lose its size.
+        """
+        self._keep_scale = keep_scale
+        bound = {binder.name: Axis(binder.name, self.instance.span(binder)) for binder in binders}
         value = self.scaled(self.model.unfolded(body), bound)
         axes = tuple(bound.values())
         shift = value.shift and self._filled(value.shift, axes)
@@ -112,7 +117,7 @@ class Compiler:
                 return self._big(expr, bound)
         if self.model.is_random(expr) or ex.free_names(expr) & {*bound, self.model.round.name}:
             raise _unsupported(expr)
-        return Scaled(self.tape.constant(constant(self.model, expr, self.values)))
+        return Scaled(self.tape.constant(constant(self.model, expr, self.instance.values)))
 
     def _positions(self, axis: Axis) -> Term:
         return self.tape.constant(np.array(axis.span, dtype=float), (axis.name,))
@@ -137,9 +142,20 @@ class Compiler:
         shift = self.tape.apply(np.subtract, value.shift or self.zero, top)
         return self.plain(Scaled(value.factor, shift))
 
+    def _without_zeros(self, value: Scaled) -> Scaled:
+        """The same value, with a shift that sets no scale where the factor is 0."""
+        if value.factor == self.one:
+            return value
+        zero = self.tape.apply(np.equal, value.factor, self.zero)
+        shift = self.tape.apply(
+            np.where, zero, self.tape.constant(-1e300), value.shift or self.zero
+        )
+        return Scaled(value.factor, shift)
+
     def _aligned(self, left: Scaled, right: Scaled) -> tuple[Term, Term, Term | None]:
         if left.shift is None and right.shift is None:
             return left.factor, right.factor, None
+        left, right = self._without_zeros(left), self._without_zeros(right)
         top = self.tape.apply(np.maximum, left.shift or self.zero, right.shift or self.zero)
         return self._lowered(left, top), self._lowered(right, top), top
 
@@ -158,7 +174,7 @@ class Compiler:
             return Scaled(factor, left.shift)
         ratio = Scaled(factor, apply(np.subtract, left.shift or self.zero, right.shift))
         # In a ratio of two exponentials the large parts have cancelled.
-        return Scaled(self.plain(ratio)) if left.shift else ratio
+        return Scaled(self.plain(ratio)) if left.shift and not self._keep_scale else ratio
 
     def _power(self, base: Scaled, exponent: float) -> Scaled:
         times = self.tape.literal(float(exponent))
@@ -212,19 +228,24 @@ class Compiler:
         tape = self.tape
         binder, *rest = expr.binders
         low, high = (self.term(end, bound) for end in ex.bounds(binder))
-        if not (tape.is_constant(low) and tape.is_constant(high)):
-            raise _unsupported(expr)
-        first, last = int(tape[low].min()), int(tape[high].max())
-        axis = Axis(f"#{next(self._serial)}", range(first, max(first, last) + 1))
+        spans = {self.model.round.name: self.instance.spans[self.model.round.name]}
+        spans |= {name: outer.span for name, outer in bound.items()}
+        limits = {name: (float(span[0]), float(span[-1])) for name, span in spans.items()}
+        first, last = index_range(binder, self.instance, limits)
+        if not last - first < MOST_ENTRIES:
+            raise InputError(f"the range of `{binder.name}` is too long to run.", binder.position)
+        axis = Axis(f"#{next(self._serial)}", range(int(first), int(max(first, last)) + 1))
         body = replace(expr, binders=tuple(rest)) if rest else expr.body
         value = self.scaled(body, {**bound, binder.name: axis})
         operation, neutral = _REDUCTIONS[expr.operator]
         inside = tape.apply(_between, low, self._positions(axis), high)
-        if not tape[inside].all():
+        if not (tape.is_constant(inside) and tape[inside].all()):
             value = self._choose(inside, value, Scaled(tape.constant(neutral)))
         if value.shift is None:
             return Scaled(tape.reduce(operation, self._covering(value.factor, axis), axis.name))
-        shifts = self._covering(value.shift, axis)
+        if expr.operator == "sum":
+            value = self._without_zeros(value)
+        shifts = self._covering(value.shift or self.zero, axis)
         if expr.operator == "prod":
             factors = tape.reduce(operation, self._covering(value.factor, axis), axis.name)
             return Scaled(factors, tape.reduce(np.add, shifts, axis.name))
@@ -239,7 +260,7 @@ class Compiler:
         if now.name in bound or expr.name not in sources.get(when, {}):
             raise _unsupported(expr)
         stored = sources[when][expr.name]
-        spans = [self.span(self.model.binders[name]) for name in self.model.indices[expr.name]]
+        spans = [self.instance.spans[name] for name in self.model.indices[expr.name]]
         axes = [bound.get(each.name) if isinstance(each, ex.Name) else None for each in arguments]
         names = tuple(a.name for a, span in zip(axes, spans, strict=True) if a and a.span == span)
         if len(set(names)) == len(arguments):

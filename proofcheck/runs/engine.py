@@ -29,7 +29,7 @@ class Execution:
         self.runs = runs
         self.fault: str | None = None
         self.tape = Tape()
-        self.compiler = Compiler(instance.model, instance.values, self.tape)
+        self.compiler = Compiler(instance, self.tape)
         self.totals: dict[int, Array] = {}
         self._before_draw = 0
         self._distribution: Term | None = None
@@ -46,9 +46,9 @@ class Execution:
                 self._before_draw = len(tape.steps)
                 compiler.current[name] = Scaled(tape.variable())
             case tree.Assign(name, indices, body, initial):
-                value = compiler.over(body, tuple(model.binders[index] for index in indices))
+                scaled = name in model.initial and model.is_multiplicative(name)
+                value = compiler.over(body, tuple(model.binders[each] for each in indices), scaled)
                 if name in model.initial:
-                    scaled = model.is_multiplicative(name)
                     value = (
                         compiler.renormalised(value) if scaled else Scaled(compiler.plain(value))
                     )
@@ -87,7 +87,7 @@ class Execution:
         """Plays a round and yields its number, until the last."""
         tape, compiler, instance = self.tape, self.compiler, self.instance
         before, after = tape.steps[: self._before_draw], tape.steps[self._before_draw :]
-        draw, first_arm = instance.model.draw, float(instance.first_arm)
+        draw = instance.model.draw
         carried = [
             (old, new)
             for name, state in compiler.previous.items()
@@ -103,7 +103,7 @@ class Execution:
             if draw and self._distribution:
                 probabilities = tape[self._distribution]
                 actions = choose(probabilities, self._cumulative(probabilities, draw, number))
-                tape[compiler.current[draw.name].factor] = actions + first_arm
+                tape[compiler.current[draw.name].factor] = actions + 1.0
             tape.play(after)
             for register, total in self.totals.items():
                 self.totals[register] = total + tape.registers[register]

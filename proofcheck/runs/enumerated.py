@@ -110,7 +110,7 @@ def every_outcome(instance: Instance) -> Enumerated:
     feeds = Feeds(instance, count)
     fed = [feeds.next_round(last) for last in (None, *actions[:-1])]
     rows = {name: [wide.reals(values[name]) for values in fed] for name in model.families}
-    rows[model.draw.name] = [wide.integers(row + instance.first_arm) for row in actions]
+    rows[model.draw.name] = [wide.integers(row + 1) for row in actions]
     outcomes = Enumerated(instance, {}, count)
 
     def keep(name: str) -> None:

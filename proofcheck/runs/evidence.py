@@ -40,7 +40,8 @@ class Evidence:
         self._instance = instance = execution.instance
         self._subjects = subjects(instance)
         self._cells = cells = instance.rounds * instance.width
-        self._most_enumerated = LARGE_ENUMERATION if exact else SMALL_ENUMERATION
+        small = instance.outcomes * cells <= (LARGE_ENUMERATION if exact else SMALL_ENUMERATION)
+        self.checked_outcomes = int(instance.outcomes) if small and instance.model.draw else 0
         self.checked_runs = min(execution.runs, CHECKED_RUNS, max(CHECKED_CELLS // cells, 1))
         if cells > MOST_RECORDED:
             self.checked_runs = 0
@@ -73,9 +74,7 @@ class Evidence:
         sampled = judge(
             self._sampled, batches, self._allowance, lambda: progress("facts", next(steps), total)
         )
-        if not self._instance.model.draw:
-            return sampled
-        if self._instance.outcomes * self._cells > self._most_enumerated:
+        if not self.checked_outcomes:
             return sampled
         return combined([on_every_outcome(self._instance, self._allowance), sampled])
 

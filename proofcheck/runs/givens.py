@@ -77,6 +77,7 @@ def sample_givens(
 def _candidates(sort: str, values: Values, random: np.random.Generator) -> Array:
     if sort == "integer":
         sizes = [value for value in values.values() if isinstance(value, int)]
-        return random.choice([*INTEGERS, *sizes, *(size // 2 for size in sizes)], CANDIDATES)
-    spread = np.round(10 ** random.uniform(-4, 3, CANDIDATES), 5)
-    return np.concatenate([random.choice(REALS, SIMPLE), spread[SIMPLE:]])
+        simple = random.choice([*INTEGERS, *sizes, *(size // 2 for size in sizes)], SIMPLE)
+        return np.concatenate([simple, np.round(10 ** random.uniform(0, 3, CANDIDATES - SIMPLE))])
+    spread = np.round(10 ** random.uniform(-4, 3, CANDIDATES - SIMPLE), 5)
+    return np.concatenate([random.choice(REALS, SIMPLE), spread])

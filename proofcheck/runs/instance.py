@@ -44,10 +44,6 @@ class Instance:
     def arms(self) -> int:
         return len(self.spans[self.model.arm.name]) if self.model.arm else 1
 
-    @property
-    def first_arm(self) -> int:
-        return self.spans[self.model.arm.name].start if self.model.arm else 1
-
     def shape(self, name: str) -> tuple[int, ...]:
         """The shape of a quantity in one round of one run."""
         return tuple(len(self.spans[index]) for index in self.model.indices[name])

@@ -77,7 +77,8 @@ class Model:
         """The sort of each number that the file, or else one of its results, takes as given."""
         entries = (entry for lemma in self.document.lemmas for entry in lemma.context)
         local = [v for entry in entries if isinstance(entry, tree.Given) for v in entry.variables]
-        variables = (*local, *self.setting.variables)
+        own = {variable.name for variable in self.setting.variables}
+        variables = (*self.setting.variables, *(each for each in local if each.name not in own))
         return {each.name: str(each.sort) for each in variables if is_scalar(each)}
 
     @cached_property
@@ -181,7 +182,7 @@ class Model:
         return True
 
     def is_multiplicative(self, state: str) -> bool:
-        """Whether a state's update multiplies it, so that it may grow or shrink without limit."""
+        """Whether a state is multiplied or is an exponential, and so may leave the floats."""
 
         def has_factor(expr: ex.Expr) -> bool:
             match expr:
@@ -191,9 +192,13 @@ class Model:
                     return has_factor(left)
                 case ex.Conditional(then, _, otherwise):
                     return has_factor(then) and has_factor(otherwise)
-            return isinstance(expr, ex.Index) and expr.name == state
+                case ex.Index(name) if name in self.equations and name not in self.initial:
+                    return has_factor(self.unfolded(self.equations[name].body))
+                case ex.Index(name) | ex.Call(name):
+                    return name in (state, "exp")
+            return False
 
-        return has_factor(self.equations[state].body)
+        return has_factor(self.unfolded(self.equations[state].body))
 
     def require_known(self, expr: ex.Expr, others: Iterable[str] = ()) -> None:
         """Refuse an unknown name, or a known one with the wrong number of indices."""

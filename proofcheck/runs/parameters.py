@@ -65,6 +65,8 @@ def resolve(model: Model, chosen: Values, complete: bool = True) -> dict[str, fl
             values[name] = _checked(model, name, value)
         _require_hypotheses(model, values)
     if complete and (missing := [name for name in model.needed if name not in values]):
+        if missing[0] not in model.scalars:
+            raise InputError(f"the algorithm uses `{missing[0]}`, and only a number can be set.")
         raise InputError(
             f"the algorithm needs a value for `{missing[0]}`. Pass `--set {missing[0]}=VALUE`, "
             "or give the file a `default` or `tuned` line for it."

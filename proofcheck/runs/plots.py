@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from proofcheck.runs.balls import Array
 from proofcheck.runs.curves import Curves
 from proofcheck.runs.parameters import listed
 from proofcheck.runs.simulation import Simulation
@@ -42,23 +43,22 @@ def simulation_figure(simulation: Simulation) -> Figure:
     if np.isfinite(curves.bound).any():
         regret.plot(curves.rounds, curves.bound, color="black", linestyle="--", label="bound")
     _finish(regret, "Regret", "round", "regret so far")
-    first_arm = simulation.instance.first_arm
     title = "Probabilities, mean over runs" if simulation.runs > 1 else "Probabilities"
-    _probabilities(chances[0], curves, curves.probabilities, first_arm, title)
+    _probabilities(chances[0], curves, curves.probabilities, title)
     if one_of_many:
-        _probabilities(chances[1], curves, curves.first_run, first_arm, "Probabilities in run 1")
+        _probabilities(chances[1], curves, curves.first_run, "Probabilities in run 1")
     runs = "exact" if simulation.exact else f"{simulation.runs:,} runs"
     heading = f"{simulation.algorithm} against {simulation.adversary}"
     figure.suptitle(f"{heading}: {listed(simulation.parameters)}, {runs}", parse_math=False)
     return figure
 
 
-def _probabilities(axes: Axes, curves: Curves, chances: Any, first_arm: int, title: str) -> None:
+def _probabilities(axes: Axes, curves: Curves, chances: Array, title: str) -> None:
     # The same arms in each panel: those played most.
     ranked = np.argsort(-curves.probabilities.mean(axis=0), kind="stable")
     shown, others = sorted(ranked[: len(COLOURS)]), ranked[len(COLOURS) :]
     for arm, colour, dashes in zip(shown, COLOURS, DASHES, strict=False):
-        label = f"arm {arm + first_arm}"
+        label = f"arm {arm + 1}"
         axes.plot(curves.rounds, chances[:, arm], color=colour, linestyle=dashes, label=label)
     if len(others):
         together, label = chances[:, others].sum(axis=1), f"the other {len(others):,} together"
@@ -74,7 +74,7 @@ def comparison_figure(simulations: Sequence[Simulation]) -> Figure:
     measured = [(each, each.measured) for each in simulations if each.measured]
     if not measured:
         raise InputError("none of these files has a `regret` line, so there is nothing to compare.")
-    edges = np.histogram_bin_edges(np.concatenate([m.samples for _, m in measured]), bins=60)
+    edges = _bin_edges(np.concatenate([regret.samples for _, regret in measured]))
     names = [simulation.algorithm for simulation, _ in measured]
     styles = itertools.cycle(zip(COLOURS, DASHES, strict=True))
     for (simulation, regret), (colour, dashes) in zip(measured, styles, strict=False):
@@ -105,6 +105,14 @@ def comparison_figure(simulations: Sequence[Simulation]) -> Figure:
     title = f"Against {first.adversary}: {first.n:,} rounds, {first.k:,} arms"
     figure.suptitle(title, parse_math=False)
     return figure
+
+
+def _bin_edges(samples: Array) -> Array:
+    """A regret is often a whole number, and bins of another width would then look jagged."""
+    edges = np.histogram_bin_edges(samples[np.isfinite(samples)], bins=40)
+    if (width := np.round(edges[1] - edges[0])) < 1:
+        return edges
+    return np.asarray(np.arange(np.floor(edges[0]) - 0.5, edges[-1] + width, width))
 
 
 def _curves(simulation: Simulation) -> Curves:

@@ -89,7 +89,7 @@ def _quantity(name: str, instance: Instance) -> Range:
     if name in model.initial:
         return ANYTHING
     if name not in model.equations:
-        return instance.first_arm, instance.first_arm + instance.arms - 1
+        return 1, instance.arms
     indices = {index: (span.start, span.stop - 1) for index, span in instance.spans.items()}
     return range_of(model.unfolded(model.equations[name].body), instance, indices)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -148,12 +147,12 @@ class Recorded:
             raise CannotJudge("this expectation needs every outcome: try fewer rounds and arms")
         following = given + wide.ONE
         number = following.factor.middle
-        arms = scope.axis(range(instance.first_arm, instance.first_arm + instance.arms))
+        arms = scope.axis(range(1, instance.arms + 1))
         inner = replace(scope.inside({}), branch=Branch(number, wide.integers(arms)))
         on.reserve(body, inner)
         weights = self.table(draw.distribution).at([following, wide.integers(arms)])
         if np.any(finished := number == instance.rounds + 1):
-            weights = wide.choose(finished, wide.integers(arms == instance.first_arm), weights)
+            weights = wide.choose(finished, wide.integers(arms == 1), weights)
         return weighted(weights, on.number(body, inner)).total()
 
     def independent(self, on: Evaluator, claim: ex.Fixed | ex.Known, scope: Scope) -> Array:
@@ -169,7 +168,7 @@ class Recorded:
         if (draw := self.instance.model.draw) is None:
             return ()
         played = self.tables[draw.name].values.factor.middle
-        return tuple(math.floor(action) for action in played[:, run])
+        return tuple(map(int, played[:, run]))
 
 
 def weighted(weights: Wide, values: Wide) -> Wide:

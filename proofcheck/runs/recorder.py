@@ -13,6 +13,7 @@ from proofcheck.syntax.errors import InputError
 
 # Rounds times entries of the largest quantity, for one run.
 MOST_RECORDED = 5_000_000
+SMALLEST_TRUSTED = 1e-100
 
 
 class Recorder:
@@ -49,15 +50,16 @@ class Recorder:
         if name not in instance.model.initial:
             values = Wide(exact(rows[1:], whole=name not in instance.model.families))
             return Table(values, (range(1, instance.rounds + 1), *spans))
-        finite = np.isfinite(rows)
+        finite = np.isfinite(rows) & ~((rows != 0) & (np.abs(rows) < SMALLEST_TRUSTED))
         if value.shift:
             shifts = self._rows[Term(value.shift.register, (name,))]
             finite &= np.isfinite(shifts)
             values = Wide(exact(rows), _drifting(shifts, least=1.0))
         else:
             values = Wide(_drifting(rows, least=0.0))
-        # Floats that overflowed say nothing about the state that they stood for.
-        values = wide.choose(finite, values, wide.UNKNOWN)
+        # Once a float has left its range, the state is no longer the one that the file defines.
+        trusted = finite.all(axis=tuple(range(1, rows.ndim - 1)), keepdims=True)
+        values = wide.choose(np.logical_and.accumulate(trusted), values, wide.UNKNOWN)
         return Table(values, (range(instance.rounds + 1), *spans))
 
 

@@ -96,7 +96,7 @@ class Run:
 
     def _among_all_outcomes(self, expr: ex.Expr, scope: Scope) -> Value:
         instance, outcomes = self.instance, self._outcomes
-        digits = [action - instance.first_arm for action in self.actions]
+        digits = [action - 1 for action in self.actions]
         own = np.ravel_multi_index(digits, (instance.arms,) * instance.rounds)
         value = outcomes.evaluator().value(expr, scope)
         if isinstance(value, Wide):

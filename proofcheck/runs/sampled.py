@@ -59,7 +59,7 @@ def check_on_runs(document: tree.Document) -> Facts:
                 evidence.append(_judged(_instance(model, trial)))
             except InputError as error:
                 refusals.append(error.message.rstrip("."))
-    return combined(evidence) if evidence else _not_run(document, refusals[0])
+    return combined(evidence) if evidence else _not_run(document, refusals[-1])
 
 
 def _trials(model: Model) -> Iterator[Trial]:

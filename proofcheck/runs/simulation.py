@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from proofcheck.language.validation import validate
 from proofcheck.runs import ranges
 from proofcheck.runs.adversaries import AdversaryLike, adversary_from
 from proofcheck.runs.curves import CurveRecorder, Curves
@@ -23,6 +24,7 @@ from proofcheck.syntax import tree
 from proofcheck.syntax.documents import read_document
 from proofcheck.syntax.errors import InputError
 
+# A `Document` is taken to be well formed, as one from `read_proof` is.
 Proof = tree.Document | str | Path
 USUAL_RUNS = 1_000
 FEWEST_USUAL_RUNS = 10
@@ -37,7 +39,7 @@ class Simulation:
     """`measured` is None for a file with no `regret` line, and `bound` for one with no `bound`.
 
     When `exact`, `runs` is the number of outcomes. `checked_runs` of the sampled runs were kept in
-    full for the `facts`.
+    full for the `facts`, which were also judged on all `checked_outcomes` if those are few.
     """
 
     instance: Instance = field(repr=False, compare=False)
@@ -49,6 +51,7 @@ class Simulation:
     measured: Regret | None
     bound: float | None
     checked_runs: int = field(repr=False)
+    checked_outcomes: int = field(repr=False)
     facts: Facts = field(repr=False)
     curves: Curves | None = field(repr=False, compare=False)
 
@@ -93,16 +96,23 @@ class Simulation:
             "regret_is": measured and measured.declared,
             "bound": finite_or_none(self.bound),
             "checked_runs": self.checked_runs,
+            "checked_outcomes": self.checked_outcomes,
             "facts": [fact.to_json() for fact in self.facts.values()],
         }
+
+
+def read_proof(proof: str | Path) -> tree.Document:
+    """A file or shipped proof, with its names and types checked. Nothing is proved."""
+    document = read_document(proof)
+    validate(document)
+    return document
 
 
 def prepare(
     proof: Proof, adversary: AdversaryLike, seed: int, values: Values, **roles: float | None
 ) -> Instance:
     """`roles` gives `n`, `k` and `eta`, whatever the file calls them."""
-    document = proof if isinstance(proof, tree.Document) else read_document(proof)
-    model = model_of(document)
+    model = model_of(proof if isinstance(proof, tree.Document) else read_proof(proof))
     return instance_of(model, _by_name(model, values, roles), adversary_from(adversary), seed)
 
 
@@ -202,6 +212,7 @@ def _simulate(
         measured,
         bound,
         evidence.checked_runs if evidence else 0,
+        evidence.checked_outcomes if evidence else 0,
         found,
         recorder.finished() if recorder else None,
     )

@@ -65,12 +65,14 @@ def _table(rows: list[Row], has_header: bool | None, losses: bool) -> RewardTabl
     columns = [[_cell(row, at) for row in body] for at in range(width)]
     used = [at for at in range(width) if any(columns[at]) or names[at]]
     index = _index_columns(used, columns, names, header is not None, has_header is False)
-    arms = [at for at in used if at not in index]
+    notes = [at for at in used if at not in index and names[at] and _is_notes(columns[at])]
+    arms = [at for at in used if at not in index + notes]
     values = np.array([[_value(row, at) for at in arms] for row in body])
     if len(arms) < 2:
         raise InputError(f"there must be at least 2 arms, a column each, but there is {len(arms)}.")
     skipped = [f"the title in {row}" for row in titles]
     skipped += [f"column {at + 1}, which numbers or labels the rounds" for at in index]
+    skipped += [f"column {at + 1} ({shortened(names[at])}), which holds only words" for at in notes]
     rewards = 1 - values if losses else values
     return RewardTable(rewards, str(header) if header else None, tuple(skipped))
 
@@ -100,7 +102,7 @@ def _is_words(row: Row, width: int) -> bool:
     words = sum(map(is_text, cells))
     if not numbers:
         return words > 0
-    is_comment = cells[0].startswith("#")
+    is_comment = cells[0].split()[0] == "#"
     is_phrase = is_text(cells[0]) and _length(row) != width and (words > 1 or min(numbers) > 1)
     return is_comment or is_phrase
 
@@ -189,6 +191,12 @@ def _index_columns(
                 "rounds. Pass --no-header to read it as rewards, or add a header row."
             )
     return found
+
+
+def _is_notes(cells: list[str]) -> bool:
+    """With a digit or a missing value in it, a column is more likely an arm that was mistyped."""
+    written = [cell for cell in cells if cell]
+    return bool(written) and all(is_text(cell) and not re.search(r"\d", cell) for cell in written)
 
 
 def _value(row: Row, column: int) -> float:

@@ -31,6 +31,27 @@ def test_other_algorithms(block, name):
     assert not simulate(block(name), eta=1, runs=3, n=1_000, curves=False).facts.violations
 
 
+def test_a_block_with_two_states_and_ranges_that_vary():
+    """The engine makes the states, and the evaluator recomputes each update from them."""
+    update = "C[t-1,j,i] + [i < j] * sum(x[t,a] for a in i..A[t]) + sum(1/s for s in 1..t)"
+    source = f"""```proof
+given integers n >= 50, k >= 2
+algorithm Urn for t in 1..n, i in 1..k, j in 1..k:
+    adversary x[t,i]
+    N[0,i] = 1
+    C[0,i,j] = i
+    P[t,i] = N[t-1,i] / sum(N[t-1,a] for a in 1..k)
+    draw A[t] from P[t]
+    N[t,i] = N[t-1,i] + [A[t] = i]
+    C[t,i,j] = {update}
+{lemma(f"C[t,i,j] = {update} {EACH}, j in 1..k", name="same")}
+{lemma(f"C[t,i,j] = C[t,j,i] {EACH}, j in 1..k", name="symmetric")}
+default n = 50, k = 3
+```"""
+    facts = check_on_runs(parse_document(source))
+    assert [fact.verdict for fact in facts.values()] == ["holds", "holds", "violated"]
+
+
 def test_a_file_without_an_algorithm_has_no_facts():
     assert not check_on_runs(parse_document("```proof\nlemma one: 1 = 1\n    ?\n```"))
 

@@ -108,11 +108,20 @@ def test_hedge_matches_a_direct_computation(block):
     assert simulation.curves.probabilities == pytest.approx(chances)
 
 
-def test_weights_that_are_multiplied_never_overflow_or_lose_an_arm(block, changed):
+@pytest.mark.parametrize(
+    "update",
+    [
+        "S[t-1,i] * exp(eta*x[t,i])",
+        "exp(log(S[t-1,i]) + eta*x[t,i])",
+        "S[t-1,i] * exp(eta*x[t,i]) / sum(S[t-1,j] * exp(eta*x[t,j]) for j in 1..k)",
+        "S[t-1,i] * (1 + (exp(eta) - 1)*x[t,i])",
+    ],
+)
+def test_weights_that_are_multiplied_never_overflow_or_lose_an_arm(block, changed, update):
     """The second arm falls behind by a factor of exp(2000), and must come back on time."""
     scores = block("hedge")
     weights = changed(scores, "S[0,i] = 0", "S[0,i] = 1")
-    weights = changed(weights, "S[t-1,i] + x[t,i]", "S[t-1,i] * exp(eta*x[t,i])")
+    weights = changed(weights, "S[t-1,i] + x[t,i]", update)
     softmax = "exp(eta*S[t-1,i]) / sum(exp(eta*S[t-1,j]) for j in 1..k)"
     weights = changed(weights, softmax, "S[t-1,i] / sum(S[t-1,j] for j in 1..k)")
     first, second = (

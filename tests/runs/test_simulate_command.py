@@ -76,6 +76,13 @@ def test_a_violation_exits_with_1(command, exp3):
     assert "false at t = 1, i = 2 (seed 0" in printed
 
 
+def test_a_misspelt_name_in_the_block_is_bad_input(command, exp3):
+    Path("typo.md").write_text(exp3.source.replace("1 - Yhat", "1 - Yhta", 1), encoding="utf-8")
+    code, printed = command("typo.md")
+    assert code == 2
+    assert "`Yhta`" in printed
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
