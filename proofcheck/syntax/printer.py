@@ -145,8 +145,8 @@ class Printer:
             case ex.Lambda(body, binders):
                 return f"(fun {self.binders(binders)} => {show(body, IMPLIES)})"
             case ex.Expectation(body, given):
-                condition = "" if given is None else f" | {self._tight(given, SUM)}"
-                return f"E[{show(body, IMPLIES)}{condition}]"
+                suffix = "" if given is None else f" | {self._tight(given, SUM)}"
+                return f"E[{show(body, IMPLIES)}{suffix}]"
             case ex.Probability(event):
                 return f"Pr({show(event, IMPLIES)})"
             case ex.Fixed(name):

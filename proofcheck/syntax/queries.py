@@ -24,7 +24,7 @@ def claim_document(goal: str, givens: Sequence[str]) -> tree.Document:
     statement = parse_expression(goal, GOAL)
     variables = _variables([*hypotheses, statement])
     _refuse_eulers_number(variables, hypotheses)
-    context = (
+    context: tuple[tree.Given | tree.Assume, ...] = (
         *(tree.Given((each,), (), position=each.position) for each in variables),
         *(tree.Assume(None, each, position=each.position) for each in hypotheses),
     )
