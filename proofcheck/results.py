@@ -22,6 +22,17 @@ class Verdict(StrEnum):
         return {Verdict.PROVED: 0, Verdict.REFUTED: 1}.get(self, 3)
 
 
+# What a theorem can rest on besides the kernel's logic, in words for a reader.
+AXIOM_STATEMENTS = {
+    "exp_add": "exp(x + y) = exp(x)·exp(y)",
+    "exp_tangent": "1 + x ≤ exp(x)",
+    "exp_log": "exp(log(x)) = x for x > 0",
+    "sqrt_square": "√x ≥ 0 and (√x)² = x for x ≥ 0",
+    "inverse": "x·(1/x) = 1 for x ≠ 0",
+}
+MEAN_VALUE_RULE = "a smooth function whose derivative is ≥ 0 on an interval does not decrease there"
+
+
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
     return max(verdicts, key=list(Verdict).index, default=Verdict.PROVED)
 
@@ -101,8 +112,9 @@ class Result:
 
     `statement`, `conclusion` and `hypotheses` are printed back from the kernel's terms. `uses`
     names the results that the kernel's theorem was really built from, and `waiting_for` those of
-    them that are not proved. `axioms` and `engines` include everything below the result. A granted
+    them that are not proved. `axioms`, `mean_value` and `engines` include everything below the result. A granted
     result is undecided, and `proved_if_granted` marks what lacks nothing but granted results.
+    `obligations` has those of all its lines, and those that join the lines.
     """
 
     name: str
@@ -113,13 +125,17 @@ class Result:
     conclusion: Expr | None
     hypotheses: tuple[Expr, ...]
     verdict: Verdict
+    # How many of the hypotheses, at their end, are the result's own and not the file's.
+    own_hypotheses: int = 0
     uses: tuple[str, ...] = ()
     waiting_for: tuple[str, ...] = ()
     axioms: tuple[str, ...] = ()
+    mean_value: bool = False
     engines: tuple[str, ...] = ()
     lines: tuple[LineResult, ...] = field(default=(), repr=False)
     failures: tuple[Failure, ...] = ()
     notices: tuple[str, ...] = ()
+    obligations: tuple[Obligation, ...] = field(default=(), repr=False)
     granted: bool = False
     proved_if_granted: bool = False
     source: tree.Item | None = field(default=None, repr=False)
@@ -147,6 +163,7 @@ class Result:
             "granted": self.granted,
             "engines": list(self.engines),
             "axioms": list(self.axioms),
+            "mean_value": self.mean_value,
             "failures": [_failure_json(failure) for failure in self.failures],
             "notices": list(self.notices),
         }

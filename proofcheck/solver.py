@@ -55,27 +55,34 @@ class Solver:
     def close(self) -> None:
         self._stop()
 
-    def run(self, script: str, *, isolated: bool = True, seconds: float | None = None) -> str:
-        """What Z3 prints for the script; text that starts with `error` if it rejects it.
+    def run(self, script: str) -> str:
+        """What Z3 prints for the script; text that starts with `error` if it rejects it."""
+        return self._ask(script, isolated=True, core=False)
 
-        An isolated script gets a new Z3 context, so that earlier ones cannot sway its search.
-        Any other must leave the shared context as it found it, with `push` and `pop`.
+    def solve(self, script: str, isolated: bool) -> str:
+        """As `run`, and an answer of `unsat` is followed by the assertions that it needed.
+
+        An isolated script gets a new Z3 context, so that earlier ones cannot sway its search. The
+        others share one, which is much faster for a small problem.
         """
+        return self._ask(script, isolated, core=True)
+
+    def _ask(self, script: str, isolated: bool, core: bool) -> str:
         if not self._stop.alive:
             self._start()
         try:
             assert self._process.stdin is not None
             with contextlib.suppress(OSError):  # A dead worker is reported while waiting.
-                print(json.dumps([self._options, script, isolated]), file=self._process.stdin)
-                self._process.stdin.flush()
-            return self._wait(self.seconds if seconds is None else seconds)
+                request = json.dumps([self._options, script, isolated, core])
+                print(request, file=self._process.stdin, flush=True)
+            return self._wait()
         except BaseException:
             # An answer that is still to come must never be taken for that of the next script.
             self.close()
             raise
 
-    def _wait(self, seconds: float) -> str:
-        deadline = time.monotonic() + seconds
+    def _wait(self) -> str:
+        deadline = time.monotonic() + self.seconds
         while True:
             try:
                 line = self._answers.get(timeout=_POLL_SECONDS)

@@ -20,21 +20,31 @@ def _read(requests: "queue.SimpleQueue[str]") -> None:
     os._exit(0)
 
 
+def _evaluate(context: z3.Context, script: str) -> str:
+    return str(z3.Z3_eval_smtlib2_string(context.ref(), script))
+
+
+def _new_context(options: str) -> z3.Context:
+    context = z3.Context()
+    _evaluate(context, options)
+    return context
+
+
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     requests: queue.SimpleQueue[str] = queue.SimpleQueue()
     threading.Thread(target=_read, args=(requests,), daemon=True).start()
     shared = None
     while True:
-        options, script, isolated = json.loads(requests.get())
-        if isolated or shared is None:
-            context, script = z3.Context(), options + script
-        else:
-            context = shared
-        if not isolated:
-            shared = context
+        options, script, isolated, core = json.loads(requests.get())
+        shared = shared or _new_context(options)
+        context = _new_context(options) if isolated else shared
         try:
-            answer = z3.Z3_eval_smtlib2_string(context.ref(), script)
+            answer = _evaluate(context, script if isolated else "(push)" + script)
+            if core and answer.strip() == "unsat":
+                answer += _evaluate(context, "(get-unsat-core)")
+            if not isolated:
+                _evaluate(context, "(pop)")
         except z3.Z3Exception as error:
             answer, shared = f"error {error}", None
         print(json.dumps(answer), flush=True)

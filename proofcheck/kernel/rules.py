@@ -1,0 +1,125 @@
+"""The rules of logic, equality and definition. Hypotheses carry over unless a rule says not."""
+
+from proofcheck.kernel.terms import (
+    INT,
+    Const,
+    Term,
+    Var,
+    app,
+    forall,
+    lam,
+    num,
+    op,
+    operands,
+    require,
+    var,
+)
+from proofcheck.kernel.theorem import Theorem, derive
+
+
+def parts(statement: Term, name: str) -> tuple[Term, ...]:
+    found = operands(statement, name)
+    require(found, f"expected a statement of the form `{name}`")
+    return found
+
+
+def assume(statement: Term) -> Theorem:
+    """p ⊢ p"""
+    return derive(statement, assuming=statement)
+
+
+def discharge(hypothesis: Term, theorem: Theorem) -> Theorem:
+    """From Γ, p ⊢ q, infer Γ ⊢ p → q."""
+    return derive(op("->", hypothesis, theorem.statement), [theorem], discharging=hypothesis)
+
+
+def modus_ponens(implication: Theorem, premise: Theorem) -> Theorem:
+    """From p → q and p, infer q."""
+    condition, conclusion = parts(implication.statement, "->")
+    require(condition is premise.statement, "the premise is not the implication's condition")
+    return derive(conclusion, [implication, premise])
+
+
+def generalize(variable: Var, theorem: Theorem) -> Theorem:
+    """From p(x), infer ∀x. p(x), if no hypothesis mentions x."""
+    _require_arbitrary(variable, theorem)
+    return derive(forall(variable, theorem.statement), [theorem])
+
+
+def specialize(theorem: Theorem, value: Term) -> Theorem:
+    """From ∀x. p(x), infer p(value)."""
+    (predicate,) = parts(theorem.statement, "forall")
+    return derive(app(predicate, value), [theorem])
+
+
+def _require_arbitrary(variable: Var, theorem: Theorem) -> None:
+    mentioned = any(variable in hypothesis.free for hypothesis in theorem.hypotheses)
+    require(not mentioned, "a hypothesis mentions the variable")
+
+
+def reflexive(term: Term) -> Theorem:
+    """⊢ a = a"""
+    return derive(op("=", term, term))
+
+
+def symmetric(equation: Theorem) -> Theorem:
+    """From a = b, infer b = a."""
+    left, right = parts(equation.statement, "=")
+    return derive(op("=", right, left), [equation])
+
+
+def transitive(first: Theorem, second: Theorem) -> Theorem:
+    """From a = b and b = c, infer a = c."""
+    left, middle = parts(first.statement, "=")
+    start, right = parts(second.statement, "=")
+    require(middle is start, "the equations do not meet")
+    return derive(op("=", left, right), [first, second])
+
+
+def congruence(function: Term, *arguments: Theorem | Term) -> Theorem:
+    """From a = b, …, infer f(a, …) = f(b, …). A plain term stands for itself on both sides."""
+    pairs = [
+        parts(each.statement, "=") if isinstance(each, Theorem) else (each, each)
+        for each in arguments
+    ]
+    left = app(function, *[pair[0] for pair in pairs])
+    right = app(function, *[pair[1] for pair in pairs])
+    return derive(op("=", left, right), [each for each in arguments if isinstance(each, Theorem)])
+
+
+def extensionality(variable: Var, equation: Theorem) -> Theorem:
+    """From a(x) = b(x), infer λx. a(x) = λx. b(x), if no hypothesis mentions x."""
+    _require_arbitrary(variable, equation)
+    left, right = parts(equation.statement, "=")
+    return derive(op("=", lam(variable, left), lam(variable, right)), [equation])
+
+
+def convert(equation: Theorem, theorem: Theorem) -> Theorem:
+    """From p = q and p, infer q."""
+    left, right = parts(equation.statement, "=")
+    require(left is theorem.statement, "the theorem is not the equation's left side")
+    return derive(right, [equation, theorem])
+
+
+def unfold(constant: Const) -> Theorem:
+    """⊢ c = its body"""
+    require(isinstance(constant, Const), "not a defined constant")
+    return derive(op("=", constant, constant.body))
+
+
+def recursion(base: Term, step: Term, count: Term) -> Theorem:
+    """⊢ rec(base, step, m) = (base if m ≤ 0 else step(m, rec(base, step, m − 1)))"""
+    earlier = op("rec", base, step, op("-", count, num(1, INT)))
+    value = op("if", op("<=", count, num(0, INT)), base, app(step, count, earlier))
+    return derive(op("=", op("rec", base, step, count), value))
+
+
+def induction(predicate: Term) -> Theorem:
+    """⊢ p(0) → (∀m. 0 ≤ m → p(m) → p(m+1)) → ∀m. 0 ≤ m → p(m)"""
+    m, zero = var("m", INT), num(0, INT)
+    while m in predicate.free:
+        m = var(m.name + "'", INT)
+    natural, here = op("<=", zero, m), app(predicate, m)
+    step = forall(m, op("->", natural, op("->", here, app(predicate, op("+", m, num(1, INT))))))
+    conclusion = forall(m, op("->", natural, here))
+    return derive(op("->", app(predicate, zero), op("->", step, conclusion)))

@@ -1,0 +1,130 @@
+"""Sets out the facts that each line may use, and hands the line to the automation."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import takewhile
+
+from proofcheck import kernel
+from proofcheck.kernel import Theorem
+from proofcheck.kernel.terms import Const, Term, operands
+from proofcheck.language.citations import Citation, Reasons, cited_facts, facts_of
+from proofcheck.language.entries import Entry, Module
+from proofcheck.language.modules import library_modules
+from proofcheck.language.scope import Recipe, Scope
+from proofcheck.prover.budget import LINE_WORK, Budget
+from proofcheck.prover.context import Context, Workshop
+from proofcheck.prover.derivative import by_derivative
+from proofcheck.prover.facts import Definition
+from proofcheck.prover.logic import apply
+from proofcheck.prover.prove import Effort, prove_line
+from proofcheck.prover.readings import unfolding_choices
+from proofcheck.prover.rewriting import rewriting
+from proofcheck.solver import Solver
+
+# What holds of any draw, and is used without being cited.
+_PROCESS_LAWS = (
+    *("drawn_has_positive_probability", "possible_earlier", "possible_at_start"),
+    *("probabilities_nonnegative", "probabilities_total"),
+)
+
+
+class Bench:
+    """One solver, and what has been derived with it that many proofs share."""
+
+    def __init__(self, solver: Solver) -> None:
+        self.solver = solver
+        foundation = library_modules()[-1].scope
+        self._foundation = set(foundation.recipes)
+        self._recipes: dict[Const, Recipe] = dict(foundation.recipes)
+        self._definitions: dict[Const, Definition | None] = {}
+        self._files: dict[Hashable, Context] = {}
+        self._workshop = Workshop(
+            solver, Budget(solver.seconds), foundation.vocabulary, self._definition
+        )
+        laws = {e.name: e.assumed for module in library_modules() for e in module.by_name.values()}
+        self._blank = Context(self._workshop, laws)
+
+    def add(self, module: Module) -> None:
+        self._recipes.update(module.scope.recipes)
+
+    def forget_files(self) -> None:
+        self._files.clear()
+
+    def allow(self, work: int = LINE_WORK) -> None:
+        """Start a new line's budget."""
+        self._workshop.budget = Budget(self.solver.seconds, work)
+
+    def _definition(self, constant: Const) -> Definition | None:
+        if constant not in self._definitions and constant in self._recipes:
+            # What a line may do must not depend on whether it is the first to need this.
+            budget = self._workshop.budget
+            self.allow()
+            try:
+                derived = self._recipes[constant].derive(self._blank)
+            finally:
+                self._workshop.budget = budget
+            self._definitions[constant] = replace(derived, foundation=constant in self._foundation)
+        return self._definitions.get(constant)
+
+    def file_context(self, entry: Entry, helpers: Sequence[Entry] = ()) -> Context:
+        """The file's unnamed hypotheses and standing results, in a context of the entry's own."""
+        standing = (*helpers, *entry.standing)
+        key = (entry.library, entry.outer.hypotheses, entry.scope.settled, standing)
+        if key not in self._files:
+            self.allow()
+            hypotheses = (each.term for each in entry.outer.hypotheses if not each.name)
+            context = Context(self._workshop, entry.library.theorems)
+            context = context.knowing(map(kernel.assume, hypotheses), cited=True)
+            results = (next(facts_of(Citation(each), entry, entry.outer)) for each in standing)
+            context = context.knowing(results)
+            context = rewriting(context.knowing(_process_facts(context, entry.scope)))
+            quantified = takewhile(lambda rule: rule.clause.variables, context.rules)
+            self._files[key] = replace(context, standing_rules=len(list(quantified)))
+        return replace(self._files[key])
+
+
+def _process_facts(context: Context, scope: Scope) -> list[Theorem]:
+    process = scope.process
+    if process is None or not scope.settled:
+        return []
+    # An algorithm's quantities come with their own laws on what they depend on.
+    names = _PROCESS_LAWS if process.action else (*_PROCESS_LAWS, "probabilities_adapted")
+    laws = (context.law(name, process.n, process.k, process.p) for name in names)
+    stated = {fact.statement: fact for fact in context.ground}
+    pairs = ((law, stated.get(operands(law.statement, "->")[0])) for law in laws if law)
+    return [apply(law, premise) for law, premise in pairs if premise]
+
+
+def local_context(file: Context, entry: Entry, scope: Scope) -> Context:
+    context = file
+    for hypothesis in scope.hypotheses[len(entry.outer.hypotheses) :]:
+        if not hypothesis.name:
+            context = context.assuming(hypothesis.term)
+    return context
+
+
+def attempt(
+    context: Context,
+    entry: Entry,
+    scope: Scope,
+    goal: Term,
+    reasons: Reasons,
+    efforts: Sequence[Effort],
+) -> Theorem | None:
+    """The goal from the reasons. `by derivative` raises `Stuck` to say which part fails."""
+    for method in sorted(reasons.methods & {"draw", "tower", "known", "logs"}):
+        context = context.using(method)
+    prover = partial(
+        prove_line,
+        cited=cited_facts(reasons, entry, scope),
+        definitions=reasons.definitions,
+        any_definition="definition" in reasons.methods,
+        efforts=efforts,
+    )
+    if not reasons.derivatives:
+        return prover(context, goal)
+    unfolding = reasons.definitions
+    if "definition" in reasons.methods:
+        unfolding = unfolding_choices(context, goal, unfolding)[-1]
+    return by_derivative(context, goal, reasons.derivatives, prover, unfolding)

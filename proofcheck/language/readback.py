@@ -1,0 +1,224 @@
+"""Turns a kernel term back into an expression, so that what is shown is what was proved."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from fractions import Fraction
+
+from proofcheck.kernel.arithmetic import literal_power
+from proofcheck.kernel.terms import (
+    INT,
+    Const,
+    Num,
+    Term,
+    Type,
+    Var,
+    app,
+    operands,
+    operator_of,
+    var,
+)
+from proofcheck.language.elaborate import fixed, is_adversary, to_real
+from proofcheck.language.scope import TYPES, Scope, W
+from proofcheck.prover.formulas import (
+    ONE,
+    OUTCOME,
+    START,
+    ZERO,
+    Binding,
+    arguments,
+    binding,
+    constants,
+    head_of,
+    is_number,
+    relation,
+)
+from proofcheck.syntax import expressions as ex
+
+_BIG = {"sum": "sum", "product": "prod", "max": "max", "min": "min"}
+_SPARE_NAMES = ("j", "i", "s", "a", "m", "u")
+
+
+def read_back(scope: Scope, term: Term, written: Iterable[ex.Expr] = ()) -> ex.Expr:
+    """Bound variables have no names in a term, so they take those of the `written` text."""
+    names = [
+        binder.name
+        for text in written
+        for part in ex.walk(text)
+        if isinstance(part, ex.Big | ex.ForAll | ex.Lambda)
+        for binder in part.binders
+    ]
+    return _Reader(scope, names).read(term)
+
+
+def _sort(type: Type) -> ex.Sort:
+    for name, known in TYPES.items():
+        if known is type:
+            return name
+    assert type.argument and type.result
+    return ex.Arrow(_sort(type.argument), _sort(type.result))
+
+
+def _number(value: Fraction) -> ex.Expr:
+    if value < 0:
+        return ex.Negate(_number(-value))
+    if (value * 10**200).denominator == 1:
+        return ex.Number(value)
+    return ex.Binary("/", *(ex.Number(Fraction(each)) for each in value.as_integer_ratio()))
+
+
+class _Reader:
+    def __init__(self, scope: Scope, names: list[str]) -> None:
+        self.scope, self.names = scope, names
+        self.symbols = {symbol.origin: symbol for symbol in scope.symbols.values()}
+
+    def _open(self, function: Term) -> tuple[Var, Term]:
+        assert function.type.argument is not None
+        used = {self._name(each) for each in function.free} | {c.name for c in constants(function)}
+        spare = next((name for name in _SPARE_NAMES if name not in used), "j")
+        name = ex.fresh_name(self.names.pop(0) if self.names else spare, used)
+        variable = var(f"{name} bound", function.type.argument)
+        return variable, app(function, variable)
+
+    def _name(self, variable: Var) -> str:
+        return variable.name.split()[0]
+
+    def read(self, term: Term) -> ex.Expr:
+        name, args = operator_of(term), arguments(term)
+        if isinstance(term, Num):
+            return _number(term.value)
+        if bound := binding(term):
+            return self._binder(bound)
+        if power := literal_power(term):
+            return ex.Power(self.read(power[0]), power[1])
+        match name:
+            case "real":
+                return self.read(args[0])
+            case "neg":
+                return ex.Negate(self.read(args[0]))
+            case "*" if args[0] is not ONE and (divisor := operands(args[1], "inv")):
+                return ex.Binary("/", self.read(args[0]), self.read(divisor[0]))
+            case "+" | "-" | "*":
+                return ex.Binary(name, self.read(args[0]), self.read(args[1]))
+            case "inv":
+                return ex.Binary("/", self.read(ONE), self.read(args[0]))
+            case "exp" | "log" | "sqrt":
+                return ex.Call(name, (self.read(args[0]),))
+            case "=" | "!=" | "<" | "<=" | ">" | ">=":
+                return ex.Compare((self.read(args[0]), self.read(args[1])), (name,))
+            case "not":
+                return ex.Not(self.read(args[0]))
+            case "and" | "or" | "->":
+                return self._logic(name, *args)
+            case "if":
+                return self._conditional(*args)
+            case "forall":
+                return self._for_all(args[0])
+        return self._application(term)
+
+    def _logic(self, name: str, left: Term, right: Term) -> ex.Expr:
+        first = self.read(left)
+        if name == "and" and isinstance(first, ex.Compare) and relation(right):
+            last = left if operator_of(left) != "and" else arguments(left)[1]
+            middle, end = arguments(right)
+            if _same_value(arguments(last)[1], middle):
+                sides = (*first.operands, self.read(end))
+                return ex.Compare(sides, (*first.operators, operator_of(right)))
+        return ex.Logic(name, first, self.read(right))
+
+    def _conditional(self, test: Term, then: Term, otherwise: Term) -> ex.Expr:
+        if (then, otherwise) == (ONE, ZERO):
+            return ex.Indicator(self.read(test))
+        for name, comparison in (("max", ">="), ("min", "<=")):
+            if operands(test, comparison) == (then, otherwise):
+                return ex.Call(name, (self.read(then), self.read(otherwise)))
+        if operands(otherwise, "neg") == (then,) and operands(test, ">=") == (then, ZERO):
+            return ex.Call("abs", (self.read(then),))
+        return ex.Conditional(self.read(then), self.read(test), self.read(otherwise))
+
+    def _binder(self, bound: Binding) -> ex.Expr:
+        if bound.kind != "expect":
+            variable, body = self._open(bound.function)
+            inner, operator = self.read(body), _BIG[bound.kind]
+            binder = ex.Binder(self._name(variable), *map(self.read, bound.frame))
+            if isinstance(inner, ex.Big) and inner.operator == operator and _apart(binder, inner):
+                return replace(inner, binders=(binder, *inner.binders))
+            return ex.Big(operator, inner, (binder,))
+        if self.scope.process is None:
+            return self._application(bound.of(bound.function))
+        *_, past, outcome = bound.frame
+        inner = self.read(app(bound.function, W))
+        if outcome is not START:
+            return ex.Expectation(inner, self.read(past))
+        if isinstance(inner, ex.Indicator):
+            return ex.Probability(inner.condition)
+        return ex.Expectation(inner)
+
+    def _for_all(self, predicate: Term) -> ex.Expr:
+        if predicate.type.argument is OUTCOME and (self.scope.process or self._is_fixed(predicate)):
+            return self._on_outcomes(predicate)
+        variable, body = self._open(predicate)
+        ends: tuple[Term, ...] = ()
+        match operands(body, "->"):
+            case (lower, rest) if operands(rest, "->"):
+                upper, inside = arguments(rest)
+                low, high = operands(lower, "<=")[:1], operands(upper, "<=")[1:]
+                shaped = (*low, variable, variable, *high) == (*arguments(lower), *arguments(upper))
+                if (
+                    shaped
+                    and low
+                    and high
+                    and variable.type is INT
+                    and variable not in low[0].free | high[0].free
+                ):
+                    ends, body = (*low, *high), inside
+        inner = self.read(body)
+        bounds = [self.read(end) for end in ends] or [None, None]
+        binder = ex.Binder(self._name(variable), bounds[0], bounds[1], _sort(variable.type))
+        if isinstance(inner, ex.ForAll) and _apart(binder, inner):
+            return replace(inner, binders=(binder, *inner.binders))
+        return ex.ForAll(inner, (binder,))
+
+    def _on_outcomes(self, predicate: Term) -> ex.Expr:
+        if name := self._is_fixed(predicate):
+            return ex.Fixed(name)
+        body = app(predicate, W)
+        parts = operands(body, "->")
+        return self.read(parts[1] if parts and parts[0] is self.scope.possible() else body)
+
+    def _is_fixed(self, predicate: Term) -> str | None:
+        for symbol in self.scope.symbols.values():
+            if is_adversary(self.scope, symbol) and arguments(fixed(symbol))[0] is predicate:
+                return symbol.name
+        return None
+
+    def _application(self, term: Term) -> ex.Expr:
+        head, args = head_of(term), arguments(term)
+        process = self.scope.process
+        if isinstance(head, Const):
+            if process and head.name == "action_of" and process.action:
+                return ex.Index(process.action, (self.read(args[2]),))
+            if process and head.name == "is_known":
+                return ex.Known(self.read(app(args[1], W)), self.read(args[2]))
+            recipe = self.scope.recipes[head]
+            name, indexed, args = head.name, recipe.indexed, args[recipe.ambient + recipe.random :]
+        elif isinstance(head, Var):
+            symbol = self.symbols.get(head)
+            name, indexed = self._name(head), bool(symbol and symbol.indexed)
+            args = args[1:] if symbol and W in symbol.term.free else args
+        else:
+            variable, body = self._open(term)
+            binder = ex.Binder(self._name(variable), sort=_sort(variable.type))
+            return ex.Lambda(self.read(body), (binder,))
+        written = tuple(map(self.read, args))
+        if not written:
+            return ex.Name(name)
+        return ex.Index(name, written) if indexed else ex.Call(name, written)
+
+
+def _apart(binder: ex.Binder, inner: ex.Big | ex.ForAll) -> bool:
+    return all(binder.name != other.name for other in inner.binders)
+
+
+def _same_value(first: Term, second: Term) -> bool:
+    """In `0 <= k <= x`, the middle is an integer on one side and a real on the other."""
+    return is_number(first) and to_real(first) is to_real(second)

@@ -1,0 +1,1 @@
+"""The automation. It is not trusted: all it can do is call the kernel."""

@@ -1,0 +1,116 @@
+"""Closes a normal goal from normal facts with Z3: linearly, with products, or nonlinearly."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import combinations_with_replacement
+
+from proofcheck.kernel import Theorem
+from proofcheck.kernel.terms import INT, REAL, Term, op, operands, operator_of
+from proofcheck.prover.context import Context
+from proofcheck.prover.enclosures import enclosures
+from proofcheck.prover.formulas import (
+    about_integers,
+    all_subterms,
+    arguments,
+    atoms,
+    comparisons,
+    relation,
+)
+from proofcheck.prover.logic import ring
+from proofcheck.prover.normal import normal
+from proofcheck.prover.polynomials import Monomial, Polynomial, expand, monomial_term, quotient
+from proofcheck.prover.side import connected, nearby
+from proofcheck.prover.signs import order_facts, sign_facts
+
+MOST_MULTIPLES = 24
+MOST_EXPONENTIALS = 8
+
+
+def linear(context: Context, goal: Term, facts: Sequence[Theorem]) -> Theorem | None:
+    def ask() -> Theorem | None:
+        terms = nearby(goal, facts)
+        known = [*facts, *sign_facts(context, terms), *order_facts(context, terms)]
+        return context.smt(known + enclosures(context, terms), goal)
+
+    return context.remember(("linear", goal, *(fact.statement for fact in facts)), ask)
+
+
+def with_products(context: Context, goal: Term, facts: Sequence[Theorem]) -> Theorem | None:
+    """As `linear`, after multiplying facts by what makes their monomials meet the goal's."""
+    wanted = dict.fromkeys(
+        powers for each in comparisons(goal) for powers in expand(each.gap).terms
+    )
+    ranked = []
+    for fact in facts:
+        compared = relation(fact.statement)
+        if compared is None or compared.kind == "!=":
+            continue
+        gap = expand(compared.gap)
+        if len(gap.terms) < 2:
+            continue
+        multipliers = Counter(
+            multiplier
+            for target in wanted
+            for powers in gap.terms
+            if (multiplier := _multiplier(target, powers))
+        )
+        for multiplier, hits in multipliers.items():
+            ranked.append((len(gap.terms) - hits, -hits, multiplier, gap, compared))
+    ranked.sort(key=lambda entry: entry[:2])
+    products = []
+    for _, _, multiplier, gap, compared in ranked[:MOST_MULTIPLES]:
+        products.append(normal(context, op("*", monomial_term(multiplier), gap.term())))
+        if compared.left.type is INT:
+            products.append(ring(op("real", compared.gap), gap.term()))
+    return linear(context, goal, [*facts, *products]) if products else None
+
+
+def _multiplier(target: Monomial, powers: Monomial) -> Monomial:
+    """What turns the monomial into the target, dividing by at most two atoms; or nothing."""
+    factors, divisions = [], 0
+    for atom, exponent in quotient(target, powers):
+        if exponent > 0:
+            factors.append((atom, exponent))
+        elif operator_of(atom) == "inv" and len(expand(arguments(atom)[0]).terms) == 1:
+            factors.append((arguments(atom)[0], -exponent))
+        else:
+            divisions += operator_of(atom) != "exp"
+            factors.append((op("inv", monomial_term(((atom, 1),))), -exponent))
+    shares = (
+        not powers
+        or divisions < len(powers)
+        or any(operator_of(atom) == "inv" for atom, _ in target)
+    )
+    return tuple(factors) if divisions <= 2 and shares else ()
+
+
+def nonlinear(context: Context, goal: Term, facts: Sequence[Theorem]) -> Theorem | None:
+    useful = connected(goal, facts) + [each for each in facts if about_integers(each.statement)]
+    useful += [fact for fact in facts if _mixes_integers(fact.statement)]
+    statements = [goal, *(fact.statement for fact in useful)]
+    terms = all_subterms(each for statement in statements for each in atoms(statement))
+    named = [term for term in terms if operator_of(term) not in ("*", "^")]
+    useful += sign_facts(context, named) + order_facts(context, named) + enclosures(context, named)
+    useful += [fact for fact in _equations(context, named) if fact]
+
+    def ask() -> Theorem | None:
+        return context.smt(useful, goal, "real") or context.smt(useful, goal, "nonlinear")
+
+    return context.remember(("nonlinear", goal, *(fact.statement for fact in useful)), ask)
+
+
+def _mixes_integers(statement: Term) -> bool:
+    """A comparison of reals in which every atom is an integer, such as n*k/2 >= 1."""
+    return all(atom.type is not REAL for atom in atoms(statement))
+
+
+def _equations(context: Context, terms: Sequence[Term]) -> Iterator[Theorem | None]:
+    """The algebraic relations that the atoms satisfy."""
+    for term in terms:
+        if law := {"inv": "inverse_cancels", "sqrt": "sqrt_square"}.get(operator_of(term)):
+            yield context.law(law, *arguments(term))
+    inputs = [each for term in terms for each in operands(term, "exp")][:MOST_EXPONENTIALS]
+    present = [Polynomial({}), *map(expand, inputs)]
+    for first, second in combinations_with_replacement(inputs, 2):
+        if expand(first) + expand(second) in present:
+            yield normal(context, op("*", op("exp", first), op("exp", second)))

@@ -1,0 +1,134 @@
+"""The facts in force at a point of a proof, and the tools for using them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar, cast
+
+from proofcheck import kernel
+from proofcheck.kernel import Theorem
+from proofcheck.kernel.terms import INT, Const, Term, Type, Var, app, op, var
+from proofcheck.prover.budget import LINEAR_RLIMIT, NONLINEAR_RLIMIT, Budget, GaveUp
+from proofcheck.prover.facts import Clause, Definition, Rule, clauses_of
+from proofcheck.prover.formulas import OUTCOME, Binding, head_of
+from proofcheck.prover.logic import specialized
+from proofcheck.solver import Solver
+
+T = TypeVar("T")
+LARGEST_PROBLEM = 2_000_000
+
+
+@dataclass
+class Workshop:
+    """What all the proofs of a session share. `budget` is that of the line being checked."""
+
+    solver: Solver
+    budget: Budget
+    # Constants of the library, by name.
+    vocabulary: Mapping[str, Const]
+    definition_of: Callable[[Const], Definition | None]
+    enclosures: dict[Term, Theorem] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    """`library` holds the laws that the automation uses unasked, as far as they are stated yet.
+
+    `methods` holds the words draw, tower and known where they apply, and `unfolding` the
+    definitions that may be used. `depth` counts the variables that the automation has introduced.
+    """
+
+    workshop: Workshop
+    library: Mapping[str, Theorem]
+    ground: tuple[Theorem, ...] = ()
+    clauses: tuple[Clause, ...] = ()
+    # Facts that have not yet been considered as rewrite rules.
+    recent: tuple[Clause, ...] = ()
+    rules: tuple[Rule, ...] = ()
+    # How many of the first rules are the file's, and are never set aside.
+    standing_rules: int = 0
+    unfolding: tuple[Const, ...] = ()
+    methods: frozenset[str] = frozenset()
+    depth: int = 0
+    memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+        if key not in self.memo:
+            self.memo[key] = compute()
+        return cast(T, self.memo[key])
+
+    def spend(self, work: int = 1) -> None:
+        self.workshop.budget.spend(work)
+
+    def knowing(self, theorems: Iterable[Theorem], cited: bool = False) -> Context:
+        split = (clauses_of(theorem, self.entails, cited, self.unfolding) for theorem in theorems)
+        new = [clause for clauses in split for clause in clauses]
+        ground = [each.theorem for each in new if not each.variables and not each.guards]
+        general = [each for each in new if each.variables or each.guards]
+        return replace(
+            self,
+            ground=(*self.ground, *ground),
+            clauses=(*self.clauses, *general),
+            recent=(*self.recent, *new),
+        )
+
+    def assuming(self, *statements: Term) -> Context:
+        assumed = map(kernel.assume, statements)
+        return self.remember(("assuming", statements), lambda: self.knowing(assumed, cited=True))
+
+    def fresh(self, type: Type) -> tuple[Context, Var]:
+        inner = self.remember("fresh", lambda: replace(self, depth=self.depth + 1))
+        return inner, var(f"~{self.depth:03}", type)
+
+    def under(self, bound: Binding) -> tuple[Context, Var, tuple[Term, ...]]:
+        """The context inside a sum or an expectation, its variable, and what was introduced."""
+        if bound.kind == "expect":
+            n, k, p, *_ = bound.frame
+            inner, variable = self.fresh(OUTCOME)
+            guards: tuple[Term, ...] = (app(self.constant("is_possible"), k, p, n, variable),)
+        else:
+            inner, variable = self.fresh(INT)
+            guards = (op("<=", bound.frame[0], variable), op("<=", variable, bound.frame[1]))
+        return inner.assuming(*guards), variable, (variable, *guards)
+
+    def plain(self) -> Context:
+        """The same facts, with nothing rewritten or unfolded."""
+        if not self.rules and not self.unfolding:
+            return self
+        return self.remember("plain", lambda: replace(self, rules=(), unfolding=()))
+
+    def using(self, method: str) -> Context:
+        return self.remember(
+            ("using", method), lambda: replace(self, methods=self.methods | {method})
+        )
+
+    def constant(self, name: str) -> Const:
+        return self.workshop.vocabulary[name]
+
+    def definition(self, term: Term) -> Definition | None:
+        head = head_of(term)
+        return self.workshop.definition_of(head) if isinstance(head, Const) else None
+
+    def law(self, name: str, *values: Term) -> Theorem | None:
+        """An instance of a law of the library, with its premises still in it."""
+        return specialized(self.library[name], values) if name in self.library else None
+
+    def smt(self, premises: Sequence[Theorem], goal: Term, mode: str = "linear") -> Theorem | None:
+        distinct = list({premise.statement: premise for premise in premises}.values())
+        if goal.size + sum(premise.statement.size for premise in distinct) > LARGEST_PROBLEM:
+            raise GaveUp("it is too large for Z3")
+        linear = mode == "linear"
+        self.spend(4 + len(distinct) // 2 if linear else 1_000)
+        limit = LINEAR_RLIMIT if linear else NONLINEAR_RLIMIT
+        return kernel.smt(self.workshop.solver, distinct, goal, mode, limit)
+
+    def entails(self, premises: list[Theorem], goal: Term) -> Theorem:
+        """A step that linear arithmetic is known to take."""
+        for premise in premises:
+            if premise.statement is goal:
+                return premise
+        theorem = self.smt(premises, goal)
+        if theorem is None:
+            raise GaveUp("Z3 did not confirm a routine step")
+        return theorem

@@ -1,0 +1,93 @@
+"""Small derived rules."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from proofcheck import kernel
+from proofcheck.kernel import Theorem
+from proofcheck.kernel.terms import App, Const, Term, Var, app, lam, op, var
+from proofcheck.prover.formulas import arguments, head_of, left_of, right_of
+
+
+def apply(theorem: Theorem, *inputs: Term | Theorem) -> Theorem:
+    """Give a theorem its values and its premises, in order."""
+    for each in inputs:
+        if isinstance(each, Theorem):
+            theorem = kernel.modus_ponens(theorem, each)
+        else:
+            theorem = kernel.specialize(theorem, each)
+    return theorem
+
+
+@lru_cache(maxsize=1 << 15)
+def specialized(theorem: Theorem, values: tuple[Term, ...]) -> Theorem:
+    return apply(theorem, *values)
+
+
+def close(theorem: Theorem, introduced: Sequence[Term]) -> Theorem:
+    """Undo introductions, last first: generalise each variable and discharge each statement."""
+    for each in reversed(introduced):
+        if isinstance(each, Var):
+            theorem = kernel.generalize(each, theorem)
+        else:
+            theorem = kernel.discharge(each, theorem)
+    return theorem
+
+
+def cut(theorem: Theorem, proofs: Iterable[Theorem]) -> Theorem:
+    """Replace hypotheses by their proofs, in order."""
+    for proof in proofs:
+        if proof.statement in theorem.hypotheses:
+            theorem = kernel.modus_ponens(kernel.discharge(proof.statement, theorem), proof)
+    return theorem
+
+
+def is_reflexive(equation: Theorem) -> bool:
+    return left_of(equation) is right_of(equation)
+
+
+def chain(first: Theorem, *rest: Theorem) -> Theorem:
+    for equation in rest:
+        if is_reflexive(first):
+            first = equation
+        elif not is_reflexive(equation):
+            first = kernel.transitive(first, equation)
+    return first
+
+
+def with_arguments(term: Term, equations: Sequence[Theorem | Term]) -> Theorem:
+    """The application equals itself with its arguments rewritten."""
+    needed = [
+        left_of(each) if isinstance(each, Theorem) and is_reflexive(each) else each
+        for each in equations
+    ]
+    if any(isinstance(each, Theorem) for each in needed):
+        return kernel.congruence(head_of(term), *needed)
+    return kernel.reflexive(term)
+
+
+def restate(equation: Theorem, theorem: Theorem) -> Theorem:
+    """From p = q and p, infer q."""
+    return theorem if is_reflexive(equation) else kernel.convert(equation, theorem)
+
+
+def restate_back(equation: Theorem, theorem: Theorem) -> Theorem:
+    """From p = q and q, infer p."""
+    return restate(kernel.symmetric(equation), theorem)
+
+
+def ring(left: Term, right: Term) -> Theorem:
+    return kernel.reflexive(left) if left is right else kernel.polynomial(op("=", left, right))
+
+
+def applied(equation: Theorem, *args: Term) -> Theorem:
+    """From f = g, infer f(args) = g(args)."""
+    function = var("~function", left_of(equation).type)
+    return kernel.congruence(lam(function, app(function, *args)), equation)
+
+
+def unfold_head(term: Term) -> Theorem:
+    head = head_of(term)
+    assert isinstance(head, Const)
+    equation = kernel.unfold(head)
+    return applied(equation, *arguments(term)) if isinstance(term, App) else equation

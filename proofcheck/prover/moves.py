@@ -1,0 +1,140 @@
+"""The usual moves that give new facts: take logs, shift or split a range, swap two sums."""
+
+from collections.abc import Iterator, Sequence
+from itertools import permutations
+
+from proofcheck import kernel
+from proofcheck.kernel import Theorem
+from proofcheck.kernel.terms import INT, REAL, Term, app, lam, op, operator_of
+from proofcheck.prover.context import Context
+from proofcheck.prover.formulas import (
+    ZERO,
+    Binding,
+    all_subterms,
+    atoms,
+    binding,
+    comparisons,
+    is_arithmetic,
+    offset,
+    relation,
+    right_of,
+)
+from proofcheck.prover.logic import chain, ring
+from proofcheck.prover.normal import normal, normalised
+from proofcheck.prover.polynomials import expand, monomial_term
+from proofcheck.prover.side import across, side, use
+
+MOST_PEELED = 3
+MOST_RANGES = 8
+
+
+def usual_moves(context: Context, goal: Term, facts: Sequence[Theorem]) -> list[Theorem]:
+    statements = [goal, *(fact.statement for fact in facts)]
+    terms = all_subterms(statements)
+    bounds = [bound for term in terms if (bound := binding(term))]
+    ranged = [bound for bound in bounds if bound.kind in ("sum", "product")][:MOST_RANGES]
+    moves = [
+        *_logarithms(context, goal, facts),
+        *_realigned(context, ranged),
+        *(_swapped(context, bound) for bound in ranged),
+        *_extremes(context, bounds, terms),
+    ]
+    return [normalised(context, move) for move in moves if move]
+
+
+def _logarithms(context: Context, goal: Term, facts: Sequence[Theorem]) -> Iterator[Theorem | None]:
+    """Logarithms of both sides where a side is an exponential, and the reverse."""
+    stated = [each for fact in facts if (each := relation(fact.statement))]
+    wanted = set(atoms(goal))
+    for compared in (*comparisons(goal), *stated):
+        if compared.left.type is not REAL:
+            continue
+        own = {atom for atom in atoms(compared.gap) if atom not in wanted or compared not in stated}
+        names = {operator_of(atom) for atom in own}
+        sides = (compared.left, compared.right)
+        wants_logs = "exp" in names or ("logs" in context.methods and own)
+        if wants_logs and any(side(context, op(">", each, ZERO)) for each in sides):
+            yield context.law("log_order", *sides)
+        if "log" in names:
+            yield context.law("exp_order", *sides)
+
+
+def _realigned(context: Context, bounds: Sequence[Binding]) -> Iterator[Theorem | None]:
+    """For two totals of one function, up to a shift: the terms that one has and the other lacks."""
+    for first, second in permutations(bounds, 2):
+        if first.kind != second.kind:
+            continue
+        inner, index, _ = context.under(first)
+        here = app(first.function, index)
+        for shift in (0, 1):
+            there = (
+                app(second.function, offset(index, -shift))
+                if shift
+                else app(second.function, index)
+            )
+            if here.free != there.free or here is not right_of(normal(inner, there)):
+                continue
+            low, high = (offset(end, -shift) if shift else end for end in first.frame)
+            if shift:
+                yield use(context, f"{first.kind}_shift", *first.frame, second.function)
+            yield from _peeled(context, second, low, high)
+
+
+def _peeled(context: Context, bound: Binding, low: Term, high: Term) -> Iterator[Theorem | None]:
+    """Take terms off the ends of either range until it is the part that the two share."""
+    early = expand(op("-", bound.frame[0], low)).value
+    late = expand(op("-", high, bound.frame[1])).value
+    if early == 0 and late is None:
+        yield use(context, f"{bound.kind}_split", low, high, bound.function, bound.frame[1])
+    if early is None or late is None or max(abs(early), abs(late)) > MOST_PEELED:
+        return
+    for (start, end), front, back in (((low, high), early, late), (bound.frame, -early, -late)):
+        for _ in range(int(front)):
+            yield context.law(f"{bound.kind}_first", start, end, bound.function)
+            start = offset(start, 1)
+        for _ in range(int(back)):
+            yield context.law(f"{bound.kind}_last", start, end, bound.function)
+            end = offset(end, -1)
+
+
+def _swapped(context: Context, outer: Binding) -> Theorem | None:
+    """Σᵢ c(i)·Σⱼ f(i,j) is Σⱼ Σᵢ c(i)·f(i,j)."""
+    inner, i, _ = context.under(outer)
+    body = app(outer.function, i)
+    terms = expand(body).terms
+    if outer.kind != "sum" or list(terms.values()) != [1]:
+        return None
+    (powers,) = terms
+    for atom, power in powers:
+        nested = binding(atom)
+        if (
+            not nested
+            or nested.kind != "sum"
+            or power > 1
+            or any(i in e.free for e in nested.frame)
+        ):
+            continue
+        _, j, _ = inner.under(nested)
+        rest = monomial_term(tuple(each for each in powers if each[0] is not atom))
+        family = lam(i, lam(j, op("*", rest, app(nested.function, j))))
+        scaled = use(inner, "sum_scaled", *nested.frame, rest, nested.function)
+        swap = use(context, "sum_swap", *outer.frame, *nested.frame, family)
+        if scaled and swap:
+            gathered = chain(ring(body, op("*", rest, atom)), kernel.symmetric(scaled))
+            inside = across(context, outer, gathered)
+            return inside and chain(inside, swap)
+    return None
+
+
+def index_terms(terms: Sequence[Term]) -> list[Term]:
+    return [term for term in terms if term.type is INT and not is_arithmetic(term)]
+
+
+def _extremes(
+    context: Context, bounds: Sequence[Binding], terms: Sequence[Term]
+) -> Iterator[Theorem | None]:
+    """A maximum is at least each value in sight."""
+    for bound in bounds:
+        if bound.kind in ("max", "min"):
+            for index in index_terms(terms)[:MOST_RANGES]:
+                yield use(context, f"{bound.kind}_bounds", *bound.frame, bound.function, index)

@@ -1,0 +1,125 @@
+"""The ways in which a line's reasons can be put to use, the likeliest first."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from proofcheck.kernel import Theorem
+from proofcheck.kernel.terms import BOOL, Const, Term
+from proofcheck.prover.budget import GaveUp
+from proofcheck.prover.context import Context
+from proofcheck.prover.formulas import (
+    ZERO,
+    arguments,
+    binding,
+    constants,
+    head_of,
+    relation,
+    subterms,
+)
+from proofcheck.prover.rewriting import rewriting
+from proofcheck.prover.side import definition_clauses
+
+Unfolding = tuple[Const, ...]
+
+
+def readings(
+    context: Context, goal: Term, cited: Sequence[Theorem], choices: Sequence[Unfolding]
+) -> Iterator[Context]:
+    """Equations as rewrite rules, for each choice of definitions; then as plain facts."""
+    pairs = []
+    for unfolding in choices:
+        informed = context
+        if cited or unfolding:
+            properties = [each for each in context.ground if head_of(each.statement) in unfolding]
+            informed = replace(context, unfolding=unfolding).knowing([*cited, *properties], True)
+        try:
+            ruled = rewriting(informed)
+        except GaveUp:
+            ruled = replace(informed, recent=())
+        pairs.append((informed, ruled))
+        yield ruled
+    informed, ruled = pairs[0]
+    conditional = (binding(part) for part in subterms(goal))
+    if any(each and each.kind == "expect" and each.frame[4].free for each in conditional):
+        yield ruled.using("known")
+    if informed.unfolding or len(ruled.rules) > context.standing_rules:
+        equations = (replace(each, cited=True) for each in definition_clauses(informed))
+        yield replace(
+            informed,
+            clauses=(*informed.clauses, *equations),
+            unfolding=tuple(filter(_is_property, informed.unfolding)),
+            recent=(),
+            rules=context.rules[: context.standing_rules],
+        )
+
+
+def _is_property(constant: Const) -> bool:
+    type = constant.type
+    while type.result is not None:
+        type = type.result
+    return type is BOOL
+
+
+def unfolding_choices(context: Context, goal: Term, named: Sequence[Const]) -> list[Unfolding]:
+    """What a bare `definition` may mean. The last choice is every definition within reach.
+
+    The first unfolds what stands on one side only. The others take ever more, from the latest
+    definition back, since a later one is written in terms of the earlier.
+    """
+    ranked = sorted(_reachable(context, goal), key=lambda each: _rank(context, each))
+    growing = [ranked[:count] for count in range(1, len(ranked) + 1)]
+    # A recursion drags in a whole earlier round, so it is first left folded.
+    plain = [[each for each in choice if not _is_recursive(context, each)] for choice in growing]
+    choices = (_one_sided(context, goal), *plain, *growing)
+    distinct = {frozenset(choice): (*named, *choice) for choice in choices if choice}
+    return list(distinct.values()) or [tuple(named)]
+
+
+def _body(context: Context, constant: Const) -> set[Const] | None:
+    """What the constant's definition mentions, if it is one of the author's that can unfold."""
+    definition = context.definition(constant)
+    if definition is None or definition.foundation or not definition.equations:
+        return None
+    values = (arguments(clause.conclusion)[1] for clause in definition.equations)
+    return set[Const]().union(*map(constants, values))
+
+
+def _rank(context: Context, constant: Const) -> tuple[int, str]:
+    definition = context.definition(constant)
+    return (-definition.height if definition else 0, constant.name)
+
+
+def _is_recursive(context: Context, constant: Const) -> bool:
+    definition = context.definition(constant)
+    return definition is not None and definition.recursive
+
+
+def _reachable(context: Context, goal: Term) -> set[Const]:
+    found: set[Const] = set()
+    pending = set(constants(goal))
+    while pending:
+        constant = pending.pop()
+        if constant not in found and (body := _body(context, constant)) is not None:
+            found.add(constant)
+            pending |= body
+    return found
+
+
+def _one_sided(context: Context, goal: Term) -> list[Const]:
+    compared = relation(goal)
+    sides = (compared.left, compared.right) if compared else (goal, ZERO)
+    left, right = (set(constants(each)) for each in sides)
+    chosen: list[Const] = []
+    while differing := [
+        each
+        for each in left ^ right
+        if each not in chosen
+        and _body(context, each) is not None
+        and not _is_recursive(context, each)
+    ]:
+        constant = min(differing, key=lambda each: _rank(context, each))
+        chosen.append(constant)
+        holder = left if constant in left else right
+        holder.remove(constant)
+        holder |= _body(context, constant) or set()
+    return chosen

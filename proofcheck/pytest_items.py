@@ -1,0 +1,83 @@
+"""The pytest collector and tests for one proof file."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from proofcheck import wording
+from proofcheck.language.entries import Entry
+from proofcheck.language.session import Session
+from proofcheck.results import Verdict
+from proofcheck.runs.facts import Facts, RunVerdict
+from proofcheck.runs.sampled import check_on_runs
+from proofcheck.syntax import tree
+from proofcheck.syntax.documents import read_document
+from proofcheck.syntax.errors import InputError
+
+_SESSION = pytest.StashKey[Session]()
+
+
+def shared_session(config: pytest.Config) -> Session:
+    if _SESSION not in config.stash:
+        config.stash[_SESSION] = session = Session()
+        config.add_cleanup(session.close)
+    return config.stash[_SESSION]
+
+
+class ProofFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        try:
+            self.document = read_document(self.path)
+            module = shared_session(self.config).open(self.document)
+        except InputError as error:
+            raise self.CollectError(str(error)) from None
+        runs = self.document.algorithm is not None and not self.config.getoption("--no-runs")
+        for entry in module.entries:
+            name = f"{entry.step}-{entry.name}" if entry.step else entry.name
+            yield Proved.from_parent(self, name=name, entry=entry)
+            if runs and isinstance(entry.source, tree.Lemma):
+                yield HoldsOnRuns.from_parent(self, name=f"{name}[runs]", entry=entry)
+
+    @cached_property
+    def facts(self) -> Facts:
+        return check_on_runs(self.document)
+
+
+class _AboutResult(pytest.Item):
+    def __init__(self, *, entry: Entry, **rest: Any) -> None:
+        super().__init__(**rest)
+        self.entry = entry
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, self.entry.position.line - 1, self.name
+
+
+class Proved(_AboutResult):
+    def runtest(self) -> None:
+        result = shared_session(self.config).result(self.entry)
+        if result.granted:
+            pytest.skip("granted, not proved")
+        if result.proved_if_granted:
+            pytest.skip(wording.waiting_line(result))
+        if result.verdict is not Verdict.PROVED:
+            lines = [line for each in result.failures for line in wording.failure_lines(each)]
+            reasons = lines or [wording.waiting_line(result)]
+            pytest.fail("\n".join([f"{result.name} is {result.verdict}", *reasons]), pytrace=False)
+
+
+class HoldsOnRuns(_AboutResult):
+    """The statement and its links on sampled runs, which is a test and never a proof."""
+
+    def runtest(self) -> None:
+        assert isinstance(self.parent, ProofFile)
+        try:
+            fact = self.parent.facts[self.entry.name]
+        except InputError as error:
+            raise pytest.fail.Exception(str(error), pytrace=False) from None
+        if broken := [f"{each.position}: {each.violation}" for each in fact.violations]:
+            pytest.fail("\n".join([f"{fact.name} is violated on a run", *broken]), pytrace=False)
+        if fact.verdict is not RunVerdict.HOLDS:
+            pytest.skip(f"{fact.verdict}: {fact.reason}")
