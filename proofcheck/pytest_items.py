@@ -9,7 +9,7 @@ import pytest
 
 from proofcheck import wording
 from proofcheck.language.entries import Entry
-from proofcheck.language.session import Session
+from proofcheck.language.session import Session, select
 from proofcheck.results import Verdict
 from proofcheck.runs.facts import Facts, RunVerdict
 from proofcheck.runs.sampled import check_on_runs
@@ -35,7 +35,7 @@ class ProofFile(pytest.File):
         except InputError as error:
             raise self.CollectError(str(error)) from None
         runs = self.document.algorithm is not None and not self.config.getoption("--no-runs")
-        for entry in module.entries:
+        for entry in select(module, ()):
             name = f"{entry.step}-{entry.name}" if entry.step else entry.name
             yield Proved.from_parent(self, name=name, entry=entry)
             if runs and isinstance(entry.source, tree.Lemma):

@@ -111,10 +111,10 @@ class Result:
     """A lemma or theorem, or the definedness of an algorithm or recursion (`kind` "definition").
 
     `statement`, `conclusion` and `hypotheses` are printed back from the kernel's terms. `uses`
-    names the results that the kernel's theorem was really built from, and `waiting_for` those of
-    them that are not proved. `axioms`, `mean_value` and `engines` include everything below the result. A granted
-    result is undecided, and `proved_if_granted` marks what lacks nothing but granted results.
-    `obligations` has those of all its lines, and those that join the lines.
+    names the results that its theorem was really built from, and `waiting_for` all those below it
+    that are not proved. `axioms`, `mean_value` and `engines` include everything below the result.
+    A granted result is undecided, and `proved_if_granted` marks what lacks nothing but granted
+    results. `obligations` has those of all its lines, and those that join the lines.
     """
 
     name: str
@@ -188,7 +188,7 @@ def _failure_json(failure: Failure) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Checked:
-    """A checked file: its own results in order, and the imported ones that they rest on."""
+    """A checked file: the results that were asked for, and in `imported` all that they rest on."""
 
     document: tree.Document = field(repr=False)
     results: tuple[Result, ...]
@@ -206,7 +206,9 @@ class Checked:
 
     @property
     def failures(self) -> tuple[Failure, ...]:
-        return tuple(failure for result in self.results for failure in result.failures)
+        return tuple(
+            failure for result in self.results + self.imported for failure in result.failures
+        )
 
     def __getitem__(self, name: str) -> Result:
         for result in self.results + self.imported:

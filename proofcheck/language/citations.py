@@ -143,9 +143,10 @@ def _differentiation(place: Place, reason: tree.Reason) -> Differentiation:
     variable = start = None
     if reason.variable:
         name = ex.Name(reason.variable, position=reason.position)
-        variable = elaborate(place.scope, name).term
-        if not isinstance(variable, Var) or variable.type is not REAL:
+        term = elaborate(place.scope, name).term
+        if not isinstance(term, Var) or term.type is not REAL:
             raise InputError(f"`{reason.variable}` is not a real variable.", reason.position)
+        variable = term
     if reason.start:
         start = elaborate(place.scope, written_out(reason.start, place.lets), REAL).term
     return Differentiation(variable, start)
@@ -192,7 +193,10 @@ def _value(scope: Scope, lets: dict[str, ex.Expr], binding: tree.Define, like: T
 
 
 def facts_of(citation: Citation, user: Entry, scope: Scope) -> Iterator[Theorem]:
-    """A result of the same file is taken at that file's givens; any other, for all values."""
+    """A result of the same file is taken at that file's givens; any other, for all values.
+
+    Its hypotheses need not be cited again where they are in force.
+    """
     entry = citation.entry
     shared = {each: each for each in entry.outer.givens} if entry.module is user.module else {}
     yield _instantiated(citation, {**shared, **citation.values}, scope)

@@ -54,7 +54,7 @@ class Consistency:
         if falsehood is None:
             return None
         clash = [show(read_back(scope, e)) for e in hypotheses if e in falsehood.hypotheses]
-        message = "these hypotheses are contradictory: nothing satisfies them, so the result says nothing."
+        message = "the hypotheses are contradictory, so anything would follow from them."
         return Failure("contradictory", result.position, result.statement, message, tuple(clash))
 
 
@@ -113,7 +113,7 @@ def _samples(context: Context, fact: Theorem, outcome: Term = W) -> Iterator[The
 
 
 def _across_outcomes(blank: Context, scope: Scope, facts: Sequence[Theorem]) -> Theorem | None:
-    """An adversary that is assumed to answer this round's action would have to differ from itself."""
+    """An adversary that is assumed to answer this round's action must differ from itself."""
     if scope.process is None or scope.process.action is None:
         return None
     context = blank.knowing(facts)

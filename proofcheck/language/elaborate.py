@@ -178,10 +178,10 @@ def _elaborate(scope: Scope, expr: ex.Expr) -> Meaning:
             return _expectation(scope, expr, ex.Indicator(event, position=expr.position), None)
         case ex.Known(body, after):
             process = _process(scope, expr)
-            value, past = elaborate(scope, body, REAL), elaborate(scope, after, INT)
+            inner, past = elaborate(scope, body, REAL), elaborate(scope, after, INT)
             known = scope.library("is_known", expr.position)
-            needs = merged(guarded(value.needs, W), past.needs)
-            return Meaning(app(known, process.n, lam(W, value.term), past.term), needs)
+            needs = merged(guarded(inner.needs, *scope.any_outcome()), past.needs)
+            return Meaning(app(known, process.n, lam(W, inner.term), past.term), needs)
         case ex.Fixed(name):
             if not is_adversary(scope, symbol := lookup(scope, name, expr)):
                 raise InputError("only an adversary's family can be called fixed.", expr.position)
@@ -269,7 +269,7 @@ def _use(scope: Scope, expr: ex.Expr, name: str, written: tuple[ex.Expr, ...]) -
         raise InputError(f"`{name}` is written as `{name}[{indices}]`.", expr.position)
     if symbol.needs and len(written) < count:
         raise InputError(f"`{name}` takes {count} arguments.", expr.position)
-    term, values, needs = symbol.term, [], []
+    term, values, needs = symbol.term, list[Term](), []
     for argument in written:
         if term.type.argument is None:
             hint = f" For a product, write `{name}*(...)`." if isinstance(expr, ex.Call) else ""

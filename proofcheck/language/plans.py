@@ -5,7 +5,7 @@ Every error in a file's text is found here, before anything is proved.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import reduce
 
 from proofcheck.kernel.terms import BOOL, INT, REAL, Term, Var, lam, num, op, operator_of
@@ -40,7 +40,7 @@ class Line:
     place: Place
     meaning: Meaning | None
     reasons: tuple[tree.Reason, ...] = ()
-    resolved: Reasons = Reasons()
+    resolved: Reasons = field(default_factory=Reasons)
 
 
 @dataclass(frozen=True)

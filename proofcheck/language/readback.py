@@ -139,7 +139,8 @@ class _Reader:
         if bound.kind != "expect":
             variable, body = self._open(bound.function)
             inner, operator = self.read(body), _BIG[bound.kind]
-            binder = ex.Binder(self._name(variable), *map(self.read, bound.frame))
+            low, high = map(self.read, bound.frame)
+            binder = ex.Binder(self._name(variable), low, high)
             if isinstance(inner, ex.Big) and inner.operator == operator and _apart(binder, inner):
                 return replace(inner, binders=(binder, *inner.binders))
             return ex.Big(operator, inner, (binder,))
@@ -172,7 +173,7 @@ class _Reader:
                 ):
                     ends, body = (*low, *high), inside
         inner = self.read(body)
-        bounds = [self.read(end) for end in ends] or [None, None]
+        bounds = [self.read(end) for end in ends] if ends else (None, None)
         binder = ex.Binder(self._name(variable), bounds[0], bounds[1], _sort(variable.type))
         if isinstance(inner, ex.ForAll) and _apart(binder, inner):
             return replace(inner, binders=(binder, *inner.binders))

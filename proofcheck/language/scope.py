@@ -19,7 +19,7 @@ BUILT_IN = (*ex.FUNCTIONS, *ex.BIG_OPERATORS, "E", "Pr")
 
 
 def variable_type(sort: ex.Sort, position: Position) -> Type:
-    """No variable is itself a statement, so in a list of introductions the two cannot be confused."""
+    """No variable is a statement, so the two cannot be confused in a list of introductions."""
     if sort == "truth":
         raise InputError("a variable cannot be a truth value; use a function to `truth`.", position)
     return type_of(sort)

@@ -52,7 +52,7 @@ def _closes(checker: ProofChecker, line: Line, names: list[str], work: int = WOR
 
 
 def candidates(line: Line) -> Iterator[str]:
-    """Reasons that might bear on the line: methods, named facts, and then results, nearest first."""
+    """Reasons that might bear on the line: methods, named facts, then results, nearest first."""
     assert line.meaning is not None
     entry, scope = line.place.entry, line.place.scope
     hypotheses = [each.term for each in scope.hypotheses[len(entry.outer.hypotheses) :]]

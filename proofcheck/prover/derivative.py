@@ -1,4 +1,4 @@
-"""`by derivative`: the gap between the two sides has the right sign at one point, and grows away."""
+"""`by derivative`: the gap between the sides has the right sign at one point, and grows from it."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -147,7 +147,7 @@ class _Argument:
                 simplified,
                 by_derivative(context, slope, [Differentiation(u, start), *later], self.prover),
             )
-        if found := self.prover(context, needed):
-            return found
+        if direct := self.prover(context, needed):
+            return direct
         message = "the sign of the derivative is not shown: it needs {} between {} and {}"
         raise Stuck(4, message, substitute(slope, {u: self.x}), self.start, self.x)

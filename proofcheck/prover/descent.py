@@ -249,9 +249,9 @@ def without_extreme(context: Context, goal: Relation, prover: Prover) -> Iterato
             instance = apply(close(found, introduced), place)
             yield normalised(context, context.entails([attained, instance], claim(atom)))
         return
-    for index in (*index_terms(subterms(goal.gap))[::-1], *bound.frame):
-        below = use(context, f"{bound.kind}_bounds", *bound.frame, bound.function, index)
-        if below and (found := prover(context, claim(app(bound.function, index)))):
+    for place in (*index_terms(subterms(goal.gap))[::-1], *bound.frame):
+        below = use(context, f"{bound.kind}_bounds", *bound.frame, bound.function, place)
+        if below and (found := prover(context, claim(app(bound.function, place)))):
             yield normalised(context, below)
             yield normalised(context, found)
 

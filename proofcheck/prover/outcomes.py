@@ -47,7 +47,7 @@ def known(context: Context, n: Term, function: Term, after: Term) -> Theorem | N
 
 def one_round(context: Context, bound: Binding) -> Theorem | None:
     """E[f | t-1] as a sum over the action of round t, if no later action matters."""
-    n, k, _, past, w = bound.frame
+    n, _, _, past, w = bound.frame
     settled = known(context, n, bound.function, offset(past, 1))
     step = settled and use(context, "expect_draw", *bound.frame, bound.function, given=[settled])
     total = step and binding(right_of(step))

@@ -52,6 +52,7 @@ def _power_split(type: Type, exponent: int) -> Theorem:
     def raised(power: int) -> Term:
         return base if power == 1 else op("^", base, num(power, INT))
 
+    value: Term
     if exponent <= 1:
         value = base if exponent else num(1, type)
     elif exponent % 2:
