@@ -61,10 +61,17 @@ class Ball:
         return _rounded(middle, self.radius + other.radius, self.whole and other.whole)
 
     def __mul__(self, other: Ball) -> Ball:
-        radius = np.abs(self.middle) * other.radius if not other.whole else other.radius
+        if other.whole and self.whole:
+            return _rounded(self.middle * other.middle, self.radius, whole=True)
+        if other.whole:
+            return other * self
+        # Grouped so that most of the work is on the operands, which are often far smaller than
+        # their product. The product's own rounding is charged to `other`.
+        size = np.abs(other.middle)
+        radius = np.abs(self.middle) * (other.radius + ROUNDING * size)
         if not self.whole:
-            radius = radius + self.radius * (np.abs(other.middle) + other.radius)
-        return _rounded(self.middle * other.middle, radius, self.whole and other.whole)
+            radius = radius + self.radius * (size + other.radius)
+        return Ball(np.asarray(self.middle * other.middle), np.asarray(radius))
 
     def inverse(self) -> Ball:
         gap = np.abs(self.middle) - self.radius
@@ -103,8 +110,8 @@ class Ball:
         add: Any = np.cumsum if running else np.sum
         if self.whole:
             return _rounded(add(middle, axis=0), self.radius, whole=True)
-        errors = radius + len(middle) * ROUNDING * np.abs(middle)
-        return Ball(add(middle, axis=0), add(errors, axis=0))
+        rounding = len(middle) * ROUNDING * add(np.abs(middle), axis=0)
+        return Ball(add(middle, axis=0), add(radius, axis=0) + rounding)
 
     def largest(self, running: bool = False) -> Ball:
         """The maximum along the first axis, which moves no further than its entries do."""
@@ -115,7 +122,7 @@ class Ball:
 def _rounded(middle: Array, radius: Array, whole: bool = False) -> Ball:
     if whole and not np.any(np.abs(middle) >= LARGEST_WHOLE):
         return Ball(np.asarray(middle), np.asarray(0.0), True)
-    return Ball(np.asarray(middle), np.asarray(radius + ROUNDING * np.abs(middle)))
+    return Ball(np.asarray(middle), np.asarray(np.abs(middle) * ROUNDING + radius))
 
 
 def exact(values: ArrayLike, whole: bool = False) -> Ball:

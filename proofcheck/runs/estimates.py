@@ -27,8 +27,8 @@ ERROR_PROBABILITY = 1e-6
 def confident_mean(samples: Wide, limits: ranges.Range, runs: int) -> Wide:
     """A ball that holds the true mean: the narrower of Hoeffding's and empirical Bernstein's.
 
-    The latter is Theorem 4 of Maurer and Pontil (2009). Each side of each gets a quarter of the
-    error probability.
+    The latter is in Maurer and Pontil's form. Each side of each gets a quarter of the error
+    probability.
     """
     shape = np.broadcast_shapes(samples.shape, (runs,))
     values = np.broadcast_to(samples.floats(), shape)

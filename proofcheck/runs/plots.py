@@ -28,7 +28,7 @@ def simulation_figure(simulation: Simulation) -> Figure:
     """The regret with its spread against the bound, and the probabilities over time."""
     curves = _curves(simulation)
     one_of_many = simulation.runs > 1 and not simulation.exact
-    figure = Figure(figsize=(15 if one_of_many else 11, 4.4), layout="constrained")
+    figure = Figure(figsize=(15 if one_of_many else 11, 5), layout="constrained")
     regret, *chances = figure.subplots(1, 3 if one_of_many else 2)
     if simulation.runs > 1:
         low, lower, median, upper, high = curves.quantiles.T
@@ -69,7 +69,7 @@ def _probabilities(axes: Axes, curves: Curves, chances: Array, title: str) -> No
 
 def comparison_figure(simulations: Sequence[Simulation]) -> Figure:
     """Several algorithms against one adversary: mean regret, its distribution, and its tail."""
-    figure = Figure(figsize=(15, 4.4), layout="constrained")
+    figure = Figure(figsize=(15, 5), layout="constrained")
     over_time, spread, tail = figure.subplots(1, 3)
     measured = [(each, each.measured) for each in simulations if each.measured]
     if not measured:
@@ -127,7 +127,7 @@ def _finish(axes: Axes, title: str, across: str, up: str) -> None:
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
-    axes.legend(framealpha=0.85, edgecolor="none")
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=3, frameon=False)
 
 
 def rendered(figure: Figure, kind: str) -> bytes:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import reduce
 
 import numpy as np
 
@@ -29,7 +30,7 @@ class Table:
     def at(self, arguments: list[Wide]) -> Wide:
         """The entries at those indices. One that is out of range is undefined."""
         runs = self.values.shape[-1]
-        flat, stride = np.arange(runs), runs
+        offsets, stride = [np.arange(runs)], runs
         outside = unsure = np.asarray(False)
         for argument, span in reversed(list(zip(arguments, self.spans, strict=True))):
             index = argument.factor.middle
@@ -38,9 +39,11 @@ class Table:
                 outside = outside | ~inside
             if not argument.factor.whole:
                 unsure = unsure | (argument.factor.radius != 0)
-            flat = flat + np.where(inside, index - span.start, 0).astype(np.intp) * stride
+            offsets.append(np.where(inside, index - span.start, 0).astype(np.intp) * stride)
             stride *= len(span)
-        found = self.values.rearranged(lambda entries: entries.reshape(-1).take(flat))
+        # Smallest first, so that only the last addition is as large as the result.
+        flat = reduce(np.add, sorted(offsets, key=np.size))
+        found = self.values.rearranged(lambda entries: entries.reshape(-1).take(flat, mode="clip"))
         if np.any(outside):
             found = wide.choose(outside, wide.UNDEFINED, found)
         return wide.choose(unsure, wide.UNKNOWN, found) if np.any(unsure) else found
