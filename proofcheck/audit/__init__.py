@@ -1,0 +1,1 @@
+"""For the sceptic: what a proof rests on, what it needs, and a second solver's opinion."""
