@@ -1,0 +1,1 @@
+"""Exercises, hints, grading and the gallery of mistakes."""

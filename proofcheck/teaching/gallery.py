@@ -1,0 +1,54 @@
+"""Arguments that are wrong on purpose. `mistake "TEXT"` says at which line one should fail."""
+
+import re
+
+from proofcheck import wording
+from proofcheck.results import Checked
+from proofcheck.syntax import tree
+from proofcheck.syntax.errors import InputError, Position
+from proofcheck.syntax.lines import logical_lines
+
+
+def marked_lines(document: tree.Document) -> range | None:
+    """The lines of the one link or declaration that the file's `mistake` quotes, if it has one."""
+    directives = document.directives("mistake")
+    if not directives:
+        return None
+    directive = directives[-1]
+    quoted = re.fullmatch(r'"(.+)"', directive.text)
+    if quoted is None or len(directives) > 1:
+        message = 'a file marks one line, by quoting a part of it: `mistake "by draw"`.'
+        raise InputError(message, directive.position)
+    physical = document.source.split("\n")
+    found = [
+        range(line.position.line, line.end_line + 1)
+        for block in document.blocks
+        if isinstance(block, tree.Formal)
+        for line in logical_lines(
+            physical[block.position.line : block.end_line], Position("", block.position.line + 1)
+        )
+        if quoted[1] in line.text and line.position.line != directive.position.line
+    ]
+    if len(found) != 1:
+        message = f"{len(found)} lines contain `{quoted[1]}`: quote a part of just one."
+        raise InputError(message, directive.position)
+    return found[0]
+
+
+def departures(checked: Checked, marked: range) -> list[str]:
+    """How the check differs from the promise: the marked line is refuted, and no other fails."""
+    here = [
+        failure
+        for failure in checked.failures
+        if failure.position.file == checked.document.file and failure.position.line in marked
+    ]
+    found = [
+        line
+        for failure in checked.failures
+        if failure not in here
+        for line in wording.failure_lines(failure)
+    ]
+    if not any(failure.counterexample for failure in here):
+        state = "has no counterexample" if here else "holds"
+        found.insert(0, f"line {marked.start} is marked as the mistake, but it {state}.")
+    return found
