@@ -23,26 +23,19 @@ class LimitReached(Exception):
     """A backstop fired. Unlike Z3's `rlimit`, this can depend on the machine's load."""
 
 
-@final
-class Solver:
-    """One Z3 process, started again after each kill. It ends with this object or its parent."""
+class Worker:
+    """A script that answers each line of JSON with one. It is started again after each kill.
 
-    def __init__(
-        self, seed: int = 0, seconds: float = STEP_SECONDS, megabytes: int = MEMORY_MEGABYTES
-    ) -> None:
-        self.seed = seed
-        self.seconds = seconds
-        self.megabytes = megabytes
-        self._options = (
-            "(set-option :produce-unsat-cores true)"
-            f"(set-option :smt.random_seed {seed:d})(set-option :nlsat.seed {seed:d})"
-        )
+    The script must end when its standard input does, so that it never outlives its parent.
+    """
+
+    def __init__(self, name: str, script: Path) -> None:
+        self._name, self._script = name, script
         self._start()
 
     def _start(self) -> None:
-        worker = Path(__file__).with_name("z3_worker.py")
         self._process = subprocess.Popen(
-            [sys.executable, "-P", str(worker)],
+            [sys.executable, "-P", str(self._script)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             encoding="ascii",
@@ -54,6 +47,60 @@ class Solver:
 
     def close(self) -> None:
         self._stop()
+
+    def ask(self, request: object, seconds: float, megabytes: int) -> str:
+        if not self._stop.alive:
+            self._start()
+        try:
+            assert self._process.stdin is not None
+            with contextlib.suppress(OSError):  # A dead worker is reported while waiting.
+                print(json.dumps(request), file=self._process.stdin, flush=True)
+            return self._wait(seconds, megabytes)
+        except BaseException:
+            # An answer that is still to come must never be taken for that of the next script.
+            self.close()
+            raise
+
+    def _wait(self, seconds: float, megabytes: int) -> str:
+        deadline = time.monotonic() + seconds
+        while True:
+            try:
+                line = self._answers.get(timeout=_POLL_SECONDS)
+            except queue.Empty:
+                if time.monotonic() > deadline:
+                    raise LimitReached(f"the time limit of {seconds:g} s") from None
+                if self._megabytes_used() > megabytes:
+                    raise LimitReached(f"the memory limit of {megabytes:,} MB") from None
+                continue
+            # A worker that dies as it answers leaves half a line.
+            if line is None or not line.endswith("\n"):
+                raise LimitReached(f"a crash of the {self._name} process")
+            return str(json.loads(line))
+
+    def _megabytes_used(self) -> float:
+        with contextlib.suppress(psutil.Error):
+            return sum(each.memory_info().rss for each in _family(self._process)) / 1e6
+        return 0
+
+
+@final
+class Solver:
+    """One Z3 process. It ends with this object or its parent."""
+
+    def __init__(
+        self, seed: int = 0, seconds: float = STEP_SECONDS, megabytes: int = MEMORY_MEGABYTES
+    ) -> None:
+        self.seed = seed
+        self.seconds = seconds
+        self.megabytes = megabytes
+        self._options = (
+            "(set-option :produce-unsat-cores true)"
+            f"(set-option :smt.random_seed {seed:d})(set-option :nlsat.seed {seed:d})"
+        )
+        self._worker = Worker("Z3", Path(__file__).with_name("z3_worker.py"))
+
+    def close(self) -> None:
+        self._worker.close()
 
     def run(self, script: str) -> str:
         """What Z3 prints for the script; text that starts with `error` if it rejects it."""
@@ -68,38 +115,8 @@ class Solver:
         return self._ask(script, isolated, core=True)
 
     def _ask(self, script: str, isolated: bool, core: bool) -> str:
-        if not self._stop.alive:
-            self._start()
-        try:
-            assert self._process.stdin is not None
-            with contextlib.suppress(OSError):  # A dead worker is reported while waiting.
-                request = json.dumps([self._options, script, isolated, core])
-                print(request, file=self._process.stdin, flush=True)
-            return self._wait()
-        except BaseException:
-            # An answer that is still to come must never be taken for that of the next script.
-            self.close()
-            raise
-
-    def _wait(self) -> str:
-        deadline = time.monotonic() + self.seconds
-        while True:
-            try:
-                line = self._answers.get(timeout=_POLL_SECONDS)
-            except queue.Empty:
-                if time.monotonic() > deadline:
-                    raise LimitReached(f"the time limit of {self.seconds:g} s") from None
-                if self._megabytes_used() > self.megabytes:
-                    raise LimitReached(f"the memory limit of {self.megabytes:,} MB") from None
-                continue
-            if line is None:
-                raise LimitReached("a crash of the Z3 process")
-            return str(json.loads(line))
-
-    def _megabytes_used(self) -> float:
-        with contextlib.suppress(psutil.Error):
-            return sum(each.memory_info().rss for each in _family(self._process)) / 1e6
-        return 0
+        request = [self._options, script, isolated, core]
+        return self._worker.ask(request, self.seconds, self.megabytes)
 
 
 def _family(process: "subprocess.Popen[str]") -> list[psutil.Process]:
@@ -116,9 +133,13 @@ def _forward(lines: Iterable[str], answers: "queue.SimpleQueue[str | None]") -> 
 
 
 def _kill(process: "subprocess.Popen[str]") -> None:
+    family = []
     with contextlib.suppress(psutil.Error):
-        for each in _family(process):
+        family = _family(process)
+    for each in family:
+        with contextlib.suppress(psutil.Error):
             each.kill()
+    process.kill()
     process.wait()
     for pipe in (process.stdin, process.stdout):
         with contextlib.suppress(OSError):

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from proofcheck.audit.breaks import Break, BreakFinder
 from proofcheck.audit.weakening import Hypothesis, hypotheses_in
+from proofcheck.language.attempts import Attempt
 from proofcheck.language.entries import Entry, Module
 from proofcheck.language.session import Session
 from proofcheck.language.validation import deep_recursion
-from proofcheck.refute.search import find_counterexample
-from proofcheck.results import Counterexample, Failure, Result, Verdict
+from proofcheck.results import Result, Verdict
 from proofcheck.syntax import tree
 from proofcheck.syntax.printer import show
 
@@ -23,19 +24,6 @@ class Finding(StrEnum):
     NOT_NEEDED = "not needed"
     # Nothing new breaks, but not all that it is assumed for is proved.
     UNTESTED = "untested"
-
-
-@dataclass(frozen=True)
-class Break:
-    """The first line that fails without a hypothesis, and the result that it belongs to.
-
-    `counterexample` is to that line or, if `to_statement`, to the result's statement.
-    """
-
-    result: Result
-    failure: Failure
-    counterexample: Counterexample | None
-    to_statement: bool = False
 
 
 @dataclass(frozen=True)
@@ -72,57 +60,73 @@ def _break_json(found: Break) -> dict[str, Any]:
 
 
 def dropped_hypotheses(document: tree.Document, session: Session) -> list[Dropped]:
-    """What happens without each hypothesis, in the file's order.
-
-    Counterexamples to single lines come from the session, so it should `explain`.
-    """
+    """What happens without each hypothesis, in the file's order."""
     return list(each_dropped(document, session))
 
 
 def each_dropped(document: tree.Document, session: Session) -> Iterator[Dropped]:
     """As `dropped_hypotheses`, one at a time."""
-    original = session.open(document)
-    # The original is checked only where something breaks, and then only once.
-    faulty: dict[str, bool] = {}
-
-    def failed_before(name: str) -> bool:
-        if name not in faulty:
-            entry = original.by_name.get(name)
-            faulty[name] = entry is not None and bool(session.result(entry, root=False).failures)
-        return faulty[name]
-
+    with deep_recursion():
+        dropper = _Dropper(document, session)
     for hypothesis in hypotheses_in(document):
-        module = session.open(hypothesis.without)
-        verdicts, found = set(), None
-        for entry in _assuming(module, hypothesis):
-            result = session.result(entry, root=False)
-            verdicts.add(result.verdict)
-            if result.failures and not failed_before(entry.name):
-                found = _first_break(result, session)
-                break
-        session.release(module)
-        yield Dropped(hypothesis, _finding(found, verdicts), found)
+        with deep_recursion():
+            dropped = dropper.drop(hypothesis)
+        yield dropped
+
+
+class _Dropper:
+    def __init__(self, document: tree.Document, session: Session) -> None:
+        self.session = session
+        self.finder = BreakFinder(session.solver)
+        self.original = session.open(document)
+        self.faulty: dict[str, bool] = {}
+
+    def drop(self, hypothesis: Hypothesis) -> Dropped:
+        module = self.session.open(hypothesis.without)
+        try:
+            return self._judged(hypothesis, _assuming(module, hypothesis))
+        finally:
+            self.session.release(module)
+
+    def _judged(self, hypothesis: Hypothesis, entries: list[Entry]) -> Dropped:
+        for entry in entries:
+            attempt = self.finder.glance(entry)
+            if attempt.sound or self._failed_before(entry.name):
+                continue
+            if found := self.finder.refuted(attempt) or self._break_in(attempt):
+                finding = Finding.NEEDED if found.counterexample else Finding.USED
+                return Dropped(hypothesis, finding, found)
+        # A glance proves nothing: only the session's own verdicts make a hypothesis needless.
+        proved = all(self._checked(each).verdict is Verdict.PROVED for each in entries)
+        return Dropped(hypothesis, Finding.NOT_NEEDED if proved else Finding.UNTESTED)
+
+    def _break_in(self, attempt: Attempt) -> Break | None:
+        result = self._checked(attempt.entry)
+        return self.finder.first_break(attempt, result) if result.failures else None
+
+    def _failed_before(self, name: str) -> bool:
+        """A line that fails with every hypothesis in force says nothing about any of them."""
+        if name not in self.faulty:
+            entry = self.original.by_name.get(name)
+            doubtful = entry if entry and not self.finder.glance(entry).sound else None
+            self.faulty[name] = bool(doubtful and self._checked(doubtful).failures)
+        return self.faulty[name]
+
+    def _checked(self, entry: Entry) -> Result:
+        """Explaining every failure of a result would take far longer than explaining the first."""
+        explain, self.session.explain = self.session.explain, False
+        try:
+            return self.session.result(entry, root=False)
+        finally:
+            self.session.explain = explain
 
 
 def _assuming(module: Module, hypothesis: Hypothesis) -> list[Entry]:
     if hypothesis.owner:
         return [module.by_name[hypothesis.owner]]
-    # An algorithm's obligations may use the hypotheses that follow it, so position is no guide.
-    declared = (each for each in module.document.items if each.position <= hypothesis.position)
-    earlier = {item.name for item in declared if isinstance(item, tree.Lemma)}
-    return [entry for entry in module.entries if entry.name not in earlier]
-
-
-def _first_break(result: Result, session: Session) -> Break:
-    failure = result.failures[0]
-    if failure.counterexample or result.claim is None:
-        return Break(result, failure, failure.counterexample)
-    with deep_recursion():
-        example = find_counterexample(result.claim, session.solver)
-    return Break(result, failure, example, to_statement=example is not None)
-
-
-def _finding(found: Break | None, verdicts: set[Verdict]) -> Finding:
-    if found:
-        return Finding.NEEDED if found.counterexample else Finding.USED
-    return Finding.NOT_NEEDED if verdicts <= {Verdict.PROVED} else Finding.UNTESTED
+    # An algorithm's obligations may use hypotheses that stand below it, so it is always checked.
+    return [
+        entry
+        for entry in module.entries
+        if entry.kind == "definition" or entry.position > hypothesis.position
+    ]

@@ -96,8 +96,8 @@ def parts_of(statement: ex.Expr) -> Iterator[tuple[ex.Expr, ex.Expr | None]]:
             for place in range(len(operators)):
                 before = _chain(statement, 0, place)
                 after = _chain(statement, place + 1, len(operators))
-                part = ex.Compare(operands[place : place + 2], (operators[place],))
-                yield part, _both(before, after)
+                link = ex.Compare(operands[place : place + 2], (operators[place],))
+                yield link, _both(before, after)
         case ex.Logic("and", left, right):
             yield from ((part, _both(rest, right)) for part, rest in parts_of(left))
             yield from ((part, _both(left, rest)) for part, rest in parts_of(right))
