@@ -11,8 +11,8 @@ from proofcheck.runs.tape import Term
 from proofcheck.runs.wide import Wide
 from proofcheck.syntax.errors import InputError
 
-# Rounds times entries of the largest quantity, for one run.
-MOST_RECORDED = 5_000_000
+# Rounds times entries of the largest quantity, for one run. It keeps the facts within 1 GB.
+MOST_RECORDED = 2_000_000
 SMALLEST_TRUSTED = 1e-100
 
 
