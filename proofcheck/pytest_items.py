@@ -8,7 +8,7 @@ from typing import Any
 import pytest
 
 from proofcheck import wording
-from proofcheck.language.entries import Entry
+from proofcheck.language.entries import Entry, Module
 from proofcheck.language.session import Session, select
 from proofcheck.results import Verdict
 from proofcheck.runs.facts import Facts, RunVerdict
@@ -16,6 +16,11 @@ from proofcheck.runs.sampled import check_on_runs
 from proofcheck.syntax import tree
 from proofcheck.syntax.documents import read_document
 from proofcheck.syntax.errors import InputError
+from proofcheck.teaching.blanks import up_to_gaps
+from proofcheck.teaching.citing import check_limits
+from proofcheck.teaching.exercises import Task, is_exercise, read_exercise
+from proofcheck.teaching.gallery import departures, marked_lines
+from proofcheck.teaching.marking import Marker
 
 _SESSION = pytest.StashKey[Session]()
 
@@ -31,12 +36,28 @@ class ProofFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         try:
             self.document = read_document(self.path)
-            module = shared_session(self.config).open(self.document)
+            if marked := marked_lines(self.document):
+                yield FailsWhereMarked.from_parent(self, name="mistake", marked=marked)
+            elif is_exercise(self.document):
+                yield from self._tasks(shared_session(self.config).open(up_to_gaps(self.document)))
+            else:
+                yield from self._results(shared_session(self.config).open(self.document))
         except InputError as error:
             raise self.CollectError(str(error)) from None
+
+    def _tasks(self, module: Module) -> Iterator[pytest.Item]:
+        check_limits(module)
+        marker = Marker(shared_session(self.config), read_exercise(self.document), module)
+        for task in marker.exercise.tasks:
+            entry = module.by_name[task.name]
+            yield Complete.from_parent(
+                self, name=_name(entry), entry=entry, marker=marker, task=task
+            )
+
+    def _results(self, module: Module) -> Iterator[pytest.Item]:
         runs = self.document.algorithm is not None and not self.config.getoption("--no-runs")
         for entry in select(module, ()):
-            name = f"{entry.step}-{entry.name}" if entry.step else entry.name
+            name = _name(entry)
             yield Proved.from_parent(self, name=name, entry=entry)
             if runs and isinstance(entry.source, tree.Lemma):
                 yield HoldsOnRuns.from_parent(self, name=f"{name}[runs]", entry=entry)
@@ -44,6 +65,26 @@ class ProofFile(pytest.File):
     @cached_property
     def facts(self) -> Facts:
         return check_on_runs(self.document)
+
+
+def _name(entry: Entry) -> str:
+    return f"{entry.step}-{entry.name}" if entry.step else entry.name
+
+
+class FailsWhereMarked(pytest.Item):
+    """A wrong argument passes if the checker refutes its marked line, or refuses it there."""
+
+    def __init__(self, *, marked: range, **rest: Any) -> None:
+        super().__init__(**rest)
+        self.marked = marked
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, self.marked.start - 1, self.name
+
+    def runtest(self) -> None:
+        assert isinstance(self.parent, ProofFile)
+        if found := departures(shared_session(self.config), self.parent.document, self.marked):
+            pytest.fail("\n".join(["it does not fail just where it says", *found]), pytrace=False)
 
 
 class _AboutResult(pytest.Item):
@@ -66,6 +107,19 @@ class Proved(_AboutResult):
             lines = [line for each in result.failures for line in wording.failure_lines(each)]
             reasons = lines or [wording.waiting_line(result)]
             pytest.fail("\n".join([f"{result.name} is {result.verdict}", *reasons]), pytrace=False)
+
+
+class Complete(_AboutResult):
+    """A result of an exercise, which may rest on what the exercise grants."""
+
+    def __init__(self, *, marker: Marker, task: Task, **rest: Any) -> None:
+        super().__init__(**rest)
+        self.marker, self.task = marker, task
+
+    def runtest(self) -> None:
+        mark = self.marker.mark(self.task)
+        if lines := [line for fault in mark.faults for line in fault.lines()]:
+            pytest.fail("\n".join([f"{mark.name} is {mark.status}", *lines]), pytrace=False)
 
 
 class HoldsOnRuns(_AboutResult):

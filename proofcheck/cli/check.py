@@ -2,23 +2,49 @@
 
 import argparse
 import json
+import time
 from collections.abc import Mapping
 from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 
 from proofcheck.cli.options import add_limits, solver_for
-from proofcheck.cli.terminal import Terminal
+from proofcheck.cli.terminal import ExerciseTerminal, Speaker, Terminal
 from proofcheck.results import Checked, Verdict, worst
 from proofcheck.syntax import tree
-from proofcheck.syntax.documents import read_document
+from proofcheck.syntax.documents import locate, read_document
+from proofcheck.syntax.errors import InputError, Position
+from proofcheck.teaching.blanks import up_to_gaps
+from proofcheck.teaching.exercises import GRADES, is_exercise, read_exercise
+from proofcheck.teaching.marks import Marked
+from proofcheck.teaching.watching import saves
 
 if TYPE_CHECKING:
+    from proofcheck.language.entries import Entry, Module
     from proofcheck.language.session import Session
     from proofcheck.runs.facts import Fact
 
 Facts = Mapping[str, "Fact"]
+
+
+@dataclass(frozen=True)
+class Found:
+    """What one file's check found. An exercise has marks, and `hints` by its results' names."""
+
+    checked: Checked
+    facts: Facts = field(default_factory=dict)
+    marked: Marked | None = None
+    hints: Mapping[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def exit_code(self) -> int:
+        if self.marked:
+            return self.marked.exit_code
+        violated = any(fact.violations for fact in self.facts.values())
+        return Verdict.REFUTED.exit_code if violated else self.checked.verdict.exit_code
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,17 +53,60 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--step", action="append", default=[], help="only this step or result; may be repeated")
     add("-v", "--verbose", action="store_true", help="show every link")
     add("--no-runs", action="store_true", help="leave out the check on sampled runs")
-    add("--json", action="store_true", help="print one JSON object")
+    add("--hint", choices=GRADES, help="in an exercise, give hints up to this grade")
+    modes = parser.add_mutually_exclusive_group().add_argument
+    modes("--json", action="store_true", help="print one JSON object")
+    modes("--watch", action="store_true", help="check again at each save, without sampled runs")
     add_limits(parser)
 
 
 def run(options: argparse.Namespace) -> int:
+    proofs = options.proofs or ["exp3"]
     with closing(solver_for(options)) as solver:
-        documents = [read_document(proof) for proof in options.proofs or ["exp3"]]
+        paths = [locate(proof) for proof in proofs]
+        documents = [] if options.watch else [read_document(path) for path in paths]
         # Imported here, so that bad input is refused at once and Z3 starts up meanwhile.
         from proofcheck.language.session import Session
 
-        return check_documents(Session(solver=solver), documents, options)
+        session = Session(solver=solver)
+        if options.watch:
+            watch(session, paths, options)
+        return check_documents(session, documents, options)
+
+
+def watch(session: "Session", paths: list[Path], options: argparse.Namespace) -> None:
+    """Ends only when it is interrupted: bad input is reported, and the next save may mend it."""
+    from proofcheck.teaching.marking import prove_library
+
+    speaker = Speaker(Console(highlight=False))
+    watched = set(paths)
+    for _ in saves(lambda: watched):
+        speaker.console.clear()
+        start = time.monotonic()
+        try:
+            documents = [read_document(path) for path in paths]
+            watched.update(*(_neighbours(path, set()) for path in paths))
+            check_documents(session, documents, options)
+        except InputError as error:
+            speaker.say((f"error: {error}", "red"))
+        seconds = time.monotonic() - start
+        speaker.say((f"Checked in {seconds:.1f} s. Waiting for a save; Ctrl-C stops.", "dim"))
+        # While the author types, so that no later save waits for it.
+        prove_library(session)
+
+
+def _neighbours(path: Path, found: set[Path]) -> set[Path]:
+    """The files beside it that it imports, and those that they import."""
+    imports = (item for item in read_document(path).items if isinstance(item, tree.Import))
+    for name in (name for item in imports for name in item.names):
+        beside = path.with_name(f"{name[:200]}.md")
+        if beside not in found and beside.is_file():
+            found.add(beside)
+            try:
+                _neighbours(beside, found)
+            except InputError:
+                continue  # The check reports it, and this file is watched for the mending.
+    return found
 
 
 def check_documents(
@@ -45,31 +114,94 @@ def check_documents(
 ) -> int:
     from proofcheck.language.session import select
 
-    console, progress = Console(highlight=False), Console(stderr=True)
-    modules = [session.open(document) for document in documents]
+    if options.hint and not any(map(is_exercise, documents)):
+        raise InputError(
+            "`--hint` is for exercises, and this is none.", Position(documents[0].file)
+        )
+    console = Console(highlight=False, quiet=options.json)
+    modules = [session.open(up_to_gaps(each) if is_exercise(each) else each) for each in documents]
     selections = [select(module, options.step) for module in modules]
-    found: list[tuple[Checked, Facts]] = []
+    found: list[Found] = []
     for module, entries in zip(modules, selections, strict=True):
-        console.quiet = options.json
-        progress.quiet = options.json or not (console.is_terminal and progress.is_terminal)
-        with progress.status("running the algorithm"):
-            facts = {} if options.no_runs else _on_runs(module.document, {e.name for e in entries})
-        terminal = Terminal(console, module.document, facts, options.verbose)
         if found:
-            terminal.say()
-        terminal.opening()
-        for number, entry in enumerate(entries, start=1):
-            with progress.status(f"checking {entry.name} ({number} of {len(entries)})"):
-                result = session.result(entry)
-            terminal.result(result)
-        found.append((session.collect(module, entries), facts))
-        terminal.closing(found[-1][0])
+            console.print()
+        check = _check_exercise if is_exercise(module.document) else _check_proof
+        found.append(check(session, module, entries, console, options))
         session.release(module)
-    verdict = worst(checked.verdict for checked, _ in found)
     if options.json:
-        print(json.dumps(_as_json(verdict, found), indent=2))
-    violated = any(fact.violations for _, facts in found for fact in facts.values())
-    return Verdict.REFUTED.exit_code if violated else verdict.exit_code
+        print(json.dumps(_as_json(found), indent=2))
+    # Something refuted outweighs something undecided.
+    return min({each.exit_code for each in found} - {0}, default=0)
+
+
+def _progress(console: Console) -> Console:
+    progress = Console(stderr=True)
+    progress.quiet = console.quiet or not (console.is_terminal and progress.is_terminal)
+    return progress
+
+
+def _check_proof(
+    session: "Session",
+    module: "Module",
+    entries: list["Entry"],
+    console: Console,
+    options: argparse.Namespace,
+) -> Found:
+    progress = _progress(console)
+    with progress.status("running the algorithm"):
+        runs = not options.no_runs and not options.watch
+        facts = _on_runs(module.document, {entry.name for entry in entries}) if runs else {}
+    terminal = Terminal(console, module.document, facts, options.verbose)
+    terminal.opening()
+    for number, entry in enumerate(entries, start=1):
+        with progress.status(f"checking {entry.name} ({number} of {len(entries)})"):
+            result = session.result(entry)
+        terminal.result(result)
+    checked = session.collect(module, entries)
+    terminal.closing(checked)
+    return Found(checked, facts)
+
+
+def _check_exercise(
+    session: "Session",
+    module: "Module",
+    entries: list["Entry"],
+    console: Console,
+    options: argparse.Namespace,
+) -> Found:
+    from proofcheck.teaching.citing import check_limits
+    from proofcheck.teaching.hints import hints_for
+    from proofcheck.teaching.marking import Marker
+
+    exercise = read_exercise(module.document)
+    check_limits(module)
+    tasks = [task for task in exercise.tasks if module.by_name[task.name] in entries]
+    if not tasks:
+        message = f"the exercise asks for nothing in {', '.join(options.step)}."
+        raise InputError(message, Position(module.document.file))
+    marker, progress = Marker(session, exercise, module), _progress(console)
+    terminal = ExerciseTerminal(console, module.document, options.verbose, options.hint)
+    terminal.opening()
+    marks, hints = [], {}
+    for entry in entries:
+        task = next((each for each in tasks if each.name == entry.name), None)
+        if entry.granted or entry.kind == "definition":
+            continue
+        with progress.status(f"checking {entry.name}"):
+            result = session.result(entry, root=task is not None)
+            mark = marker.mark(task) if task else None
+        if task and mark:
+            marks.append(mark)
+            if options.hint and mark.faults:
+                hints[task.name] = hints_for(exercise, task, result, options.hint)
+            terminal.task(task, result, mark, hints.get(task.name, []))
+        else:
+            terminal.helper(result)
+    marked = Marked(module.document.file, tuple(marks))
+    terminal.summary(marked)
+    # What was granted is gone through only for the JSON, which lists every result.
+    checked = session.collect(module, entries if options.json else [])
+    return Found(checked, marked=marked, hints=hints)
 
 
 def _on_runs(document: tree.Document, names: set[str]) -> Facts:
@@ -81,17 +213,21 @@ def _on_runs(document: tree.Document, names: set[str]) -> Facts:
     return {name: fact for name, fact in check_on_runs(document).items() if name in wanted}
 
 
-def _as_json(verdict: Verdict, found: list[tuple[Checked, Facts]]) -> dict[str, Any]:
+def _as_json(found: list[Found]) -> dict[str, Any]:
     results = [
-        {**result.to_json(), "runs": fact.to_json() if (fact := facts.get(result.name)) else None}
-        for checked, facts in found
-        for result in checked.results
+        {
+            **result.to_json(),
+            "runs": fact.to_json() if (fact := each.facts.get(result.name)) else None,
+        }
+        for each in found
+        for result in each.checked.results
     ]
-    imported = {(r.file, r.name): r for checked, _ in found for r in checked.imported}
+    imported = {(r.file, r.name): r for each in found for r in each.checked.imported}
     return {
-        "verdict": verdict.value,
-        "axioms": sorted({axiom for checked, _ in found for axiom in checked.axioms}),
+        "verdict": worst(each.checked.verdict for each in found).value,
+        "axioms": sorted({axiom for each in found for axiom in each.checked.axioms}),
         "mean_value": any(result["mean_value"] for result in results),
         "results": results,
         "imported": [result.to_json() for result in imported.values()],
+        "exercises": [{**e.marked.to_json(), "hints": e.hints} for e in found if e.marked],
     }

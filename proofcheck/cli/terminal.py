@@ -1,6 +1,7 @@
 """The step-by-step report of a check, in a terminal."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from rich.console import Console
@@ -18,6 +19,8 @@ from proofcheck.results import (
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.printer import textbook_printer
+from proofcheck.teaching.exercises import GRADES, Task
+from proofcheck.teaching.marks import Fault, Mark, Marked, Status
 
 if TYPE_CHECKING:
     from proofcheck.runs.facts import Fact
@@ -30,48 +33,63 @@ _MARKS = {
     "open": ("?", "yellow"),
     "blocked": ("…", "yellow"),
     "granted": ("·", "dim"),
+    "unreadable": ("?", "yellow"),
+    "stopped": ("?", "yellow"),
+    "rejected": ("✗", "red"),
 }
 
 
-class Terminal:
-    def __init__(
-        self, console: Console, document: tree.Document, facts: Mapping[str, "Fact"], verbose: bool
-    ) -> None:
-        self.console, self.document, self.facts, self.verbose = console, document, facts, verbose
-        self.printer = textbook_printer(document)
-        headings = (each for each in document.blocks if isinstance(each, tree.Heading))
-        self.titles = {heading.step: heading.text for heading in headings if heading.step}
-        self.step: str | None = None
-        self.shared: tuple[ex.Expr, ...] = ()
+class Speaker:
+    """Prints text that may come from a file, and so is never taken for markup."""
+
+    def __init__(self, console: Console) -> None:
+        self.console = console
 
     def say(self, *parts: str | tuple[str, str], indent: int = 0) -> None:
         styled = ((part, "") if isinstance(part, str) else part for part in parts)
         pieces = ((wording.printable(text), style) for text, style in styled)
         self.console.print(Text.assemble(" " * indent, *pieces), soft_wrap=True)
 
+    def verdict(self, status: str, subject: str, remark: str = "") -> None:
+        mark, colour = _MARKS[status]
+        self.say((f"{mark} {status:9}", colour), " ", subject, (remark, "dim"), indent=2)
+
+
+class Terminal(Speaker):
+    def __init__(
+        self, console: Console, document: tree.Document, facts: Mapping[str, "Fact"], verbose: bool
+    ) -> None:
+        super().__init__(console)
+        self.document, self.facts, self.verbose = document, facts, verbose
+        self.printer = textbook_printer(document)
+        headings = (each for each in document.blocks if isinstance(each, tree.Heading))
+        self.titles = {heading.step: heading.text for heading in headings if heading.step}
+        self.step: str | None = None
+        self.shared: tuple[ex.Expr, ...] = ()
+
     def opening(self) -> None:
         title, file = self.document.title, self.document.file
         self.say((title or file, "bold"), (f"  ({file})" if title else "", "dim"))
 
     def result(self, result: Result) -> None:
+        notes = [", ".join(result.engines)] if result.verdict is Verdict.PROVED else []
+        fact = self._fact(result)
+        notes += [f"runs: {'violated' if fact.violations else fact.verdict}"] if fact else []
+        self._statement(result, wording.status(result), notes)
+        for line in result.lines if self.verbose else ():
+            self._line(line, fact)
+        self._remarks(result, fact)
+
+    def _statement(self, result: Result, status: str, notes: Sequence[str]) -> None:
         own = self._new_hypotheses(result)
         if result.step != self.step and result.step:
             self.say()
             self.say((f"{result.step}  {self.titles.get(result.step, '')}", "bold"))
         self.step = result.step
-        status = wording.status(result)
-        mark, colour = _MARKS[status]
-        notes = [", ".join(result.engines)] if result.verdict is Verdict.PROVED else []
-        fact = self._fact(result)
-        notes += [f"runs: {'violated' if fact.violations else fact.verdict}"] if fact else []
-        remark = f"  [{'; '.join(notes)}]" if any(notes) else ""
-        self.say((f"{mark} {status:9}", colour), " ", result.name, (remark, "dim"), indent=2)
+        self.verdict(status, result.name, f"  [{'; '.join(notes)}]" if any(notes) else "")
         self.say(self._conclusion(result), indent=6)
         if own:
             self.say(f"given {self._listed(own)}", indent=6)
-        for line in result.lines if self.verbose else ():
-            self._line(line, fact)
-        self._remarks(result, fact)
 
     def _fact(self, result: Result) -> "Fact | None":
         algorithm = isinstance(result.source, tree.Algorithm) and result.source.name
@@ -164,3 +182,64 @@ class Terminal:
             self.say(f"axiom  {AXIOM_STATEMENTS[axiom]}", indent=4)
         if theorem.mean_value:
             self.say(f"rule   {MEAN_VALUE_RULE}", indent=4)
+
+
+class ExerciseTerminal(Terminal):
+    """What is done and what is left of an exercise. `hint` is the grade that was asked for."""
+
+    def __init__(
+        self, console: Console, document: tree.Document, verbose: bool, hint: str | None
+    ) -> None:
+        super().__init__(console, document, {}, verbose)
+        self.names_citations = hint in GRADES[1:]
+
+    def opening(self) -> None:
+        super().opening()
+        granted = [lemma for lemma in self.document.lemmas if lemma.granted]
+        if granted:
+            self.say(f"Granted, not proved: {', '.join(lemma.name for lemma in granted)}.")
+        for lemma in granted if self.verbose else ():
+            self.say((f"{lemma.name}: {self.printer.show(lemma.statement)}", "dim"), indent=4)
+
+    def task(self, task: Task, result: Result, mark: Mark, hints: Sequence[str]) -> None:
+        is_proof = task.values is None
+        self._statement(result, mark.status, [] if is_proof else ["to be refuted"])
+        for line in result.lines if self.verbose and is_proof else ():
+            self._line(line, None)
+        for fault in mark.faults:
+            self._fault(fault)
+        for text in (
+            wording.counterexample_lines(mark.counterexample) if mark.counterexample else ()
+        ):
+            self.say(text, indent=4)
+        if mark.granted and not mark.faults:
+            self.say((f"it takes as given: {', '.join(mark.granted)}", "dim"), indent=6)
+        for notice in result.notices:
+            self.say((f"note: {notice}", "dim"), indent=6)
+        for text in (line for hint in hints for line in hint.splitlines()):
+            self.say((text, "cyan"), indent=6)
+
+    def helper(self, result: Result) -> None:
+        self._statement(result, wording.status(result), ["your own lemma"])
+        for line in result.lines if self.verbose else ():
+            self._line(line, None)
+        for failure in result.failures:
+            status = Status.OPEN if failure.kind == "open" else Status(failure.verdict)
+            self._fault(Fault(status, failure.position.line, failure.message, failure=failure))
+
+    def _fault(self, fault: Fault) -> None:
+        failure = fault.failure
+        is_kept_back = bool(failure and failure.suggestions and not self.names_citations)
+        if failure and is_kept_back:
+            fault = replace(fault, failure=replace(failure, suggestions=()))
+        first, *rest = fault.lines()
+        self.say((first, _MARKS[fault.status][1]), indent=6)
+        for text in rest:
+            self.say(text, indent=6)
+        if is_kept_back:
+            self.say("it is true, but a citation is missing: `--hint lemma` names it.", indent=8)
+
+    def summary(self, marked: Marked) -> None:
+        self.say()
+        rests = not marked.exit_code and any(mark.granted for mark in marked.marks)
+        self.say((f"{marked.tally}{', given what was granted' * rests}.", "bold"))

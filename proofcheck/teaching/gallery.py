@@ -3,7 +3,7 @@
 import re
 
 from proofcheck import wording
-from proofcheck.results import Checked
+from proofcheck.language.session import Session
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError, Position
 from proofcheck.syntax.lines import logical_lines
@@ -35,8 +35,17 @@ def marked_lines(document: tree.Document) -> range | None:
     return found[0]
 
 
-def departures(checked: Checked, marked: range) -> list[str]:
-    """How the check differs from the promise: the marked line is refuted, and no other fails."""
+def departures(session: Session, document: tree.Document, marked: range) -> list[str]:
+    """How the check differs from the promise: the marked line is refuted, and no other fails.
+
+    A marked line of an algorithm may instead be refused outright.
+    """
+    try:
+        checked = session.check(document)
+    except InputError as error:
+        defining = document.algorithm.lines if document.algorithm else ()
+        is_definition = any(line.position.line in marked for line in defining)
+        return [] if is_definition and error.position.line in marked else [str(error)]
     here = [
         failure
         for failure in checked.failures

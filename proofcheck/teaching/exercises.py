@@ -1,0 +1,168 @@
+"""What an exercise file asks, read from its `exercise`, `allow` and `forbid` lines."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from proofcheck.syntax import expressions as ex
+from proofcheck.syntax import tree
+from proofcheck.syntax.builder import plain_name
+from proofcheck.syntax.claims import Setting, lemma_claims
+from proofcheck.syntax.errors import InputError, Position, did_you_mean
+
+FORMAT = 1
+LEVELS = ("reasons", "links", "proof")
+GRADES = ("idea", "lemma", "link")
+
+_NAME = r"([^\W\d][\w']*)"
+_FORMAT = re.compile(r"format\s+(\d{1,9})")
+_PROVE = re.compile(rf"prove\s+{_NAME}")
+_REFUTE = re.compile(rf"refute\s+{_NAME}\s+with\b(.*)", re.DOTALL)
+_FIND = re.compile(rf"find\s+{_NAME}(?:\s+from\s+(.*))?", re.DOTALL)
+_FORMS = (
+    "an `exercise` line goes on with `format 1`, `prove NAME`, `refute NAME with VALUES` "
+    "or `find NAME from NAMES`."
+)
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What a proof may cite. With no `allowed`, that is anything but the `forbidden`."""
+
+    allowed: frozenset[str] | None = None
+    forbidden: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Task:
+    """A statement to prove or, if it has `values`, to refute. Those are the student's answer."""
+
+    lemma: tree.Lemma
+    limits: Limits
+    position: Position
+    values: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.lemma.name
+
+
+@dataclass(frozen=True)
+class Exercise:
+    """`unknowns` maps each definition that is to be found to the names that it may mention."""
+
+    document: tree.Document
+    tasks: tuple[Task, ...]
+    unknowns: Mapping[str, frozenset[str]]
+
+    def unknowns_in(self, lemma: tree.Lemma) -> set[str]:
+        """The unknowns that the statement mentions, itself or through definitions."""
+        return names_behind(lemma, self.document).intersection(self.unknowns)
+
+
+def is_exercise(document: tree.Document) -> bool:
+    return bool(document.directives("exercise"))
+
+
+def read_exercise(document: tree.Document) -> Exercise:
+    _check_format(document)
+    lemmas = {lemma.name: lemma for lemma in document.lemmas if not lemma.granted}
+    defined = {item.name for item in document.items if isinstance(item, tree.Define)}
+    tasks: dict[str, Task] = {}
+    unknowns = {}
+    for directive in document.directives("exercise"):
+        text, position = directive.text, directive.position
+        if asked := _PROVE.fullmatch(text) or _REFUTE.fullmatch(text):
+            name = plain_name(asked[1])
+            if name not in lemmas:
+                hint = did_you_mean(name, lemmas)
+                raise InputError(
+                    f"there is no result `{name}` that is not granted.{hint}", position
+                )
+            if name in tasks:
+                raise InputError(f"`{name}` is asked for twice.", position)
+            values = asked[2].strip() if asked.re is _REFUTE else None
+            tasks[name] = Task(
+                lemmas[name], limits_at(document, lemmas[name].step), position, values
+            )
+        elif asked := _FIND.fullmatch(text):
+            name = plain_name(asked[1])
+            if name not in defined:
+                raise InputError(f"there is no `define {name} = ?` to fill in.", position)
+            unknowns[name] = frozenset(listed(asked[2] or ""))
+        elif not _FORMAT.fullmatch(text):
+            raise InputError(_FORMS, position)
+    if not tasks:
+        message = "this exercise asks for nothing: add a line `exercise prove NAME`."
+        raise InputError(message, Position(document.file))
+    return Exercise(document, tuple(tasks[name] for name in lemmas if name in tasks), unknowns)
+
+
+def _check_format(document: tree.Document) -> None:
+    for directive in document.directives("exercise"):
+        if stated := _FORMAT.fullmatch(directive.text):
+            if int(stated[1]) == FORMAT:
+                return
+            message = (
+                f"this exercise is in format {stated[1]}, and this version of proofcheck reads "
+                f"format {FORMAT}. Use the version that wrote it."
+            )
+            raise InputError(message, directive.position)
+    message = (
+        f"this is not an exercise: it has no line `exercise format {FORMAT}`. "
+        "`proofcheck exercise` writes one."
+    )
+    raise InputError(message, Position(document.file))
+
+
+def offered_values(document: tree.Document) -> dict[str, tree.Directive]:
+    """Each `exercise refute NAME with VALUES` by its name, with just the values as its text."""
+    return {
+        plain_name(asked[1]): tree.Directive("exercise", asked[2].strip(), position=each.position)
+        for each in document.directives("exercise")
+        if (asked := _REFUTE.fullmatch(each.text))
+    }
+
+
+def listed(text: str) -> list[str]:
+    return [plain_name(word) for word in text.replace(",", " ").split()]
+
+
+def limits_at(document: tree.Document, step: str | None) -> Limits:
+    """A limit under a numbered heading is for that step, and any other for the whole file."""
+    lists: dict[str, list[str]] = {}
+    for item, where in items_with_steps(document):
+        if isinstance(item, tree.Directive) and where in (None, step):
+            lists.setdefault(item.keyword, []).extend(listed(item.text))
+    allowed = frozenset(lists["allow"]) if "allow" in lists else None
+    return Limits(allowed, frozenset(lists.get("forbid", ())))
+
+
+def blocks_with_steps(document: tree.Document) -> Iterator[tuple[tree.Block, str | None]]:
+    step, level = None, 0
+    for block in document.blocks:
+        if isinstance(block, tree.Heading) and (block.step or block.level <= level):
+            step, level = block.step, block.level
+        yield block, step
+
+
+def items_with_steps(document: tree.Document) -> Iterator[tuple[tree.Item, str | None]]:
+    for block, step in blocks_with_steps(document):
+        for item in block.items if isinstance(block, tree.Formal) else ():
+            yield item, step
+
+
+def stated_parts(lemma: tree.Lemma) -> tuple[ex.Expr, ...]:
+    """The result's own hypotheses and conclusion, with its `let` names written out."""
+    claim = lemma_claims(lemma, Setting())[0]
+    ranges = (bound for binder in claim.binders for bound in ex.bounds(binder))
+    return (*claim.setting.assumptions, *ranges, *claim.premises, claim.statement)
+
+
+def names_behind(lemma: tree.Lemma, document: tree.Document) -> set[str]:
+    """The names in the statement, and in the file's definitions that it leads to."""
+    names = set[str]().union(*map(ex.free_names, stated_parts(lemma)))
+    for item in reversed(document.items):
+        if isinstance(item, tree.Define) and item.name in names:
+            names |= ex.free_names(item.body)
+    return names
