@@ -7,23 +7,12 @@ division, a power, a float or a name that an author chose.
 
 import re
 from collections.abc import Hashable, Sequence
+from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 
 from proofcheck.kernel.arithmetic import constant, literal_power
-from proofcheck.kernel.terms import (
-    BOOL,
-    INT,
-    REAL,
-    App,
-    Const,
-    Lam,
-    Op,
-    Term,
-    Type,
-    operator_of,
-    require,
-)
+from proofcheck.kernel.terms import BOOL, INT, REAL, App, Lam, Term, Type, operator_of, require
 from proofcheck.kernel.theorem import Evidence, Theorem, derive
 from proofcheck.solver import Solver
 
@@ -102,10 +91,10 @@ class _Translation:
         return name in _INTERPRETED
 
     def _numeral(self, value: Fraction, type: Type) -> str:
-        digits = str(abs(value.numerator))
+        # Python refuses to print a long integer, but not a long decimal.
+        digits, divisor = (str(Decimal(each)) for each in abs(value).as_integer_ratio())
         if self.sort(type) == "Real":
-            whole = value.denominator == 1
-            digits = f"{digits}.0" if whole else f"(/ {digits}.0 {value.denominator}.0)"
+            digits = f"{digits}.0" if divisor == "1" else f"(/ {digits}.0 {divisor}.0)"
         return f"(- {digits})" if value < 0 else digits
 
     def _unknown(self, term: Term) -> str:
@@ -134,7 +123,8 @@ def _shape(term: Term) -> tuple[Hashable, tuple[Term, ...]]:
 
     def outline(part: Term) -> Hashable:
         if isinstance(part, App):
-            head = part.head if isinstance(part.head, Op | Const) else cut(part.head)
+            is_variable = part.head.free or part.head.loose
+            head = cut(part.head) if is_variable else part.head
             return (App, head, *map(cut, part.args))
         return (Lam, part.type, cut(part.body)) if isinstance(part, Lam) else part
 

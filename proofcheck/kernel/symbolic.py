@@ -7,6 +7,7 @@ SymPy's general expressions cancel x/x and exp(log x) as they are built, so none
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache, reduce
+from math import comb, prod
 from typing import Any
 
 from sympy.polys.domains import QQ
@@ -29,6 +30,10 @@ from proofcheck.kernel.terms import (
     substitute,
 )
 from proofcheck.kernel.theorem import Evidence, Theorem, derive
+
+# SymPy cannot be interrupted, so it is not given more than it can expand in a few seconds.
+MOST_TERMS, MOST_PRODUCTS = 10_000, 1_000_000
+_TOO_LARGE = "a polynomial is too large to expand"
 
 
 def polynomial(goal: Term, combination: Sequence[tuple[Term, Theorem]] = ()) -> Theorem:
@@ -129,9 +134,13 @@ def _expand(term: Term) -> tuple[Any, list[Term]]:
         if (value := constant(part)) is not None:
             values[part] = ring.ground_new(QQ(value.numerator, value.denominator))
         elif power := literal_power(part):
-            values[part] = values[power[0]] ** power[1] if power[1] else ring.one
+            base, exponent = values[power[0]], power[1]
+            require(comb(max(len(base) - 1, 0) + exponent, exponent) <= MOST_TERMS, _TOO_LARGE)
+            values[part] = base**exponent if exponent else ring.one
         elif inner:
-            values[part] = RING_OPERATIONS[operator_of(part)](*[values[each] for each in inner])
+            name, known = operator_of(part), [values[each] for each in inner]
+            require(name != "*" or prod(map(len, known)) <= MOST_PRODUCTS, _TOO_LARGE)
+            values[part] = RING_OPERATIONS[name](*known)
     return values[term], atoms
 
 

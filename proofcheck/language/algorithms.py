@@ -22,7 +22,15 @@ from proofcheck.kernel.terms import (
     substitute,
     var,
 )
-from proofcheck.language.declarations import ONE, ZERO, ambient_of, function, parameters_of, size_of
+from proofcheck.language.declarations import (
+    ONE,
+    ZERO,
+    ambient_of,
+    function,
+    parameters_of,
+    require_not_in_library,
+    size_of,
+)
 from proofcheck.language.elaborate import Meaning, elaborate, guarded
 from proofcheck.language.scope import Need, Process, Recipe, Scope, Symbol, W
 from proofcheck.prover import equations
@@ -42,6 +50,8 @@ STATE = arrow(INT, INT, INT, REAL)
 _PAST, _ACTION, _STATE = var("~past", OUTCOME), var("~action", INT), var("~state", STATE)
 _SLOTS = (var("~tag", INT), var("~first", INT), var("~second", INT))
 _NIL = num(0, INT)
+# Marks the name of a state that is read after this round's update.
+_NOW = " now"
 
 
 @dataclass(frozen=True)
@@ -69,11 +79,14 @@ def _check_header(scope: Scope, algorithm: tree.Algorithm) -> None:
     rounds = algorithm.binders[0]
     if rounds.low != ONE:
         raise InputError(f"rounds count from 1: `for {rounds.name} in 1..n`.", rounds.position)
+    indices = {binder.name for binder in algorithm.binders}
     for binder in algorithm.binders:
         if binder.low is None or binder.name in scope.own:
             message = f"`{binder.name}` must be a new name with a range, such as 1..k."
             raise InputError(message, binder.position)
         for end in ex.bounds(binder):
+            if ex.free_names(end) & indices:
+                raise InputError("a size must be a plain expression in the givens.", end.position)
             size_of(scope, end)
 
 
@@ -94,6 +107,7 @@ class _Reader:
             return
         if line.name in self.binders:
             raise InputError(f"`{line.name}` is already an index.", line.position)
+        require_not_in_library(self.scope, line.name, line.position)
         self.scope = self.scope.claim_name(line.name, line.position)
         if isinstance(line, tree.Draw):
             self._check_draw(line)
@@ -150,13 +164,15 @@ class _Reader:
             scope = scope.with_symbol(quantity.symbol)
             if quantity.initial and quantity.body:
                 updated = function(quantity.symbol.parameters, quantity.body.term)
-                scope = scope.with_symbol(
-                    replace(quantity.symbol, name=f"{name} now", term=updated)
-                )
+                scope = scope.with_symbol(replace(quantity.symbol, name=name + _NOW, term=updated))
         meaning = elaborate(scope, self._timed(line.body, line), REAL)
         if W in meaning.term.free:
             raise InputError("an algorithm's only randomness is its draw.", line.position)
-        return meaning
+        needs = (
+            replace(need, part=_as_written(need.part), condition=_as_written(need.condition))
+            for need in meaning.needs
+        )
+        return Meaning(meaning.term, tuple(needs))
 
     def _timed(self, expr: ex.Expr, line: tree.Assign) -> ex.Expr:
         """Check the round at which each quantity is read, and mark states that are read updated."""
@@ -177,13 +193,18 @@ class _Reader:
         if quantity.initial and expr.arguments[0] == ex.Binary("-", now, ONE):
             return expr
         if expr.arguments[0] == now and (quantity.body or not quantity.initial):
-            return replace(expr, name=f"{expr.name} now") if quantity.initial else expr
+            return replace(expr, name=expr.name + _NOW) if quantity.initial else expr
         when = f"{self.round}-1" if quantity.initial else self.round
         raise InputError(
             f"here `{expr.name}` can be read only at round {when}. To keep a value for a later "
             "round, give it an initial value and an update.",
             expr.position,
         )
+
+
+def _as_written(expr: ex.Expr) -> ex.Expr:
+    expr = ex.map_children(expr, _as_written)
+    return replace(expr, name=expr.name.removesuffix(_NOW)) if isinstance(expr, ex.Index) else expr
 
 
 class _Compiler:
@@ -295,9 +316,8 @@ class _Compiler:
             return scope
         rounds = ex.bounds(self.algorithm.binders[0])[1]
         p = function([W], scope.symbols[self.draw.distribution].term)
-        return replace(
-            scope, process=Process(size_of(scope, rounds), self.k, p, rounds, self.draw.name)
-        )
+        process = Process(size_of(scope, rounds), self.k, p, rounds, self.draw.name)
+        return scope.with_process(process, self.draw.position)
 
     def _needs(self, terms: dict[Var, Term]) -> tuple[Need, ...]:
         actual = {key: substitute(term, {W: self.outcome}) for key, term in terms.items()}

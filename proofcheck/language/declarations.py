@@ -37,7 +37,7 @@ from proofcheck.prover.facts import Definition
 from proofcheck.prover.formulas import OUTCOME, arguments, constants
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
-from proofcheck.syntax.errors import InputError
+from proofcheck.syntax.errors import InputError, Position
 
 ZERO, ONE = ex.Number(Fraction(0)), ex.Number(Fraction(1))
 
@@ -79,8 +79,9 @@ def declare(scope: Scope, declared: tree.Variable) -> Scope:
 
 def on_all_outcomes(scope: Scope, statement: ex.Expr) -> Meaning:
     meaning = elaborate(scope, statement, BOOL)
-    term = closed(meaning.term, [W]) if W in meaning.term.free else meaning.term
-    needs = [guarded([need], W)[0] if W in need.term.free else need for need in meaning.needs]
+    outcome = scope.any_outcome()
+    term = closed(meaning.term, outcome) if W in meaning.term.free else meaning.term
+    needs = [guarded([n], *outcome)[0] if W in n.term.free else n for n in meaning.needs]
     return Meaning(term, tuple(needs))
 
 
@@ -94,7 +95,7 @@ def declare_process(scope: Scope, item: tree.Process) -> Scope:
     scope = declare(scope, declared)
     process = Process(n, k, scope.givens[-1], rounds)
     is_process = app(scope.library("is_process", item.position), n, k, process.p)
-    return replace(scope, process=process, settled=True).assuming(is_process)
+    return replace(scope.with_process(process, item.position), settled=True).assuming(is_process)
 
 
 def size_of(scope: Scope, size: ex.Expr) -> Term:
@@ -150,15 +151,21 @@ def _unknown(scope: Scope, item: tree.Define) -> Scope:
 
 
 def _constant(
-    scope: Scope, item: tree.Define, parameters: Sequence[Var], body: Term
+    scope: Scope, item: tree.Define, parameters: Sequence[Var], body: Term, *needs: Need
 ) -> tuple[Const, tuple[Var, ...]]:
-    leading = ambient_of(scope, [body]) + ((W,) if W in body.free else ())
+    """A recursion also takes the givens that its `needs` mention: it has no value without them."""
+    terms = [body, *(need.term for need in needs)]
+    leading = ambient_of(scope, terms) + ((W,) if any(W in each.free for each in terms) else ())
     constant = define(item.name, function((*leading, *parameters), body))
-    if scope.vocabulary.get(item.name, constant) is not constant:
-        raise InputError(
-            f"`{item.name}` belongs to the library; choose another name.", item.position
-        )
+    if scope.vocabulary.get(item.name) is not constant:
+        require_not_in_library(scope, item.name, item.position)
     return constant, leading
+
+
+def require_not_in_library(scope: Scope, name: str, position: Position) -> None:
+    """The library's constants are recognised by name, where terms are shown."""
+    if name in scope.vocabulary:
+        raise InputError(f"`{name}` belongs to the library; choose another name.", position)
 
 
 def _recipe(
@@ -191,7 +198,7 @@ def _recursion(
     # Each parameter stays a parameter of the recursion's value, so that the step may change it.
     advance = function((count, itself, *parameters), step.term)
     body = app(op("rec", function(parameters, base.term), advance, count), *parameters)
-    constant, leading = _constant(scope, item, parameters, body)
+    constant, leading = _constant(scope, item, parameters, body, *base.needs, *step.needs)
     term = app(constant, *leading)
 
     def derive(context: Context) -> Definition:
@@ -243,6 +250,14 @@ def _recursive_form(item: tree.Define) -> tuple[ex.Expr, int, ex.Expr]:
     )
 
 
+def _hidden(part: ex.Big | ex.ForAll | ex.Lambda, *names: str) -> list[ex.Expr]:
+    """The parts in which a binder gives one of the names another meaning."""
+    for place, binder in enumerate(part.binders, start=1):
+        if binder.name in names:
+            return [part.body, *(end for each in part.binders[place:] for end in ex.bounds(each))]
+    return []
+
+
 def _require_descent(name: str, step: ex.Expr, count: str, place: int) -> None:
     earlier = ex.Binary("-", ex.Name(count), ONE)
     for part in ex.walk(step):
@@ -250,8 +265,7 @@ def _require_descent(name: str, step: ex.Expr, count: str, place: int) -> None:
             case ex.Index(used, written) | ex.Call(used, written) if used == name:
                 fine = written[place : place + 1] == (earlier,)
             case ex.Big() | ex.ForAll() | ex.Lambda():
-                hides = any(binder.name in (count, name) for binder in part.binders)
-                fine = not hides or name not in ex.free_names(part.body)
+                fine = not any(name in ex.free_names(each) for each in _hidden(part, count, name))
             case ex.Expectation() | ex.Probability() | ex.Known():
                 fine = name not in ex.free_names(part)
             case _:

@@ -25,8 +25,18 @@ from proofcheck.kernel.terms import (
     operator_of,
     substitute,
 )
-from proofcheck.language.scope import BUILT_IN, Need, Process, Scope, Symbol, W, variable_type
-from proofcheck.prover.formulas import ONE, START, ZERO, arguments, is_number
+from proofcheck.language.scope import (
+    BUILT_IN,
+    NOTATED,
+    Need,
+    Process,
+    Scope,
+    Symbol,
+    W,
+    notated_message,
+    variable_type,
+)
+from proofcheck.prover.formulas import ONE, START, ZERO, arguments, binding, is_number
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import limits
 from proofcheck.syntax.errors import InputError, did_you_mean
@@ -252,8 +262,10 @@ def _function(scope: Scope, expr: ex.Call) -> Meaning:
 
 
 def lookup(scope: Scope, name: str, expr: ex.Expr) -> Symbol:
-    if name in scope.symbols:
-        return scope.symbols[name]
+    if symbol := scope.symbols.get(name):
+        if scope.process and name in NOTATED and symbol.origin is scope.vocabulary[name]:
+            raise InputError(notated_message(name), expr.position)
+        return symbol
     if name in BUILT_IN:
         raise InputError(f"`{name}` is not written like this.", expr.position)
     hint = did_you_mean(name, [*scope.symbols, *BUILT_IN])
@@ -287,7 +299,14 @@ def _use(scope: Scope, expr: ex.Expr, name: str, written: tuple[ex.Expr, ...]) -
         )
         for need in symbol.needs
     ]
+    if (bound := binding(term)) and bound.kind in ("max", "min"):
+        # The library's function behind `max(f for i in a..b)`, which is how it will be shown.
+        own.append(_nonempty(expr, *bound.frame, texts=written[:2]))
     return Meaning(term, merged(*needs, own))
+
+
+def _nonempty(part: ex.Expr, *ends: Term, texts: tuple[ex.Expr, ...]) -> Need:
+    return Need(op("<=", *ends), part, ex.Compare(texts, ("<=",)), part.position)
 
 
 def introduce(scope: Scope, binder: ex.Binder) -> tuple[Scope, list[Introduction]]:
@@ -321,8 +340,7 @@ def _binding(scope: Scope, expr: ex.Big | ex.ForAll | ex.Lambda, expected: Type 
         return Meaning(closed(body.term, introduced), needs)
     low, high = arguments(introduced[1])[0], arguments(introduced[2])[1]
     if expr.operator in ("max", "min"):
-        nonempty = ex.Compare(ex.bounds(binder), ("<=",))
-        needs = merged(needs, [Need(op("<=", low, high), expr, nonempty, expr.position)])
+        needs = merged(needs, [_nonempty(expr, low, high, texts=ex.bounds(binder))])
     operator = scope.library(f"{expr.operator}_of", expr.position)
     return Meaning(app(operator, low, high, lam(variable, body.term)), needs)
 

@@ -77,13 +77,17 @@ class Library:
 
 @dataclass(eq=False)
 class Module:
-    """A file, as far as it has been read. `imported` has the results that its imports bring."""
+    """A file, as far as it has been read. `imported` has the results that its imports bring.
+
+    `recursions` are the obligations of its recursive definitions, and of all that it imports.
+    """
 
     document: tree.Document
     scope: Scope
     entries: list[Entry] = field(default_factory=list)
     by_name: dict[str, Entry] = field(default_factory=dict)
     imported: dict[str, Entry] = field(default_factory=dict)
+    recursions: list[Entry] = field(default_factory=list)
 
 
 @dataclass(frozen=True, eq=False)

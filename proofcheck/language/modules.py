@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from proofcheck.kernel.terms import Const, app
-from proofcheck.language.algorithms import add_algorithm
+from proofcheck.language.algorithms import ALGORITHM_HEIGHT, add_algorithm
 from proofcheck.language.declarations import (
     add_definition,
     declare,
@@ -15,12 +15,13 @@ from proofcheck.language.declarations import (
 )
 from proofcheck.language.elaborate import Meaning, elaborate, guarded
 from proofcheck.language.entries import Entry, Library, Module, Opened, open_statement
-from proofcheck.language.scope import Need, Scope, W
+from proofcheck.language.scope import Need, Scope, Symbol, W, require_ordinary
+from proofcheck.prover.formulas import constants
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.claims import Setting, lemma_claims, with_let, written_out
 from proofcheck.syntax.documents import SHIPPED, display_name, read_document, shipped_names
-from proofcheck.syntax.errors import InputError, Position, did_you_mean
+from proofcheck.syntax.errors import NOWHERE, InputError, Position, did_you_mean
 
 # In order: each is proved with the automation that the earlier ones make possible.
 LIBRARY = ("arithmetic", "exponential", "sums", "products", "maximum", "outcomes", "expectation")
@@ -41,9 +42,13 @@ def load(document: tree.Document) -> Module:
 
 
 def _load(document: tree.Document, importers: tuple[str, ...], done: dict[str, Module]) -> Module:
-    for module in library_modules():
-        if (module.document.file, module.document.source) == (document.file, document.source):
+    library = library_modules()
+    for place, module in enumerate(library):
+        if module.document == document:
             return module
+        if (module.document.file, module.document.source) == (document.file, document.source):
+            # A library file whose tree was changed, as by an audit, must not rest on its old self.
+            return _Builder(document, library[:place], importers, done, in_library=True).build()
     return _Builder(document, library_modules(), importers, done, in_library=False).build()
 
 
@@ -66,6 +71,7 @@ def hypotheses_of(
 
 def add_let(scope: Scope, lets: dict[str, ex.Expr], let: tree.Define) -> dict[str, ex.Expr]:
     """A `let` is only an abbreviation. It is checked here, and written out wherever it is used."""
+    require_ordinary(let.name, let.position)
     if let.name in scope.own or let.name in lets:
         raise InputError(f"`{let.name}` is already declared.", let.position)
     if any(binder.low is not None for binder in let.parameters):
@@ -89,7 +95,7 @@ class _Builder:
         self.scope = Scope(vocabulary=earlier[-1].scope.vocabulary) if earlier else Scope()
         self.module = Module(document, self.scope)
         for module in earlier:
-            self._take_definitions(module)
+            self._take_definitions(module, NOWHERE)
         self.library = Library({e.name: e for module in earlier for e in module.by_name.values()})
         self.setting = Setting()
         self.standing: tuple[Entry, ...] = ()
@@ -124,6 +130,9 @@ class _Builder:
                         f"{name}_defined", item, None, outer=before, premises=tuple(needs)
                     )
             case tree.Process():
+                if self.setting.algorithm:
+                    message = "a file has an algorithm or a process, not both."
+                    raise InputError(message, item.position)
                 self.scope = declare_process(self.scope, item)
             case tree.Define():
                 self._define(item)
@@ -153,8 +162,9 @@ class _Builder:
             "position": item.position,
             "standing": self.standing,
             "scope": self.scope,
+            "outer": self.scope,
+            "setting": self.setting,
         }
-        usual["outer"] = self.scope
         entry = Entry(
             name=name,
             kind=kind,
@@ -162,7 +172,6 @@ class _Builder:
             source=item,
             module=self.module,
             number=len(self.module.entries),
-            setting=self.setting,
             library=self.library,
             requires=self.requires,
             **{**usual, **rest},
@@ -175,6 +184,8 @@ class _Builder:
         """An entry that every later result of the file depends on."""
         entry = self._entry(name, "definition", item, step, **rest)
         self.requires = (*self.requires, entry)
+        if isinstance(item, tree.Define):
+            self.module.recursions.append(entry)
         return entry
 
     def _state_waiting(self, step: str | None) -> None:
@@ -189,6 +200,12 @@ class _Builder:
                 self.distribution = self._require(
                     name, item, step, opened=opened, position=draw.position
                 )
+            if isinstance(item, tree.Define) and _is_portable(outer, outer.symbols[item.name]):
+                # Where it is imported, this file's hypotheses are not in force.
+                bare = replace(outer, hypotheses=(), process=None, settled=False)
+                stated = {"scope": bare, "outer": bare, "standing": (), "obligations": needs}
+                self._require(f"{item.name}_defined", item, step, setting=Setting(), **stated)
+                continue
             settled = replace(outer, settled=bool(process))
             anywhere = tuple(
                 guarded([need], *settled.any_outcome())[0] if W in need.term.free else need
@@ -214,7 +231,7 @@ class _Builder:
                 lets = add_let(scope, lets, item)
                 continue
             for variable in item.variables if isinstance(item, tree.Given) else ():
-                if variable.name in lets:
+                if variable.name in set(lets).union(*map(ex.free_names, lets.values())):
                     raise InputError(f"`{variable.name}` is already declared.", variable.position)
             scope, needs = hypotheses_of(scope, item, lets)
             premises += needs
@@ -262,14 +279,16 @@ class _Builder:
             for text in (claim.statement, *claim.premises, *claim.setting.assumptions)
         )
 
-    def _take_definitions(self, module: Module) -> None:
-        """A definition that mentions its file's givens stays in that file."""
-        self.scope = self.scope.with_recipes(*module.scope.recipes.values())
-        for name in module.scope.own.intersection(module.scope.symbols) - self.scope.own:
+    def _take_definitions(self, module: Module, position: Position) -> None:
+        # Two files may write one constant in two ways, and the way that is in sight here counts.
+        self.scope = replace(self.scope, recipes={**module.scope.recipes, **self.scope.recipes})
+        for name in sorted(module.scope.own.intersection(module.scope.symbols) - self.scope.own):
             symbol = module.scope.symbols[name]
-            mentioned = symbol.term.free.union(*(need.term.free for need in symbol.needs))
-            if mentioned <= set(symbol.parameters):
-                self.scope = self.scope.with_symbol(symbol)
+            if isinstance(symbol.origin, Const) and _is_portable(module.scope, symbol):
+                if name in self.scope.symbols and self.scope.symbols[name].term is not symbol.term:
+                    self.scope.require_unused(name, position)
+                recipe = module.scope.recipes[symbol.origin]
+                self.scope = self.scope.with_symbol(symbol).with_recipes(recipe)
 
     def _import(self, name: str, position: Position) -> None:
         document = self.module.document
@@ -284,9 +303,10 @@ class _Builder:
             self.done[key] = _load(read_document(path), chain, self.done)
         module = self.done[key]
         if module not in library_modules():
-            self._take_definitions(module)
+            self._take_definitions(module, position)
             self.module.imported.update({**module.imported, **module.by_name})
-            recursions = (each for each in module.entries if isinstance(each.source, tree.Define))
+            recursions = [each for each in module.recursions if each not in self.requires]
+            self.module.recursions += recursions
             self.requires = (*self.requires, *recursions)
 
     def _withhold(self, name: str, position: Position) -> None:
@@ -308,6 +328,17 @@ class _Builder:
             }:
                 hint = did_you_mean(item.name, self.scope.symbols)
                 raise InputError(f"unknown name `{item.name}`.{hint}", item.position)
+
+
+def _is_portable(scope: Scope, symbol: Symbol) -> bool:
+    """A definition that rests on its file's givens or algorithm stays in that file.
+
+    Elsewhere the hypotheses under which it was shown to have a value would not be in force.
+    """
+    terms = [symbol.term, *(need.term for need in symbol.needs)]
+    heights = (scope.recipes[each].height for term in terms for each in constants(term))
+    is_closed = all(term.free <= set(symbol.parameters) for term in terms)
+    return is_closed and max(heights, default=0) < ALGORITHM_HEIGHT
 
 
 def _names_in(text: ex.Expr) -> set[str]:

@@ -74,6 +74,8 @@ class _Reader:
     def _open(self, function: Term) -> tuple[Var, Term]:
         assert function.type.argument is not None
         used = {self._name(each) for each in function.free} | {c.name for c in constants(function)}
+        if self.scope.process and self.scope.process.action:
+            used.add(self.scope.process.action)
         spare = next((name for name in _SPARE_NAMES if name not in used), "j")
         name = ex.fresh_name(self.names.pop(0) if self.names else spare, used)
         variable = var(f"{name} bound", function.type.argument)
@@ -117,8 +119,8 @@ class _Reader:
 
     def _logic(self, name: str, left: Term, right: Term) -> ex.Expr:
         first = self.read(left)
-        if name == "and" and isinstance(first, ex.Compare) and relation(right):
-            last = left if operator_of(left) != "and" else arguments(left)[1]
+        last = left if operator_of(left) != "and" else arguments(left)[1]
+        if name == "and" and isinstance(first, ex.Compare) and relation(last) and relation(right):
             middle, end = arguments(right)
             if _same_value(arguments(last)[1], middle):
                 sides = (*first.operands, self.read(end))
@@ -155,8 +157,8 @@ class _Reader:
         return ex.Expectation(inner)
 
     def _for_all(self, predicate: Term) -> ex.Expr:
-        if predicate.type.argument is OUTCOME and (self.scope.process or self._is_fixed(predicate)):
-            return self._on_outcomes(predicate)
+        if predicate.type.argument is OUTCOME and (implicit := self._on_outcomes(predicate)):
+            return implicit
         variable, body = self._open(predicate)
         ends: tuple[Term, ...] = ()
         match operands(body, "->"):
@@ -179,12 +181,19 @@ class _Reader:
             return replace(inner, binders=(binder, *inner.binders))
         return ex.ForAll(inner, (binder,))
 
-    def _on_outcomes(self, predicate: Term) -> ex.Expr:
+    def _on_outcomes(self, predicate: Term) -> ex.Expr | None:
+        """The statement with its outcome left unsaid, unless it is one that an author named."""
         if name := self._is_fixed(predicate):
             return ex.Fixed(name)
         body = app(predicate, W)
-        parts = operands(body, "->")
-        return self.read(parts[1] if parts and parts[0] is self.scope.possible() else body)
+        if W in predicate.free or not (W in body.free or self.scope.process):
+            return None
+        parts, names = operands(body, "->"), list(self.names)
+        text = self.read(parts[1] if parts and parts[0] is self.scope.possible() else body)
+        if W.name not in ex.free_names(text):
+            return text
+        self.names = names
+        return None
 
     def _is_fixed(self, predicate: Term) -> str | None:
         for symbol in self.scope.symbols.values():

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from proofcheck.kernel.terms import BOOL, INT, REAL, Const, Term, Type, Var, app, arrow, var
 from proofcheck.prover.context import Context
 from proofcheck.prover.facts import Definition
-from proofcheck.prover.formulas import OUTCOME
+from proofcheck.prover.formulas import OUTCOME, constants
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import InputError, Position
 
@@ -16,6 +16,13 @@ from proofcheck.syntax.errors import InputError, Position
 W = var("ω", OUTCOME)
 TYPES = {"integer": INT, "real": REAL, "truth": BOOL, "outcome": OUTCOME}
 BUILT_IN = (*ex.FUNCTIONS, *ex.BIG_OPERATORS, "E", "Pr")
+# Where there is a draw, these are shown as `A[t]` and `is known after`, or are left unsaid. An
+# author's own use of them, with other arguments, would be shown as something that it is not.
+NOTATED = ("action_of", "is_known", "is_process")
+
+
+def notated_message(name: str) -> str:
+    return f"`{name}` belongs to the foundation, and cannot be used in a file that has a draw."
 
 
 def variable_type(sort: ex.Sort, position: Position) -> Type:
@@ -118,7 +125,7 @@ class Scope:
         return replace(self, taken=self.taken | {variable.name}), variable
 
     def bind(self, name: str, type: Type, position: Position) -> tuple[Scope, Var]:
-        _require_ordinary(name, position)
+        require_ordinary(name, position)
         scope, variable = self.variable(name, type)
         return scope.with_symbol(Symbol(name, variable, origin=variable)), variable
 
@@ -126,10 +133,27 @@ class Scope:
         return replace(self, symbols={**self.symbols, symbol.name: symbol})
 
     def claim_name(self, name: str, position: Position) -> Scope:
-        _require_ordinary(name, position)
+        require_ordinary(name, position)
         if name in self.own:
             raise InputError(f"`{name}` is already declared.", position)
+        self.require_unused(name, position)
         return replace(self, own=self.own | {name})
+
+    def require_unused(self, name: str, position: Position) -> None:
+        """An imported name may be hidden, but not from a hypothesis: that is shown by its name."""
+        origin = self.symbols[name].origin if name in self.symbols else None
+        if isinstance(origin, Const) and self.assumes_of(origin):
+            message = f"a hypothesis above uses the imported `{name}`, so it cannot change now."
+            raise InputError(message, position)
+
+    def assumes_of(self, constant: Const) -> bool:
+        return any(constant in constants(each.term) for each in self.hypotheses)
+
+    def with_process(self, process: Process, position: Position) -> Scope:
+        for name in NOTATED:
+            if name in self.vocabulary and self.assumes_of(self.vocabulary[name]):
+                raise InputError(notated_message(name), position)
+        return replace(self, process=process)
 
     def with_recipes(self, *recipes: Recipe) -> Scope:
         return replace(self, recipes={**self.recipes, **{r.constant: r for r in recipes}})
@@ -157,6 +181,6 @@ class Scope:
         return (W, possible) if possible and self.settled else (W,)
 
 
-def _require_ordinary(name: str, position: Position) -> None:
+def require_ordinary(name: str, position: Position) -> None:
     if name in BUILT_IN:
         raise InputError(f"`{name}` is built in; choose another name.", position)
