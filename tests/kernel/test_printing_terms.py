@@ -1,0 +1,68 @@
+"""Printing a kernel term, and reading the text again, gives the same term."""
+
+import random
+
+import pytest
+
+from proofcheck.kernel.terms import BOOL
+from proofcheck.language.elaborate import elaborate
+from proofcheck.language.modules import load
+from proofcheck.language.readback import read_back
+from proofcheck.syntax.documents import parse_document
+from proofcheck.syntax.errors import NOWHERE
+from proofcheck.syntax.parser import parse_expression
+from proofcheck.syntax.printer import show
+
+# The givens and the action have the names that the printer would choose for bound variables.
+FILE = """```proof
+given integers n, j
+given real u
+given real p[i] for i in 1..j
+algorithm U for t in 1..n, i in 1..j:
+    adversary x[t,i]
+    P[t,i] = p[i]
+    draw s[t] from P[t]
+define y[t,i] = u - x[t,i]
+define g(z) = z*n
+```"""
+FORMS = {
+    "I": [
+        *("n", "j", "{V}", "{V}", "2", "s[{I}]", "({I} + {I})", "({I} - {I})", "({I}*{I})"),
+        *("(-{I})", "max({I}, {I})", "({I} if {B} else {I})"),
+    ],
+    "R": [
+        *("u", "0.5", "p[{I}]", "x[{I},{I}]", "y[{I},{I}]", "g({R})", "({R} + {I})", "[{B}]"),
+        *("({R} - {R})", "({R}*{R})", "({R}/{R})", "({I}/{R})", "(-{R})", "({R})^2", "({R})^-3"),
+        *("exp({R})", "log({I})", "sqrt({R})", "abs({R})", "min({R}, {R})", "E[{R}]", "Pr({B})"),
+        *("({R} if {B} else {R})", "E[{R} | n - 1]", "sum({R} for {V} in {I}..{I})"),
+        *("prod({R} for {V} in 1..{I})", "max({R} for i in 1..{I}, j in i..{I})"),
+    ],
+    "B": [
+        *("u > 0", "x is fixed", "{R} <= {R}", "{I} != {I}", "{I} < {I} <= {R}", "{R} = {R} > {I}"),
+        *("(not {B})", "({B} and {B})", "({B} or {B})", "({B} -> {B})", "{R} is known after {I}"),
+        *("({B} for {V} in {I}..{I})", "({B} for real u)", "({B} for integer {V})"),
+    ],
+    "V": ["i", "j", "n"],
+}
+
+
+def text_of(chance, kind, depth):
+    forms = [each for each in FORMS[kind] if depth > 0 or "{" not in each]
+    form = chance.choice(forms)
+    while "{" in form:
+        start = form.index("{")
+        form = form[:start] + text_of(chance, form[start + 1], depth - 1) + form[start + 3 :]
+    return form
+
+
+@pytest.mark.parametrize("with_names", [False, True])
+def test_a_printed_term_reads_back_as_itself(with_names):
+    scope = load(parse_document(FILE)).scope
+    chance = random.Random(with_names)
+    for _ in range(300):
+        written = parse_expression(f"{text_of(chance, 'B', 4)} for integer i", NOWHERE)
+        term = elaborate(scope, written, BOOL).term
+        printed = show(read_back(scope, term, [written] * with_names))
+        assert elaborate(scope, parse_expression(printed, NOWHERE), BOOL).term is term, (
+            f"{show(written)}\n{printed}"
+        )
