@@ -126,6 +126,8 @@ def check_documents(
         if found:
             console.print()
         check = _check_exercise if is_exercise(module.document) else _check_proof
+        # In an exercise, a missing citation is named only as a hint.
+        session.suggest = check is _check_proof or options.hint in GRADES[1:]
         found.append(check(session, module, entries, console, options))
         session.release(module)
     if options.json:
@@ -180,7 +182,7 @@ def _check_exercise(
         message = f"the exercise asks for nothing in {', '.join(options.step)}."
         raise InputError(message, Position(module.document.file))
     marker, progress = Marker(session, exercise, module), _progress(console)
-    terminal = ExerciseTerminal(console, module.document, options.verbose, options.hint)
+    terminal = ExerciseTerminal(console, module.document, options.verbose, session.suggest)
     terminal.opening()
     marks, hints = [], {}
     for entry in entries:

@@ -1,7 +1,6 @@
 """The step-by-step report of a check, in a terminal."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from rich.console import Console
@@ -19,7 +18,7 @@ from proofcheck.results import (
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.printer import textbook_printer
-from proofcheck.teaching.exercises import GRADES, Task
+from proofcheck.teaching.exercises import Task
 from proofcheck.teaching.marks import Fault, Mark, Marked, Status
 
 if TYPE_CHECKING:
@@ -185,13 +184,13 @@ class Terminal(Speaker):
 
 
 class ExerciseTerminal(Terminal):
-    """What is done and what is left of an exercise. `hint` is the grade that was asked for."""
+    """What is done and what is left of an exercise. `suggests` is the session's setting."""
 
     def __init__(
-        self, console: Console, document: tree.Document, verbose: bool, hint: str | None
+        self, console: Console, document: tree.Document, verbose: bool, suggests: bool
     ) -> None:
         super().__init__(console, document, {}, verbose)
-        self.names_citations = hint in GRADES[1:]
+        self.suggests = suggests
 
     def opening(self) -> None:
         super().opening()
@@ -228,16 +227,13 @@ class ExerciseTerminal(Terminal):
             self._fault(Fault(status, failure.position.line, failure.message, failure=failure))
 
     def _fault(self, fault: Fault) -> None:
-        failure = fault.failure
-        is_kept_back = bool(failure and failure.suggestions and not self.names_citations)
-        if failure and is_kept_back:
-            fault = replace(fault, failure=replace(failure, suggestions=()))
         first, *rest = fault.lines()
         self.say((first, _MARKS[fault.status][1]), indent=6)
         for text in rest:
             self.say(text, indent=6)
-        if is_kept_back:
-            self.say("it is true, but a citation is missing: `--hint lemma` names it.", indent=8)
+        if fault.failure and fault.status is Status.UNDECIDED and not self.suggests:
+            advice = "try a smaller step, or `--hint lemma` to look for a missing citation."
+            self.say(advice, indent=8)
 
     def summary(self, marked: Marked) -> None:
         self.say()

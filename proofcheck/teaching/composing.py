@@ -7,12 +7,13 @@ behind, since any of them may give a proof away.
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 
-from proofcheck.language.entries import Module
-from proofcheck.language.modules import LIBRARY, library_modules
+from proofcheck.language.entries import Entry, Module
+from proofcheck.language.modules import library_modules
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
-from proofcheck.syntax.documents import display_name, locate, shipped_names
+from proofcheck.syntax.documents import shipped_names
 from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.printer import Printer
 from proofcheck.teaching.blanks import NO_PROOF, blanked
@@ -27,11 +28,12 @@ _ASKED = {
 }
 _RULES = """\
 Any correct proof passes, and you may put lemmas of your own above a result. You may cite what is
-`granted`, and the earlier results of this file. Leave the statements and definitions as they are,
-and do not use `by auto`.
+`granted`, the earlier results of this file and the library, unless an `allow` or `forbid` line says
+otherwise. Leave the statements and definitions as they are, and do not use `by auto`.
 
 To see what is left, run `proofcheck check` on this file. Add `--watch` to check at each save, or
-`--hint idea`, `--hint lemma` or `--hint link` when you are stuck."""
+`--hint idea`, `--hint lemma` or `--hint link` when you are stuck. To list the library, run
+`proofcheck check arithmetic exponential sums products maximum`."""
 _EXAMPLE = """\
 A proof is a chain of links, each with its reason: a result's name, a hypothesis's name,
 `definition of NAME`, `algebra`, `draw`, `tower`, `logs` or `derivative`. For example:
@@ -72,6 +74,9 @@ class Composer:
     def _layout(self) -> Layout:
         return Layout(self.module.document)
 
+    def solution(self) -> str:
+        return replace(self, solved=True).text()
+
     def text(self) -> str:
         source = self.module.document
         headings = (each for each in source.blocks if isinstance(each, tree.Heading))
@@ -79,7 +84,7 @@ class Composer:
         parts = [f"# Exercise: {' '.join(source.title.split())}".removesuffix(": ")]
         parts += [*self._instructions(), "## The setting"]
         formal: list[str] = [f"exercise format {FORMAT}", *self._limits(None), *self._withheld()]
-        formal.append("")
+        formal += [*self._imports(), ""]
         step = None
         for item, where in self._kept():
             if where != step:
@@ -112,7 +117,7 @@ class Composer:
         items: list[tuple[tree.Item, str | None]] = [
             (item, step)
             for item, step in items_with_steps(self.module.document)
-            if not isinstance(item, tree.Directive | tree.Notation)
+            if not isinstance(item, tree.Directive | tree.Notation | tree.Import)
             and (not isinstance(item, tree.Lemma) or item.name in stated)
         ]
         while not isinstance(items[-1][0], tree.Lemma):
@@ -146,8 +151,6 @@ class Composer:
                 granted = replace(item, granted=True, proof=(), standing=self._stands(item))
                 lines = self._layout.lemma(granted)
                 return lines if len(lines) == 1 else ["", *lines, ""]
-            case tree.Import(names):
-                return [line for name in names for line in self._imported(name, item)]
             case tree.Define(name) if name in self.answers:
                 return [*self._unknown(item), *self._notation(item)]
             case tree.Algorithm():
@@ -181,30 +184,17 @@ class Composer:
         asked = f"exercise find {answer.name}" + (f" from {offered}" if offered else "")
         return [asked, f"define {Printer().definition(shown)}"]
 
-    def _imported(self, name: str, item: tree.Import) -> list[str]:
+    def _imports(self) -> list[str]:
         """Students have the shipped proofs. Another file's results are granted here instead."""
-        modules = {
-            entry.module.document.file: entry.module for entry in self.module.imported.values()
-        }
-        if name in LIBRARY or (name in shipped_names() and display_name(locate(name)) in modules):
-            return [f"import {name}"]
-        lines = []
-        for entry in self.module.imported.values():
-            document = entry.module.document
-            if document.file.removesuffix(".md").replace("\\", "/").rpartition("/")[2] != name:
-                continue
-            outer = [each for each in document.items if each.position < entry.position]
-            if any(isinstance(e, tree.Define | tree.Algorithm | tree.Process) for e in outer):
-                message = (
-                    f"students will not have `{name}.md`, and it has definitions of its own. "
-                    "Copy what this proof needs of it into this file."
-                )
-                raise InputError(message, item.position)
-            if isinstance(entry.source, tree.Lemma) and entry.name in self.grant:
-                context = [each for each in outer if isinstance(each, tree.Given | tree.Assume)]
-                granted = replace(entry.source, granted=True, standing=False, proof=())
-                lines += [*Layout(document).lemma(granted, context), ""]
-        return lines
+        private = list(filter(is_private, self.module.imported.values()))
+        documents = [self.module.document, *(entry.module.document for entry in private)]
+        imports = (
+            item for each in documents for item in each.items if isinstance(item, tree.Import)
+        )
+        names = {name for item in imports for name in item.names}.intersection(shipped_names())
+        names -= {Path(entry.position.file).stem for entry in private}
+        lines = [f"import {', '.join(sorted(names))}"] if names else []
+        return lines + [line for e in private if e.name in self.grant for line in _granted(e)]
 
     def _task(self, lemma: tree.Lemma) -> Iterator[str]:
         if lemma.name in self.refute:
@@ -219,6 +209,27 @@ class Composer:
             for grade in GRADES[: GRADES.index(self.request.hints) + 1]:
                 if grade in hints:
                     yield from _fenced("hint", [f"{LABELS[grade]}: {hints[grade]}"])
+
+
+def is_private(imported: Entry) -> bool:
+    return imported.position.file not in {f"lemmas/{name}.md" for name in shipped_names()}
+
+
+def _granted(imported: Entry) -> list[str]:
+    """A result of another file, with that file's hypotheses as its own."""
+    assert isinstance(imported.source, tree.Lemma)
+    document = imported.module.document
+    outer = [item for item in document.items if item.position < imported.position]
+    for item in outer:
+        if isinstance(item, tree.Define | tree.Algorithm | tree.Process):
+            message = (
+                "students will not have this imported file, and an exercise cannot take over its "
+                "definitions. Copy what the proof needs of it into the proof's own file."
+            )
+            raise InputError(message, item.position)
+    context = [item for item in outer if isinstance(item, tree.Given | tree.Assume)]
+    granted = replace(imported.source, granted=True, standing=False, proof=())
+    return ["", *Layout(document).lemma(granted, context)]
 
 
 def _fenced(kind: str, lines: Sequence[str]) -> list[str]:

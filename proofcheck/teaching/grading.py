@@ -1,5 +1,6 @@
 """Marks many submissions, in processes that can be stopped without harm to the rest."""
 
+import gc
 import multiprocessing
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, as_completed
@@ -51,8 +52,11 @@ def _outcome(future: "Future[Marked]", exercise: Exercise, path: Path, seconds: 
 @cache
 def _desk(source: str) -> tuple[Session, Standard]:
     """A worker's checker, made ready before any submission's time starts to run."""
-    session = Session()
+    # Most of a proof's objects stay alive, so collecting them often is wasted time.
+    gc.set_threshold(1_000_000)
+    session = Session(suggest=False)
     prove_library(session)
+    gc.freeze()
     return session, standard_of(read_exercise(parse_document(source, "<exercise>")))
 
 

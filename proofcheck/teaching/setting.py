@@ -1,7 +1,7 @@
 """Sets an exercise: chooses what to ask and to grant, and makes sure that it can be done."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from proofcheck.language.entries import Entry, Module
 from proofcheck.language.modules import library_modules
@@ -14,7 +14,7 @@ from proofcheck.syntax.claims import Setting, lemma_claims
 from proofcheck.syntax.documents import parse_document
 from proofcheck.syntax.errors import InputError, Position, did_you_mean
 from proofcheck.syntax.printer import show
-from proofcheck.teaching.composing import Composer, Request
+from proofcheck.teaching.composing import Composer, Request, is_private
 from proofcheck.teaching.exercises import is_exercise, names_behind, read_exercise, stated_parts
 from proofcheck.teaching.marks import Offence
 from proofcheck.teaching.submissions import mark_text, standard_of
@@ -37,8 +37,8 @@ def set_exercise(session: Session, source: tree.Document, request: Request) -> S
         raise InputError(message, Position(source.file))
     module = session.open(source)
     try:
-        composer, warnings = _composer(session, module, request)
-        blank, solved = composer.text(), replace(composer, solved=True).text()
+        composer, warnings = choose(session, module, request)
+        blank, solved = composer.text(), composer.solution()
     finally:
         session.release(module)
     try:
@@ -64,7 +64,8 @@ def set_exercise(session: Session, source: tree.Document, request: Request) -> S
     return Sheet(blank, solved, tuple(warnings))
 
 
-def _composer(session: Session, module: Module, request: Request) -> tuple[Composer, list[str]]:
+def choose(session: Session, module: Module, request: Request) -> tuple[Composer, list[str]]:
+    """What to ask and to grant, and warnings. Only what holds in the source is either."""
     answers = {name: _answer(module.document, name) for name in request.find}
     refute = _chosen(module, request.refute)
     prove = [each for each in _chosen(module, request.prove) if each not in refute]
@@ -127,7 +128,8 @@ def _earlier(session: Session, module: Module, tasks: Sequence[Entry]) -> Iterat
     # An algorithm may be shown to be defined by lemmas that come after it.
     definitions = (each for each in module.entries[:last] if each.kind == "definition")
     supports = {name for each in definitions for name in session.result(each, root=False).uses}
-    yield from (each for each in module.imported.values() if each.kind != "definition")
+    imported = (each for each in module.imported.values() if each.kind != "definition")
+    yield from (each for each in imported if is_private(each))
     for entry in module.entries:
         is_earlier = entry.number < last and not (is_in_scope and entry.number < first)
         is_needed = is_earlier or (entry.number > last and entry.name in supports)

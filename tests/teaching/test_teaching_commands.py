@@ -1,0 +1,233 @@
+import csv
+import json
+import threading
+from pathlib import Path
+
+import pytest
+from teaching_support import COURSE, edited, sheet_of
+
+from proofcheck.cli import check
+from proofcheck.cli.main import main
+from proofcheck.syntax.documents import read_document
+from proofcheck.syntax.errors import InputError
+from proofcheck.teaching.marks import Fault, Mark, Marked, Status
+from proofcheck.teaching.records import feedback_paths, marks_table
+from proofcheck.teaching.watching import saves
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("course.md").write_text(COURSE, encoding="utf-8")
+
+
+@pytest.fixture
+def command(folder, capsys, monkeypatch, session):
+    """Runs a command line, with the library that the other tests have proved."""
+    monkeypatch.setattr("proofcheck.language.session.Session", lambda **_: session)
+    monkeypatch.setattr(session, "suggest", session.suggest)
+
+    def run(*arguments):
+        code = main(arguments)
+        printed = capsys.readouterr()
+        return code, printed.out + printed.err
+
+    return run
+
+
+def change(name, *changes):
+    path = Path(name)
+    path.write_text(edited(path.read_text(encoding="utf-8"), *changes), encoding="utf-8")
+
+
+def test_the_starter_checks_and_a_copy_is_exact(command):
+    assert command("new", "mine.md")[0] == 0
+    code, output = command("check", "mine.md", "--json")
+    assert (code, json.loads(output)["verdict"]) == (0, "proved")
+    assert command("new", "copy.md", "--from", "exp3")[0] == 0
+    assert read_document("copy.md").source == read_document("exp3").source
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("new work.md", "exists already"),
+        ("new work.md --from exp3", "exists already"),
+        ("new mine.md --from exp33", "Did you mean `exp3`"),
+        ("new mine.txt", "end its name in .md"),
+        ("new missing/mine.md", "no folder"),
+        ("exercise course.md 2 -o work.md", "exists already"),
+        ("exercise course.md 2 -o hw.md --solution work.md", "exists already"),
+        ("exercise course.md 2 -o hw.md --solution hw.md", "a file of its own"),
+        ("exercise course.md 9 -o hw.md", "no step or result `9`"),
+        ("exercise course.md -o hw.md", "name a step"),
+        ("exercise course.md 2 --find gapp -o hw.md", "Did you mean `gap`"),
+        ("check course.md --hint idea", "is for exercises"),
+        ("grade --against course.md work.md", "not an exercise"),
+    ],
+)
+def test_bad_input_is_refused_and_changes_no_file(command, arguments, message):
+    Path("work.md").write_text("an evening's work")
+    code, output = command(*arguments.split())
+    assert code == 2 and message in output
+    assert Path("work.md").read_text() == "an evening's work"
+    assert {path.name for path in Path().iterdir()} == {"work.md", "course.md"}
+
+
+def test_an_exercise_goes_from_open_to_complete_and_is_never_called_proved(command):
+    assert command("exercise", "course.md", "2", "-o", "hw.md")[0] == 0
+    code, output = command("check", "hw.md")
+    assert code == 3 and "0 of 1 complete, 1 open" in output
+    assert "Granted, not proved: square, spare." in output
+    change("hw.md", ("    by ?", "    2*a*b <= 0"))
+    assert command("check", "hw.md")[0] == 1
+    change("hw.md", ("    2*a*b <= 0", "    by auto"))
+    code, output = command("check", "hw.md")
+    assert code == 3 and "by auto: the proof must be your own" in output
+    assert "found this proof" not in output
+    change("hw.md", ("    by auto", "    by square"))
+    code, output = command("check", "hw.md", "--json")
+    found = json.loads(output)
+    assert (code, found["verdict"], found["exercises"][0]["verdict"]) == (0, "blocked", "complete")
+    assert found["exercises"][0]["results"][0]["granted"] == ["square"]
+
+
+def hints(command, grade):
+    found = json.loads(command("check", "hw.md", "--hint", grade, "--json")[1])
+    (given,) = found["exercises"][0]["hints"].values()
+    return given
+
+
+def test_a_private_exercise_has_only_the_hints_that_were_written_into_it(command):
+    command("exercise", "course.md", "3", "--hints", "lemma", "-o", "hw.md")
+    assert hints(command, "idea") == ["The idea: Compare with the tangent."]
+    assert hints(command, "link")[1:] == [
+        "What to use: `order, definition of gap`",
+        "The next line: this exercise does not give it.",
+    ]
+
+
+def test_hints_from_a_shipped_proof_follow_the_student(command):
+    command("exercise", "sums", "term_below_sum", "-o", "hw.md")
+    idea, _, link = hints(command, "link")
+    assert "compare the sum with the one" in idea
+    assert link == "The next line: `f[j] = sum([i = j]*f[i] for i in a..b)`"
+    change("hw.md", ("    by ?", "    f[j] = sum([i = j]*f[i] for i in a..b)\n    <= ?"))
+    assert hints(command, "link")[2].endswith("<= sum(f[i] for i in a..b)`")
+
+
+def test_a_missing_citation_is_named_only_as_a_hint_and_never_a_forbidden_one(command):
+    Path("tangent.md").write_text("```proof\nlemma line: u < exp(u) for real u by exp_tangent\n```")
+    command("exercise", "tangent.md", "line", "-o", "hw.md")
+    change("hw.md", ("    by ?", "    by algebra"))
+    assert "exp_tangent" not in command("check", "hw.md")[1]
+    assert "also cite `exp_tangent`" in command("check", "hw.md", "--hint", "lemma")[1]
+    change("hw.md", ("format 1", "format 1\nforbid exp_tangent"))
+    assert "exp_tangent" not in command("check", "hw.md", "--hint", "lemma")[1]
+
+
+def test_watch_outlives_bad_input_and_checks_each_save(command, monkeypatch):
+    command("exercise", "course.md", "2", "-o", "hw.md")
+
+    def student(watched):
+        assert set(watched()) == {Path("hw.md")}
+        yield
+        change("hw.md", ("    by ?", "    by ("))
+        yield
+        change("hw.md", ("    by (", "    by square"))
+        yield
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(check, "saves", student)
+    code, output = command("check", "hw.md", "--watch")
+    blank, mistyped, done, _ = output.split("Waiting for a save")
+    assert "1 open" in blank and "error: hw.md:" in mistyped and "1 of 1 complete" in done
+    assert code == 130
+
+
+def test_a_save_is_noticed_even_during_a_check(tmp_path):
+    path = tmp_path / "hw.md"
+    path.write_text("one")
+    seen = []
+
+    def watch():
+        for _ in saves(lambda: [path]):
+            seen.append(path.read_text())
+            if len(seen) == 2:
+                return
+            (tmp_path / "draft").write_text("two")
+            (tmp_path / "draft").replace(path)
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    watcher.join(timeout=60)
+    assert seen == ["one", "two"]
+
+
+def test_grading_gives_every_file_its_own_row(folder, session, capsys):
+    sheet = sheet_of(session, COURSE, prove=["2", "3"])
+    Path("hw.md").write_text(sheet.blank, encoding="utf-8")
+    # Each of these true lines is searched in vain, so together they take minutes.
+    endless = "".join(f"    have exp(a) + {n} >= a + sqrt({n})\n" for n in range(2, 1900))
+    submissions = {
+        "=1+1.md": sheet.solved.encode(),
+        "binary.md": bytes(range(256)),
+        "empty.md": b"",
+        "endless.md": edited(sheet.blank, ("    by ?\n", endless)).encode(),
+        "false.md": edited(sheet.solved, ("<= 1 + gap", "<= gap")).encode(),
+        "huge.md": b"#" * 1_000_000,
+        "Zoë.md": sheet.solved.encode(),
+    }
+    for name, content in submissions.items():
+        Path(name).write_bytes(content)
+    outputs = ["--csv", "marks.csv", "--feedback", "back", "--json"]
+    code = main(["grade", "--against", "hw.md", *submissions, "--time-limit", "5", *outputs])
+    found = json.loads(capsys.readouterr().out)["submissions"]
+    verdicts = ["complete", "unreadable", "open", "stopped", "refuted", "unreadable", "complete"]
+    assert [(each["file"], each["verdict"]) for each in found] == [
+        *zip(submissions, verdicts, strict=True)
+    ]
+    assert code == 1
+    header, *rows = csv.reader(Path("marks.csv").read_text(encoding="utf-8-sig").splitlines())
+    assert header[2:7] == ["marks", "out of", "to read", "product", "growth"]
+    assert rows[0][:7] == ["'=1+1.md", "complete", "2", "2", "0", "1", "1"]
+    assert rows[3][2:7] == ["0", "2", "2", "read", "read"]
+    assert rows[4][2:7] == ["1", "2", "0", "1", "0"]
+    assert rows[6][0] == "Zoë.md"
+    assert "counterexample: a = " in Path("back/false.feedback.txt").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("nobody.md", "no such file"),
+        ("work.csv --csv work.csv", "one of the inputs"),
+        ("work.csv --csv course.md", "end the name in .csv"),
+        ("work.csv --feedback course.md", "cannot be a folder"),
+    ],
+)
+def test_grading_refuses_to_write_over_work(command, arguments, message):
+    command("exercise", "course.md", "2", "-o", "hw.md")
+    Path("work.csv").write_text("an evening's work")
+    code, output = command("grade", "--against", "hw.md", *arguments.split())
+    assert code == 2 and message in output
+    assert Path("work.csv").read_text() == "an evening's work"
+    assert Path("course.md").read_text(encoding="utf-8") == COURSE
+
+
+@pytest.mark.parametrize(
+    "name", ["=A1", "+1", "-1", "@A1", "\t=A1", " =A1", "007", "a;=A1", "a\n=1"]
+)
+def test_a_name_stays_text_in_a_spreadsheet(name):
+    table = marks_table([Marked(name, (Mark("one", None, (Fault(Status.OPEN, 0, name),)),))])
+    _, row = csv.reader(table.decode("utf-8-sig").splitlines())
+    for cell in (row[0], row[-1]):
+        assert cell[0] in "'ao" and not set(cell) & set(";\n\t")
+
+
+def test_feedback_files_are_told_apart_by_their_folders():
+    paths = [Path("in/ab/hw.md"), Path("in/cd/hw.md")]
+    names = [path.name for path in feedback_paths(Path("out"), paths)]
+    assert names == ["ab-hw.feedback.txt", "cd-hw.feedback.txt"]
+    with pytest.raises(InputError, match="would share a feedback file"):
+        feedback_paths(Path("out"), [Path("ab.md"), Path("AB.md")])
