@@ -1,0 +1,104 @@
+"""`proofcheck report`"""
+
+import argparse
+import re
+import sys
+from contextlib import closing
+from pathlib import Path
+
+from rich.console import Console
+
+from proofcheck import wording
+from proofcheck.cli.options import add_limits, solver_for
+from proofcheck.runs.output import require_writable, write_whole
+from proofcheck.syntax.documents import locate, read_document
+from proofcheck.syntax.errors import InputError, Position
+
+_KINDS = {".html": "page", ".htm": "page", ".md": "markdown", ".tex": "tex"}
+_PROOF_FENCE = re.compile(rb"^(\xef\xbb\xbf)?[ \t>*+\-\d.)]*[`~]{3,}[ \t]*proof\b", re.MULTILINE)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("proof", nargs="?", default="exp3", metavar="PROOF", help="a file or a shipped proof")
+    add("-o", "--output", required=True, type=Path, metavar="PATH", help=".html, .md or .tex")
+    add("--slides", action="store_true", help="a deck instead of a page (.html)")
+    add("--fragment", action="store_true", help="only the chains, for your own notes (.tex)")
+    add(
+        "--steps",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="STEP",
+        help="only these steps, results or headings, in this order",
+    )
+    add("--notes", action="store_true", help="the lecturer's copy, with notes, hints and answers")
+    add("--no-audit", action="store_true", help='leave out "Why is this needed?"')
+    add("--no-runs", action="store_true", help="leave out sampled checks and sampled figures")
+    add_limits(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    path, kind = options.output, _kind(options)
+    document = read_document(options.proof)
+    require_writable(path, [locate(options.proof)])
+    _refuse_proof_file(path)
+    with closing(solver_for(options)) as solver:
+        # Imported here, so that bad input is refused at once and Z3 starts up meanwhile.
+        from proofcheck.language.session import Session
+        from proofcheck.report.figures.requests import validate_figures
+        from proofcheck.report.material import gather
+        from proofcheck.report.parts import chosen_parts
+        from proofcheck.report.writing import report_text
+
+        steps = [step for each in options.steps for step in _listed(each)]
+        chosen_parts(document, steps)
+        validate_figures(document)
+        progress = Console(stderr=True)
+        progress.quiet = not progress.is_terminal
+        with progress.status("starting") as status:
+            material = gather(
+                document,
+                Session(solver=solver, obligations=kind == "page"),
+                runs=not options.no_runs,
+                audit=kind == "page" and not options.no_audit,
+                announce=status.update,
+            )
+            status.update("drawing and typesetting")
+            text = report_text(
+                material, kind, steps=steps, notes=options.notes, sampled=not options.no_runs
+            )
+    write_whole(path, text.encode())
+    print(wording.printable(f"Wrote {path}: {wording.tally(material.checked.results)}."))
+    for failure in material.checked.failures[:1]:
+        print(wording.printable(wording.failure_lines(failure)[0]), file=sys.stderr)
+    for fact in material.facts.violations[:1] if not material.checked.failures else ():
+        print(wording.printable(f"{fact.position}: this is violated on a run."), file=sys.stderr)
+    return material.exit_code
+
+
+def _kind(options: argparse.Namespace) -> str:
+    where = Position(str(options.output))
+    kind = _KINDS.get(options.output.suffix.lower())
+    if kind is None:
+        raise InputError("the name must end in .html, .md or .tex, which picks the format.", where)
+    if options.slides and kind != "page":
+        raise InputError("slides are a web page: end the name in .html.", where)
+    if options.fragment and kind != "tex":
+        raise InputError("a fragment is LaTeX: end the name in .tex.", where)
+    return "slides" if options.slides else "fragment" if options.fragment else kind
+
+
+def _listed(text: str) -> list[str]:
+    """`2.2,3.1` is two steps, but a heading may have a comma and a space in it."""
+    return [each.strip() for each in re.split(r",(?! \D)", text) if each.strip()] or [text]
+
+
+def _refuse_proof_file(path: Path) -> None:
+    """Any proof file may be someone's only copy, whether or not it is the one being read."""
+    try:
+        is_proof = path.is_file() and _PROOF_FENCE.search(path.read_bytes().replace(b"\0", b""))
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}.", Position(str(path))) from None
+    if is_proof:
+        raise InputError("this is a proof file, and will not be overwritten.", Position(str(path)))

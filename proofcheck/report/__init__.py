@@ -1,0 +1,1 @@
+"""Turns a checked proof file into a page, slides, Markdown or LaTeX."""

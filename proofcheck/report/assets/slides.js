@@ -1,0 +1,109 @@
+
+const stage = document.querySelector("main");
+const slides = [...stage.querySelectorAll(".slide")];
+let place = 0;
+let revealed = 0;
+
+// What appears a click at a time: each link of a chain, and whatever stands below a link.
+function reveals(slide) {
+  const all = [...slide.querySelectorAll(".row, .body > :not(.notes), .indent > *")];
+  const first = all.findIndex((element) => element.matches(".row"));
+  if (first < 0) return [];
+  const groups = [];
+  let opened = [];
+  for (const element of all.slice(first)) {
+    opened.push(element);
+    // A chain's left side appears together with its first link.
+    if (!element.matches(".calculation, .indent")) {
+      groups.push(opened);
+      opened = [];
+    }
+  }
+  return groups;
+}
+
+function clicks(slide) {
+  return Math.max(reveals(slide).length, slide.querySelectorAll(".round").length - 1);
+}
+
+function show(wanted, count) {
+  place = Math.max(0, Math.min(wanted, slides.length - 1));
+  const slide = slides[place];
+  revealed = Math.min(count, clicks(slide));
+  for (const each of slides) each.classList.toggle("current", each === slide);
+  reveals(slide).forEach((group, number) => {
+    for (const element of group) element.classList.toggle("waiting", number >= revealed);
+  });
+  slide.querySelector(".stepper")?.dispatchEvent(new CustomEvent("show-round", { detail: revealed }));
+  stage.querySelector(".progress").textContent = `${place + 1} / ${slides.length}`;
+  history.replaceState(null, "", `#${place + 1}`);
+}
+
+function forward() {
+  if (revealed < clicks(slides[place])) show(place, revealed + 1);
+  else if (place < slides.length - 1) show(place + 1, 0);
+}
+
+function backward() {
+  if (revealed > 0) show(place, revealed - 1);
+  else if (place > 0) show(place - 1, Infinity);
+}
+
+function followAddress() {
+  const name = location.hash.slice(1);
+  const target = document.getElementById(name)?.closest(".slide");
+  show(target ? slides.indexOf(target) : (parseInt(name, 10) || 1) - 1, 0);
+}
+
+function overflows(body) {
+  const parts = [body, ...body.querySelectorAll(".display, .formula, .left, .scrolls, .pseudocode")];
+  const tooWide = parts.some((part) => part.scrollWidth > part.clientWidth + 1);
+  return tooWide || body.scrollHeight > body.clientHeight + 1;
+}
+
+// Slides were filled from estimates, so one may need slightly smaller type. Words alone get larger.
+function fit() {
+  for (const body of stage.querySelectorAll(".body")) {
+    const hasOnlyWords = !body.querySelector(":scope > :not(p, .notes)");
+    let size = hasOnlyWords ? 36 : 28;
+    do body.style.fontSize = `${size--}px`;
+    while (size >= 8 && overflows(body));
+  }
+  stage.dataset.fitted = "yes";
+}
+
+function scale() {
+  stage.style.transform = `scale(${Math.min(innerWidth / 1280, innerHeight / 720)})`;
+}
+
+const actions = {
+  ArrowRight: forward,
+  PageDown: forward,
+  " ": forward,
+  ArrowLeft: backward,
+  PageUp: backward,
+  ArrowDown: () => show(place + 1, Infinity),
+  ArrowUp: () => show(place - 1, Infinity),
+  Home: () => show(0, 0),
+  End: () => show(slides.length - 1, Infinity),
+  n: () => stage.classList.toggle("shows-notes"),
+  f: () => (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen()),
+};
+
+addEventListener("keydown", (event) => {
+  const action = actions[event.key] ?? actions[event.key.toLowerCase()];
+  const isForSlider = event.target.matches("input") && event.key.startsWith("Arrow");
+  const isForButton = event.target.matches("button") && event.key === " ";
+  if (!action || isForSlider || isForButton || event.altKey || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  action();
+});
+stage.addEventListener("click", (event) => {
+  if (event.target.closest("a[href], button, label") || String(getSelection())) return;
+  (event.clientX < innerWidth / 4 ? backward : forward)();
+});
+addEventListener("hashchange", followAddress);
+addEventListener("resize", scale);
+scale();
+followAddress();
+Promise.all([...document.fonts].map((font) => font.load())).finally(fit);

@@ -1,0 +1,126 @@
+"""Givens, hypotheses, definitions and the algorithm, as a book states them."""
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from typing import TypeGuard
+
+from proofcheck.report import content as c
+from proofcheck.report.material import Material
+from proofcheck.report.reasons import ALGORITHM
+from proofcheck.syntax import expressions as ex
+from proofcheck.syntax import tree
+from proofcheck.syntax.latex import Latex, sort_latex
+from proofcheck.syntax.parser import parse_expressions
+
+_MEASURES = {
+    "rewards": "The adversary sets the rewards ",
+    "losses": "The adversary sets the losses ",
+    "regret": "The regret is ",
+    "bound": "Its bound is ",
+    "tuned": "The tuned value is ",
+    "default": "The usual setting is ",
+}
+
+
+def declaration(material: Material, item: tree.Item) -> c.Blocks:
+    match item:
+        case tree.Given():
+            return (c.Paragraph(given_sentence(material.compact, item)),)
+        case tree.Assume(name, statement):
+            label = (" (", c.Code(name), ")") if name else ()
+            words: c.Line = ("Assume ", c.Math(material.compact.show(statement)), *label, ".")
+            return (c.Paragraph(words, c.anchor("hypothesis", name) if name else ""),)
+        case tree.Define(name):
+            formula = c.Math(material.latex.definition(item), large=True)
+            return (c.Paragraph(("Define ", formula, "."), c.anchor("definition", name)),)
+        case tree.Process(name, binders):
+            latex = material.compact
+            entry = c.Math(latex.entry(name, (ex.Name(each.name) for each in binders)))
+            ranges = c.Math(latex.ranges(binders))
+            words = ("Actions are drawn with any probabilities ", entry, ", for ", ranges, ".")
+            return (c.Paragraph(words),)
+        case tree.Algorithm():
+            lines = tuple(_pseudocode(material.latex, item))
+            return (c.Pseudocode(item.name, lines, ALGORITHM),)
+    return ()
+
+
+def given_sentence(latex: Latex, given: tree.Given) -> c.Line:
+    """Such as: Let n and k be integers, with n ≥ 1 and k ≥ 2."""
+    variables, first = given.variables, given.variables[0]
+    names = [
+        latex.entry(each.name, (ex.Name(index.name) for index in each.indices))
+        for each in variables
+    ]
+    conditions = c.joined(((c.Math(latex.show(each)),) for each in given.conditions), last=" and ")
+    having = (", with ", *conditions) if conditions else ()
+    if any(each.sort != first.sort for each in variables) or first.sort not in ("integer", "real"):
+        pairs = zip(names, variables, strict=True)
+        typed = ((c.Math(rf"{name} \colon {sort_latex(each.sort)}"),) for name, each in pairs)
+        return ("Take any ", *c.joined(typed, last=" and "), *having, ".")
+    noun = "integer" if first.sort == "integer" else "real number"
+    noun = "random variable" if first.random else noun
+    article = "an" if noun == "integer" else "a"
+    kind = f"{noun}s" if len(variables) > 1 or first.indices else f"{article} {noun}"
+    listed = c.joined(((c.Math(name),) for name in names), last=" and ")
+    return ("Let ", *listed, f" be {kind}", *having, ".")
+
+
+def _pseudocode(latex: Latex, algorithm: tree.Algorithm) -> Iterator[tuple[int, c.Line]]:
+    rounds, *others = algorithm.binders
+    now = ex.Name(rounds.name)
+
+    def over(indices: tuple[str, ...]) -> c.Line:
+        ranges = [binder for binder in others if binder.name in indices]
+        return (c.Math(r"\quad\text{for }" + latex.ranges(ranges)),) if ranges else ()
+
+    def equation(line: tree.Assign, when: ex.Expr) -> c.Line:
+        head = latex.entry(line.name, (when, *map(ex.Name, line.indices)))
+        return (c.Math(f"{head} = {latex.show(line.body)}", large=True), *over(line.indices))
+
+    for line in algorithm.lines:
+        if isinstance(line, tree.Assign) and line.initial:
+            yield 0, ("Start with ", *equation(line, ex.Number(Fraction(0))))
+    span = r", \dots, ".join(map(latex.show, ex.bounds(rounds)))
+    yield 0, (c.strong("For"), " each round ", c.Math(f"{latex.show(now)} = {span}"), ":")
+    for line in algorithm.lines:
+        match line:
+            case tree.Adversary(name, indices):
+                entry = c.Math(latex.entry(name, (now, *map(ex.Name, indices))))
+                yield 1, ("The adversary, knowing the past, picks ", entry, *over(indices))
+            case tree.Draw(name, distribution):
+                action, chances = (c.Math(latex.entry(e, [now])) for e in (name, distribution))
+                yield 1, (c.strong("Draw"), " ", action, " from the distribution ", chances)
+            case tree.Assign() if not line.initial:
+                yield 1, equation(line, now)
+
+
+def is_measure(entry: object) -> TypeGuard[tree.Directive]:
+    """Whether it is a line that tells the simulator what to measure."""
+    return isinstance(entry, tree.Directive) and entry.keyword in _MEASURES
+
+
+def measures_paragraph(material: Material, directives: Iterable[tree.Directive]) -> c.Paragraph:
+    sentences = []
+    for directive in directives:
+        expressions = parse_expressions(directive.text, directive.position)
+        formulas = c.joined((c.Math(material.compact.show(each)),) for each in expressions)
+        sentences.append((_MEASURES[directive.keyword], *formulas, "."))
+    return c.Paragraph(c.joined(sentences, " "))
+
+
+def notation_key(material: Material) -> c.Blocks:
+    """Explains the two symbols that differ from book to book, if the file uses them."""
+    algorithm = material.document.algorithm
+    texts = [line.statement for result in material.checked.results for line in result.lines]
+    texts += [e.body for e in (algorithm.lines if algorithm else ()) if isinstance(e, tree.Assign)]
+    parts = [part for text in texts for part in ex.walk(text)]
+    meanings: list[c.Line] = []
+    if any(isinstance(part, ex.Indicator) for part in parts):
+        meanings.append(
+            (c.Math(r"\mathbf{1}\{C\}"), " is 1 if ", c.Math("C"), " holds and 0 if not")
+        )
+    if any(isinstance(part, ex.Expectation) and part.given for part in parts):
+        words = " is the expectation given the draws of the first "
+        meanings.append((c.Math(r"\mathbb{E}_{s}"), words, c.Math("s"), " rounds"))
+    return (c.Paragraph(("Here ", *c.joined(meanings, ", and "), ".")),) if meanings else ()

@@ -1,0 +1,1 @@
+"""The pictures that a proof file asks for, as data that any format can draw."""

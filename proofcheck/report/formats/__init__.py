@@ -1,0 +1,1 @@
+"""Each format writes the same content in its own way."""

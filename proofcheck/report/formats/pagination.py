@@ -1,0 +1,159 @@
+"""Deals a section's blocks out to slides, from estimates of their heights in ems.
+
+The deck's script shrinks a slide a little if an estimate was too low.
+"""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from proofcheck.report import content as c
+from proofcheck.report.formats.html import has_wide_left
+from proofcheck.report.mathml import is_tall, width
+from proofcheck.syntax.latex import MARK, UNMARK
+
+# The room under a slide's title.
+WIDTH, HEIGHT = 41.0, 21.5
+LINE, TALL_LINE, GAP = 1.4, 3.2, 0.45
+LETTER, SMALL = 0.44, 0.72
+
+
+@dataclass
+class _Dealer:
+    slides: list[list[c.Block]] = field(default_factory=lambda: [[]])
+    used: float = 0
+
+    def new_slide(self) -> None:
+        if self.used:
+            self.slides.append([])
+            self.used = 0
+
+    def put(self, block: c.Block) -> None:
+        if self.used + height(block) > HEIGHT:
+            self.new_slide()
+        self.slides[-1].append(block)
+        self.used += height(block)
+
+    def deal(self, block: c.Block) -> None:
+        match block:
+            case c.Box("result", (c.Box() as statement, *proof), anchor):
+                self._keep_together(block)
+                self.put(replace(statement, anchor=anchor))
+                self.deal_all(tuple(proof))
+            case c.Fold(_, blocks):
+                self.deal_all(blocks)
+            case c.Calculation():
+                self._keep_together(block)
+                self._calculation(block)
+            case c.Box("indent" | "quote" | "failure") if height(block) > HEIGHT / 2:
+                for inner in block.blocks:
+                    if isinstance(inner, c.Calculation | c.Box | c.Items):
+                        self.deal(inner)
+                    else:
+                        self.put(replace(block, blocks=(inner,)))
+            case _:
+                for part in _parts(block):
+                    self.put(part)
+
+    def deal_all(self, blocks: c.Blocks) -> None:
+        for block in blocks:
+            self.deal(block)
+
+    def _keep_together(self, block: c.Block) -> None:
+        if height(block) <= HEIGHT < self.used + height(block):
+            self.new_slide()
+
+    def _calculation(self, calculation: c.Calculation) -> None:
+        """A chain that goes on to the next slide starts there from the line that it had reached."""
+        rows = calculation.rows
+        fitting = len(rows)
+        while (
+            fitting > 1 and self.used + height(replace(calculation, rows=rows[:fitting])) > HEIGHT
+        ):
+            fitting -= 1
+        self.put(replace(calculation, rows=rows[:fitting]))
+        if rows[fitting:]:
+            self.new_slide()
+            reached = re.sub(f"[{MARK}{UNMARK}]", "", rows[fitting - 1].latex.partition(" ")[2])
+            self._calculation(c.Calculation(reached, rows[fitting:]))
+
+
+def slides_of(blocks: c.Blocks) -> list[c.Blocks]:
+    dealer = _Dealer()
+    dealer.deal_all(blocks)
+    return [tuple(each) for each in dealer.slides if each]
+
+
+def _parts(block: c.Block) -> Iterator[c.Block]:
+    """The block, in parts if it is too tall for any slide."""
+    if height(block) <= HEIGHT:
+        yield block
+        return
+    halves: tuple[c.Block, ...] = ()
+    match block:
+        case c.Items(items, start) if half := len(items) // 2:
+            later = None if start is None else start + half
+            halves = (c.Items(items[:half], start), c.Items(items[half:], later))
+        case c.Table(head, rows) if half := len(rows) // 2:
+            halves = (c.Table(head, rows[:half]), c.Table(head, rows[half:]))
+        case c.Listing(text) if half := text.count("\n") // 2:
+            lines = text.split("\n")
+            halves = (c.Listing("\n".join(lines[:half])), c.Listing("\n".join(lines[half:])))
+        case c.Paragraph(parts) if half := len(words := _words(parts)) // 2:
+            halves = (replace(block, parts=words[:half]), c.Paragraph(words[half:]))
+    yield from (part for each in halves for part in _parts(each)) if halves else (block,)
+
+
+def _words(line: c.Line) -> c.Line:
+    split = (re.findall(r"\S+\s*|\s+", each) if isinstance(each, str) else [each] for each in line)
+    return tuple(word for words in split for word in words)
+
+
+def _length(line: c.Line) -> float:
+    return sum(
+        width(each.latex) if isinstance(each, c.Math) else LETTER * len(c.text_of((each,)))
+        for each in line
+    )
+
+
+def _line_height(line: c.Line) -> float:
+    tall = any(isinstance(each, c.Math) and each.large and is_tall(each.latex) for each in line)
+    return LINE * max(math.ceil(_length(line) / WIDTH), 1) + (TALL_LINE - LINE if tall else 0)
+
+
+def _formula_height(latex: str, room: float) -> float:
+    return math.ceil(width(latex) / room) * (TALL_LINE if is_tall(latex) else LINE + 0.2)
+
+
+def height(block: c.Block) -> float:
+    match block:
+        case c.Paragraph(parts):
+            return _line_height(parts) + GAP
+        case c.Display(latex):
+            return _formula_height(latex, WIDTH)
+        case c.Listing(text):
+            return (text.count("\n") + 2) * LINE * SMALL
+        case c.Items(items):
+            return sum(height(each) for item in items for each in item)
+        case c.Table(_, rows):
+            return (len(rows) + 1) * LINE + GAP
+        case c.Calculation():
+            return _calculation_height(block)
+        case c.Pseudocode(_, lines):
+            return sum(_line_height(line) + 0.2 for _, line in lines) + 2 * LINE
+        case c.Box("notes"):
+            return 0
+        case c.Box(_, blocks) | c.Fold(_, blocks):
+            return sum(map(height, blocks))
+    return HEIGHT if block.picture else 2 * LINE
+
+
+def _calculation_height(calculation: c.Calculation) -> float:
+    is_wide = has_wide_left(calculation)
+    room = WIDTH - (width(calculation.left) if calculation.left and not is_wide else 2)
+    total = _formula_height(calculation.left, WIDTH) if is_wide else 0
+    for row in calculation.rows:
+        reason_drops = width(row.latex) + min(SMALL * _length(row.reason), 12) + 2 > room
+        total += _formula_height(row.latex, room) + (LINE * SMALL if reason_drops else 0)
+    return total + GAP

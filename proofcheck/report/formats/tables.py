@@ -1,0 +1,32 @@
+"""Pictures as tables, for formats and readers that cannot show them."""
+
+from collections.abc import Iterator
+
+from proofcheck.report import content as c
+
+CHART_ROWS = 7
+
+
+def stepper_table(stepper: c.Stepper) -> c.Table:
+    """A column for each round."""
+    count = len(stepper.quantities[0].rounds)
+    head = (("Round ", c.Math(stepper.round_name)), *((str(n + 1),) for n in range(count)))
+    return c.Table(head, tuple(row for each in stepper.quantities for row in _rows(each)))
+
+
+def _rows(quantity: c.Quantity) -> Iterator[tuple[c.Line, ...]]:
+    name: c.Line = (quantity.remark,) if quantity.remark else (c.Math(quantity.latex),)
+    for place, entry in enumerate(quantity.entries or ("",)):
+        label = (*name, ", ", c.Math(entry)) if entry else name
+        yield (label, *((c.number_text(values[place]),) for values in quantity.rounds))
+
+
+def chart_table(chart: c.Chart) -> c.Table:
+    last = len(chart.across) - 1
+    places = {last * row // (CHART_ROWS - 1) for row in range(CHART_ROWS)}
+    rows = []
+    for place in sorted(places if chart.chosen is None else places | {chart.chosen}):
+        label = (" (", *chart.chosen_label, ")") if place == chart.chosen else ()
+        values = ((c.number_text(each.values[place]),) for each in chart.series)
+        rows.append(((c.number_text(chart.across[place], 3), *label), *values))
+    return c.Table((chart.across_label, *(each.label for each in chart.series)), tuple(rows))

@@ -1,0 +1,96 @@
+"""Everything that is found out for a report: the check, the audit and the runs."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from proofcheck.audit.hypotheses import Dropped, dropped_hypotheses
+from proofcheck.language.session import Session
+from proofcheck.report.mathml import can_typeset
+from proofcheck.results import Checked, Result, Verdict
+from proofcheck.runs.facts import Fact, Facts
+from proofcheck.runs.model import model_of
+from proofcheck.runs.run import Run, record
+from proofcheck.runs.sampled import check_on_runs
+from proofcheck.syntax import tree
+from proofcheck.syntax.errors import InputError
+from proofcheck.syntax.latex import Latex, notation_of
+
+# Few enough for every expectation to be an exact sum.
+EXAMPLE_ROUNDS, EXAMPLE_ARMS, EXAMPLE_ADVERSARY = 4, 3, "uniform"
+
+
+@dataclass(frozen=True)
+class Material:
+    """`run` is one short run, on which the statements' values are shown."""
+
+    checked: Checked
+    facts: Facts = field(default_factory=Facts)
+    run: Run | None = None
+    dropped: tuple[Dropped, ...] = ()
+
+    @property
+    def document(self) -> tree.Document:
+        return self.checked.document
+
+    @property
+    def is_puzzle(self) -> bool:
+        return bool(self.document.directives("mistake"))
+
+    @property
+    def exit_code(self) -> int:
+        return (Verdict.REFUTED if self.facts.violations else self.checked.verdict).exit_code
+
+    @cached_property
+    def latex(self) -> Latex:
+        notation = notation_of(self.document).items()
+        return Latex({name: latex for name, latex in notation if can_typeset(latex)})
+
+    @cached_property
+    def compact(self) -> Latex:
+        return Latex(self.latex.notation, compact=True)
+
+    @cached_property
+    def by_name(self) -> dict[str, Result]:
+        """The file's own results hide imported ones of the same name."""
+        return {each.name: each for each in (*self.checked.imported, *self.checked.results)}
+
+    def is_own(self, result: Result) -> bool:
+        return result.file == self.document.file
+
+    def fact(self, result: Result) -> Fact | None:
+        is_lemma = self.is_own(result) and isinstance(result.source, tree.Lemma)
+        return self.facts.get(result.name) if is_lemma else None
+
+
+def gather(
+    document: tree.Document,
+    session: Session,
+    *,
+    runs: bool = True,
+    audit: bool = True,
+    announce: Callable[[str], object] = len,
+) -> Material:
+    """`announce` is told of each stage. The session should keep obligations if they are wanted."""
+    announce("checking the proof")
+    checked = session.check(document)
+    facts, run = Facts(), None
+    if runs and document.algorithm:
+        announce("running the algorithm")
+        facts, run = check_on_runs(document), _example_run(document)
+    dropped: list[Dropped] = []
+    if audit and not document.directives("mistake"):
+        announce("dropping each hypothesis in turn")
+        dropped = dropped_hypotheses(document, session)
+    return Material(checked, facts, run, tuple(dropped))
+
+
+def _example_run(document: tree.Document) -> Run | None:
+    model = model_of(document)
+    rounds = EXAMPLE_ROUNDS if model.rounds_name else None
+    arms = EXAMPLE_ARMS if model.arms_name else None
+    # A file need not say enough to be run, and a wrong algorithm may be impossible to run.
+    with suppress(InputError):
+        return record(document, EXAMPLE_ADVERSARY, n=rounds, k=arms)
+    return None

@@ -1,0 +1,118 @@
+"""LaTeX as MathML, and roughly how much room it takes."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from xml.etree import ElementTree
+
+from math_core import LatexError, LatexToMathML
+
+from proofcheck.syntax.latex import BREAK, MARK, UNMARK, plain
+from proofcheck.syntax.latex_safety import is_plain_maths
+
+# The converter has no classes, so a mark goes through it as a colour that nothing else can have.
+_COLOUR, _COLOUR_STYLE = r"{\color[RGB]{1,2,3}", 'style="color:#010203;"'
+_OPENS_WITH_SIGN = re.compile(r"[-+=<>]|\\(le|ge|ne|implies|sum|prod|exp)(?![a-z])")
+_SCRIPT_SIZE = 0.72
+_WIDEST_MARK = 16
+
+
+@cache
+def _converter() -> LatexToMathML:
+    return LatexToMathML()
+
+
+def _converted(latex: str, large: bool) -> str:
+    markup = _converter().convert_with_local_state(latex, displaystyle=large)
+    markup = markup.replace("&ApplyFunction;", "\u2061").replace(_COLOUR_STYLE, 'class="changed"')
+    # A block could not share its line with the other pieces of the formula.
+    return markup.replace('<math display="block">', '<math displaystyle="true">', 1)
+
+
+def can_typeset(latex: str) -> bool:
+    """Whether an author's formula is safe, and well formed."""
+    if not is_plain_maths(latex):
+        return False
+    try:
+        _converted(latex, large=False)
+    except LatexError:
+        return False
+    return True
+
+
+def pieces(latex: str) -> Iterator[str]:
+    """The parts between which a line may break, each with its marks closed."""
+    inside = False
+    for piece in re.sub(f"{MARK}[^{UNMARK}]*", _kept_whole, latex).split(BREAK):
+        piece = MARK + piece if inside else piece
+        inside = piece.count(MARK) > piece.count(UNMARK)
+        if plain(piece).strip():
+            yield piece + UNMARK if inside else piece
+
+
+def _kept_whole(marked: re.Match[str]) -> str:
+    """A highlight looks best as one box, so it is broken only if it would not fit on a phone."""
+    return marked[0].replace(BREAK, " ") if width(marked[0]) <= _WIDEST_MARK else marked[0]
+
+
+def mathml(latex: str, large: bool = False, continues: bool = False) -> str:
+    """One element for each piece, since a browser never breaks a line inside of one.
+
+    With `continues`, a sign at the start joins it to what stands before it.
+    """
+    elements = []
+    for place, piece in enumerate(pieces(latex)):
+        if (place or continues) and _OPENS_WITH_SIGN.match(plain(piece)):
+            opening = MARK if piece.startswith(MARK) else ""
+            piece = opening + "\\text{\u200b}" + piece.removeprefix(opening)
+        elements.append(_converted(piece.replace(MARK, _COLOUR).replace(UNMARK, "}"), large))
+    return "<wbr>".join(elements)
+
+
+def width(latex: str) -> float:
+    """In ems, as a display."""
+    return _width(ElementTree.fromstring(_converted(plain(latex), large=True)))
+
+
+def _width(element: ElementTree.Element) -> float:
+    parts = [_width(child) for child in element]
+    text = element.text or ""
+    match element.tag:
+        case "mfrac":
+            return max(parts) + 0.3
+        case "mtable":
+            return max(parts, default=0) + 1
+        case "msqrt":
+            return sum(parts) + 1
+        case "msub" | "msup" | "msubsup":
+            return parts[0] + _SCRIPT_SIZE * max(parts[1:])
+        case "mover" | "munder" | "munderover":
+            return max(parts[0], _SCRIPT_SIZE * max(parts[1:]))
+        case "mspace":
+            return float(element.get("width", "0").removesuffix("em"))
+        case "mo" if text in ("∑", "∏"):
+            return 1.7
+        case "mo" if text in "+−=<>≤≥≠⟹" and element.get("lspace") != "0":
+            return 1.25
+        case "mo":
+            return 0.7 if element.get("minsize") else 0.45
+    return sum(parts) + sum(0.75 if letter.isupper() else 0.5 for letter in text)
+
+
+def is_tall(latex: str) -> bool:
+    return bool(re.search(r"\\(frac|sum|prod|begin|bigg)", latex))
+
+
+def wrapped(latex: str, room: float) -> list[str]:
+    """The formula in lines of at most that many ems, as far as it can be broken."""
+    lines: list[str] = []
+    used = room
+    for piece in pieces(latex):
+        size = width(piece)
+        if lines and used + size <= room:
+            lines[-1] += f" {piece}"
+            used += size
+        else:
+            lines.append(piece)
+            used = size
+    return lines

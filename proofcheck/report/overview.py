@@ -1,0 +1,206 @@
+"""The parts of a report that the file does not write itself: the theorem, the map and the trust."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from proofcheck import wording
+from proofcheck.report import content as c
+from proofcheck.report.failures import failure_box
+from proofcheck.report.material import Material
+from proofcheck.report.parts import Part
+from proofcheck.report.proofs import statement_box
+from proofcheck.report.reasons import result_link
+from proofcheck.results import AXIOM_STATEMENTS, MEAN_VALUE_RULE, Result, Verdict
+from proofcheck.syntax import expressions as ex
+from proofcheck.syntax import tree
+from proofcheck.syntax.latex import Latex
+from proofcheck.syntax.parser import parse_expression
+
+# From the best to the worst.
+_STATUSES = ("proved", "complete", "granted", "blocked", "open", "undecided", "refuted")
+
+
+def worst_status(results: Sequence[Result]) -> str:
+    return max(map(wording.status, results), key=_STATUSES.index)
+
+
+def faults(material: Material) -> c.Blocks:
+    """At the top of a failing file's report, the way to each failure."""
+    failing = [each for each in material.by_name.values() if each.failures]
+    if not failing:
+        return ()
+    links = c.joined(
+        (*result_link(material, each), " ", c.Status(wording.status(each))) for each in failing
+    )
+    words = (c.strong("This file is not proved."), " See ", *links, ".")
+    return (c.Box("failure", (c.Paragraph(words),)),)
+
+
+def headline(material: Material, stated: Sequence[tree.Item]) -> c.Blocks:
+    """The file's last theorem with all its hypotheses, and the definitions not yet `stated`."""
+    theorems = [e for e in material.checked.results if e.kind in ("theorem", "corollary")]
+    if not theorems or theorems[-1].conclusion is None:
+        return ()
+    theorem = theorems[-1]
+    blocks = list(statement_box(material, theorem, in_full=True).blocks)
+    texts = (theorems[-1].conclusion, *theorem.hypotheses)
+    for definition in definitions_for(material.document, texts):
+        if not any(definition is each for each in stated):
+            formula = c.Math(material.latex.definition(definition), large=True)
+            blocks.append(c.Paragraph(("Here ", formula, ".")))
+    return (c.Box("headline", tuple(blocks)),)
+
+
+def definitions_for(document: tree.Document, texts: Sequence[ex.Expr]) -> list[tree.Define]:
+    """Those that the texts mention, and those that these mention, in the file's order."""
+    names = set[str]().union(*map(ex.free_names, texts))
+    found: list[tree.Define] = []
+    for item in reversed(document.items):
+        if isinstance(item, tree.Define) and item.name in names:
+            names |= ex.free_names(item.body)
+            found.insert(0, item)
+    return found
+
+
+def map_section(
+    material: Material, parts: Sequence[Part], *, only_cited: bool, details: bool
+) -> tuple[c.Section, ...]:
+    """With `only_cited`, facts that the checker found by itself draw no arrow."""
+    groups = _groups(material, parts)
+    if len(groups) < 2:
+        return ()
+    places = {result.name: place for place, (_, group) in enumerate(groups) for result in group}
+    edges = {
+        (places[name], places[result.name])
+        for _, group in groups
+        for result in group
+        for name in (_cited(material, result) if only_cited else result.uses)
+        if name in places and places[name] < places[result.name]
+    }
+    graph = c.Graph(tuple(node for node, _ in groups), _without_shortcuts(edges))
+    meaning = "cites and needs" if only_cited else "really used"
+    caption = (
+        f"An arrow leads to each part from what its check {meaning}, "
+        "unless other arrows already lead that way."
+    )
+    blocks = (c.Figure(graph, (caption,)), *(_library_fold(material) if details else ()))
+    return (c.Section(("Map of the proof",), blocks, "map"),)
+
+
+def _cited(material: Material, result: Result) -> list[str]:
+    written = {reason.name for line in result.lines for reason in line.reasons}
+    used = (material.by_name[name] for name in result.uses if name in material.by_name)
+    return [each.name for each in used if each.name in written or each.step in written]
+
+
+def _groups(material: Material, parts: Sequence[Part]) -> list[tuple[c.Node, list[Result]]]:
+    """A node for each heading with results, or for each result if they share one heading."""
+    groups = []
+    for part in parts:
+        if part.lemmas:
+            results = [material.by_name[lemma.name] for lemma in part.lemmas]
+            results += [
+                each
+                for each in material.checked.results
+                if each.kind == "definition" and each.step and each.step == part.number
+            ]
+            title = part.title or ("Opening",)
+            groups.append((c.Node(part.number, title, worst_status(results), part.anchor), results))
+    if len(groups) != 1:
+        return groups
+    return [
+        (
+            c.Node("", (e.name.replace("_", " "),), wording.status(e), c.anchor("result", e.name)),
+            [e],
+        )
+        for e in groups[0][1]
+        if e.kind != "definition"
+    ]
+
+
+def _without_shortcuts(edges: set[tuple[int, int]]) -> tuple[tuple[int, int], ...]:
+    below: dict[int, set[int]] = {}
+    kept = []
+    # Nearest sources first, so that a longer way is known before its shortcut is met.
+    for source, target in sorted(edges, key=lambda edge: (edge[1], -edge[0])):
+        reached = below.setdefault(target, set())
+        if source not in reached:
+            kept.append((source, target))
+            reached |= {source, *below.get(source, ())}
+    return tuple(sorted(kept))
+
+
+def _library_fold(material: Material) -> c.Blocks:
+    imported = [each for each in material.checked.imported if not material.is_own(each)]
+    items = []
+    for file, group in groupby(sorted(imported, key=lambda e: e.position), lambda e: e.file):
+        results = list(group)
+        names = c.joined((c.Code(each.name),) for each in results)
+        status = c.Status(worst_status(results))
+        items.append((c.Paragraph((c.strong(file_name(file)), " ", status, " ", *names)),))
+    summary = f"Beneath the map: {len(imported)} results of other files, checked for this report"
+    return (c.Fold((summary,), (c.Items(tuple(items)),)),) if items else ()
+
+
+def file_name(file: str) -> str:
+    """A report is handed out, so it does not tell where its source was kept."""
+    return file.replace("\\", "/").rpartition("/")[2]
+
+
+def quoted_section(material: Material, sections: Sequence[c.Section]) -> tuple[c.Section, ...]:
+    """The statements of the results that are linked to, but proved elsewhere."""
+    linked = {each.anchor for each in c.walk(sections) if isinstance(each, c.Link)}
+    missing = linked - c.anchors_in(sections)
+    blocks: list[c.Block] = []
+    for result in sorted(material.by_name.values(), key=lambda each: each.position):
+        if (anchor := c.anchor("result", result.name)) in missing:
+            in_full = not material.is_own(result)
+            blocks.append(replace(statement_box(material, result, in_full=in_full), anchor=anchor))
+            blocks += (failure_box(material, each, None) for each in result.failures)
+    words = "These are cited above. Their proofs are not shown here, but they were checked too."
+    section = c.Section(("Results that are quoted",), (c.Paragraph((words,)), *blocks), "quoted")
+    return (section,) if blocks else ()
+
+
+def trust_section(material: Material) -> tuple[c.Section, ...]:
+    proved = [each for each in material.checked.results if each.verdict is Verdict.PROVED]
+    if not proved:
+        return ()
+    opening = (
+        "A result marked ",
+        c.Status("proved"),
+        " is a theorem of a small logical kernel, for all values that meet its hypotheses. "
+        "To believe it, you must trust:",
+    )
+    items = c.Items(tuple((c.Paragraph(each),) for each in _trusted(proved)))
+    closing = (
+        "The search for proofs is not trusted, since the kernel checks all that it finds. "
+        "The prose is the author’s, and is not checked. Runs and pictures are tests and "
+        "illustrations, and no part of any proof."
+    )
+    blocks = (c.Paragraph(opening), items, c.Paragraph((closing,)))
+    return (c.Section(("What is trusted",), blocks, "trusted"),)
+
+
+def _trusted(proved: Sequence[Result]) -> Iterator[c.Line]:
+    yield ("the kernel, and the code that turns the file’s text into its statements;",)
+    roles = {"SymPy": "polynomial identities and derivatives", "Z3": "quantifier-free arithmetic"}
+    for engine, role in roles.items():
+        if any(engine in each.engines for each in proved):
+            yield (f"{engine}, for {role};",)
+    if any(each.mean_value for each in proved):
+        yield (f"the mean-value rule: {MEAN_VALUE_RULE};",)
+    used = {name for each in proved for name in each.axioms}
+    axioms = [_axiom(text) for name, text in AXIOM_STATEMENTS.items() if name in used]
+    if axioms:
+        yield ("the axiom " if len(axioms) == 1 else "the axioms ", *c.joined(axioms, "; "), ";")
+    yield ("the code that typesets the statements.",)
+
+
+def _axiom(text: str) -> c.Line:
+    """The statement and its condition are both in the proof language, but for a bare root sign."""
+    parts = re.sub(r"√(\w)", r"√(\1)", text).split(" for ")
+    latex = Latex(compact=True)
+    return c.joined(((c.Math(latex.show(parse_expression(each))),) for each in parts), " for ")

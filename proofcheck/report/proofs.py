@@ -1,0 +1,189 @@
+"""A result as a book prints it: its statement, and then its proof."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from proofcheck import wording
+from proofcheck.report import content as c
+from proofcheck.report.changes import changed_parts
+from proofcheck.report.declarations import given_sentence
+from proofcheck.report.evidence import how_checked, on_a_run
+from proofcheck.report.failures import failure_box, violation_box, why_needed
+from proofcheck.report.material import Material
+from proofcheck.report.reasons import reasons_line, result_link
+from proofcheck.results import LineResult, Result, Verdict
+from proofcheck.syntax import tree
+from proofcheck.syntax.errors import Position
+from proofcheck.syntax.latex import RELATIONS
+from proofcheck.syntax.printer import SUM
+
+
+def statement_box(
+    material: Material, result: Result, *, verdict: bool = True, in_full: bool = False
+) -> c.Box:
+    """With `in_full`, the hypotheses of its file are stated as well as its own."""
+    kind = "Well defined" if result.kind == "definition" else result.kind.capitalize()
+    name = () if result.kind == "definition" else (" ", c.Code(result.name))
+    status = (" ", c.Status(wording.status(result))) if verdict else ()
+    blocks: list[c.Block] = [c.Paragraph((c.strong(kind), *name, *status))]
+    if hypotheses := _hypotheses(material, result, in_full):
+        blocks.append(c.Paragraph((*hypotheses, " Then")))
+    if result.conclusion is None:
+        sentence = result.statement.partition(", given ")[0]
+        blocks.append(c.Paragraph((f"{sentence[0].upper()}{sentence[1:]}.",)))
+    else:
+        latex = material.latex if material.is_own(result) else replace(material.latex, notation={})
+        blocks.append(c.Display(latex.show(result.conclusion)))
+    return c.Box("statement", tuple(blocks))
+
+
+def _hypotheses(material: Material, result: Result, in_full: bool) -> c.Line:
+    own = material.is_own(result)
+    latex = material.compact if own else replace(material.compact, notation={})
+    context = result.source.context if isinstance(result.source, tree.Lemma) else ()
+    givens = [each for each in context if isinstance(each, tree.Given)]
+    # The conditions are stated with the other hypotheses, as the kernel has them.
+    sentences = [given_sentence(latex, replace(each, conditions=())) for each in givens]
+    first = 0 if in_full else len(result.hypotheses) - result.own_hypotheses
+    names = {each.statement: each.name for each in context if isinstance(each, tree.Assume)}
+    assumed: list[c.Line] = []
+    for hypothesis in result.hypotheses[first:]:
+        name = None if in_full else names.get(hypothesis)
+        label = (" (", c.Code(name), ")") if name else ()
+        assumed.append((c.Math(latex.show(hypothesis)), *label))
+    if assumed:
+        separator = "; " if len(assumed) > 2 else ", "
+        sentences.append(("Assume ", *c.joined(assumed, separator, f"{separator}and "), "."))
+    return c.joined(sentences, " ")
+
+
+def result_box(material: Material, result: Result, *, verdicts: bool, details: bool) -> c.Box:
+    """Without `verdicts`, nothing shows which lines hold. `details` adds the folds."""
+    blocks: list[c.Block] = [statement_box(material, result, verdict=verdicts)]
+    writer = _ProofWriter(material, result, verdicts)
+    source = result.source
+    if isinstance(source, tree.Lemma):
+        blocks += writer.proof(source)
+    if verdicts:
+        blocks += _troubles(material, result, writer.numbers)
+    if verdicts and details:
+        if isinstance(source, tree.Lemma):
+            blocks += why_needed(material, {each.position for each in (source, *source.context)})
+        blocks += on_a_run(material, result, writer.numbers)
+        blocks += how_checked(material, result, writer.numbers)
+    return c.Box("result", tuple(blocks), c.anchor("result", result.name))
+
+
+def _troubles(
+    material: Material, result: Result, numbers: dict[Position, int]
+) -> Iterator[c.Block]:
+    lines = {id(line.failure): numbers.get(line.position) for line in reversed(result.lines)}
+    for failure in result.failures:
+        yield failure_box(material, failure, lines.get(id(failure)))
+    fact = material.fact(result)
+    if fact and fact.violations and result.verdict is not Verdict.REFUTED:
+        yield violation_box(fact.violations[0])
+    if result.verdict is Verdict.BLOCKED:
+        waiting = (material.by_name[name] for name in result.waiting_for)
+        links = c.joined(result_link(material, each) for each in waiting)
+        yield c.Paragraph(("Its own lines hold, but it uses what is not proved: ", *links, "."))
+
+
+@dataclass
+class _ProofWriter:
+    """`numbers` gets the number of each line that is set as a calculation."""
+
+    material: Material
+    result: Result
+    verdicts: bool
+    numbers: dict[Position, int] = field(default_factory=dict)
+    local: frozenset[str] = frozenset()
+
+    def proof(self, lemma: tree.Lemma) -> Iterator[c.Block]:
+        named = (each.name for each in lemma.context if isinstance(each, tree.Assume))
+        self.local = frozenset(filter(None, named))
+        lets = tuple(each for each in lemma.context if isinstance(each, tree.Define))
+        if lemma.granted:
+            yield c.Paragraph(("This is granted, without proof.",))
+        elif not lemma.proof:
+            yield c.Paragraph(("No further reason is given.",))
+        else:
+            yield from self._steps((*lets, *lemma.proof))
+
+    def _steps(self, steps: tuple[tree.Step, ...]) -> Iterator[c.Block]:
+        for place, step in enumerate(steps):
+            match step:
+                case tree.Define():
+                    formula = c.Math(self.material.latex.definition(step), large=True)
+                    yield c.Paragraph(("Write ", formula, "."))
+                case tree.Induction(variable, start, downward):
+                    reason = tree.Reason("induction", (), variable, start, downward)
+                    yield c.Paragraph(("We argue ", *self._reasons((reason,)), "."))
+                case tree.Chain(links):
+                    left = self.material.latex.show(links[0].left, SUM)
+                    yield c.Calculation(left, tuple(map(self._link, links)))
+                case tree.Have():
+                    yield from self._have(step)
+                case tree.Cases(cases):
+                    for case in cases:
+                        yield from self._case(case)
+                case tree.By():
+                    opening = "The claim follows " if place else "This holds "
+                    yield from self._closing((opening,), step)
+
+    def _reasons(self, reasons: tuple[tree.Reason, ...]) -> c.Line:
+        return reasons_line(self.material, reasons, self.local)
+
+    def _lines_at(self, position: Position) -> list[LineResult]:
+        return [line for line in self.result.lines if line.position == position]
+
+    def _fault(self, position: Position) -> str:
+        failures = [line.failure for line in self._lines_at(position) if line.failure]
+        if not (self.verdicts and failures):
+            return ""
+        return "open" if failures[0].kind == "open" else failures[0].verdict.value
+
+    def _row(self, latex: str, reason: c.Line, stated: Position, checked: Position) -> c.Row:
+        number = max(self.numbers.values(), default=0) + 1
+        self.numbers[stated] = self.numbers[checked] = number
+        return c.Row(latex, reason, number, self._fault(checked))
+
+    def _link(self, link: tree.Link) -> c.Row:
+        latex = replace(self.material.latex, marked=changed_parts(link.left, link.right))
+        formula = f"{RELATIONS[link.operator]} {latex.show(link.right, SUM)}"
+        return self._row(formula, self._reasons(link.reasons), link.position, link.position)
+
+    def _have(self, have: tree.Have) -> Iterator[c.Block]:
+        formula = self.material.latex.show(have.statement)
+        name: c.Line = (c.Code(have.name),) if have.name else ()
+        match have.proof:
+            case () | (tree.By(),):
+                by = have.proof[0] if have.proof else None
+                reason = self._reasons(by.reasons) if isinstance(by, tree.By) else ()
+                label = ("call this “", *name, "”") if name else ()
+                words = c.joined(filter(None, (reason, label)), "; ")
+                row = self._row(formula, words, have.position, (by or have).position)
+                yield c.Calculation("", (row,))
+            case _:
+                yield c.Paragraph((c.Emphasis(("Claim",)), *((" ", *name) if name else ()), ":"))
+                yield c.Display(formula)
+                yield c.Box("indent", tuple(self._steps(have.proof)))
+        self.local |= {have.name or ""}
+
+    def _case(self, case: tree.Case) -> Iterator[c.Block]:
+        heading: c.Line = (c.Emphasis(("Otherwise",)), ": ")
+        if case.condition:
+            condition = c.Math(self.material.compact.show(case.condition))
+            heading = (c.Emphasis(("Case",)), " ", condition, ": ")
+        match case.proof:
+            case (tree.By() as by,):
+                yield from self._closing(heading, by)
+            case _:
+                yield c.Paragraph(heading)
+                yield c.Box("indent", tuple(self._steps(case.proof)))
+
+    def _closing(self, opening: c.Line, by: tree.By) -> Iterator[c.Block]:
+        fault = self._fault(by.position)
+        status = (" ", c.Status(fault)) if fault else ()
+        yield c.Paragraph((*opening, *self._reasons(by.reasons), ".", *status))
+        yield from (c.Listing(line.found) for line in self._lines_at(by.position) if line.found)

@@ -1,0 +1,268 @@
+"""Prints trees as LaTeX, the way a book sets them.
+
+Brackets have fixed sizes, never `\\left` and `\\right`, so that a line may break inside them.
+"""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+from proofcheck.syntax import expressions as ex
+from proofcheck.syntax import tree
+from proofcheck.syntax.latex_safety import GREEK, is_plain_maths
+from proofcheck.syntax.printer import (
+    ATOM,
+    CHOICE,
+    IMPLIES,
+    NOT,
+    POWER,
+    PRODUCT,
+    STATEMENT,
+    SUM,
+    level,
+    numeral,
+    show_sort,
+)
+
+# Where a line may break, and what is marked. No name or notation can hold these characters.
+BREAK, MARK, UNMARK = "\x1f", "\x02", "\x03"
+RELATIONS = {"=": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
+_BIG_SIGNS = {"sum": r"\sum", "prod": r"\prod", "max": r"\max", "min": r"\min"}
+_SETS = {"integer": r"\mathbb{Z}", "real": r"\mathbb{R}"}
+_LARGEST_EXPONENT = 5
+
+
+def plain(latex: str) -> str:
+    """The formula on one line, with nothing marked."""
+    return latex.replace(BREAK, " ").replace(MARK, "").replace(UNMARK, "")
+
+
+def notation_of(document: tree.Document) -> dict[str, str]:
+    return {each.name: each.latex for each in document.items if isinstance(each, tree.Notation)}
+
+
+def symbol(name: str) -> str:
+    """The usual look of a name that has no notation: η for eta, x₁ for x1, a hat for Xhat."""
+    stem = name.rstrip("'")
+    if stem != name:
+        return symbol(stem) + name[len(stem) :]
+    if name in GREEK or name == "ell":
+        return f"\\{name}"
+    if len(name) == 1 and name.isalpha():
+        return name
+    if parts := re.fullmatch(r"([A-Za-z])_?(hat|bar|tilde)", name):
+        return rf"\{parts[2]}{{{parts[1]}}}"
+    if parts := re.fullmatch(r"([A-Za-z]+)_?([0-9]+)", name):
+        return f"{symbol(parts[1])}_{{{parts[2]}}}"
+    return r"\mathrm{" + re.sub(r"\W", "", name).replace("_", r"\_") + "}"
+
+
+@dataclass(frozen=True)
+class Latex:
+    """`compact` is for running text and subscripts. `marked` holds the very nodes to be marked."""
+
+    notation: Mapping[str, str] = field(default_factory=dict)
+    compact: bool = False
+    marked: tuple[ex.Expr, ...] = ()
+
+    def name(self, name: str) -> str:
+        latex = self.notation.get(name, "")
+        return latex if is_plain_maths(latex) else symbol(name)
+
+    def show(self, expr: ex.Expr, at_least: int = STATEMENT, followed: bool = False) -> str:
+        """`followed` says that a factor comes next, which a sum or a logarithm must not absorb."""
+        if self._level(expr, followed) >= at_least:
+            text = self._bare(expr, followed)
+        else:
+            text = self._fenced("(", self._bare(expr, False), ")")
+        return MARK + text + UNMARK if any(expr is each for each in self.marked) else text
+
+    def entry(self, name: str, indices: Iterable[ex.Expr]) -> str:
+        base, listed = self.name(name), ",".join(map(self._script, indices))
+        if not listed:
+            return base
+        return f"{{{base}}}_{{{listed}}}" if _has_script(base, "_") else f"{base}_{{{listed}}}"
+
+    def ranges(self, binders: Iterable[ex.Binder]) -> str:
+        return (r",\ " + BREAK).join(map(self._range, binders))
+
+    def definition(self, define: tree.Define) -> str:
+        names = tuple(ex.Name(each.name) for each in define.parameters)
+        head = (ex.Index if define.indexed or not names else ex.Call)(define.name, names)
+        text = f"{self.show(head)} = {self.show(define.body, CHOICE)}"
+        ranged = [each for each in define.parameters if each.low is not None]
+        return self._for(text, ranged) if ranged else text
+
+    def _for(self, text: str, binders: Iterable[ex.Binder]) -> str:
+        gap = r"\ " if self.compact else r"\quad"
+        return rf"{text}{gap}{BREAK}\text{{for }}{self.ranges(binders)}"
+
+    def _range(self, binder: ex.Binder) -> str:
+        name = self.name(binder.name)
+        if binder.low is not None and binder.high is not None:
+            return rf"{self._script(binder.low)} \le {name} \le {self._script(binder.high)}"
+        if isinstance(binder.sort, str) and binder.sort in _SETS:
+            return rf"{name} \in {_SETS[binder.sort]}"
+        return rf"{name} \colon {sort_latex(binder.sort)}"
+
+    def _script(self, expr: ex.Expr) -> str:
+        return _unbroken(replace(self, compact=True).show(expr, CHOICE))
+
+    def _level(self, expr: ex.Expr, followed: bool) -> int:
+        match expr:
+            case ex.Big():
+                return SUM if followed else PRODUCT
+            case ex.Binary("/") if self.compact and followed:
+                return SUM
+            case ex.Conditional() if not self.compact:
+                return SUM
+        return level(expr)
+
+    def _fenced(self, left: str, text: str, right: str) -> str:
+        if not self.compact and re.search(r"\\(frac|sum|prod|begin)\b|\\(sum|prod)_", text):
+            return rf"\biggl{left}{text}\biggr{right}"
+        if re.search(r"[(\[]|\\(sqrt|max|min|sum|prod)", text):
+            return rf"\bigl{left}{text}\bigr{right}"
+        return left + text + right
+
+    def _bare(self, expr: ex.Expr, followed: bool) -> str:
+        match expr:
+            case ex.Number(value):
+                return numeral(value)
+            case ex.Name(name):
+                return self.name(name)
+            case ex.Index(name, arguments):
+                return self.entry(name, arguments)
+            case ex.Call():
+                return self._call(expr, followed)
+            case ex.Negate(operand):
+                return "-" + self._operand(operand, followed)
+            case ex.Binary("*", left, right):
+                return self._product(left, right, followed)
+            case ex.Binary("/", left, right):
+                return self._fraction(left, right)
+            case ex.Binary(operator, left, right):
+                return f"{self.show(left, SUM)}{BREAK}{operator} {self._operand(right)}"
+            case ex.Power(base, exponent):
+                return f"{self._base(base)}^{{{exponent}}}"
+            case ex.Indicator(condition):
+                return r"\mathbf{1}\{" + self._script(condition) + r"\}"
+            case ex.Conditional():
+                return self._conditional(expr)
+            case ex.Big(operator, body, binders):
+                signs = "".join(self._big_sign(operator, binder) for binder in binders)
+                return f"{signs} {self._operand(body)}"
+            case ex.Lambda(body, binders):
+                names = ", ".join(self.name(binder.name) for binder in binders)
+                return self._fenced("(", rf"{names} \mapsto {self.show(body)}", ")")
+            case ex.Expectation(body, given):
+                past = "" if given is None else f"_{{{self._script(given)}}}"
+                return rf"\mathbb{{E}}{past}" + self._fenced("[", self.show(body), "]")
+            case ex.Probability(event):
+                return r"\mathbb{P}" + self._fenced("(", self.show(event), ")")
+        return self._statement(expr)
+
+    def _statement(self, expr: ex.Expr) -> str:
+        show = self.show
+        match expr:
+            case ex.Compare(operands, operators):
+                pairs = zip(operators, operands[1:], strict=True)
+                rest = (f"{BREAK}{RELATIONS[sign]} {show(side, SUM)}" for sign, side in pairs)
+                return show(operands[0], SUM) + "".join(rest)
+            case ex.Not(operand):
+                return r"\text{not }" + show(operand, NOT + 2)
+            case ex.Logic("->", left, right):
+                return rf"{show(left, CHOICE)}{BREAK}\implies {show(right, IMPLIES)}"
+            case ex.Logic(word, left, right):
+                first, second = show(left, level(expr)), show(right, level(expr) + 1)
+                return rf"{first}\ {BREAK}\text{{ {word} }}\ {second}"
+            case ex.ForAll(body, binders):
+                return self._for(show(body, IMPLIES), binders)
+            case ex.Fixed(name):
+                return self.name(name) + r"\text{ is fixed in advance}"
+            case ex.Known(body, after):
+                return rf"{show(body, SUM)}\text{{ is known after round }}{show(after, SUM)}"
+        return r"\boxed{?}"
+
+    def _operand(self, expr: ex.Expr, followed: bool = False) -> str:
+        """What comes after a sign, where a second sign needs brackets."""
+        text = self.show(expr, PRODUCT, followed)
+        return self._fenced("(", text, ")") if plain(text).startswith("-") else text
+
+    def _product(self, left: ex.Expr, right: ex.Expr, followed: bool) -> str:
+        first, second = self.show(left, PRODUCT, True), self._operand(right, followed)
+        if self.compact and isinstance(right, ex.Binary) and right.operator == "/":
+            # Without brackets, x (1/x) would read as (x 1)/x.
+            second = self.show(right, POWER)
+        start = plain(second)
+        if start[0].isdigit() or (isinstance(left, ex.Number) and start.startswith(r"\frac")):
+            return rf"{first} \cdot {second}"
+        if start.startswith((r"\sum", r"\prod", r"\biggl", r"\exp\biggl", r"\mathbb{E}")):
+            return first + BREAK + (r"\," if start.startswith(r"\mathbb") else "") + second
+        words = r"\mathrm" in start[:7] or re.search(r"\\mathrm\{\w+\}$", plain(first))
+        return rf"{first}\,{second}" if words else f"{first} {second}"
+
+    def _fraction(self, top: ex.Expr, bottom: ex.Expr) -> str:
+        if self.compact:
+            return f"{self.show(top, PRODUCT, True)}/{self.show(bottom, POWER, True)}"
+        if isinstance(top, ex.Negate):
+            return "-" + self._fraction(top.operand, bottom)
+        inside = replace(self, compact=True)
+        return _unbroken(rf"\frac{{{inside.show(top)}}}{{{inside.show(bottom)}}}")
+
+    def _base(self, base: ex.Expr) -> str:
+        text = self.show(base, ATOM)
+        if isinstance(base, ex.Call) and base.name in ex.FUNCTIONS:
+            return self._fenced("(", text, ")")
+        is_name = isinstance(base, ex.Name | ex.Index)
+        return f"{{{text}}}" if is_name and _has_script(text, "^'") else text
+
+    def _call(self, call: ex.Call, followed: bool) -> str:
+        first = call.arguments[0]
+        listed = (", " + BREAK).join(self.show(each, IMPLIES) for each in call.arguments)
+        match call.name:
+            case "sqrt":
+                return rf"\sqrt{{{_unbroken(listed)}}}"
+            case "abs":
+                return self._fenced(r"\lvert ", listed, r"\rvert ")
+            case "exp" if isinstance(first, ex.Number) and first.value == 1:
+                return "e"
+            case "exp" if _fits_in_exponent(first):
+                return f"e^{{{self._script(first)}}}"
+            case "log" if isinstance(first, ex.Name | ex.Number | ex.Index) and not followed:
+                return rf"\log {listed}"
+        head = f"\\{call.name}" if call.name in ex.FUNCTIONS else self.name(call.name)
+        return head + self._fenced("(", listed, ")")
+
+    def _conditional(self, expr: ex.Conditional) -> str:
+        small = replace(self, compact=True)
+        then, condition, otherwise = (small.show(each, CHOICE) for each in ex.children(expr))
+        if self.compact:
+            return rf"{then}\text{{ if }}{condition}\text{{, else }}{otherwise}"
+        rows = rf"{then} & \text{{if }}{condition} \\ {otherwise} & \text{{otherwise}}"
+        return rf"\begin{{cases}}{plain(rows)}\end{{cases}}"
+
+    def _big_sign(self, operator: str, binder: ex.Binder) -> str:
+        if operator in ("max", "min") or binder.low is None or binder.high is None:
+            return f"{_BIG_SIGNS[operator]}_{{{self._range(binder)}}}"
+        low, high = self._script(binder.low), self._script(binder.high)
+        return f"{_BIG_SIGNS[operator]}_{{{self.name(binder.name)}={low}}}^{{{high}}}"
+
+
+def sort_latex(sort: ex.Sort) -> str:
+    words = re.sub(r"\w+", lambda word: _SETS.get(word[0], symbol(word[0])), show_sort(sort))
+    return words.replace("->", r"\to")
+
+
+def _unbroken(latex: str) -> str:
+    return latex.replace(BREAK, " ")
+
+
+def _has_script(latex: str, signs: str) -> bool:
+    return any(sign in latex.replace(r"\_", "") for sign in signs)
+
+
+def _fits_in_exponent(expr: ex.Expr) -> bool:
+    parts = list(ex.walk(expr))
+    simple = ex.Name | ex.Number | ex.Negate | ex.Binary
+    return len(parts) <= _LARGEST_EXPONENT and all(isinstance(part, simple) for part in parts)
