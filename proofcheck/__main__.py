@@ -1,6 +1,6 @@
 import sys
 
-from proofcheck.cli.main import main
+from proofcheck.cli.main import start
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(start())

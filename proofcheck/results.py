@@ -1,5 +1,6 @@
 """What a check found, as plain data."""
 
+import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -9,6 +10,7 @@ from proofcheck.syntax import tree
 from proofcheck.syntax.claims import Claim
 from proofcheck.syntax.errors import Position
 from proofcheck.syntax.expressions import Expr
+from proofcheck.syntax.latex import Latex, notation_of, plain
 
 
 class Verdict(StrEnum):
@@ -125,6 +127,8 @@ class Result:
     conclusion: Expr | None
     hypotheses: tuple[Expr, ...]
     verdict: Verdict
+    # The givens that are integers; the others are real.
+    integers: tuple[str, ...] = ()
     # How many of the hypotheses, at their end, are the result's own and not the file's.
     own_hypotheses: int = 0
     uses: tuple[str, ...] = ()
@@ -167,6 +171,32 @@ class Result:
             "failures": [_failure_json(failure) for failure in self.failures],
             "notices": list(self.notices),
         }
+
+    def _repr_latex_(self) -> str | None:
+        """For notebooks: the conclusion."""
+        return self.conclusion and f"$${plain(Latex().show(self.conclusion))}$$"
+
+    def _repr_markdown_(self) -> str:
+        """For notebooks: the verdict, the statement with its hypotheses, and any failures."""
+        return _typeset(self, Latex(), self.hypotheses)
+
+
+def _typeset(result: Result, latex: Latex, hypotheses: tuple[Expr, ...]) -> str:
+    given = _typeset_inline(latex, hypotheses)
+    parts = [f"**{result.verdict}** `{result.name}`" + (f", given {given}" if given else "")]
+    parts += [f"$${plain(latex.show(result.conclusion))}$$"] if result.conclusion else []
+    for failure in result.failures:
+        lines = [f"line {failure.position.line}: {failure.message}", failure.statement]
+        if failure.counterexample:
+            lines += (f"{name} = {value}" for name, value in failure.counterexample.values.items())
+        # Indented, so that a notebook shows the file's words as they are.
+        parts.append(textwrap.indent("\n".join(lines), "    "))
+    return "\n\n".join(parts)
+
+
+def _typeset_inline(latex: Latex, statements: tuple[Expr, ...]) -> str:
+    compact = Latex(latex.notation, compact=True)
+    return "; ".join(f"${plain(compact.show(each))}$" for each in statements)
 
 
 def _failure_json(failure: Failure) -> dict[str, Any]:
@@ -215,3 +245,14 @@ class Checked:
             if result.name == name:
                 return result
         raise KeyError(name)
+
+    def _repr_markdown_(self) -> str:
+        """For notebooks: each result in the file's notation, with each hypothesis said once."""
+        latex, parts, said = Latex(notation_of(self.document)), [], 0
+        for result in self.results:
+            shared = len(result.hypotheses) - result.own_hypotheses
+            if shared > said:
+                parts.append(f"Given {_typeset_inline(latex, result.hypotheses[said:shared])}.")
+                said = shared
+            parts.append(_typeset(result, latex, result.hypotheses[shared:]))
+        return "\n\n".join(parts)

@@ -12,7 +12,7 @@ from rich.console import Console
 from proofcheck import wording
 from proofcheck.audit import opinion
 from proofcheck.audit.obligations import KINDS, export, scripts_of
-from proofcheck.cli.options import _positive, add_limits, solver_for
+from proofcheck.cli.options import positive, add_limits, solver_for
 from proofcheck.cli.terminal import Terminal
 from proofcheck.results import AXIOM_STATEMENTS, MEAN_VALUE_RULE, Verdict
 from proofcheck.solver import Solver
@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--smtlib", type=Path, metavar="DIR", help="write each SMT obligation to a file in DIR")
     add(
         "--cvc5-time-limit",
-        type=_positive,
+        type=positive,
         default=opinion.SECONDS,
         metavar="SECONDS",
         help="cvc5's time for one obligation (default: %(default)g)",

@@ -1,6 +1,7 @@
 """Picks the command, and turns bad input into a message and exit code 2."""
 
 import argparse
+import gc
 import importlib
 import io
 import os
@@ -42,8 +43,16 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
     return parser
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    arguments = list(sys.argv[1:] if argv is None else argv)
+def start() -> int:
+    """The process's entry point. A proof's objects stay alive, so collecting them is wasted time."""
+    gc.set_threshold(1_000_000)
+    code = main(sys.argv[1:])
+    gc.freeze()
+    return code
+
+
+def main(argv: Sequence[str]) -> int:
+    arguments = list(argv)
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help")):
         arguments.insert(0, "check")
     for stream in (sys.stdout, sys.stderr):

@@ -5,7 +5,7 @@ import argparse
 from proofcheck.solver import MEMORY_MEGABYTES, STEP_SECONDS, Solver
 
 
-def _positive(text: str) -> float:
+def positive(text: str) -> float:
     value = float(text)
     if not 0 < value < float("inf"):
         raise argparse.ArgumentTypeError(f"{text} is not a positive number")
@@ -15,14 +15,14 @@ def _positive(text: str) -> float:
 def add_limits(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--time-limit",
-        type=_positive,
+        type=positive,
         default=STEP_SECONDS,
         metavar="SECONDS",
         help="stop a line after this long, and leave it undecided (default: %(default)g)",
     )
     parser.add_argument(
         "--memory-limit",
-        type=_positive,
+        type=positive,
         default=MEMORY_MEGABYTES,
         metavar="MB",
         help="the same, for Z3's memory (default: %(default)g)",

@@ -38,6 +38,7 @@ class Bench:
         self._foundation = set(foundation.recipes)
         self._recipes: dict[Const, Recipe] = dict(foundation.recipes)
         self._definitions: dict[Const, Definition | None] = {}
+        self._earlier_work = 0
         self._files: dict[Hashable, Context] = {}
         self._workshop = Workshop(
             solver, Budget(solver.seconds), foundation.vocabulary, self._definition
@@ -53,13 +54,19 @@ class Bench:
 
     def allow(self, work: int = LINE_WORK) -> None:
         """Start a new line's budget."""
+        self._earlier_work = self.spent
         self._workshop.budget = Budget(self.solver.seconds, work)
+
+    @property
+    def spent(self) -> int:
+        """All the work that has been done here."""
+        return self._earlier_work + self._workshop.budget.spent
 
     def _definition(self, constant: Const) -> Definition | None:
         if constant not in self._definitions and constant in self._recipes:
             # What a line may do must not depend on whether it is the first to need this.
             budget = self._workshop.budget
-            self.allow()
+            self._workshop.budget = Budget(self.solver.seconds)
             try:
                 derived = self._recipes[constant].derive(self._blank)
             finally:

@@ -1,7 +1,7 @@
 """What the reasons after `by` refer to, and the facts that they give."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from proofcheck import kernel
 from proofcheck.kernel import AXIOMS, Theorem
@@ -70,9 +70,9 @@ def visible(entry: Entry) -> dict[str, Entry]:
 
 def _find(entry: Entry, name: str) -> Entry | None:
     own = entry.module.by_name.get(name)
-    if own and own.number < entry.number:
-        return own
-    return entry.module.imported.get(name) or entry.library.entries.get(name)
+    found = entry.module.imported.get(name) or entry.library.entries.get(name)
+    found = own if own and own.number < entry.number else found
+    return found if found and found.kind != "definition" else None
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,8 @@ def _reason(place: Place, reason: tree.Reason) -> Reasons:
     entry, scope, name = place.entry, place.scope, reason.name
     named = [each.term for each in scope.hypotheses if each.name == name]
     if not named and name not in scope.own and (result := _find(entry, name)) and result.opened:
-        return Reasons(results=(_instance(place, reason, result),))
+        citation = _instance(place, reason, result)
+        return Reasons(results=_by_same_names(place, citation) or (citation,))
     if reason.instance:
         raise InputError(
             f"`{name}` is not an earlier result, so it takes no values.", reason.position
@@ -127,7 +128,9 @@ def _reason(place: Place, reason: tree.Reason) -> Reasons:
 def _unknown(place: Place, name: str) -> str:
     if name == place.entry.name:
         return f"`{name}` cannot be cited in its own proof: that would be circular."
-    if later := place.entry.module.by_name.get(name):
+    if (later := place.entry.module.by_name.get(name)) and later.kind == "definition":
+        return f"`{name}` is used wherever it is needed, and cannot be cited."
+    if later:
         line = later.position.line
         return f"`{name}` comes later, on line {line}: citing it here could be circular."
     if name[0].isdigit():
@@ -174,7 +177,30 @@ def _instance(place: Place, reason: tree.Reason, result: Entry) -> Citation:
     return Citation(result, values, (*free, W))
 
 
+def _by_same_names(place: Place, citation: Citation) -> tuple[Citation, ...]:
+    """A result of another proof file is taken at the names here, if they settle all its givens."""
+    result, values = citation.entry, dict(citation.values)
+    if result.module is place.entry.module or result.name not in place.entry.module.imported:
+        return ()
+    for name, theirs in result.scope.symbols.items():
+        ours = place.scope.symbols.get(name)
+        if theirs.origin in result.scope.givens and ours and ours.term.type is theirs.term.type:
+            assert isinstance(theirs.origin, Var)
+            values.setdefault(theirs.origin, _like(ours.term, theirs.term))
+    if not all(given in values for given in result.scope.givens):
+        return ()
+    return (replace(citation, values=values), citation)
+
+
+def _like(value: Term, variable: Term) -> Term:
+    """A random variable's value is a function of the outcome."""
+    return function([W], value) if W in variable.free else value
+
+
 def _value(scope: Scope, lets: dict[str, ex.Expr], binding: tree.Define, like: Term) -> Term:
+    whole = isinstance(binding.body, ex.Name) and scope.symbols.get(binding.body.name)
+    if whole and not binding.parameters and whole.term.type is like.type:
+        return _like(whole.term, like)
     type, parameters = like.type, []
     for binder in binding.parameters:
         if type.argument is None or type.result is None:
@@ -189,7 +215,7 @@ def _value(scope: Scope, lets: dict[str, ex.Expr], binding: tree.Define, like: T
         for new, old in zip(text.binders, binding.parameters, strict=True)
     }
     value = function(parameters, elaborate(scope, ex.substitute(text.body, renamed), type).term)
-    return function([W], value) if W in like.free else value
+    return _like(value, like)
 
 
 def facts_of(citation: Citation, user: Entry, scope: Scope) -> Iterator[Theorem]:

@@ -38,8 +38,9 @@ _SUBJECTS = {
 class Explainer:
     """Without `thorough`, it searches for neither counterexamples nor missing reasons."""
 
-    def __init__(self, attempt: Attempt, thorough: bool) -> None:
-        self.attempt, self.entry, self.thorough = attempt, attempt.entry, thorough
+    def __init__(self, attempt: Attempt, thorough: bool, suggest: bool) -> None:
+        self.attempt, self.entry = attempt, attempt.entry
+        self.thorough, self.suggest = thorough, thorough and suggest
         self.printer = Printer()
         self._examples: dict[Position, Counterexample | None] = {}
 
@@ -81,6 +82,8 @@ class Explainer:
         statement = self.printer.show(line.written)
         if line.meaning is None or "?" in line.resolved.methods:
             return Failure("open", line.position, statement, "this is still open: replace the `?`.")
+        if outcome.after_hole:
+            return Failure("open", line.position, statement, "this waits for the `?` above it.")
         given = (*self._cited(line), *self._hypotheses(line.place, named=False))
         failure = Failure("unproved", line.position, statement, "", given)
         if line.kind != "cases" and (example := self.counterexample(line.claim_at)):
@@ -95,7 +98,7 @@ class Explainer:
             )
         if isinstance(outcome.trouble, LimitReached):
             return replace(failure, kind="limit", message=_limit(outcome.trouble))
-        hints = suggestions(self.attempt.checker, line) if self.thorough else ()
+        hints = suggestions(self.attempt.checker, line) if self.suggest else ()
         return replace(failure, message=self._unproved(outcome), suggestions=hints)
 
     def _unproved(self, outcome: LineOutcome) -> str:

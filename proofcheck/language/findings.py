@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from proofcheck.kernel import Theorem
+from proofcheck.kernel.terms import INT
 from proofcheck.language.attempts import Attempt
 from proofcheck.language.evidence import obligations_of
 from proofcheck.language.explain import Explainer
@@ -16,9 +17,9 @@ from proofcheck.syntax.printer import Printer, show
 ENGINES = ("SymPy", "Z3")
 
 
-def findings(attempt: Attempt, thorough: bool, keep_obligations: bool) -> Result:
+def findings(explainer: Explainer, keep_obligations: bool) -> Result:
+    attempt = explainer.attempt
     entry, checker = attempt.entry, attempt.checker
-    explainer = Explainer(attempt, thorough)
     undefined = [(each, explainer.of_need(each)) for each in checker.needs if not each.theorem]
     failures = [failure for _, failure in undefined]
     # A line whose text has no value is not blamed a second time for being unproved.
@@ -44,7 +45,9 @@ def findings(attempt: Attempt, thorough: bool, keep_obligations: bool) -> Result
     everything = [attempt.theorem, *(each.theorem for each in checker.lines), *attempt.obligations]
     distinct = {(each.position, each.message): each for each in failures}
     hypotheses = hypotheses_of(entry)
-    given = f", given {'; '.join(map(show, hypotheses))}" if hypotheses else ""
+    integers = tuple(each.name for each in entry.scope.givens if each.type is INT)
+    stated = [f"integer {', '.join(integers)}"] * bool(integers) + list(map(show, hypotheses))
+    given = f", given {'; '.join(stated)}" if stated else ""
     return Result(
         name=entry.name,
         kind=entry.kind,
@@ -54,6 +57,7 @@ def findings(attempt: Attempt, thorough: bool, keep_obligations: bool) -> Result
         conclusion=conclusion_of(entry) if entry.opened else None,
         hypotheses=hypotheses,
         verdict=Verdict.UNDECIDED,
+        integers=integers,
         own_hypotheses=len(entry.scope.hypotheses) - len(entry.outer.hypotheses),
         uses=tuple(each.name for each in attempt.uses),
         engines=_engines(*everything),

@@ -15,7 +15,7 @@ from proofcheck.language.entries import Entry, Opened, open_statement
 from proofcheck.language.modules import add_let
 from proofcheck.language.scope import Scope, W
 from proofcheck.prover import induction
-from proofcheck.prover.formulas import arguments, comparisons, is_number, offset
+from proofcheck.prover.formulas import OUTCOME, arguments, comparisons, is_number, offset
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.claims import case_conditions, induction_of, link_statement, written_out
@@ -267,18 +267,20 @@ def _induction(scope: Scope, opened: Opened, step: tree.Induction, lets: Lets) -
     if step.start:
         start = elaborate(opened.scope, written_out(step.start, lets), INT).term
     else:
-        start = _natural_start(opened.scope, t, step.downward)
+        start = natural_start(opened.scope, t, step.downward)
     if t in start.free:
         raise InputError(f"the start may not mention `{step.variable}`.", step.position)
     outer = [each.term for each in scope.hypotheses if t in each.term.free]
-    own = [each for each in opened.introduced if each is not t and each not in start.free]
+    # The hypothesis holds for all values of the other variables, but is about the same functions.
+    functions = {e for e in opened.introduced if e.type.argument and e.type is not OUTCOME}
+    own = [each for each in opened.introduced if each not in {t, *start.free, *functions}]
     reverted = (*dict.fromkeys(outer), *own)
     return Induction(
         t, start, step.downward, reverted, lam(t, closed(opened.target.term, reverted))
     )
 
 
-def _natural_start(scope: Scope, t: Var, downward: bool) -> Term:
+def natural_start(scope: Scope, t: Var, downward: bool) -> Term:
     """The latest bound that the hypotheses put on the variable, on the side where it starts."""
     for hypothesis in reversed(scope.hypotheses):
         for compared in comparisons(hypothesis.term):

@@ -21,7 +21,7 @@ from proofcheck.prover.context import Context
 from proofcheck.prover.derivative import Stuck
 from proofcheck.prover.formulas import OUTCOME
 from proofcheck.prover.logic import apply, close, cut
-from proofcheck.prover.prove import FULL, Effort
+from proofcheck.prover.prove import FULL, LIGHT, Effort
 from proofcheck.prover.side import side
 from proofcheck.solver import LimitReached
 from proofcheck.syntax.errors import Position
@@ -38,6 +38,7 @@ class LineOutcome:
     theorem: Theorem | None
     trouble: Trouble | None = None
     found: str | None = None
+    after_hole: bool = False
 
 
 @dataclass(frozen=True)
@@ -179,6 +180,11 @@ class ProofChecker:
             self.defined(scope, meaning.needs, line.claim_at, line.resolved)
         if meaning is None or "?" in line.resolved.methods:
             outcome = LineOutcome(line, None)
+        elif any(each.line.meaning is None for each in self.lines):
+            # It may well rest on what is not written yet, so it gets one cheap try and no blame.
+            branch = self.branch(self.work // 10, LIGHT[:2])
+            theorem, _ = branch.tried(lambda: branch._directly(line, meaning.term))
+            outcome = LineOutcome(line, theorem, after_hole=theorem is None)
         elif "auto" in line.resolved.methods:
             outcome = self._searched(line)
         else:

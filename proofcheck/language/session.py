@@ -10,13 +10,13 @@ from types import TracebackType
 
 from proofcheck.kernel import AXIOMS, KernelError, Theorem
 from proofcheck.language.attempts import Attempt, attempt_entry
+from proofcheck.language.auto.search import search
 from proofcheck.language.bench import Bench
 from proofcheck.language.contradictions import Consistency
 from proofcheck.language.entries import Entry, Module
+from proofcheck.language.explain import Explainer
 from proofcheck.language.findings import ENGINES, findings
 from proofcheck.language.modules import library_modules
-from proofcheck.language.plans import Line
-from proofcheck.language.proofs import ProofChecker
 from proofcheck.language.validation import deep_recursion, validate
 from proofcheck.prover.logic import cut
 from proofcheck.results import Checked, Result, Verdict, worst
@@ -29,7 +29,8 @@ class Session:
     """Keeps one Z3 process, and the library's theorems once it has proved them.
 
     With `obligations`, each line keeps what the engines discharged for it. Without `explain`, a
-    line that is not proved is undecided, with no search for counterexamples or missing reasons.
+    line that is not proved is undecided, with no search for counterexamples or missing reasons;
+    without `suggest`, only the search for missing reasons is left out.
     """
 
     def __init__(
@@ -40,10 +41,11 @@ class Session:
         megabytes: int = MEMORY_MEGABYTES,
         obligations: bool = False,
         explain: bool = True,
+        suggest: bool = True,
         solver: Solver | None = None,
     ) -> None:
         self.solver = solver or Solver(seed, seconds, megabytes)
-        self.obligations, self.explain = obligations, explain
+        self.obligations, self.explain, self.suggest = obligations, explain, suggest
         with deep_recursion():
             self._bench = Bench(self.solver)
         self._consistency = Consistency()
@@ -66,7 +68,8 @@ class Session:
         """The file's results, or just those of the given steps or names."""
         module = self.open(document)
         entries = select(module, only)
-        checked = self.collect(module, entries)
+        with deep_recursion():
+            checked = self.collect(module, entries)
         self.release(module)
         return checked
 
@@ -111,7 +114,7 @@ class Session:
 
     def _attempt(self, entry: Entry) -> Attempt:
         if entry not in self._attempts:
-            self._attempts[entry] = attempt_entry(self._bench, entry, _search)
+            self._attempts[entry] = attempt_entry(self._bench, entry, search)
         return self._attempts[entry]
 
     def _closure(self, entries: list[Entry], stop_at_proved: bool = True) -> list[Entry]:
@@ -129,7 +132,7 @@ class Session:
 
     def _judged(self, entry: Entry) -> Result:
         attempt = self._attempt(entry)
-        result = findings(attempt, self.explain, self.obligations)
+        result = findings(Explainer(attempt, self.explain, self.suggest), self.obligations)
         below = self._closure([entry])
         faulty = [each for each in below if not self._attempt(each).sound]
         if not faulty:
@@ -192,7 +195,3 @@ def select(module: Module, only: Iterable[str]) -> list[Entry]:
         each for each in module.entries if not isinstance(each.source, tree.Given | tree.Assume)
     ]
     return [each for each in shown if not wanted or each.name in wanted or each.step in wanted]
-
-
-def _search(checker: ProofChecker, line: Line) -> tuple[ProofChecker, Theorem, str] | None:
-    return None

@@ -1,8 +1,7 @@
 """Finds the reasons that would close a line, by trying them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import islice
 
 from proofcheck.kernel.terms import App, Const, Lam, Op, Term
 from proofcheck.language.citations import resolve, visible
@@ -10,45 +9,54 @@ from proofcheck.language.entries import Entry
 from proofcheck.language.plans import LINK, Line
 from proofcheck.language.proofs import ProofChecker
 from proofcheck.prover.formulas import constants
-from proofcheck.prover.prove import LIGHT
+from proofcheck.prover.prove import LIGHT, Effort
 from proofcheck.syntax import tree
 
-WORK = 2_500
-MOST_TRIED = 30
-MOST_SUGGESTED = 3
+WORK = 2_000
+TOTAL_WORK = 25_000
+MOST_TRIED = 14
 _TELLING = ("exp", "log", "sqrt")
 
 
 def suggestions(checker: ProofChecker, line: Line) -> tuple[str, ...]:
-    """Each entry is a list of reasons, as it would be added after `by`."""
+    """A list of reasons that closes the line when it is added after `by`; or nothing."""
     if line.meaning is None or line.kind == "cases" or checker.entry.kind == "definition":
         return ()
     if "auto" in line.resolved.methods:
         return ()
     written = {reason.name for reason in line.reasons}
     names = [name for name in candidates(line) if name not in written][:MOST_TRIED]
-    closes = partial(_closes, checker.branch(WORK, LIGHT), line)
-    if singles := list(islice((name for name in names if closes([name])), MOST_SUGGESTED)):
-        return tuple(singles)
-    # Perhaps several are missing: start from all of the file's own, and drop what is not needed.
-    library = checker.entry.library.entries
-    several = [name for name in names if name not in library and name not in ("draw", "tower")]
-    for needed in (several, *([name, "definition"] for name in names[:8] if "definition" in names)):
-        if len(needed) > 1 and closes(needed, 4 * WORK):
-            for name in list(needed):
+    closes = partial(_closes, checker, line)
+    limit = checker.bench.spent + TOTAL_WORK
+    for needed, efforts in _guesses(checker, names):
+        if checker.bench.spent > limit:
+            break
+        if closes(needed, efforts):
+            for name in list(needed) if len(needed) > 1 else ():
                 fewer = [each for each in needed if each != name]
-                needed = fewer if closes(fewer, 4 * WORK) else needed
-            return (", ".join(needed),) if needed else ()
+                needed = fewer if fewer and closes(fewer, efforts) else needed
+            return (", ".join(needed),)
     return ()
 
 
-def _closes(checker: ProofChecker, line: Line, names: list[str], work: int = WORK) -> bool:
+def _guesses(
+    checker: ProofChecker, names: list[str]
+) -> Iterator[tuple[list[str], Sequence[Effort]]]:
+    """Each reason alone, cheaply and then less so; then each with the file's own definitions."""
+    for efforts in (LIGHT[:1], LIGHT[1:2]):
+        yield from (([name], efforts) for name in names)
+    assumed = [each.name for each in checker.entry.scope.hypotheses if each.name in names]
+    usual = [name for name in ("definition", *assumed) if name and name in names]
+    for name in names if usual else ():
+        yield list(dict.fromkeys([*usual, name])), LIGHT[:2]
+
+
+def _closes(checker: ProofChecker, line: Line, names: list[str], efforts: Sequence[Effort]) -> bool:
     assert line.meaning is not None
     reasons = line.resolved | resolve(line.place, map(tree.Reason, names))
-    checker = checker.branch(work, LIGHT)
-    return bool(
-        checker.tried(partial(checker.prove, line.place.scope, line.meaning.term, reasons))[0]
-    )
+    branch = checker.branch(WORK, efforts)
+    job = partial(branch.prove, line.place.scope, line.meaning.term, reasons)
+    return bool(branch.tried(job)[0])
 
 
 def candidates(line: Line) -> Iterator[str]:
@@ -56,15 +64,15 @@ def candidates(line: Line) -> Iterator[str]:
     assert line.meaning is not None
     entry, scope = line.place.entry, line.place.scope
     hypotheses = [each.term for each in scope.hypotheses[len(entry.outer.hypotheses) :]]
-    stated = _signature(line.meaning.term)
-    present = stated.union(*map(_signature, hypotheses))
+    stated = signature(line.meaning.term)
+    present = stated.union(*map(signature, hypotheses))
     own = [each for each in constants(line.meaning.term) if each.name in scope.own]
     if own:
         yield "definition"
     if "expect" in stated:
         yield from ("draw", "tower")
     yield from (each.name for each in reversed(scope.hypotheses) if each.name and each.name != LINK)
-    present = present.union(*(_signature(each.body) for each in own))
+    present = present.union(*(signature(each.body) for each in own))
     results = [each for each in visible(entry).values() if each not in entry.standing]
     mine = [each for each in reversed(results) if each.name not in entry.library.entries]
     related = (each for each in mine if _about(each) & stated or not _about(each))
@@ -77,15 +85,15 @@ def candidates(line: Line) -> Iterator[str]:
 
 def _about(entry: Entry) -> frozenset[str]:
     assert entry.opened is not None
-    return _signature(entry.opened.target.term)
+    return signature(entry.opened.target.term)
 
 
-def _signature(term: Term) -> frozenset[str]:
+def signature(term: Term) -> frozenset[str]:
     """The defined constants and the transcendental functions that stand in the term."""
     if isinstance(term, App):
-        return _signature(term.head).union(*map(_signature, term.args))
+        return signature(term.head).union(*map(signature, term.args))
     if isinstance(term, Lam):
-        return _signature(term.body)
+        return signature(term.body)
     if isinstance(term, Const) or (isinstance(term, Op) and term.name in _TELLING):
         return frozenset([term.name])
     return frozenset()

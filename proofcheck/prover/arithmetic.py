@@ -2,27 +2,31 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, islice
 
 from proofcheck.kernel import Theorem
-from proofcheck.kernel.terms import INT, REAL, Term, op, operands, operator_of
+from proofcheck.kernel.terms import REAL, Term, op, operands, operator_of
 from proofcheck.prover.context import Context
 from proofcheck.prover.enclosures import enclosures
 from proofcheck.prover.formulas import (
+    ZERO,
     about_integers,
     all_subterms,
     arguments,
+    as_real,
     atoms,
     comparisons,
+    left_of,
     relation,
+    right_of,
 )
 from proofcheck.prover.logic import ring
 from proofcheck.prover.normal import normal
 from proofcheck.prover.polynomials import Monomial, Polynomial, expand, monomial_term, quotient
-from proofcheck.prover.side import connected, nearby
+from proofcheck.prover.side import connected, nearby, side
 from proofcheck.prover.signs import order_facts, sign_facts
 
-MOST_MULTIPLES = 24
+MOST_MULTIPLES = 12
 MOST_EXPONENTIALS = 8
 
 
@@ -37,6 +41,7 @@ def linear(context: Context, goal: Term, facts: Sequence[Theorem]) -> Theorem | 
 
 def with_products(context: Context, goal: Term, facts: Sequence[Theorem]) -> Theorem | None:
     """As `linear`, after multiplying facts by what makes their monomials meet the goal's."""
+    facts = list({fact.statement: fact for fact in facts}.values())
     wanted = dict.fromkeys(
         powers for each in comparisons(goal) for powers in expand(each.gap).terms
     )
@@ -55,14 +60,31 @@ def with_products(context: Context, goal: Term, facts: Sequence[Theorem]) -> The
             if (multiplier := _multiplier(target, powers))
         )
         for multiplier, hits in multipliers.items():
-            ranked.append((len(gap.terms) - hits, -hits, multiplier, gap, compared))
+            ranked.append((len(gap.terms) - hits, -hits, multiplier, fact))
     ranked.sort(key=lambda entry: entry[:2])
-    products = []
-    for _, _, multiplier, gap, compared in ranked[:MOST_MULTIPLES]:
-        products.append(normal(context, op("*", monomial_term(multiplier), gap.term())))
-        if compared.left.type is INT:
-            products.append(ring(op("real", compared.gap), gap.term()))
+    found = (_multiplied(context, *entry[2:]) for entry in ranked[: 2 * MOST_MULTIPLES])
+    products = list(islice(filter(None, found), MOST_MULTIPLES))
     return linear(context, goal, [*facts, *products]) if products else None
+
+
+def _multiplied(context: Context, multiplier: Monomial, fact: Theorem) -> Theorem | None:
+    """The fact times the multiplier, in normal form, if the multiplier's sign is evident."""
+
+    def multiplied() -> Theorem | None:
+        compared, factor = relation(fact.statement), monomial_term(multiplier)
+        assert compared is not None
+        gap = expand(compared.gap).term()
+        product = normal(context, op("*", factor, gap))
+        premises = [fact, product, ring(as_real(compared.gap), gap)]
+        premises += sign_facts(context, [left_of(product)])
+        if compared.kind == "=":
+            return context.smt(premises, op("=", ZERO, right_of(product)))
+        for kind, sign in ((compared.kind, ">"), ("<=", ">="), (">=", "<=")):
+            if known := side(context, op(sign, factor, ZERO)):
+                return context.smt([*premises, known], op(kind, ZERO, right_of(product)))
+        return None
+
+    return context.remember(("multiplied", multiplier, fact.statement), multiplied)
 
 
 def _multiplier(target: Monomial, powers: Monomial) -> Monomial:

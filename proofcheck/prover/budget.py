@@ -7,7 +7,7 @@ from proofcheck.solver import LimitReached
 
 # Work is counted, not timed, so that a verdict does not depend on the machine's load.
 LINE_WORK = 60_000
-LINEAR_RLIMIT = 3_000_000
+LINEAR_RLIMIT = 1_000_000
 NONLINEAR_RLIMIT = 600_000
 
 
@@ -25,13 +25,14 @@ class Budget:
 
     seconds: float
     work: int = LINE_WORK
+    spent: int = 0
     started: float = field(default_factory=time.monotonic)
     # How many rewrite rules are being applied inside one another.
     nesting: int = 0
 
     def spend(self, work: int) -> None:
-        self.work -= work
-        if self.work < 0:
+        self.spent += work
+        if self.spent > self.work:
             raise OutOfWork
         if time.monotonic() - self.started > self.seconds:
             raise LimitReached(f"the time limit of {self.seconds:g} s")

@@ -16,7 +16,7 @@ from proofcheck.prover.logic import specialized
 from proofcheck.solver import Solver
 
 T = TypeVar("T")
-LARGEST_PROBLEM = 2_000_000
+LARGEST_PROBLEM = 200_000
 
 
 @dataclass
@@ -28,6 +28,7 @@ class Workshop:
     # Constants of the library, by name.
     vocabulary: Mapping[str, Const]
     definition_of: Callable[[Const], Definition | None]
+    integer_answers: dict[tuple[Term, ...], Theorem | None] = field(default_factory=dict)
     enclosures: dict[Term, Theorem] = field(default_factory=dict)
 
 
@@ -52,6 +53,7 @@ class Context:
     methods: frozenset[str] = frozenset()
     depth: int = 0
     memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+    normal_forms: dict[Term, Theorem] = field(default_factory=dict, init=False, repr=False)
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         if key not in self.memo:
@@ -116,10 +118,11 @@ class Context:
 
     def smt(self, premises: Sequence[Theorem], goal: Term, mode: str = "linear") -> Theorem | None:
         distinct = list({premise.statement: premise for premise in premises}.values())
-        if goal.size + sum(premise.statement.size for premise in distinct) > LARGEST_PROBLEM:
+        size = goal.size + sum(premise.statement.size for premise in distinct)
+        if size > LARGEST_PROBLEM:
             raise GaveUp("it is too large for Z3")
         linear = mode == "linear"
-        self.spend(4 + len(distinct) // 2 if linear else 1_000)
+        self.spend((4 if linear else 400) + len(distinct) // 3 + size // 150)
         limit = LINEAR_RLIMIT if linear else NONLINEAR_RLIMIT
         return kernel.smt(self.workshop.solver, distinct, goal, mode, limit)
 

@@ -5,16 +5,31 @@ from dataclasses import dataclass, replace
 
 from proofcheck import kernel
 from proofcheck.kernel import KernelError, Theorem
-from proofcheck.kernel.terms import REAL, Const, Term, Var, app, op, operands, substitute
+from proofcheck.kernel.terms import (
+    REAL,
+    Const,
+    Term,
+    Var,
+    app,
+    op,
+    operands,
+    operator_of,
+    substitute,
+)
 from proofcheck.prover.context import Context
 from proofcheck.prover.formulas import (
     ONE,
     ZERO,
     arguments,
+    as_real,
+    atoms,
     comparisons,
+    exchange,
+    is_number,
     order,
     relation,
     right_of,
+    subterms,
 )
 from proofcheck.prover.logic import apply, close, restate_back
 from proofcheck.prover.normal import normal
@@ -64,7 +79,7 @@ def by_derivative(
         else kernel.reflexive(compared.gap)
     )
     stuck = Stuck(0, "there is no real variable to differentiate in")
-    reals = sorted((each for each in goal.free if each.type is REAL), key=order)
+    reals = _variables(goal)
     for x in [plan[0].variable] if plan[0].variable else reals:
         for start in [plan[0].start] if plan[0].start else _starts(context, x):
             argument = _Argument(right_of(gap), x, start, compared.kind, plan[1:], prover)
@@ -75,19 +90,38 @@ def by_derivative(
     raise stuck
 
 
-def _starts(context: Context, x: Var) -> Iterator[Term]:
+def derivative(x: Var, term: Term) -> Term:
+    """The derivative that the kernel's rule would ask about."""
+    evidence = kernel.mean_value(x, term, ZERO, ONE).evidence
+    assert evidence is not None
+    return evidence.goal
+
+
+def _variables(goal: Term) -> list[Term]:
+    """What can be varied: real variables, and then integers and other unknowns, as reals."""
+    found, pending = [], list(atoms(goal))
+    while pending:
+        atom = pending.pop(0)
+        if operator_of(atom) in ("inv", "exp", "log", "sqrt"):
+            pending += atoms(arguments(atom)[0])
+        elif is_number(atom):
+            found.append(as_real(atom))
+    return sorted(dict.fromkeys(found), key=order)
+
+
+def _starts(context: Context, x: Term) -> Iterator[Term]:
     """0, 1, and the bounds that the hypotheses put on the variable."""
     stated = [each for fact in context.ground for each in comparisons(fact.statement)]
     pairs = [(each.left, each.right) for each in stated if x in (each.left, each.right)]
     yield from dict.fromkeys(
-        [ZERO, ONE, *(end for ends in pairs for end in ends if x not in end.free)]
+        [ZERO, ONE, *(end for ends in pairs for end in ends if x not in subterms(end))]
     )
 
 
 @dataclass(frozen=True)
 class _Argument:
     gap: Term
-    x: Var
+    x: Term
     start: Term
     kind: str
     again: Sequence[Differentiation]
@@ -95,7 +129,7 @@ class _Argument:
 
     def whole(self, context: Context) -> Theorem:
         goal = op(self.kind, ZERO, self.gap)
-        initial = substitute(self.gap, {self.x: self.start})
+        initial = exchange(self.gap, self.x, self.start)
         at_start = self.prover(context, op(self.kind, ZERO, initial))
         strict = at_start is None and self.kind == "<"
         if strict and side(context, op("!=", self.x, self.start)):
@@ -112,15 +146,14 @@ class _Argument:
 
     def _monotone(self, context: Context, rightwards: bool, strict: bool) -> Theorem:
         inner, u = context.fresh(REAL)
-        function = substitute(self.gap, {self.x: u})
+        function = exchange(self.gap, self.x, u)
         low, high = (self.start, self.x) if rightwards else (self.x, self.start)
         try:
             rule = kernel.mean_value(
                 u, function if rightwards else op("neg", function), low, high, strict
             )
-        except KernelError:
-            message = "{} stands under something other than + - * /, powers, exp, log and sqrt"
-            raise Stuck(2, message, self.x) from None
+        except KernelError as error:
+            raise Stuck(2, f"there is no derivative in {{}}: {error}", self.x) from None
         guards = (op("<=", low, u), op("<=", u, high))
         premise = app(arguments(arguments(rule.statement)[0])[0], u)
         needed = arguments(arguments(premise)[1])[1]

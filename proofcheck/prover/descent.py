@@ -5,7 +5,7 @@ from itertools import combinations
 
 from proofcheck import kernel
 from proofcheck.kernel import Theorem
-from proofcheck.kernel.terms import INT, REAL, App, Term, app, num, op, operator_of, substitute
+from proofcheck.kernel.terms import INT, REAL, App, Term, app, lam, num, op, operator_of, substitute
 from proofcheck.prover.arithmetic import linear
 from proofcheck.prover.context import Context
 from proofcheck.prover.formulas import (
@@ -148,6 +148,18 @@ def shared_out(
             yield from _inside(context, goal, bound, op("+", body, share), prover)
 
 
+def shared_bodies(
+    context: Context, goal: Relation, facts: Sequence[Theorem]
+) -> Iterator[tuple[Binding, Term]]:
+    """Functions whose total over a range of the goal is, perhaps, the goal's gap."""
+    for bound, body, rest in _totals(context, goal):
+        variable = context.under(bound)[1]
+        shares = list(_shares(context, bound, rest, facts))[1:] if rest.terms else [ZERO]
+        evenly = rest.divided(_count(bound)) if bound.kind == "sum" else rest
+        for share in dict.fromkeys([evenly.term(), *shares]):
+            yield bound, lam(variable, op("+", body, share))
+
+
 def _count(bound: Binding) -> Polynomial:
     return expand(offset(op("-", bound.frame[1], bound.frame[0]), 1))
 
@@ -194,7 +206,7 @@ def _shares(
         return
     count = _count(bound)
     evenly = rest.divided(count)
-    for weight in _unit_weights(context, bound, facts):
+    for weight in unit_weights(context, bound, facts):
         yield op("*", rest.term(), app(weight, context.under(bound)[1]))
     if evenly * count != rest:
         if evenly.terms:
@@ -203,7 +215,7 @@ def _shares(
             yield op("*", rest.term(), op("inv", count.term()))
 
 
-def _unit_weights(context: Context, bound: Binding, facts: Sequence[Theorem]) -> Iterator[Term]:
+def unit_weights(context: Context, bound: Binding, facts: Sequence[Theorem]) -> Iterator[Term]:
     """Functions that are known to sum to 1 over the range."""
     clauses = [rule.clause for rule in context.rules if arguments(rule.clause.conclusion)[1] is ONE]
     targets = Targets([bound.of(bound.function)])

@@ -1,6 +1,7 @@
 """Derives, from the kernel's definitions, the equations that the author wrote."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from proofcheck import kernel
 from proofcheck.kernel import Theorem
@@ -22,7 +23,7 @@ from proofcheck.prover.side import by_definition, use
 
 
 def as_clause(context: Context, theorem: Theorem, introduced: Sequence[Term]) -> Clause:
-    return next(clauses_of(close(theorem, introduced), context.entails))
+    return replace(next(clauses_of(close(theorem, introduced), context.entails)), defines=True)
 
 
 def replaced(term: Term, equation: Theorem) -> Theorem:

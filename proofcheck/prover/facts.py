@@ -22,6 +22,8 @@ class Clause:
     conclusion: Term
     theorem: Theorem
     cited: bool = False
+    # For a definition's equation: it is of use only where its left side stands.
+    defines: bool = False
 
     @cached_property
     def only_indices(self) -> bool:

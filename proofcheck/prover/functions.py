@@ -147,7 +147,8 @@ def _under_equation(context: Context, indicator: Term, factors: Iterable[Term]) 
     for factor in factors:
         if factor is not indicator and old in subterms(factor) and old not in subterms(new):
             values = [as_real(each) for each in (factor, exchange(factor, old, new))]
-            signs = [context.law("product_sign", indicator, each) for each in values]
+            laws = ("product_sign", "product_with_one")
+            signs = [context.law(law, indicator, each) for law in laws for each in values]
             goal = op("=", *(op("*", indicator, each) for each in values))
             return context.smt([each for each in signs if each], goal)
     return None

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import permutations
 
 from proofcheck.kernel import Theorem
-from proofcheck.kernel.terms import Term, app, op, operands
+from proofcheck.kernel.terms import Term, app, op, operands, substitute
 from proofcheck.prover.context import Context
 from proofcheck.prover.facts import Clause
 from proofcheck.prover.formulas import (
@@ -39,7 +39,7 @@ def gather(context: Context, goals: Sequence[Term], prover: Prover) -> list[Theo
         for clause in clauses:
             matches = instances(clause, targets)
             if not matches and clause.cited and number == 0:
-                matches = instances(clause, Targets([*goals, *terms]), guess=True)
+                matches = _guesses(context, clause, [*goals, *terms])
             for values in matches:
                 instance = specialized(clause.theorem, values)
                 if instance not in found:
@@ -50,6 +50,20 @@ def gather(context: Context, goals: Sequence[Term], prover: Prover) -> list[Theo
         # A law about all numbers would match its own instances for ever.
         clauses = tuple(clause for clause in clauses if clause.only_indices)
     return facts
+
+
+def _guesses(context: Context, clause: Clause, terms: Sequence[Term]) -> list[tuple[Term, ...]]:
+    """Values in sight for a clause that matches nothing, unless it is meant for inside a sum."""
+    if any(binding(atom) for atom in atoms(terms[0])) and clause.only_indices and clause.variables:
+        return []
+    guessed = instances(clause, Targets(terms), guess=True)
+    ranges = [guard for guard in clause.guards if about_integers(guard)]
+
+    def in_range(values: tuple[Term, ...]) -> bool:
+        actual = dict(zip(clause.variables, values, strict=True))
+        return all(side(context, substitute(guard, actual)) for guard in ranges)
+
+    return list(filter(in_range, guessed))
 
 
 def _quotients(goal: Term) -> Iterator[Term]:
@@ -74,7 +88,8 @@ def _settled(context: Context, clause: Clause, instance: Theorem, prover: Prover
         if premise is None and clause.cited and not routine:
             premise = prover(_without(context, clause), guard)
         if premise is None:
-            return None if is_quantified(instance.statement) else instance
+            useless = about_integers(guard) and side(context, op("not", guard))
+            return None if useless or is_quantified(instance.statement) else instance
         instance = apply(instance, premise)
     return instance
 

@@ -125,8 +125,8 @@ class _Normaliser:
         """For each monomial that must stay inside, its coefficient."""
         groups: dict[Monomial, Polynomial] = {}
         for powers, coefficient in polynomial.sorted():
-            parts = [(part, power) for atom, power in powers for part in _parted(atom, variable)]
             stays = partial(self._stays, bound, variable)
+            parts = [(part, power) for atom, power in powers for part in _parted(atom, stays)]
             inside = monomial(each for each in parts if stays(each[0]))
             outside = monomial(each for each in parts if not stays(each[0]))
             groups[inside] = groups.get(inside, Polynomial({})) + Polynomial.single(
@@ -238,7 +238,7 @@ class _Normaliser:
         return None
 
 
-def _parted(atom: Term, variable: Var) -> list[Term]:
+def _parted(atom: Term, varies: Callable[[Term], bool]) -> list[Term]:
     """exp(a + b(j)) as its two factors; any other atom as it is."""
     if exponent := operands(atom, "exp"):
         polynomial = expand(exponent[0])
@@ -246,7 +246,7 @@ def _parted(atom: Term, variable: Var) -> list[Term]:
             {
                 powers: coefficient
                 for powers, coefficient in polynomial.terms.items()
-                if any(variable in each.free for each, _ in powers)
+                if any(varies(each) for each, _ in powers)
             }
         )
         if varying.terms and varying != polynomial:

@@ -21,7 +21,10 @@ def apply(theorem: Theorem, *inputs: Term | Theorem) -> Theorem:
 
 @lru_cache(maxsize=1 << 15)
 def specialized(theorem: Theorem, values: tuple[Term, ...]) -> Theorem:
-    return apply(theorem, *values)
+    """Instances share their first values more often than not, so each step is kept."""
+    if not values:
+        return theorem
+    return kernel.specialize(specialized(theorem, values[:-1]), values[-1])
 
 
 def close(theorem: Theorem, introduced: Sequence[Term]) -> Theorem:

@@ -167,6 +167,11 @@ def _triggers(statement: Term) -> tuple[Term, ...]:
     return tuple(sorted(found, key=lambda each: (-len(unknowns(each)), -each.size)))
 
 
+@lru_cache(maxsize=1 << 14)
+def _heads(statement: Term) -> frozenset[Term]:
+    return frozenset(map(head_of, (*_triggers(statement), *_inner_triggers(statement))))
+
+
 class Targets:
     """The terms that instances should be about."""
 
@@ -178,12 +183,25 @@ class Targets:
 
     def candidates(self, type: Type) -> list[Term]:
         """Values to try for a variable that no subterm determines."""
-        terms = [each for each in self.terms if each.type is type and not is_arithmetic(each)]
+        plain = (
+            each for each in self.terms if not is_arithmetic(each) or operator_of(each) == "real"
+        )
+        terms = [each for each in plain if each.type is type]
         return sorted(terms, key=lambda each: each.size)[:6]
 
 
 def instances(clause: Clause, targets: Targets, guess: bool = False) -> list[tuple[Term, ...]]:
     """Values for all the variables. With `guess`, a clause that matches nowhere is tried too."""
+    if clause.defines:
+        defined, count = head_of(arguments(clause.conclusion)[0]), len(clause.variables)
+        uses = (arguments(term) for term in targets.by_head.get(defined, ()))
+        return [args[:count] for args in uses if len(args) >= count]
+    if (
+        clause.variables
+        and not guess
+        and targets.by_head.keys().isdisjoint(_heads(clause.conclusion))
+    ):
+        return []
     complete: dict[tuple[Term, ...], None] = {}
     seen: set[frozenset[tuple[Var, Term]]] = set()
 
@@ -221,13 +239,19 @@ def _inner_triggers(statement: Term) -> list[Term]:
 
 
 def _matches(patterns: Sequence[Term], targets: Targets, values: Values) -> list[Values]:
+    """The patterns already have the values in them."""
     found = (
-        extended
+        new
         for pattern in patterns
         for target in targets.by_head.get(head_of(pattern), ())
-        for extended in match(pattern, target, values)
+        for new in all_matches(pattern, target)
     )
-    return [each for each in _distinct(found) if len(each) > len(values)]
+    return [{**values, **new} for new in _distinct(found) if new]
+
+
+@lru_cache(maxsize=1 << 16)
+def all_matches(pattern: Term, target: Term) -> tuple[Values, ...]:
+    return tuple(match(pattern, target, {}))
 
 
 def _arithmetic_patterns(conclusion: Term) -> list[Term]:

@@ -3,7 +3,7 @@
 from proofcheck import kernel
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.arithmetic import constant
-from proofcheck.kernel.terms import BOOL, REAL, App, Term, op, operator_of
+from proofcheck.kernel.terms import BOOL, REAL, App, Num, Term, Var, op, operator_of
 from proofcheck.prover import linearity
 from proofcheck.prover.budget import GaveUp
 from proofcheck.prover.context import Context
@@ -29,8 +29,8 @@ from proofcheck.prover.functions import (
     simplify_monomial,
     split_conditional,
 )
-from proofcheck.prover.logic import apply, chain, is_reflexive, restate, with_arguments
-from proofcheck.prover.matching import match
+from proofcheck.prover.logic import chain, is_reflexive, restate, specialized, with_arguments
+from proofcheck.prover.matching import all_matches
 from proofcheck.prover.polynomials import Monomial, Polynomial, expand, quotient
 from proofcheck.prover.side import by_definition, settle, side
 
@@ -39,7 +39,10 @@ DEEPEST_REWRITE = 60
 
 def normal(context: Context, term: Term) -> Theorem:
     """The equation between the term, a number or a formula, and its normal form."""
-    return context.remember(("normal", term), lambda: _normal(context, term))
+    known = context.normal_forms
+    if term not in known:
+        known[term] = _normal(context, term)
+    return known[term]
 
 
 def normalised(context: Context, theorem: Theorem) -> Theorem:
@@ -53,6 +56,10 @@ def onward(context: Context, equation: Theorem) -> Theorem:
 
 def _normal(context: Context, term: Term) -> Theorem:
     context.spend()
+    if isinstance(term, Num):
+        return kernel.reflexive(term)
+    if isinstance(term, Var):
+        return rewrite(context, term)
     if is_number(term):
         inside = _inside_arithmetic(context, term)
         return chain(inside, _collected(context, right_of(inside)))
@@ -177,10 +184,12 @@ def _by_rule(context: Context, rule: Rule, atom: Term) -> Theorem | None:
     if not constants(rule.pattern) <= constants(atom):
         return None
     variables = rule.clause.variables
-    for values in match(rule.pattern, atom, {}):
+    for values in all_matches(rule.pattern, atom):
         if len(values) < len(variables):
             continue
-        equation = settle(context, apply(rule.clause.theorem, *map(values.__getitem__, variables)))
+        equation = settle(
+            context, specialized(rule.clause.theorem, tuple(values[each] for each in variables))
+        )
         if equation and left_of(equation) is atom:
             return equation
         if equation:

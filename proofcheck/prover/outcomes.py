@@ -68,7 +68,8 @@ def forget(context: Context, term: Term, changed: Term) -> Theorem:
     `changed` is put_action(w, r, a). A quantity from before round r goes back to w, the action of
     round r becomes a, and a quantity of round r is unfolded.
     """
-    if not isinstance(term, App) or changed not in subterms(term):
+    # A function, such as the V in sum_of(1, n, V), is gone into only when it is applied.
+    if not isinstance(term, App) or term.type.argument or changed not in subterms(term):
         return kernel.reflexive(term)
     return context.remember(("forget", term, changed), lambda: _forget(context, term, changed))
 

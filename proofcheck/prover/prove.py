@@ -13,9 +13,11 @@ from proofcheck.prover.arithmetic import linear, nonlinear, with_products
 from proofcheck.prover.budget import GaveUp
 from proofcheck.prover.context import Context
 from proofcheck.prover.formulas import (
+    ZERO,
     arguments,
     atoms,
     binding,
+    comparisons,
     constant_name,
     head_of,
     relation,
@@ -27,6 +29,7 @@ from proofcheck.prover.logic import restate_back, unfold_head
 from proofcheck.prover.moves import usual_moves
 from proofcheck.prover.normal import normal, normalised
 from proofcheck.prover.outcomes import known
+from proofcheck.prover.polynomials import expand
 from proofcheck.prover.readings import readings, unfolding_choices
 from proofcheck.prover.rewriting import rewriting
 from proofcheck.prover.side import binder_signs, nearby, side
@@ -146,6 +149,9 @@ def _basic(context: Context, goal: Term, effort: Effort) -> Theorem | None:
     sides = relation(target)
     if sides and sides.kind == "=" and sides.left is sides.right:
         return restate_back(equation, kernel.reflexive(sides.left))
+    # Two totals over one range are most often compared term by term, which is also the cheapest.
+    if compared and binding(compared.left) and (direct := _by_parts(context, goal, prover)):
+        return direct
     facts = gather(context, [goal, target], prover)
     found = linear(context, target, facts)
     if found is None and effort.structural:
@@ -219,11 +225,22 @@ def _with_facts(context: Context, facts: Sequence[Theorem]) -> Context:
 def _by_cases(
     context: Context, goal: Term, facts: Sequence[Theorem], prover: Prover
 ) -> Theorem | None:
-    """Split on the first condition that the goal's conditionals leave open."""
-    for part in subterms(goal):
-        if conditional := operands(part, "if"):
-            cases = (conditional[0], op("not", conditional[0]))
-            if not any(side(context, each) for each in cases):
-                parts = [op("->", case, goal) for case in cases]
-                return _both(_with_facts(context, facts), goal, parts, prover)
+    """Split on the first condition that the goal leaves open."""
+    for condition in _conditions(goal):
+        cases = (condition, op("not", condition))
+        if not any(side(context, each) for each in cases):
+            parts = [op("->", case, goal) for case in cases]
+            return _both(_with_facts(context, facts), goal, parts, prover)
     return None
+
+
+def _conditions(goal: Term) -> Iterator[Term]:
+    """Those of its conditionals, and whether p is 0 where p·(1/p) has not cancelled."""
+    for part in subterms(goal):
+        yield from operands(part, "if")[:1]
+    for compared in comparisons(goal):
+        for powers in expand(compared.gap).terms:
+            factors = dict(powers)
+            for atom in factors:
+                divisors = (each for each in operands(atom, "inv") if each in factors)
+                yield from (op("=", each, ZERO) for each in divisors)

@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from proofcheck.kernel import Theorem
-from proofcheck.kernel.terms import BOOL, Const, Term
+from proofcheck.kernel.terms import BOOL, Const, Lam, Term
 from proofcheck.prover.budget import GaveUp
 from proofcheck.prover.context import Context
 from proofcheck.prover.formulas import (
+    START,
     ZERO,
     arguments,
-    binding,
+    constant_name,
     constants,
     head_of,
     relation,
-    subterms,
 )
 from proofcheck.prover.rewriting import rewriting
 from proofcheck.prover.side import definition_clauses
@@ -39,8 +39,7 @@ def readings(
         pairs.append((informed, ruled))
         yield ruled
     informed, ruled = pairs[0]
-    conditional = (binding(part) for part in subterms(goal))
-    if any(each and each.kind == "expect" and each.frame[4].free for each in conditional):
+    if _has_conditional_expectation(goal):
         yield ruled.using("known")
     if informed.unfolding or len(ruled.rules) > context.standing_rules:
         equations = (replace(each, cited=True) for each in definition_clauses(informed))
@@ -51,6 +50,14 @@ def readings(
             recent=(),
             rules=context.rules[: context.standing_rules],
         )
+
+
+def _has_conditional_expectation(term: Term) -> bool:
+    if isinstance(term, Lam):
+        return _has_conditional_expectation(term.body)
+    if constant_name(term) == "expect" and arguments(term)[-1] is not START:
+        return True
+    return any(map(_has_conditional_expectation, arguments(term)))
 
 
 def _is_property(constant: Const) -> bool:

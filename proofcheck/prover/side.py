@@ -6,9 +6,11 @@ from functools import partial
 from proofcheck import kernel
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, Term, Var, app, lam, op, operands, operator_of
+from proofcheck.prover.budget import LINEAR_RLIMIT
 from proofcheck.prover.context import Context
 from proofcheck.prover.facts import Clause
 from proofcheck.prover.formulas import (
+    ONE,
     ZERO,
     Binding,
     about_integers,
@@ -16,23 +18,25 @@ from proofcheck.prover.formulas import (
     arguments,
     atoms,
     binding,
+    comparisons,
     constant_name,
+    constants,
     is_arithmetic,
     is_quantified,
     subterms,
 )
-from proofcheck.prover.logic import applied, apply, close, ring, specialized
+from proofcheck.prover.logic import applied, apply, close, cut, ring, specialized
 from proofcheck.prover.matching import Targets, instances
 from proofcheck.prover.polynomials import expand
 from proofcheck.prover.signs import order_facts, sign_facts
 
-DEEPEST_SIGN = 6
-
 
 def side(context: Context, goal: Term, unfold: bool = False) -> Theorem | None:
     """The goal, if it is evident. With `unfold`, the context's definitions count too."""
-    unfold = unfold and bool(context.unfolding)
-    return context.remember(("side", goal, unfold), lambda: _side(context, goal, unfold))
+    found = context.remember(("side", goal), lambda: _side(context, goal, False))
+    if found or not unfold or constants(goal).isdisjoint(context.unfolding):
+        return found
+    return context.remember(("unfolded side", goal), lambda: _side(context, goal, True))
 
 
 def _side(context: Context, goal: Term, unfold: bool) -> Theorem | None:
@@ -48,13 +52,13 @@ def _side(context: Context, goal: Term, unfold: bool) -> Theorem | None:
         found = side(context.assuming(parts[0]), parts[1], unfold)
         return found and kernel.discharge(parts[0], found)
     if about_integers(goal) and all(isinstance(atom, Var) for atom in atoms(goal)):
-        facts = [fact for fact in context.ground if about_integers(fact.statement)]
-        terms = all_subterms(fact.statement for fact in facts)
-        return context.smt([*facts, *sign_facts(context, terms)], goal)
+        return _between_integers(context, goal)
     equations = _unfoldings(context, goal) if unfold else []
     unfolded = [equation.statement for equation in equations]
     clauses = [each for each in context.clauses if not any(map(is_quantified, each.guards))]
-    facts = [*context.ground, *equations, *_instances(context, clauses, [goal, *unfolded])]
+    # Where A[t] = i is known, a fact about A[t] is one about i.
+    same = [each.statement for each in context.ground if _equates_integers(each.statement)]
+    facts = [*context.ground, *equations, *_instances(context, clauses, [goal, *unfolded, *same])]
     near = nearby(goal, facts)
     facts += sign_facts(context, near) + order_facts(context, near) + _expansions(near)
     if found := context.smt(facts, goal):
@@ -62,6 +66,36 @@ def _side(context: Context, goal: Term, unfold: bool) -> Theorem | None:
     # The sums in the facts are left out: they would come up again inside each other.
     more = binder_signs(context, all_subterms([goal, *unfolded]), unfold)
     return context.smt(facts + more, goal) if more else None
+
+
+def _equates_integers(statement: Term) -> bool:
+    return operator_of(statement) == "=" and about_integers(statement)
+
+
+def _between_integers(context: Context, goal: Term) -> Theorem | None:
+    """The same few questions about ranges come up in every proof, so their answers are kept."""
+
+    def known() -> dict[Term, Theorem]:
+        facts = [
+            fact
+            for fact in context.ground
+            if any(each.left.type is INT for each in comparisons(fact.statement))
+        ]
+        facts += sign_facts(context, all_subterms(fact.statement for fact in facts))
+        return {fact.statement: fact for fact in facts}
+
+    facts = context.remember("integer facts", known)
+    answers, key = context.workshop.integer_answers, (goal, *facts)
+    context.spend(4)
+    if key not in answers:
+        premises = [kernel.assume(statement) for statement in facts]
+        answers[key] = kernel.smt(context.workshop.solver, premises, goal, "linear", LINEAR_RLIMIT)
+    found = answers[key]
+    if found is None:
+        return None
+    # A fact that is a hypothesis here already stands as it is.
+    derived = [each for statement, each in facts.items() if statement not in each.hypotheses]
+    return cut(found, derived)
 
 
 def connected(goal: Term, facts: Sequence[Theorem]) -> list[Theorem]:
@@ -136,13 +170,15 @@ def binder_signs(context: Context, terms: Iterable[Term], unfold: bool = False) 
 
 
 def _binder_sign(context: Context, bound: Binding, unfold: bool) -> Theorem | None:
-    if context.depth > DEEPEST_SIGN:
-        return None
     inner, variable, introduced = context.under(bound)
+    inner = inner.using("signs")
     body = app(bound.function, variable)
     for relation, law in ((">", "positive"), (">=", "nonnegative"), ("<=", "nonpositive")):
         if f"{bound.kind}_{law}" in context.library:
-            termwise = side(inner, op(relation, body, ZERO), unfold)
+            # Each unfolding can bring in more sums, so one under a sum is the last.
+            termwise = side(
+                inner, op(relation, body, ZERO), unfold and "signs" not in context.methods
+            )
             if found := termwise and use(
                 context,
                 f"{bound.kind}_{law}",
@@ -150,6 +186,21 @@ def _binder_sign(context: Context, bound: Binding, unfold: bool) -> Theorem | No
                 bound.function,
                 given=[close(termwise, introduced)],
             ):
+                return found
+        if law == "positive" and bound.kind == "sum" and (found := _weighted(context, bound)):
+            return found
+    return None
+
+
+def _weighted(context: Context, bound: Binding) -> Theorem | None:
+    """Σ p·x is positive if each x is, and the weights p are nonnegative and sum to 1."""
+    for fact in context.ground:
+        sides = operands(fact.statement, "=")
+        weights = binding(sides[0]) if sides and sides[1] is ONE else None
+        if weights and (weights.kind, weights.frame) == ("sum", bound.frame):
+            values = (*bound.frame, bound.function, weights.function)
+            positive = context.entails([fact], op(">", sides[0], ZERO))
+            if found := use(context, "sum_positive_somewhere", *values, given=[positive]):
                 return found
     return None
 
@@ -189,7 +240,7 @@ def by_definition(context: Context, term: Term) -> Theorem | None:
     for clause in definition.equations if definition else ():
         count, args = len(clause.variables), arguments(term)
         if count <= len(args):
-            instance = apply(clause.theorem, *args[:count])
+            instance = specialized(clause.theorem, args[:count])
             if equation := settle(context, instance) if clause.guards else instance:
                 return applied(equation, *args[count:]) if args[count:] else equation
     return None

@@ -13,12 +13,19 @@ from proofcheck.prover.logic import close, ring, specialized
 
 _SIGN_LAWS = {"inv": "inverse_sign", "exp": "exp_sign", "log": "log_sign", "sqrt": "sqrt_sign"}
 _ORDER_LAWS = {"inv": "inverse_order", "exp": "exp_order", "log": "log_order", "sqrt": "sqrt_order"}
-MOST_COMPARED = 7
+MOST_COMPARED = 6
+MOST_PRODUCTS = 40
 
 
 def sign_facts(context: Context, terms: Sequence[Term]) -> list[Theorem]:
     """Facts about each of the terms, which should include their subterms."""
-    return [fact for term in terms for fact in _about(context, term) if fact]
+    # Z3 splits cases on each product's signs, so only the first, which are the goal's, get them.
+    products = [term for term in terms if operator_of(term) in ("*", "^")]
+    skipped = set(
+        [each for each in products if constant(arguments(each)[0]) is None][MOST_PRODUCTS:]
+    )
+    wanted = (term for term in terms if term not in skipped)
+    return [fact for term in wanted for fact in _about(context, term) if fact]
 
 
 def _about(context: Context, term: Term) -> Iterator[Theorem | None]:
@@ -29,6 +36,8 @@ def _about(context: Context, term: Term) -> Iterator[Theorem | None]:
         yield context.law(_SIGN_LAWS[name], *args)
     elif name == "*" and term.type is REAL and all(constant(each) is None for each in args):
         yield context.law("product_sign", *args)
+        if any(operator_of(each) == "if" for each in args):
+            yield context.law("product_with_one", *args)
     elif power := literal_power(term):
         yield from _about_power(context, *power)
     elif constant_name(term) == "action_of" and len(args) == 3:

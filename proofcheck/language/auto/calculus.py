@@ -1,0 +1,180 @@
+"""Drafts for an inequality between numbers: derivatives, critical points and logarithms."""
+
+import math
+from collections.abc import Callable, Iterator
+
+from proofcheck.kernel import KernelError
+from proofcheck.kernel.terms import REAL, Term, Var, op, operands, operator_of, var
+from proofcheck.language.auto import samples
+from proofcheck.language.auto.drafts import Proof, Task, by, under
+from proofcheck.language.auto.samples import Point
+from proofcheck.prover.derivative import derivative
+from proofcheck.prover.formulas import (
+    ONE,
+    ZERO,
+    Relation,
+    arguments,
+    as_real,
+    comparisons,
+    exchange,
+    relation,
+    right_of,
+    subterms,
+)
+from proofcheck.prover.normal import normal
+from proofcheck.prover.polynomials import Polynomial, expand, monomial, quotient
+from proofcheck.prover.side import side
+
+Solver = Callable[[Task], Proof | None]
+_U = var("~slope", REAL)
+_STOPS = (0.02, 0.2, 0.4, 0.6, 0.8, 0.98)
+
+
+class Curve:
+    """The gap between the goal's sides, as a function of one of its unknowns."""
+
+    def __init__(self, task: Task, goal: Relation, x: Term, points: list[Point]) -> None:
+        self.task, self.goal, self.x, self.points = task, goal, as_real(x), points
+        self.gap = exchange(goal.gap, self.x, _U)
+        self.slope = derivative(_U, self.gap)
+
+    def critical_points(self) -> list[Term]:
+        return [self.tidy(root) for root in _roots(self.tidy(self.slope))]
+
+    def tidy(self, term: Term) -> Term:
+        """The normal form, given what is known of the unknown."""
+        simplified = right_of(normal(self.task.context.plain(), exchange(term, _U, self.x)))
+        return exchange(simplified, self.x, _U)
+
+    def starts(self) -> Iterator[Term]:
+        """Places from which the gap seems to be nonnegative and to grow towards every sample."""
+        stated = (each for fact in self.task.context.ground for each in comparisons(fact.statement))
+        ends = [as_real(end) for each in stated for end in (each.left, each.right)]
+        others = map(as_real, samples.unknowns(self.goal.gap))
+        for start in dict.fromkeys([ZERO, ONE, *self.critical_points(), *ends, *others]):
+            if self.x not in subterms(start) and all(self._grows(start, p) for p in self.points):
+                yield start
+
+    def _grows(self, start: Term, point: Point) -> bool:
+        here, there = samples.value(start, point), samples.value(self.x, point)
+        at_start = {**point, _U: here}
+        if math.isnan(samples.value(self.slope, at_start) + samples.value(self.gap, at_start)):
+            return False
+        rising = self.slope if there >= here else op("neg", self.slope)
+        between = ({**point, _U: here + stop * (there - here)} for stop in _STOPS)
+        falls = any(samples.is_negative(rising, each) for each in between)
+        return not falls and not samples.is_negative(self.gap, at_start)
+
+    def splits(self, place: Term) -> bool:
+        signs = {samples.value(self.x, p) > samples.value(place, p) for p in self.points}
+        return len(signs) == 2
+
+
+def curves(task: Task) -> list[Curve]:
+    goal = relation(task.goal)
+    if goal is None or goal.kind not in ("<", "<=") or goal.left.type is not REAL:
+        return []
+    points = samples.points(task.goal, known_facts(task))
+    found = []
+    for x in reversed(samples.unknowns(task.goal)) if points else ():
+        try:
+            found.append(Curve(task, goal, x, points))
+        except KernelError:
+            continue
+    return found
+
+
+def known_facts(task: Task) -> list[Term]:
+    """The facts in sight, with what is evident of the goal's unknowns."""
+    facts = [fact.statement for fact in task.context.ground]
+    for unknown in samples.unknowns(task.goal):
+        if not isinstance(unknown, Var) and unknown.type is REAL:
+            guesses = [(">", ZERO), (">=", ZERO), ("<=", ZERO), (">=", ONE), ("<=", ONE)]
+            guesses += [(">=", op("neg", ONE))]
+            bounds = (op(kind, unknown, end) for kind, end in guesses)
+            facts += [bound for bound in bounds if side(task.context, bound)]
+    return facts
+
+
+def by_derivative(task: Task, curve: Curve, start: Term, solve: Solver) -> Proof | None:
+    """Show the sign of the derivative on each side of the start, and conclude."""
+    variable = f" in {task.show(curve.x)}" if isinstance(curve.x, Var) else ""
+    method = f"derivative{variable} from {task.show(start)}"
+    if task.works(by(method, *task.named)):
+        return by(method, *task.named)
+    scope, u = task.variable(REAL, "u", "v", "w")
+    slope = exchange(curve.tidy(curve.slope), _U, u)
+    x, a = task.show(curve.x), task.show(start)
+    strict = curve.goal.kind == "<" and not side(task.context, op(">", exchange(curve.gap, _U, start), ZERO))
+    less = "<" if strict else "<="
+    proof: Proof = []
+    names = []
+    for low, high, away in ((a, x, ">"), (x, a, "<")):
+        if side(task.context, op("<=" if away == ">" else ">=", curve.x, start)):
+            continue
+        sign = away if strict else f"{away}="
+        claim = f"{low} {less} {u.name} {less} {high} -> {task.show(slope, scope)} {sign} 0 for real {u.name}"
+        inner = solve(task.part(claim))
+        if inner is None:
+            return None
+        names.append(task.unused("rising" if away == ">" else "falling"))
+        proof += under(f"have {names[-1]}: {claim}", inner)
+        task = task.knowing(claim, names[-1])
+    closing = task.first(by(method, *names, *more) for more in ((), task.named[: -len(names)]))
+    return closing and proof + closing
+
+
+def by_cases(task: Task, curve: Curve, place: Term, solve: Solver) -> Proof | None:
+    proof: Proof = []
+    for sign in ("<=", ">="):
+        condition = f"{task.show(curve.x)} {sign} {task.show(place)}"
+        inner = solve(task.knowing(condition).part(task.show(task.goal)))
+        if inner is None:
+            return None
+        proof += under(f"case {condition}:", inner)
+    return proof
+
+
+def by_logarithms(task: Task, solve: Solver) -> Proof | None:
+    """Where a side is an exponential, compare the logarithms."""
+    goal = relation(task.goal)
+    if goal is None or goal.kind not in ("<", "<="):
+        return None
+    sides = (goal.left, goal.right)
+    if not any(operands(each, "exp") for each in sides):
+        return None
+    if not all(side(task.context, op(">", each, ZERO)) for each in sides):
+        return None
+    logs = [(operands(each, "exp") or [op("log", each)])[0] for each in sides]
+    claim = task.show(op(goal.kind, *logs))
+    inner = solve(task.part(claim))
+    if inner is None or not task.knowing(claim).works(by("logs")):
+        return None
+    return [*under(f"have {claim}", inner), *by("logs")]
+
+
+def _roots(slope: Term) -> Iterator[Term]:
+    """Where a normal term vanishes, if it is linear in the one atom that holds the variable."""
+    polynomial = expand(slope)
+    common = polynomial.common_factor()
+    terms = {quotient(powers, common): scale for powers, scale in polynomial.terms.items()}
+    varying = {(atom, power) for powers in terms for atom, power in powers if _U in atom.free}
+    if len(varying) != 1:
+        return
+    ((atom, power),) = varying
+    rest = Polynomial({powers: c for powers, c in terms.items() if atom not in dict(powers)})
+    factor = Polynomial(
+        {quotient(powers, ((atom, power),)): c for powers, c in terms.items() if atom in dict(powers)}
+    )
+    if not rest.terms or power > 2:
+        return
+    level = op("*", (-rest).term(), op("inv", factor.term()))
+    level = op("sqrt", level) if power == 2 else level
+    if atom is _U:
+        yield level
+        return
+    undone = {"exp": op("log", level), "log": op("exp", level), "inv": op("inv", level)}
+    undone["sqrt"] = op("*", level, level)
+    if operator_of(atom) in undone:
+        difference = op("-", arguments(atom)[0], undone[operator_of(atom)])
+        yield from _roots(expand(difference).term()) if expand(difference).value is None else ()
