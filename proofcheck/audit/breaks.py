@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from proofcheck.language.attempts import Attempt, attempt_entry
 from proofcheck.language.bench import Bench
 from proofcheck.language.entries import Entry
+from proofcheck.language.explain import Explainer
 from proofcheck.language.findings import findings
 from proofcheck.prover.budget import LINE_WORK
 from proofcheck.refute.instances import check_definitions
@@ -53,7 +54,7 @@ class BreakFinder:
 
     def refuted(self, attempt: Attempt) -> Break | None:
         """The attempt's first failure, if it has a counterexample."""
-        result = findings(attempt, thorough=False, keep_obligations=False)
+        result = findings(Explainer(attempt, thorough=False, suggest=False), keep_obligations=False)
         return self._at_first_failure(attempt, result) if result.failures else None
 
     def first_break(self, attempt: Attempt, result: Result) -> Break:
