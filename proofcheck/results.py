@@ -174,7 +174,7 @@ class Result:
 
     def _repr_latex_(self) -> str | None:
         """For notebooks: the conclusion."""
-        return self.conclusion and f"$${plain(Latex().show(self.conclusion))}$$"
+        return f"$${plain(Latex().show(self.conclusion))}$$" if self.conclusion else None
 
     def _repr_markdown_(self) -> str:
         """For notebooks: the verdict, the statement with its hypotheses, and any failures."""

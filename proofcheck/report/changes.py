@@ -32,11 +32,11 @@ def _changed(old: ex.Expr, new: ex.Expr) -> list[ex.Expr]:
 def _among(before: list[Operand], after: list[Operand]) -> list[ex.Expr]:
     """Each new operand is compared with an old one of its shape, if one is left over."""
     unused, fresh = list(before), []
-    for operand in after:
-        if operand in unused:
-            unused.remove(operand)
+    for signed in after:
+        if signed in unused:
+            unused.remove(signed)
         else:
-            fresh.append(operand)
+            fresh.append(signed)
     parts = []
     for sign, operand in fresh:
         candidates = (each for each in unused if each[0] == sign and _same_head(each[1], operand))

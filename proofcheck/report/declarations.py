@@ -70,29 +70,29 @@ def _pseudocode(latex: Latex, algorithm: tree.Algorithm) -> Iterator[tuple[int, 
     rounds, *others = algorithm.binders
     now = ex.Name(rounds.name)
 
-    def over(indices: tuple[str, ...]) -> c.Line:
+    def over(formula: str, indices: tuple[str, ...]) -> c.Math:
         ranges = [binder for binder in others if binder.name in indices]
-        return (c.Math(r"\quad\text{for }" + latex.ranges(ranges)),) if ranges else ()
+        return c.Math(latex.for_all(formula, ranges), large=True)
 
-    def equation(line: tree.Assign, when: ex.Expr) -> c.Line:
+    def equation(line: tree.Assign, when: ex.Expr) -> c.Math:
         head = latex.entry(line.name, (when, *map(ex.Name, line.indices)))
-        return (c.Math(f"{head} = {latex.show(line.body)}", large=True), *over(line.indices))
+        return over(f"{head} = {latex.show(line.body)}", line.indices)
 
     for line in algorithm.lines:
         if isinstance(line, tree.Assign) and line.initial:
-            yield 0, ("Start with ", *equation(line, ex.Number(Fraction(0))))
+            yield 0, ("Start with ", equation(line, ex.Number(Fraction(0))))
     span = r", \dots, ".join(map(latex.show, ex.bounds(rounds)))
     yield 0, (c.strong("For"), " each round ", c.Math(f"{latex.show(now)} = {span}"), ":")
     for line in algorithm.lines:
         match line:
             case tree.Adversary(name, indices):
-                entry = c.Math(latex.entry(name, (now, *map(ex.Name, indices))))
-                yield 1, ("The adversary, knowing the past, picks ", entry, *over(indices))
+                entry = latex.entry(name, (now, *map(ex.Name, indices)))
+                yield 1, ("The adversary, knowing the past, picks ", over(entry, indices))
             case tree.Draw(name, distribution):
                 action, chances = (c.Math(latex.entry(e, [now])) for e in (name, distribution))
                 yield 1, (c.strong("Draw"), " ", action, " from the distribution ", chances)
             case tree.Assign() if not line.initial:
-                yield 1, equation(line, now)
+                yield 1, (equation(line, now),)
 
 
 def is_measure(entry: object) -> TypeGuard[tree.Directive]:

@@ -72,18 +72,19 @@ def map_section(
     if len(groups) < 2:
         return ()
     places = {result.name: place for place, (_, group) in enumerate(groups) for result in group}
+    places |= _defining_places(parts, [node for node, _ in groups])
     edges = {
         (places[name], places[result.name])
         for _, group in groups
         for result in group
-        for name in (_cited(material, result) if only_cited else result.uses)
+        for name in (*(_cited(material, result) if only_cited else result.uses), *_names(result))
         if name in places and places[name] < places[result.name]
     }
     graph = c.Graph(tuple(node for node, _ in groups), _without_shortcuts(edges))
     meaning = "cites and needs" if only_cited else "really used"
     caption = (
-        f"An arrow leads to each part from what its check {meaning}, "
-        "unless other arrows already lead that way."
+        f"Arrows lead to each part from the definitions and results that its proof {meaning}. "
+        "Shortcuts are left out."
     )
     blocks = (c.Figure(graph, (caption,)), *(_library_fold(material) if details else ()))
     return (c.Section(("Map of the proof",), blocks, "map"),)
@@ -92,7 +93,25 @@ def map_section(
 def _cited(material: Material, result: Result) -> list[str]:
     written = {reason.name for line in result.lines for reason in line.reasons}
     used = (material.by_name[name] for name in result.uses if name in material.by_name)
-    return [each.name for each in used if each.name in written or each.step in written]
+    return [
+        each.name
+        for each in used
+        if each.kind == "definition" or each.name in written or each.step in written
+    ]
+
+
+def _names(result: Result) -> set[str]:
+    return set[str]().union(*(ex.free_names(line.statement) for line in result.lines))
+
+
+def _defining_places(parts: Sequence[Part], nodes: Sequence[c.Node]) -> dict[str, int]:
+    places = {node.anchor: place for place, node in enumerate(nodes)}
+    return {
+        entry.name: places[part.anchor]
+        for part in parts
+        for entry in part.entries
+        if isinstance(entry, tree.Define) and part.anchor in places
+    }
 
 
 def _groups(material: Material, parts: Sequence[Part]) -> list[tuple[c.Node, list[Result]]]:

@@ -4,7 +4,7 @@ Brackets have fixed sizes, never `\\left` and `\\right`, so that a line may brea
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from proofcheck.syntax import expressions as ex
@@ -29,7 +29,8 @@ BREAK, MARK, UNMARK = "\x1f", "\x02", "\x03"
 RELATIONS = {"=": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
 _BIG_SIGNS = {"sum": r"\sum", "prod": r"\prod", "max": r"\max", "min": r"\min"}
 _SETS = {"integer": r"\mathbb{Z}", "real": r"\mathbb{R}"}
-_LARGEST_EXPONENT = 5
+# In nodes of the tree.
+_LARGEST_EXPONENT, _LARGEST_CASES = 5, 24
 
 
 def plain(latex: str) -> str:
@@ -91,9 +92,11 @@ class Latex:
         head = (ex.Index if define.indexed or not names else ex.Call)(define.name, names)
         text = f"{self.show(head)} = {self.show(define.body, CHOICE)}"
         ranged = [each for each in define.parameters if each.low is not None]
-        return self._for(text, ranged) if ranged else text
+        return self.for_all(text, ranged)
 
-    def _for(self, text: str, binders: Iterable[ex.Binder]) -> str:
+    def for_all(self, text: str, binders: Sequence[ex.Binder]) -> str:
+        if not binders:
+            return text
         gap = r"\ " if self.compact else r"\quad"
         return rf"{text}{gap}{BREAK}\text{{for }}{self.ranges(binders)}"
 
@@ -114,7 +117,7 @@ class Latex:
                 return SUM if followed else PRODUCT
             case ex.Binary("/") if self.compact and followed:
                 return SUM
-            case ex.Conditional() if not self.compact:
+            case ex.Conditional() if self._has_cases(expr):
                 return SUM
         return level(expr)
 
@@ -177,7 +180,7 @@ class Latex:
                 first, second = show(left, level(expr)), show(right, level(expr) + 1)
                 return rf"{first}\ {BREAK}\text{{ {word} }}\ {second}"
             case ex.ForAll(body, binders):
-                return self._for(show(body, IMPLIES), binders)
+                return self.for_all(show(body, IMPLIES), binders)
             case ex.Fixed(name):
                 return self.name(name) + r"\text{ is fixed in advance}"
             case ex.Known(body, after):
@@ -234,11 +237,15 @@ class Latex:
         head = f"\\{call.name}" if call.name in ex.FUNCTIONS else self.name(call.name)
         return head + self._fenced("(", listed, ")")
 
+    def _has_cases(self, expr: ex.Conditional) -> bool:
+        """Cases behind a brace cannot be broken, so long ones are written in words."""
+        return not self.compact and len(list(ex.walk(expr))) <= _LARGEST_CASES
+
     def _conditional(self, expr: ex.Conditional) -> str:
         small = replace(self, compact=True)
         then, condition, otherwise = (small.show(each, CHOICE) for each in ex.children(expr))
-        if self.compact:
-            return rf"{then}\text{{ if }}{condition}\text{{, else }}{otherwise}"
+        if not self._has_cases(expr):
+            return rf"{then}\ {BREAK}\text{{if }}{condition}\text{{, else }}{BREAK}{otherwise}"
         rows = rf"{then} & \text{{if }}{condition} \\ {otherwise} & \text{{otherwise}}"
         return rf"\begin{{cases}}{plain(rows)}\end{{cases}}"
 

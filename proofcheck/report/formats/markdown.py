@@ -17,8 +17,8 @@ _COLOURS = {"proved": "#1a7f37", "complete": "#1a7f37", "refuted": "#cf222e"}
 
 
 def markdown(report: c.Report) -> str:
-    links = frozenset(each.anchor for each in c.walk(report) if isinstance(each, c.Link))
-    writer = _Writer(c.anchors_in(report) & links)
+    links = (each for each in c.walk(report) if isinstance(each, c.Link))
+    writer = _Writer(c.anchors_in(report) & {e.anchor for e in links if not _has_maths(e.parts)})
     parts = [f"# {writer.line(report.title)}", writer.line(report.subtitle)]
     for section in report.sections:
         parts.append(writer.place(section.anchor))
@@ -31,6 +31,11 @@ def markdown(report: c.Report) -> str:
 def _escaped(text: str) -> str:
     entities = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     return re.sub(r"[\\`*_\[\]$|~#]", r"\\\g<0>", " ".join(entities.split("\n")))
+
+
+def _has_maths(line: c.Line) -> bool:
+    """GitHub does not typeset any inside a link."""
+    return any(isinstance(each, c.Math) for each in c.walk(line))
 
 
 def _backticks(text: str, least: int) -> str:
@@ -89,7 +94,7 @@ class _Writer:
             case c.Emphasis(parts, strong):
                 stars = "**" if strong else "*"
                 return f"{stars}{self.line(parts)}{stars}"
-            case c.Link(parts, anchor) if anchor in self.anchors:
+            case c.Link(parts, anchor) if anchor in self.anchors and not _has_maths(parts):
                 return f"[{self.line(parts)}](#{anchor.lower()})"
             case c.Link(parts):
                 return self.line(parts)
