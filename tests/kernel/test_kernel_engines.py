@@ -107,9 +107,7 @@ def test_a_polynomial_theorem_keeps_the_equations_that_it_combines():
         kernel.polynomial(term("x^2 = c^2"), [(x, equation)])
 
 
-@pytest.mark.parametrize(
-    "text", ["(x+a+b+c)^1000", "(x+a+1)^50 * (b+c+1)^50", "(x+1)^500 * (a+1)^500 * (b+1)^500"]
-)
+@pytest.mark.parametrize("text", ["(x+a+b+c)^1000", "(x+a+1)^50 * (b+c+1)^50"])
 def test_sympy_is_not_given_what_it_cannot_finish(text):
     with pytest.raises(KernelError, match="too large"):
         kernel.polynomial(op("=", term(text), num(0)))

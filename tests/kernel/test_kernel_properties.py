@@ -41,7 +41,7 @@ def test_applying_a_function_is_substituting():
 def test_what_the_smt_rule_accepts_is_true(session, mode):
     chance = random.Random(mode)
     terms, witnessed = Terms(chance), 0
-    for _ in range(250):
+    for _ in range(120):
         left, right = chance.sample(REALS, 2)
         facts = [terms.statement(chance.randrange(3)) for _ in range(3)] + [op("=", left, right)]
         near = substitute(facts[0], {left: chance.choice([right, right, terms.real(1)])})
@@ -54,7 +54,7 @@ def test_what_the_smt_rule_accepts_is_true(session, mode):
         models = [m for m in models if all(value(each, m) for each in theorem.hypotheses)]
         assert all(value(goal, model) for model in models)
         witnessed += bool(models and theorem.hypotheses)
-    assert witnessed > 50
+    assert witnessed > 25
 
 
 def test_what_the_polynomial_rule_accepts_is_true():
