@@ -18,7 +18,7 @@ from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.printer import Printer
 from proofcheck.teaching.blanks import NO_PROOF, blanked
 from proofcheck.teaching.exercises import FORMAT, GRADES, items_with_steps, limits_at
-from proofcheck.teaching.hints import LABELS, model_hints
+from proofcheck.teaching.hints import LABELS, model_hints, written_hints
 from proofcheck.teaching.layout import Layout
 
 _ASKED = {
@@ -206,6 +206,9 @@ class Composer:
         yield from _fenced("proof", [asked, *self._layout.lemma(task)])
         if self.request.hints and lemma.name in self.prove:
             hints = model_hints(self.module.document, lemma)
+            # Prose may state the value that is to be found, in a form that no search would catch.
+            if self.answers and "idea" not in written_hints(self.module.document, lemma):
+                hints.pop("idea", None)
             for grade in GRADES[: GRADES.index(self.request.hints) + 1]:
                 if grade in hints:
                     yield from _fenced("hint", [f"{LABELS[grade]}: {hints[grade]}"])

@@ -12,7 +12,7 @@ from proofcheck.results import Result
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.claims import link_statement, with_let, written_out
-from proofcheck.syntax.documents import read_document, shipped_names
+from proofcheck.syntax.documents import SHIPPED, read_document, shipped_names
 from proofcheck.syntax.errors import Position
 from proofcheck.syntax.printer import show
 from proofcheck.teaching.comparing import statement_of
@@ -39,7 +39,7 @@ class Move:
 
 def hints_for(exercise: Exercise, task: Task, result: Result, grade: str) -> list[str]:
     """The hints up to the grade. `result` says how far the student's own proof has come."""
-    written = _written_hints(exercise.document, task.lemma)
+    written = written_hints(exercise.document, task.lemma)
     shipped = shipped_model(exercise.document, task.lemma) if task.values is None else None
     failing = {line.position for line in result.lines if line.failure and line.kind != "defined"}
     done = [move for move in moves(task.lemma) if move.position not in failing]
@@ -53,7 +53,7 @@ def hints_for(exercise: Exercise, task: Task, result: Result, grade: str) -> lis
     return hints
 
 
-def _written_hints(document: tree.Document, lemma: tree.Lemma) -> dict[str, str]:
+def written_hints(document: tree.Document, lemma: tree.Lemma) -> dict[str, str]:
     """The `hint` blocks under the result's own block. One with no label is the idea."""
     found: dict[str, list[str]] = {}
     for text in _hint_blocks(document, lemma):
@@ -80,7 +80,10 @@ def shipped_model(
 ) -> tuple[tree.Document, tree.Lemma] | None:
     """A shipped result of the same name, that says the same of the same algorithm."""
     for name in shipped_names():
-        source = read_document(name)
+        path = SHIPPED / f"{name}.md"
+        if lemma.name not in path.read_text(encoding="utf-8"):
+            continue
+        source = read_document(path)
         if source.algorithm == document.algorithm and not source.directives("mistake"):
             for model in source.lemmas:
                 if model.name == lemma.name and statement_of(model) == statement_of(lemma):
@@ -120,7 +123,7 @@ def _arrives_at(move: Move, ends: set[ex.Expr]) -> bool:
 
 def _idea(source: tree.Document, model: tree.Lemma) -> str:
     """The author's own hint, or else the prose that leads up to the result's block."""
-    if written := _written_hints(source, model).get("idea"):
+    if written := written_hints(source, model).get("idea"):
         return written
     for block in reversed(source.blocks[: _block_number(source, model)]):
         if isinstance(block, tree.Heading):

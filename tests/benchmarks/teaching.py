@@ -6,6 +6,7 @@ python tests/benchmarks/teaching.py sweep [PROOF...]   each result at each level
 """
 
 import json
+import os
 import random
 import statistics
 import subprocess
@@ -52,11 +53,13 @@ def grade(folder: Path) -> None:
         text = sheet.solved.replace(old, new)
         (folder / "in" / f"{number:03}.md").write_text(text, encoding="utf-8")
     arguments = ["grade", "--against", "hw.md", "in", "--json", "--jobs", "2"]
-    start, load = time.perf_counter(), psutil.getloadavg()[0]
+    start, before, load = time.perf_counter(), os.times(), psutil.getloadavg()[0]
     done = subprocess.run([*COMMAND, *arguments], cwd=folder, capture_output=True, check=False)
     seconds = time.perf_counter() - start
     verdicts = [each["verdict"] for each in json.loads(done.stdout)["submissions"]]
     print(f"{len(verdicts)} submissions in {seconds:.1f} s, from load {load:.1f}")
+    # Unlike the time on the clock, this hardly depends on what else the machine is doing.
+    print(f"processor time {sum(os.times()[2:4]) - sum(before[2:4]):.1f} s")
     print(dict(Counter(verdicts)))
     assert verdicts == [verdict for *_, verdict in kinds]
 

@@ -110,7 +110,8 @@ def test_a_limit_under_a_heading_is_for_that_step(session):
 
 
 def test_the_value_to_be_found_is_nowhere_in_the_file(session):
-    blank = sheet_of(session, TUNING, prove=["least"], find=["best"]).blank
+    source = "The best rate is $\\sqrt{c}$.\n\n" + TUNING
+    blank = sheet_of(session, source, prove=["least"], find=["best"], hints="lemma").blank
     document = parse_document(blank)
     assert [lemma.name for lemma in document.lemmas] == ["least"]
     assert tree.Define("best", (), ex.Hole()) in document.items
