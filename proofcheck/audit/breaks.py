@@ -49,7 +49,6 @@ class BreakFinder:
         self._examples: dict[Claim, Counterexample | None] = {}
 
     def glance(self, entry: Entry) -> Attempt:
-        self._bench.add(entry.module)
         return attempt_entry(self._bench, entry, None)
 
     def refuted(self, attempt: Attempt) -> Break | None:

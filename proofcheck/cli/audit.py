@@ -12,7 +12,7 @@ from rich.console import Console
 from proofcheck import wording
 from proofcheck.audit import opinion
 from proofcheck.audit.obligations import KINDS, export, scripts_of
-from proofcheck.cli.options import positive, add_limits, solver_for
+from proofcheck.cli.options import add_limits, positive, solver_for
 from proofcheck.cli.terminal import Terminal
 from proofcheck.results import AXIOM_STATEMENTS, MEAN_VALUE_RULE, Verdict
 from proofcheck.solver import Solver
