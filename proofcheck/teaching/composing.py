@@ -107,9 +107,7 @@ class Composer:
                 "the `?` after `with` by values that break it, as in `k = 2, p[1] = 1/2`."
             )
         yield "\n".join(asked)
-        yield _RULES
-        if self.prove:
-            yield _EXAMPLE
+        yield from (_RULES, _EXAMPLE) if self.prove else ("Run `proofcheck check` on this file.",)
 
     def _kept(self) -> list[tuple[tree.Item, str | None]]:
         """The items up to the last result that the exercise states."""
@@ -204,14 +202,18 @@ class Composer:
             proof = lemma.proof if self.solved else blanked(lemma.proof, self.request.level)
         task = replace(lemma, proof=proof, standing=self._stands(lemma), granted=False)
         yield from _fenced("proof", [asked, *self._layout.lemma(task)])
-        if self.request.hints and lemma.name in self.prove:
-            hints = model_hints(self.module.document, lemma)
+        hints = self._hints(lemma)
+        for grade in GRADES[: GRADES.index(self.request.hints) + 1] if self.request.hints else ():
+            if grade in hints:
+                yield from _fenced("hint", [f"{LABELS[grade]}: {hints[grade]}"])
+
+    def _hints(self, lemma: tree.Lemma) -> dict[str, str]:
+        written = written_hints(self.module.document, lemma)
+        hints = {} if lemma.name in self.refute else model_hints(self.module.document, lemma)
+        if self.answers:
             # Prose may state the value that is to be found, in a form that no search would catch.
-            if self.answers and "idea" not in written_hints(self.module.document, lemma):
-                hints.pop("idea", None)
-            for grade in GRADES[: GRADES.index(self.request.hints) + 1]:
-                if grade in hints:
-                    yield from _fenced("hint", [f"{LABELS[grade]}: {hints[grade]}"])
+            hints.pop("idea", None)
+        return hints | written
 
 
 def is_private(imported: Entry) -> bool:

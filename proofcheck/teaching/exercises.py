@@ -95,7 +95,14 @@ def read_exercise(document: tree.Document) -> Exercise:
     if not tasks:
         message = "this exercise asks for nothing: add a line `exercise prove NAME`."
         raise InputError(message, Position(document.file))
-    return Exercise(document, tuple(tasks[name] for name in lemmas if name in tasks), unknowns)
+    exercise = Exercise(document, tuple(tasks[name] for name in lemmas if name in tasks), unknowns)
+    for task in exercise.tasks:
+        if task.values is not None and exercise.unknowns_in(task.lemma):
+            message = (
+                "a statement to be refuted may not depend on a value that the student chooses."
+            )
+            raise InputError(message, task.position)
+    return exercise
 
 
 def _check_format(document: tree.Document) -> None:

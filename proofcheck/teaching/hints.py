@@ -20,6 +20,7 @@ from proofcheck.teaching.exercises import GRADES, Exercise, Task
 from proofcheck.teaching.layout import Layout, case_line, induction_line
 
 LABELS = {"idea": "The idea", "lemma": "What to use", "link": "The next line"}
+_SEARCH = "try the smallest sizes, and values at the ends of their ranges."
 _LACKING = {
     "idea": "this exercise gives none.",
     "lemma": "write a line with `by algebra`, and the checker will name a citation that it lacks.",
@@ -40,7 +41,9 @@ class Move:
 def hints_for(exercise: Exercise, task: Task, result: Result, grade: str) -> list[str]:
     """The hints up to the grade. `result` says how far the student's own proof has come."""
     written = written_hints(exercise.document, task.lemma)
-    shipped = shipped_model(exercise.document, task.lemma) if task.values is None else None
+    if task.values is not None:
+        return [f"{LABELS['idea']}: {written.get('idea', _SEARCH)}"]
+    shipped = shipped_model(exercise.document, task.lemma)
     failing = {line.position for line in result.lines if line.failure and line.kind != "defined"}
     done = [move for move in moves(task.lemma) if move.position not in failing]
     fresh = model_hints(*shipped, done) if shipped else {}

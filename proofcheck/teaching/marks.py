@@ -1,7 +1,7 @@
 """What a student's work earned, as plain data."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
@@ -150,9 +150,6 @@ class Marked:
             for fault in mark.deciding[: None if mark.status is Status.REJECTED else 1]:
                 names.setdefault(fault.summary, []).append(mark.name)
         return [f"{', '.join(sharing)}: {summary}" for summary, sharing in names.items()]
-
-    def named(self, file: str) -> "Marked":
-        return replace(self, file=file)
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -41,7 +41,7 @@ def _as_text(text: str) -> str:
     """
     flat = printable(text).replace("\n", " ").replace(";", ",")[:_LONGEST_CELL]
     is_word = flat[:1].isalpha() or flat[:1] in ("", "_", "/")
-    is_file = flat[:1].isalnum() and flat.lower().endswith(".md")
+    is_file = (flat[:1].isalnum() or flat.startswith("..")) and flat.lower().endswith(".md")
     return flat if is_word or is_file else f"'{flat}"
 
 

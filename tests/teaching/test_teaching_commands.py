@@ -4,7 +4,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from teaching_support import COURSE, edited, sheet_of
+from teaching_support import COURSE, edited, sheet_of, standard_from
 
 from proofcheck.cli import check
 from proofcheck.cli.main import main
@@ -12,6 +12,7 @@ from proofcheck.syntax.documents import read_document
 from proofcheck.syntax.errors import InputError
 from proofcheck.teaching.marks import Fault, Mark, Marked, Status
 from proofcheck.teaching.records import feedback_paths, marks_table
+from proofcheck.teaching.submissions import mark_file
 from proofcheck.teaching.watching import saves
 
 
@@ -231,3 +232,13 @@ def test_feedback_files_are_told_apart_by_their_folders():
     assert names == ["ab-hw.feedback.txt", "cd-hw.feedback.txt"]
     with pytest.raises(InputError, match="would share a feedback file"):
         feedback_paths(Path("out"), [Path("ab.md"), Path("AB.md")])
+
+
+def test_the_form_with_losses_is_copied_set_checked_and_marked(command, session):
+    assert command("new", "mine.md", "--from", "exp3-losses")[0] == 0
+    arguments = ["mine.md", "2.3", "--level", "reasons", "-o", "hw.md", "--solution", "model.md"]
+    assert command("exercise", *arguments)[0] == 0
+    assert [command("check", name)[0] for name in ("hw.md", "model.md")] == [3, 0]
+    assert "The next line: `" in hints(command, "link")[2]
+    standard = standard_from(Path("hw.md").read_text(encoding="utf-8"))
+    assert mark_file(session, standard, Path("mine.md")).tally == "1 of 1 complete"

@@ -251,6 +251,9 @@ def test_a_false_result_about_a_wrong_answer_earns_nothing_later(session):
     [
         ("parabola", "z = 1", "complete"),
         ("parabola", "z = 0.000001", "complete"),
+        ("parabola", "z = c, c = 1", "complete"),
+        ("parabola", "z = 1, c = -1", "refuted"),
+        ("parabola", "z = 1/0", "undecided"),
         ("parabola", "z = -1", "refuted"),
         ("parabola", "z = 0", "refuted"),
         ("parabola", "?", "open"),
@@ -261,10 +264,20 @@ def test_a_false_result_about_a_wrong_answer_earns_nothing_later(session):
     ],
 )
 def test_a_counterexample_is_confirmed(session, tuning, name, values, status):
-    given = values if values in ("?", "one") else f"c = 1, eta = 1, {values}"
-    text = edited(tuning.blank, (f"{name} with ?", f"{name} with {given}"))
+    text = edited(tuning.blank, (f"{name} with ?", f"{name} with {values}"))
     marks = mark_text(session, standard_from(tuning.blank), text).marks
     assert next(mark.status for mark in marks if mark.name == name) == status
+
+
+def test_a_counterexample_must_meet_the_hypotheses_that_are_tied_to_it(session):
+    source = "```proof\ngiven reals u, v, idle > 0\nassume u <= v\nassume v <= 2\n"
+    source += "define half = u/2\nlemma small: half <= 0\n```\n"
+    blank = sheet_of(session, source, refute=["small"]).blank
+    verdicts = [
+        mark_text(session, standard_from(blank), edited(blank, ("with ?", f"with {values}"))).status
+        for values in ("u = 1, v = 2", "u = 3, v = 3", "u = 3")
+    ]
+    assert verdicts == ["complete", "refuted", "undecided"]
 
 
 def test_a_statement_that_is_to_be_refuted_cannot_be_cited(session):
