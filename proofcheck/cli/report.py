@@ -15,7 +15,7 @@ from proofcheck.syntax.documents import locate, read_document
 from proofcheck.syntax.errors import InputError, Position
 
 _KINDS = {".html": "page", ".htm": "page", ".md": "markdown", ".tex": "tex"}
-_PROOF_FENCE = re.compile(rb"^(\xef\xbb\xbf)?[ \t>*+\-\d.)]*[`~]{3,}[ \t]*proof\b", re.MULTILINE)
+_PROOF_FENCE = re.compile(rb"(?:```|~~~)[ \t]*proof[ \t]*(?:[\r\n]|$)")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -97,6 +97,7 @@ def _listed(text: str) -> list[str]:
 def _refuse_proof_file(path: Path) -> None:
     """Any proof file may be someone's only copy, whether or not it is the one being read."""
     try:
+        # Without its zero bytes, UTF-16 reads as ASCII.
         is_proof = path.is_file() and _PROOF_FENCE.search(path.read_bytes().replace(b"\0", b""))
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}.", Position(str(path))) from None

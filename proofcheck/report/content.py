@@ -63,8 +63,11 @@ Line = tuple[Inline, ...]
 
 @dataclass(frozen=True)
 class Paragraph:
+    """One that `leads` belongs on the same slide as what follows it."""
+
     parts: Line
     anchor: str = ""
+    leads: bool = False
 
 
 @dataclass(frozen=True)
@@ -112,11 +115,12 @@ class Calculation:
 
 @dataclass(frozen=True)
 class Pseudocode:
-    """Each line has its depth of indentation."""
+    """Each line has its depth of indentation. They are numbered from `start`."""
 
     title: str
     lines: tuple[tuple[int, Line], ...]
     anchor: str
+    start: int = 1
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,9 @@ def on_a_run(material: Material, result: Result, numbers: Numbers) -> c.Blocks:
         claims = document_claims(material.document)[result.name]
         blocks += _values(material, material.run, claims, numbers)
     blocks.append(c.Paragraph((_sampled(fact),)))
-    return (c.Fold((f"On a run: {fact.verdict}",), tuple(blocks)),)
+    in_proof = fact.violations and fact.verdict is not RunVerdict.VIOLATED
+    verdict = "a line of the proof is violated" if in_proof else fact.verdict
+    return (c.Fold((f"On a run: {verdict}",), tuple(blocks)),)
 
 
 def _sampled(fact: Fact) -> str:

@@ -18,7 +18,7 @@ def failure_box(material: Material, failure: Failure, number: int | None) -> c.B
     """`number` is that of the line in its calculation."""
     status = c.Status("open" if failure.kind == "open" else failure.verdict.value)
     where = f"Line {failure.position.line} of the file"
-    where = f"({number}), on line {failure.position.line} of the file" if number else where
+    where = f"Line ({number}), at line {failure.position.line} of the file" if number else where
     blocks: list[c.Block] = [c.Paragraph((status, f" {where}: ", *message(failure.message)))]
     if not number:
         blocks.append(_displayed(material.latex, failure.statement))
@@ -26,8 +26,8 @@ def failure_box(material: Material, failure: Failure, number: int | None) -> c.B
         blocks += counterexample(material, failure.counterexample)
     elif failure.given:
         heading = "They are:" if failure.kind == "contradictory" else "It was given:"
-        facts = ((c.Paragraph(_typeset(material.compact, each)),) for each in failure.given)
-        blocks += [c.Paragraph((heading,)), c.Items(tuple(facts))]
+        facts = c.joined((_fact(material.compact, each) for each in failure.given), "; ")
+        blocks.append(c.Paragraph((heading, " ", *facts, ".")))
     if failure.suggestions:
         options = c.joined(((c.Code(each),) for each in failure.suggestions), " or ")
         blocks.append(c.Paragraph(("It follows if you also cite ", *options, ".")))
@@ -53,7 +53,15 @@ def counterexample(material: Material, example: Counterexample) -> Iterator[c.Bl
     if sides:
         yield c.Paragraph(("Then ", *c.joined(sides, last=", and "), "."))
     if example.undefined:
-        yield c.Paragraph(("Then ", *message(example.undefined.rstrip(".")), "."))
+        part, verb, why = example.undefined.rstrip(".").partition(" is undefined")
+        yield c.Paragraph(("Then ", *_typeset(latex, part), verb, *message(why), "."))
+
+
+def _fact(latex: Latex, text: str) -> c.Line:
+    name, colon, statement = text.partition(": ")
+    if colon and name.isidentifier():
+        return (*_typeset(latex, statement), " (", c.Code(name), ")")
+    return _typeset(latex, text)
 
 
 def _value(latex: Latex, name: str, value: str) -> c.Line:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from proofcheck.audit.hypotheses import Dropped, dropped_hypotheses
+from proofcheck.language.citations import visible
 from proofcheck.language.session import Session
 from proofcheck.report.mathml import can_typeset
 from proofcheck.results import Checked, Result, Verdict
@@ -23,12 +24,16 @@ EXAMPLE_ROUNDS, EXAMPLE_ARMS, EXAMPLE_ADVERSARY = 4, 3, "uniform"
 
 @dataclass(frozen=True)
 class Material:
-    """`run` is one short run, on which the statements' values are shown."""
+    """`run` is one short run, on which the statements' values are shown.
+
+    `cited` has the results of other files that are cited but not used, as by a false line.
+    """
 
     checked: Checked
     facts: Facts = field(default_factory=Facts)
     run: Run | None = None
     dropped: tuple[Dropped, ...] = ()
+    cited: tuple[Result, ...] = ()
 
     @property
     def document(self) -> tree.Document:
@@ -54,7 +59,8 @@ class Material:
     @cached_property
     def by_name(self) -> dict[str, Result]:
         """The file's own results hide imported ones of the same name."""
-        return {each.name: each for each in (*self.checked.imported, *self.checked.results)}
+        results = (*self.cited, *self.checked.imported, *self.checked.results)
+        return {each.name: each for each in results}
 
     def is_own(self, result: Result) -> bool:
         return result.file == self.document.file
@@ -70,11 +76,12 @@ def gather(
     *,
     runs: bool = True,
     audit: bool = True,
-    announce: Callable[[str], object] = len,
+    announce: Callable[[str], None] = lambda stage: None,
 ) -> Material:
     """`announce` is told of each stage. The session should keep obligations if they are wanted."""
     announce("checking the proof")
     checked = session.check(document)
+    cited = _cited_but_unused(checked, session)
     facts, run = Facts(), None
     if runs and document.algorithm:
         announce("running the algorithm")
@@ -83,7 +90,18 @@ def gather(
     if audit and not document.directives("mistake"):
         announce("dropping each hypothesis in turn")
         dropped = dropped_hypotheses(document, session)
-    return Material(checked, facts, run, tuple(dropped))
+    return Material(checked, facts, run, tuple(dropped), cited)
+
+
+def _cited_but_unused(checked: Checked, session: Session) -> tuple[Result, ...]:
+    lines = (line for result in checked.results for line in result.lines)
+    names = {reason.name for line in lines for reason in line.reasons}
+    names -= {result.name for result in (*checked.results, *checked.imported)}
+    module = session.open(checked.document)
+    entries = (each for name, each in visible(module.entries[-1]).items() if name in names)
+    cited = tuple(session.result(each, root=False) for each in entries)
+    session.release(module)
+    return cited
 
 
 def _example_run(document: tree.Document) -> Run | None:

@@ -1,5 +1,6 @@
 """LaTeX as MathML, and roughly how much room it takes."""
 
+import html
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -13,8 +14,11 @@ from proofcheck.syntax.latex_safety import is_plain_maths
 # The converter has no classes, so a mark goes through it as a colour that nothing else can have.
 _COLOUR, _COLOUR_STYLE = r"{\color[RGB]{1,2,3}", 'style="color:#010203;"'
 _OPENS_WITH_SIGN = re.compile(r"[-+=<>]|\\(le|ge|ne|implies|sum|prod|exp)(?![a-z])")
+# Those that XML lacks.
+_HTML_ENTITY = re.compile(r"&(?!lt;|gt;|amp;|quot;|apos;)\w+;")
 _SCRIPT_SIZE = 0.72
-_WIDEST_MARK = 16
+# In ems.
+_WIDEST_MARK, _WIDEST_UNBROKEN = 16, 8
 
 
 @cache
@@ -24,7 +28,8 @@ def _converter() -> LatexToMathML:
 
 def _converted(latex: str, large: bool) -> str:
     markup = _converter().convert_with_local_state(latex, displaystyle=large)
-    markup = markup.replace("&ApplyFunction;", "\u2061").replace(_COLOUR_STYLE, 'class="changed"')
+    markup = _HTML_ENTITY.sub(lambda found: html.unescape(found[0]), markup)
+    markup = markup.replace(_COLOUR_STYLE, 'class="changed"')
     # A block could not share its line with the other pieces of the formula.
     return markup.replace('<math display="block">', '<math displaystyle="true">', 1)
 
@@ -61,6 +66,8 @@ def mathml(latex: str, large: bool = False, continues: bool = False) -> str:
     With `continues`, a sign at the start joins it to what stands before it.
     """
     elements = []
+    if BREAK in latex and width(latex) <= _WIDEST_UNBROKEN:
+        latex = latex.replace(BREAK, " ")
     for place, piece in enumerate(pieces(latex)):
         if (place or continues) and _OPENS_WITH_SIGN.match(plain(piece)):
             opening = MARK if piece.startswith(MARK) else ""
@@ -106,13 +113,9 @@ def is_tall(latex: str) -> bool:
 def wrapped(latex: str, room: float) -> list[str]:
     """The formula in lines of at most that many ems, as far as it can be broken."""
     lines: list[str] = []
-    used = room
     for piece in pieces(latex):
-        size = width(piece)
-        if lines and used + size <= room:
+        if lines and width(f"{lines[-1]} {piece}") <= room:
             lines[-1] += f" {piece}"
-            used += size
         else:
             lines.append(piece)
-            used = size
     return lines

@@ -28,7 +28,8 @@ def worst_status(results: Sequence[Result]) -> str:
 
 def faults(material: Material) -> c.Blocks:
     """At the top of a failing file's report, the way to each failure."""
-    failing = [each for each in material.by_name.values() if each.failures]
+    checked = material.checked
+    failing = [each for each in (*checked.results, *checked.imported) if each.failures]
     if not failing:
         return ()
     links = c.joined(
@@ -215,7 +216,7 @@ def _trusted(proved: Sequence[Result]) -> Iterator[c.Line]:
     axioms = [_axiom(text) for name, text in AXIOM_STATEMENTS.items() if name in used]
     if axioms:
         yield ("the axiom " if len(axioms) == 1 else "the axioms ", *c.joined(axioms, "; "), ";")
-    yield ("the code that typesets the statements.",)
+    yield ("the code that typesets the statements, and the author’s notation.",)
 
 
 def _axiom(text: str) -> c.Line:

@@ -79,7 +79,10 @@ def _troubles(
 ) -> Iterator[c.Block]:
     lines = {id(line.failure): numbers.get(line.position) for line in reversed(result.lines)}
     for failure in result.failures:
-        yield failure_box(material, failure, lines.get(id(failure)))
+        number = lines.get(id(failure))
+        # Of a line that is marked as open, there is no more to say.
+        if not (number and failure.kind == "open"):
+            yield failure_box(material, failure, number)
     fact = material.fact(result)
     if fact and fact.violations and result.verdict is not Verdict.REFUTED:
         yield violation_box(fact.violations[0])
@@ -113,9 +116,8 @@ class _ProofWriter:
     def _steps(self, steps: tuple[tree.Step, ...]) -> Iterator[c.Block]:
         for place, step in enumerate(steps):
             match step:
-                case tree.Define():
-                    formula = c.Math(self.material.latex.definition(step), large=True)
-                    yield c.Paragraph(("Write ", formula, "."))
+                case tree.Define() if not (place and isinstance(steps[place - 1], tree.Define)):
+                    yield self._abbreviations(steps[place:])
                 case tree.Induction(variable, start, downward):
                     reason = tree.Reason("induction", (), variable, start, downward)
                     yield c.Paragraph(("We argue ", *self._reasons((reason,)), "."))
@@ -130,6 +132,15 @@ class _ProofWriter:
                 case tree.By():
                     opening = "The claim follows " if place else "This holds "
                     yield from self._closing((opening,), step)
+
+    def _abbreviations(self, steps: tuple[tree.Step, ...]) -> c.Paragraph:
+        """The `let` lines that the steps start with, in one sentence."""
+        formulas: list[c.Line] = []
+        for step in steps:
+            if not isinstance(step, tree.Define):
+                break
+            formulas.append((c.Math(self.material.latex.definition(step), large=True),))
+        return c.Paragraph(("Write ", *c.joined(formulas, last=" and "), "."), leads=True)
 
     def _reasons(self, reasons: tuple[tree.Reason, ...]) -> c.Line:
         return reasons_line(self.material, reasons, self.local)
@@ -165,8 +176,8 @@ class _ProofWriter:
                 row = self._row(formula, words, have.position, (by or have).position)
                 yield c.Calculation("", (row,))
             case _:
-                yield c.Paragraph((c.Emphasis(("Claim",)), *((" ", *name) if name else ()), ":"))
-                yield c.Display(formula)
+                title = c.joined(filter(None, ((c.Emphasis(("Claim",)),), name)), " ")
+                yield c.Paragraph((*title, ": ", c.Math(formula, large=True), "."), leads=True)
                 yield c.Box("indent", tuple(self._steps(have.proof)))
         self.local |= {have.name or ""}
 
@@ -179,7 +190,7 @@ class _ProofWriter:
             case (tree.By() as by,):
                 yield from self._closing(heading, by)
             case _:
-                yield c.Paragraph(heading)
+                yield c.Paragraph(heading, leads=True)
                 yield c.Box("indent", tuple(self._steps(case.proof)))
 
     def _closing(self, opening: c.Line, by: tree.By) -> Iterator[c.Block]:

@@ -1,6 +1,6 @@
 """Prints trees as LaTeX, the way a book sets them.
 
-Brackets have fixed sizes, never `\\left` and `\\right`, so that a line may break inside them.
+Brackets have fixed sizes where possible, so that a line may break inside them.
 """
 
 import re
@@ -55,7 +55,7 @@ def symbol(name: str) -> str:
         return rf"\{parts[2]}{{{parts[1]}}}"
     if parts := re.fullmatch(r"([A-Za-z]+)_?([0-9]+)", name):
         return f"{symbol(parts[1])}_{{{parts[2]}}}"
-    return r"\mathrm{" + re.sub(r"\W", "", name).replace("_", r"\_") + "}"
+    return r"\mathit{" + re.sub(r"\W", "", name).replace("_", r"\_") + "}"
 
 
 @dataclass(frozen=True)
@@ -202,7 +202,7 @@ class Latex:
             return rf"{first} \cdot {second}"
         if start.startswith((r"\sum", r"\prod", r"\biggl", r"\exp\biggl", r"\mathbb{E}")):
             return first + BREAK + (r"\," if start.startswith(r"\mathbb") else "") + second
-        words = r"\mathrm" in start[:7] or re.search(r"\\mathrm\{\w+\}$", plain(first))
+        words = r"\mathit" in start[:7] or re.search(r"\\mathit\{\w+\}$", plain(first))
         return rf"{first}\,{second}" if words else f"{first} {second}"
 
     def _fraction(self, top: ex.Expr, bottom: ex.Expr) -> str:
@@ -214,9 +214,11 @@ class Latex:
         return _unbroken(rf"\frac{{{inside.show(top)}}}{{{inside.show(bottom)}}}")
 
     def _base(self, base: ex.Expr) -> str:
-        text = self.show(base, ATOM)
-        if isinstance(base, ex.Call) and base.name in ex.FUNCTIONS:
-            return self._fenced("(", text, ")")
+        text = self.show(base)
+        if level(base) < ATOM or isinstance(base, ex.Big) or _is_built_in(base):
+            # A browser does not enlarge a bracket of fixed size that carries an exponent.
+            is_low = self._fenced("(", text, ")").startswith("(")
+            return f"({text})" if is_low else rf"\left({_unbroken(text)}\right)"
         is_name = isinstance(base, ex.Name | ex.Index)
         return f"{{{text}}}" if is_name and _has_script(text, "^'") else text
 
@@ -263,6 +265,10 @@ def sort_latex(sort: ex.Sort) -> str:
 
 def _unbroken(latex: str) -> str:
     return latex.replace(BREAK, " ")
+
+
+def _is_built_in(expr: ex.Expr) -> bool:
+    return isinstance(expr, ex.Call) and expr.name in ex.FUNCTIONS
 
 
 def _has_script(latex: str, signs: str) -> bool:

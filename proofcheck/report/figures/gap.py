@@ -63,7 +63,8 @@ def gap(material: Material, request: Request) -> c.Figure:
     bars = [c.Bar((c.Math(latex.show(first)),), 0, start, is_total=True)]
     for loss in meter.losses(lemma, chain, point, logarithmic=False):
         for part in meter.split(loss, point):
-            reached = bars[-1].end + float(part.slack[:runs].mean())
+            size = float(part.slack[:runs].mean())
+            reached = bars[-1].end + (size if abs(size) > TOLERANCE * abs(end) else 0)
             bars.append(c.Bar(_label(material, part), bars[-1].end, reached))
     if abs(end - bars[-1].end) > TOLERANCE * abs(end):
         bars.append(

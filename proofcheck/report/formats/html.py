@@ -39,10 +39,11 @@ def _block(text: HtmlText, block: c.Block) -> str:
             return text.table(block)
         case c.Calculation():
             return _calculation(text, block)
-        case c.Pseudocode(title, lines, anchor):
+        case c.Pseudocode(title, lines, anchor, start):
             heading = tag("p", text.line((c.strong("Algorithm"), f" {title}")), class_="title")
             rows = (tag("li", text.line(line), class_=f"depth-{depth}") for depth, line in lines)
-            return tag("div", heading + tag("ol", "".join(rows)), class_="pseudocode", id=anchor)
+            steps = tag("ol", "".join(rows), start=str(start))
+            return tag("div", heading + steps, class_="pseudocode", id=anchor)
         case c.Box(kind, blocks, anchor):
             return tag("div", blocks_html(text, blocks), class_=kind, id=anchor)
         case c.Fold(summary, blocks):
@@ -59,11 +60,11 @@ def _calculation(text: HtmlText, calculation: c.Calculation) -> str:
     rows = [left] if calculation.left else []
     for row in calculation.rows:
         formula = mathml(row.latex, large=True, continues=bool(calculation.left))
-        fault = f"{status(row.fault)} " if row.fault else ""
+        fault = f" — {status(row.fault)}" if row.fault else ""
         number = tag("span", f"({row.number})", class_="number")
-        reason = tag("div", tag("span", fault + text.line(row.reason)) + number, class_="reason")
+        reason = tag("div", tag("span", text.line(row.reason) + fault) + number, class_="reason")
         markup = tag("div", formula, class_="formula") + reason
-        rows.append(tag("div", markup, class_=f"row {row.fault and 'faulty'}".strip()))
+        rows.append(tag("div", markup, class_=f"row faulty {row.fault}" if row.fault else "row"))
     shape = "wide" if has_wide_left(calculation) else "narrow" if calculation.left else "single"
     return tag("div", "".join(rows), class_=f"calculation {shape}")
 

@@ -174,8 +174,8 @@ def _calculation(calculation: c.Calculation) -> str:
     indent = r"\quad " if lines else ""
     for row in calculation.rows:
         formula = r" \\ & \qquad ".join(map(_formula, wrapped(row.latex, WIDEST_LINE)))
-        fault = (f"{row.fault} ({row.number}): ",) if row.fault else ()
-        lines.append(f"{left} & {indent}{formula} && {_reason((*fault, *row.reason))}".strip())
+        fault = (f"; ({row.number}) is {row.fault}",) if row.fault else ()
+        lines.append(f"{left} & {indent}{formula} && {_reason((*row.reason, *fault))}".strip())
         left = ""
     return "\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}"
 

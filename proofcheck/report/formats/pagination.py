@@ -16,6 +16,8 @@ from proofcheck.syntax.latex import MARK, UNMARK
 # The room under a slide's title.
 WIDTH, HEIGHT = 41.0, 21.5
 LINE, TALL_LINE, GAP = 1.4, 3.2, 0.45
+# What slightly smaller type makes room for.
+SQUEEZE = 1.12
 LETTER, SMALL = 0.44, 0.72
 
 
@@ -57,7 +59,9 @@ class _Dealer:
                     self.put(part)
 
     def deal_all(self, blocks: c.Blocks) -> None:
-        for block in blocks:
+        for place, block in enumerate(blocks):
+            if isinstance(block, c.Paragraph) and block.leads:
+                self._keep_together(c.Box("result", blocks[place : place + 2]))
             self.deal(block)
 
     def _keep_together(self, block: c.Block) -> None:
@@ -87,7 +91,7 @@ def slides_of(blocks: c.Blocks) -> list[c.Blocks]:
 
 def _parts(block: c.Block) -> Iterator[c.Block]:
     """The block, in parts if it is too tall for any slide."""
-    if height(block) <= HEIGHT:
+    if height(block) <= HEIGHT * SQUEEZE:
         yield block
         return
     halves: tuple[c.Block, ...] = ()
@@ -95,6 +99,11 @@ def _parts(block: c.Block) -> Iterator[c.Block]:
         case c.Items(items, start) if half := len(items) // 2:
             later = None if start is None else start + half
             halves = (c.Items(items[:half], start), c.Items(items[half:], later))
+        case c.Pseudocode(title, steps, anchor, first) if half := len(steps) // 2:
+            halves = (
+                c.Pseudocode(title, steps[:half], anchor, first),
+                c.Pseudocode(title, steps[half:], "", first + half),
+            )
         case c.Table(head, rows) if half := len(rows) // 2:
             halves = (c.Table(head, rows[:half]), c.Table(head, rows[half:]))
         case c.Listing(text) if half := text.count("\n") // 2:
@@ -135,7 +144,7 @@ def height(block: c.Block) -> float:
         case c.Listing(text):
             return (text.count("\n") + 2) * LINE * SMALL
         case c.Items(items):
-            return sum(height(each) for item in items for each in item)
+            return sum(height(each) - GAP / 2 for item in items for each in item)
         case c.Table(_, rows):
             return (len(rows) + 1) * LINE + GAP
         case c.Calculation():

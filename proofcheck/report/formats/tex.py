@@ -97,15 +97,15 @@ class _Writer:
     depth: int = 0
 
     def blocks(self, blocks: c.Blocks) -> str:
-        written, after_words = "", False
+        written, needs_unblank = "", True
         for block in blocks:
             if isinstance(block, c.Display | c.Calculation):
                 # TeX sets an empty line above a display that starts a paragraph.
-                written += "\n" if after_words else "\n\\unblank\n"
+                written += "\n\\unblank\n" if needs_unblank else "\n"
             elif written:
                 written += "\n\n"
             written += self._block(block)
-            after_words = isinstance(block, c.Paragraph)
+            needs_unblank = not isinstance(block, c.Paragraph | c.Box)
         return written
 
     def _block(self, block: c.Block) -> str:
@@ -168,8 +168,8 @@ def _calculation(text: TexText, calculation: c.Calculation, room: float, numbere
     for row in calculation.rows:
         parts = (formula(line, marked=True) for line in wrapped(row.latex, room))
         right = " \\\\\n  &\\qquad ".join(parts)
-        fault = (c.Status(row.fault), " ") if row.fault else ()
-        reason = text.line((*fault, *row.reason)) + (rf"\ \ ({row.number})" if numbered else "")
+        fault = (" — ", c.Status(row.fault)) if row.fault else ()
+        reason = text.line((*row.reason, *fault)) + (rf"\ \ ({row.number})" if numbered else "")
         lines.append(rf"{formula(left)} &{indent}{right} \tag*{{\footnotesize {reason}}}".strip())
         left = ""
     joint = r" \displaybreak[0]\\" if len(lines) > LONGEST_UNBROKEN else r" \\"
