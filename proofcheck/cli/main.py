@@ -44,7 +44,7 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
 
 
 def start() -> int:
-    """The process's entry point. A proof's objects stay alive, so collecting them is wasted time."""
+    """The entry point. A proof's objects stay alive, so collecting them is wasted time."""
     gc.set_threshold(1_000_000)
     code = main(sys.argv[1:])
     gc.freeze()

@@ -1,6 +1,6 @@
 """Sets out the facts that each line may use, and hands the line to the automation."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import takewhile
@@ -33,55 +33,58 @@ class Bench:
     """One solver, and what has been derived with it that many proofs share."""
 
     def __init__(self, solver: Solver) -> None:
-        self.solver = solver
+        self.solver, self.seconds = solver, solver.seconds
         foundation = library_modules()[-1].scope
-        self._foundation = set(foundation.recipes)
-        self._recipes: dict[Const, Recipe] = dict(foundation.recipes)
-        self._definitions: dict[Const, Definition | None] = {}
-        self._earlier_work = 0
+        self._foundation = foundation.recipes
+        self._laws = {
+            e.name: e.assumed for each in library_modules() for e in each.by_name.values()
+        }
+        # Two files can define one constant, and write its equations in different terms.
+        self._definitions: dict[Recipe, Definition] = {}
         self._files: dict[Hashable, Context] = {}
-        self._workshop = Workshop(
-            solver, Budget(solver.seconds), foundation.vocabulary, self._definition
-        )
-        laws = {e.name: e.assumed for module in library_modules() for e in module.by_name.values()}
-        self._blank = Context(self._workshop, laws)
-
-    def add(self, module: Module) -> None:
-        self._recipes.update(module.scope.recipes)
+        self._earlier_work = 0
+        self._workshop = Workshop(solver, Budget(solver.seconds), foundation.vocabulary)
 
     def forget_files(self) -> None:
         self._files.clear()
+        self._definitions = {r: d for r, d in self._definitions.items() if self._is_foundation(r)}
 
     def allow(self, work: int = LINE_WORK) -> None:
         """Start a new line's budget."""
         self._earlier_work = self.spent
-        self._workshop.budget = Budget(self.solver.seconds, work)
+        self._workshop.budget = Budget(self.seconds, work)
 
     @property
     def spent(self) -> int:
         """All the work that has been done here."""
         return self._earlier_work + self._workshop.budget.spent
 
-    def _definition(self, constant: Const) -> Definition | None:
-        if constant not in self._definitions and constant in self._recipes:
+    def _definition(self, module: Module, constant: Const) -> Definition | None:
+        recipe = module.scope.recipes.get(constant)
+        if recipe and recipe not in self._definitions:
             # What a line may do must not depend on whether it is the first to need this.
-            budget = self._workshop.budget
-            self._workshop.budget = Budget(self.solver.seconds)
+            budget, self._workshop.budget = self._workshop.budget, Budget(self.seconds)
             try:
-                derived = self._recipes[constant].derive(self._blank)
+                derived = recipe.derive(self._blank(module, self._laws))
             finally:
                 self._workshop.budget = budget
-            self._definitions[constant] = replace(derived, foundation=constant in self._foundation)
-        return self._definitions.get(constant)
+            self._definitions[recipe] = replace(derived, foundation=self._is_foundation(recipe))
+        return recipe and self._definitions[recipe]
+
+    def _is_foundation(self, recipe: Recipe) -> bool:
+        return self._foundation.get(recipe.constant) is recipe
+
+    def _blank(self, module: Module, laws: Mapping[str, Theorem]) -> Context:
+        return Context(self._workshop, laws, partial(self._definition, module))
 
     def file_context(self, entry: Entry, helpers: Sequence[Entry] = ()) -> Context:
         """The file's unnamed hypotheses and standing results, in a context of the entry's own."""
         standing = (*helpers, *entry.standing)
-        key = (entry.library, entry.outer.hypotheses, entry.scope.settled, standing)
+        key = (entry.module, entry.library, entry.outer.hypotheses, entry.scope.settled, standing)
         if key not in self._files:
             self.allow()
             hypotheses = (each.term for each in entry.outer.hypotheses if not each.name)
-            context = Context(self._workshop, entry.library.theorems)
+            context = self._blank(entry.module, entry.library.theorems)
             context = context.knowing(map(kernel.assume, hypotheses), cited=True)
             results = (next(facts_of(Citation(each), entry, entry.outer)) for each in standing)
             context = context.knowing(results)

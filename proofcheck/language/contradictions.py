@@ -62,7 +62,7 @@ def _contradiction(
     checker: ProofChecker, hypotheses: Sequence[Term], result: Result
 ) -> Theorem | None:
     facts = [kernel.assume(each) for each in hypotheses]
-    blank = Context(checker.file.workshop, checker.file.library)
+    blank = checker.file.blank()
     found, _ = checker.tried(lambda: blank.smt(facts, FALSE))
     if found or all(map(_is_linear, hypotheses)):
         return found

@@ -79,7 +79,6 @@ class Session:
         if not select(module, ()):
             message = "there is nothing to check: no ```proof block holds a lemma or a theorem."
             raise InputError(message, Position(document.file))
-        self._bench.add(module)
         return module
 
     def collect(self, module: Module, entries: list[Entry]) -> Checked:

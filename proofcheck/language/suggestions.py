@@ -79,7 +79,9 @@ def candidates(line: Line) -> Iterator[str]:
     yield from (each.name for each in sorted(related, key=lambda e: len(_about(e) ^ stated)))
     # The library's theorems are for citing; its lemmas are what the automation uses by itself.
     lemmas = [each for each in results if each not in mine and each.kind == "theorem"]
-    fitting = (each for each in lemmas if _about(each) & stated and _about(each) <= present)
+    fitting = (
+        each for each in lemmas if _about(each) & (stated or present) and _about(each) <= present
+    )
     yield from (each.name for each in sorted(fitting, key=lambda e: len(stated - _about(e))))
 
 

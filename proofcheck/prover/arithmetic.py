@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations_with_replacement, islice
 
 from proofcheck.kernel import Theorem
-from proofcheck.kernel.terms import REAL, Term, op, operands, operator_of
+from proofcheck.kernel.terms import INT, REAL, Term, op, operands, operator_of
 from proofcheck.prover.context import Context
 from proofcheck.prover.enclosures import enclosures
 from proofcheck.prover.formulas import (
@@ -17,6 +17,7 @@ from proofcheck.prover.formulas import (
     atoms,
     comparisons,
     left_of,
+    offset,
     relation,
     right_of,
 )
@@ -109,6 +110,7 @@ def _multiplier(target: Monomial, powers: Monomial) -> Monomial:
 def nonlinear(context: Context, goal: Term, facts: Sequence[Theorem]) -> Theorem | None:
     useful = connected(goal, facts) + [each for each in facts if about_integers(each.statement)]
     useful += [fact for fact in facts if _mixes_integers(fact.statement)]
+    useful += _whole_steps(context, facts)
     statements = [goal, *(fact.statement for fact in useful)]
     terms = all_subterms(each for statement in statements for each in atoms(statement))
     named = [term for term in terms if operator_of(term) not in ("*", "^")]
@@ -119,6 +121,16 @@ def nonlinear(context: Context, goal: Term, facts: Sequence[Theorem]) -> Theorem
         return context.smt(useful, goal, "real") or context.smt(useful, goal, "nonlinear")
 
     return context.remember(("nonlinear", goal, *(fact.statement for fact in useful)), ask)
+
+
+def _whole_steps(context: Context, facts: Sequence[Theorem]) -> list[Theorem]:
+    """Between integers, a < b is a + 1 ≤ b. Z3's real arithmetic does not know that."""
+    stated = (each for fact in facts for each in comparisons(fact.statement))
+    pairs = [
+        (each.left, each.right) for each in stated if each.left.type is INT and each.kind != "<="
+    ]
+    steps = (op("<=", offset(a, 1), b) for pair in pairs for a, b in (pair, pair[::-1]))
+    return [found for step in dict.fromkeys(steps) if (found := side(context, step))]
 
 
 def _mixes_integers(statement: Term) -> bool:

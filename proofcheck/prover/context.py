@@ -27,7 +27,6 @@ class Workshop:
     budget: Budget
     # Constants of the library, by name.
     vocabulary: Mapping[str, Const]
-    definition_of: Callable[[Const], Definition | None]
     integer_answers: dict[tuple[Term, ...], Theorem | None] = field(default_factory=dict)
     enclosures: dict[Term, Theorem] = field(default_factory=dict)
 
@@ -42,6 +41,7 @@ class Context:
 
     workshop: Workshop
     library: Mapping[str, Theorem]
+    definition_of: Callable[[Const], Definition | None]
     ground: tuple[Theorem, ...] = ()
     clauses: tuple[Clause, ...] = ()
     # Facts that have not yet been considered as rewrite rules.
@@ -94,6 +94,10 @@ class Context:
             guards = (op("<=", bound.frame[0], variable), op("<=", variable, bound.frame[1]))
         return inner.assuming(*guards), variable, (variable, *guards)
 
+    def blank(self) -> Context:
+        """The same library and definitions, with no facts."""
+        return Context(self.workshop, self.library, self.definition_of)
+
     def plain(self) -> Context:
         """The same facts, with nothing rewritten or unfolded."""
         if not self.rules and not self.unfolding:
@@ -110,7 +114,7 @@ class Context:
 
     def definition(self, term: Term) -> Definition | None:
         head = head_of(term)
-        return self.workshop.definition_of(head) if isinstance(head, Const) else None
+        return self.definition_of(head) if isinstance(head, Const) else None
 
     def law(self, name: str, *values: Term) -> Theorem | None:
         """An instance of a law of the library, with its premises still in it."""

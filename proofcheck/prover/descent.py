@@ -279,13 +279,29 @@ def without_denominator(
         return
     inverse = max(inverses, key=lambda each: each.size)
     (denominator,) = arguments(inverse)
-    cancels = use(context, "inverse_cancels", denominator)
-    if cancels is None:
-        return
     positive = side(context, op(">", denominator, ZERO))
+    nonzero = positive or side(context, op("!=", denominator, ZERO))
+    if nonzero is None:
+        nonzero = positive = prover(context, op(">", denominator, ZERO))
+    if nonzero is None:
+        return
+    given = [context.entails([nonzero], op("!=", denominator, ZERO))]
+    cancels = use(context, "inverse_cancels", denominator, given=given)
     degree = max(dict(powers).get(inverse, 0) for powers in gap.terms)
     degree += degree % 2 if positive is None and goal.kind in ("<", "<=") else 0
-    base, unit = expand(denominator), expand(denominator) * expand(inverse)
+    cleared, correction = multiplied_through(gap, inverse, degree)
+    if cancels and (found := prover(context, op(goal.kind, ZERO, cleared.term()))):
+        multiple = op("*", op("^", denominator, num(degree, INT)), gap.term())
+        yield kernel.polynomial(op("=", multiple, cleared.term()), [(correction.term(), cancels)])
+        yield from (found, nonzero)
+
+
+def multiplied_through(
+    gap: Polynomial, inverse: Term, degree: int
+) -> tuple[Polynomial, Polynomial]:
+    """gap·d^degree without the atom 1/d, and the multiple of d·(1/d) − 1 that was dropped."""
+    base = expand(arguments(inverse)[0])
+    unit = base * expand(inverse)
     cleared = correction = Polynomial({})
     for powers, scale in gap.terms.items():
         count = dict(powers).get(inverse, 0)
@@ -294,7 +310,4 @@ def without_denominator(
         cleared += part
         for power in range(count):
             correction += part * unit**power
-    if found := prover(context, op(goal.kind, ZERO, cleared.term())):
-        multiple = op("*", op("^", denominator, num(degree, INT)), gap.term())
-        yield kernel.polynomial(op("=", multiple, cleared.term()), [(correction.term(), cancels)])
-        yield from filter(None, [found, positive or side(context, op("!=", denominator, ZERO))])
+    return cleared, correction

@@ -4,17 +4,19 @@ import math
 from collections.abc import Callable, Iterator
 
 from proofcheck.kernel import KernelError
-from proofcheck.kernel.terms import REAL, Term, Var, op, operands, operator_of, var
+from proofcheck.kernel.terms import REAL, Term, Var, num, op, operands, operator_of, var
 from proofcheck.language.auto import samples
 from proofcheck.language.auto.drafts import Proof, Task, by, under
 from proofcheck.language.auto.samples import Point
 from proofcheck.prover.derivative import derivative
+from proofcheck.prover.descent import multiplied_through
 from proofcheck.prover.formulas import (
     ONE,
     ZERO,
     Relation,
     arguments,
     as_real,
+    atoms,
     comparisons,
     exchange,
     relation,
@@ -22,10 +24,14 @@ from proofcheck.prover.formulas import (
     subterms,
 )
 from proofcheck.prover.normal import normal
-from proofcheck.prover.polynomials import Polynomial, expand, monomial, quotient
+from proofcheck.prover.polynomials import Polynomial, expand, quotient
 from proofcheck.prover.side import side
 
 Solver = Callable[[Task], Proof | None]
+TANGENTS = {
+    "exp": ["exp_tangent", "exp_below_tangent"],
+    "log": ["log_tangent", "log_above_inverse"],
+}
 _U = var("~slope", REAL)
 _STOPS = (0.02, 0.2, 0.4, 0.6, 0.8, 0.98)
 
@@ -40,6 +46,22 @@ class Curve:
 
     def critical_points(self) -> list[Term]:
         return [self.tidy(root) for root in _roots(self.tidy(self.slope))]
+
+    def slopes(self) -> list[Term]:
+        """The slope without the denominators that seem positive, and then as it is."""
+        whole = self.tidy(self.slope)
+        slope = expand(whole)
+        for atom in atoms(slope.term()):
+            here = exchange(atom, _U, self.x)
+            positive = all(samples.value(here, point) > 0 for point in self.points)
+            if operator_of(atom) == "inv" and _U in atom.free and positive:
+                degree = max(dict(powers).get(atom, 0) for powers in slope.terms)
+                slope, _ = multiplied_through(slope, atom, degree)
+        both = list(dict.fromkeys([self.tidy(slope.term()), whole]))
+        # Multiplying by an exponential in a denominator leaves one that no derivative removes.
+        inverses = (atom for atom in atoms(whole) if operator_of(atom) == "inv")
+        tangled = any(operator_of(part) == "exp" for each in inverses for part in subterms(each))
+        return both[::-1] if tangled else both
 
     def tidy(self, term: Term) -> Term:
         """The normal form, given what is known of the unknown."""
@@ -90,37 +112,49 @@ def known_facts(task: Task) -> list[Term]:
     for unknown in samples.unknowns(task.goal):
         if not isinstance(unknown, Var) and unknown.type is REAL:
             guesses = [(">", ZERO), (">=", ZERO), ("<=", ZERO), (">=", ONE), ("<=", ONE)]
-            guesses += [(">=", op("neg", ONE))]
+            guesses += [(">=", num(-1))]
             bounds = (op(kind, unknown, end) for kind, end in guesses)
             facts += [bound for bound in bounds if side(task.context, bound)]
     return facts
 
 
-def by_derivative(task: Task, curve: Curve, start: Term, solve: Solver) -> Proof | None:
+def by_derivative(
+    task: Task, curve: Curve, start: Term, slope: Term, solve: Solver
+) -> Proof | None:
     """Show the sign of the derivative on each side of the start, and conclude."""
     variable = f" in {task.show(curve.x)}" if isinstance(curve.x, Var) else ""
     method = f"derivative{variable} from {task.show(start)}"
-    if task.works(by(method, *task.named)):
-        return by(method, *task.named)
     scope, u = task.variable(REAL, "u", "v", "w")
-    slope = exchange(curve.tidy(curve.slope), _U, u)
+    slope = exchange(slope, _U, u)
     x, a = task.show(curve.x), task.show(start)
-    strict = curve.goal.kind == "<" and not side(task.context, op(">", exchange(curve.gap, _U, start), ZERO))
+    strict = curve.goal.kind == "<" and not side(
+        task.context, op(">", exchange(curve.gap, _U, start), ZERO)
+    )
     less = "<" if strict else "<="
     proof: Proof = []
-    names = []
+    names, reasons, bare = [], [], task
     for low, high, away in ((a, x, ">"), (x, a, "<")):
         if side(task.context, op("<=" if away == ">" else ">=", curve.x, start)):
             continue
         sign = away if strict else f"{away}="
         claim = f"{low} {less} {u.name} {less} {high} -> {task.show(slope, scope)} {sign} 0 for real {u.name}"
-        inner = solve(task.part(claim))
+        inner = solve(bare.part(claim))
         if inner is None:
             return None
+        reasons.append(inner[0].removeprefix("by ") if len(inner) == 1 else None)
         names.append(task.unused("rising" if away == ">" else "falling"))
         proof += under(f"have {names[-1]}: {claim}", inner)
         task = task.knowing(claim, names[-1])
-    closing = task.first(by(method, *names, *more) for more in ((), task.named[: -len(names)]))
+    if None not in reasons:
+        cited = [
+            name for each in reasons if each and each != "algebra" for name in each.split(", ")
+        ]
+        if not any(" " in name for name in cited) and bare.works(
+            short := by(method, *dict.fromkeys(cited))
+        ):
+            return short
+    extras = ([], bare.named, [name for names in TANGENTS.values() for name in names])
+    closing = task.first(by(method, *names, *more) for more in extras)
     return closing and proof + closing
 
 
@@ -136,12 +170,15 @@ def by_cases(task: Task, curve: Curve, place: Term, solve: Solver) -> Proof | No
 
 
 def by_logarithms(task: Task, solve: Solver) -> Proof | None:
-    """Where a side is an exponential, compare the logarithms."""
+    """Where a side is the exponential of something that is not linear, compare the logarithms."""
     goal = relation(task.goal)
     if goal is None or goal.kind not in ("<", "<="):
         return None
     sides = (goal.left, goal.right)
-    if not any(operands(each, "exp") for each in sides):
+    exponents = [expand(exponent) for each in sides for exponent in operands(each, "exp")]
+    if not any(
+        sum(power for _, power in powers) > 1 for each in exponents for powers in each.terms
+    ):
         return None
     if not all(side(task.context, op(">", each, ZERO)) for each in sides):
         return None
@@ -164,7 +201,11 @@ def _roots(slope: Term) -> Iterator[Term]:
     ((atom, power),) = varying
     rest = Polynomial({powers: c for powers, c in terms.items() if atom not in dict(powers)})
     factor = Polynomial(
-        {quotient(powers, ((atom, power),)): c for powers, c in terms.items() if atom in dict(powers)}
+        {
+            quotient(powers, ((atom, power),)): c
+            for powers, c in terms.items()
+            if atom in dict(powers)
+        }
     )
     if not rest.terms or power > 2:
         return

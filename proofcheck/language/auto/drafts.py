@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -25,8 +26,11 @@ from proofcheck.syntax.parser import parse_block, parse_expression
 from proofcheck.syntax.printer import show
 
 Proof = list[str]
-SEARCH_WORK = 110_000
-TRY_WORK = 7_000
+SEARCH_WORK = 90_000
+TRY_WORK = 5_000
+# Z3 proves a draft in hundredths of a second, or hardly ever.
+TRY_SECONDS = 3.0
+DIRECT = (Effort(), Effort(structural=True), Effort(structural=True, nonlinear=True))
 _HERE = Position("<auto>", 1, 1)
 
 
@@ -35,6 +39,7 @@ class Purse:
     """The work that the whole search has left."""
 
     work: int = SEARCH_WORK
+    started: float = field(default_factory=time.monotonic)
 
 
 def by(*reasons: str) -> Proof:
@@ -60,7 +65,11 @@ def _tidied(expr: ex.Expr) -> ex.Expr:
             return ex.Binary("/", top, ex.Number(Fraction(scale.denominator)))
         case ex.Binary("*", left, ex.Binary("*" | "/" as sign, middle, right)):
             return ex.Binary(sign, _tidied(ex.Binary("*", left, middle)), right)
-        case ex.Binary("*", left, ex.Number(1)) | ex.Binary("+", left, ex.Number(0)):
+        case (
+            ex.Binary("*", left, ex.Number(1))
+            | ex.Binary("/", left, ex.Number(1))
+            | ex.Binary("+", left, ex.Number(0))
+        ):
             return left
         case ex.Binary("+", left, ex.Negate(right)):
             return ex.Binary("-", left, right)
@@ -117,18 +126,34 @@ class Task:
         term = open_statement(self.scope, parse_expression(statement, _HERE)).statement
         return replace(self, scope=self.scope.assuming(term, name))
 
-    def works(self, proof: Proof, efforts: Sequence[Effort] = FULL) -> bool:
-        return self.check(proof, efforts, TRY_WORK) is not None
+    def restated(self, statement: str) -> Task:
+        """As `part`, for a statement that is no guess: it holds if this task's does."""
+        return replace(self.part(statement), depth=self.depth)
 
-    def first(self, proofs: Iterable[Proof], efforts: Sequence[Effort] = FULL) -> Proof | None:
-        return next((proof for proof in proofs if self.works(proof, efforts)), None)
+    def works(self, proof: Proof, efforts: Sequence[Effort] = DIRECT, work: int = TRY_WORK) -> bool:
+        """Whether a draft checks. One on which Z3 runs away is just another that does not."""
+        bench = self.checker.bench
+        if self.purse.work < 0:
+            raise OutOfWork
+        if time.monotonic() - self.purse.started > bench.seconds:
+            raise LimitReached(f"the time limit of {bench.seconds:g} s")
+        before, bench.solver.seconds = bench.spent, min(bench.seconds, TRY_SECONDS)
+        try:
+            return self.check(proof, efforts, work) is not None
+        except LimitReached:
+            return False
+        finally:
+            bench.solver.seconds = bench.seconds
+            self.purse.work -= bench.spent - before + 20
+
+    def first(self, proofs: Iterable[Proof]) -> Proof | None:
+        """The first of some drafts that are expected to check, and so are given more room."""
+        return next((proof for proof in proofs if self.works(proof, FULL, 3 * TRY_WORK)), None)
 
     def check(
         self, proof: Proof, efforts: Sequence[Effort] = FULL, work: int = LINE_WORK
     ) -> tuple[ProofChecker, Theorem] | None:
-        if self.purse.work < 0:
-            raise OutOfWork
-        branch, before = self.checker.branch(work, efforts), self.checker.bench.spent
+        branch = self.checker.branch(work, efforts)
         try:
             (lemma,) = parse_block(under("lemma draft: 0 = 0", [*proof, ""]), _HERE, None)
             assert isinstance(lemma, tree.Lemma)
@@ -136,7 +161,6 @@ class Task:
         except InputError:
             return None  # Such as a law that this file has withheld.
         theorem = branch.goal(goal)
-        self.purse.work -= self.checker.bench.spent - before + 20
         for outcome in branch.lines:
             if isinstance(outcome.trouble, LimitReached):
                 raise outcome.trouble

@@ -14,7 +14,10 @@ POINTS = 60
 ATTEMPTS = 2_500
 _FUNCTIONS: dict[str, Callable[..., float]] = {
     **RING_OPERATIONS,
-    **{"^": operator.pow, "inv": lambda x: 1 / x, "exp": math.exp, "log": math.log},
+    "^": operator.pow,
+    "inv": lambda x: 1 / x,
+    "exp": math.exp,
+    "log": math.log,
     "sqrt": math.sqrt,
 }
 
@@ -73,7 +76,10 @@ def points(goal: Term, facts: Iterable[Term]) -> list[Point]:
 
 def _bounds(name: Term, facts: Sequence[Term], point: Point) -> Iterator[tuple[str, float]]:
     for compared in filter(None, map(relation, facts)):
-        for near, far, side in ((compared.left, compared.right, "high"), (compared.right, compared.left, "low")):
+        for near, far, side in (
+            (compared.left, compared.right, "high"),
+            (compared.right, compared.left, "low"),
+        ):
             bound = value(far, point)
             if near is name and compared.kind != "!=" and not math.isnan(bound):
                 yield ("exact" if compared.kind == "=" else side), bound

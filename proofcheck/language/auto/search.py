@@ -1,14 +1,14 @@
 """The order in which `by auto` tries its methods."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import combinations, islice
 
 from proofcheck import kernel
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import Var, operator_of
 from proofcheck.language.auto import calculus, samples, totals
-from proofcheck.language.auto.drafts import Proof, Purse, Task, by, under
+from proofcheck.language.auto.drafts import DIRECT, Proof, Purse, Task, by, under
 from proofcheck.language.elaborate import Meaning
 from proofcheck.language.entries import open_statement
 from proofcheck.language.plans import Line
@@ -17,7 +17,7 @@ from proofcheck.language.suggestions import candidates, signature
 from proofcheck.prover.budget import GaveUp, OutOfWork
 from proofcheck.prover.formulas import ONE, ZERO, arguments, binding, relation, subterms
 from proofcheck.prover.logic import apply
-from proofcheck.prover.prove import FULL, LIGHT
+from proofcheck.prover.prove import FULL, LIGHT, Effort
 from proofcheck.refute.search import find_counterexample
 from proofcheck.syntax import tree
 from proofcheck.syntax.claims import lemma_claims
@@ -27,7 +27,7 @@ MOST_CITED = 10
 MOST_STARTS = 2
 # Polynomial and rational bounds on exp and log, ever tighter. With them Z3 sees only polynomials.
 BOUNDS = (
-    {"exp": ["exp_tangent", "exp_below_tangent"], "log": ["log_tangent", "log_above_inverse"]},
+    calculus.TANGENTS,
     {"exp": ["exp_cubic_bounds"], "log": ["log_second_bounds"]},
     {"exp": ["exp_seventh_bounds"], "log": ["log_third_bounds"]},
 )
@@ -42,7 +42,7 @@ def search(checker: ProofChecker, line: Line) -> tuple[ProofChecker, Theorem, st
         proof = _Search(line).solve(task)
     except OutOfWork:
         return None
-    checked = proof and replace(task, purse=Purse()).check(proof)
+    checked = proof and task.check(proof)
     if not proof or not checked:
         return None
     branch, theorem = checked
@@ -65,92 +65,109 @@ class _Search:
         self.line = line
 
     def solve(self, task: Task) -> Proof | None:
-        for method in (self._conjunction, self._at_once, self._by_bounds, self._in_steps):
-            # Drafting takes some normalising of its own, which has a line's budget.
-            task.checker.bench.allow()
-            try:
-                if method is not self._conjunction and self._seems_false(task):
-                    return None
-                if proof := method(task):
-                    return proof
-            except GaveUp:
-                continue
-        return None
+        if operator_of(task.goal) == "and":
+            return self._conjunction(task)
+        # Drafting takes some normalising of its own, which has a line's budget.
+        task.checker.bench.allow()
+        try:
+            if self._seems_false(task):
+                return None
+            is_scalar = task.depth > 0 or not any(map(binding, subterms(task.goal)))
+            drafts = self._for_numbers(task) if is_scalar else self._for_totals(task)
+            return next(filter(None, drafts), None)
+        except GaveUp:
+            return None
 
     def _seems_false(self, task: Task) -> bool:
-        """Only the search's own guesses are dropped on such grounds, and only if all is known."""
+        """Only the search's own guesses are dropped on such grounds."""
         goal = relation(task.goal)
-        if task.depth == 0 or goal is None or any(map(binding, subterms(task.goal))):
-            return False
-        if not all(isinstance(each, Var) for each in samples.unknowns(task.goal)):
+        if task.depth == 0 or goal is None or goal.kind not in ("<", "<="):
             return False
         points = samples.points(task.goal, calculus.known_facts(task))
         return any(samples.is_negative(goal.gap, point) for point in points)
 
     def _conjunction(self, task: Task) -> Proof | None:
-        if operator_of(task.goal) != "and":
-            return None
         if task.works(by(*task.named), LIGHT):
             return by(*task.named)
         proof: Proof = []
         for part in map(task.show, arguments(task.goal)):
-            inner = self.solve(replace(task.part(part), depth=task.depth))
+            inner = self.solve(task.restated(part))
             if inner is None:
                 return None
             proof += under(f"have {part}", inner)
         return proof
 
-    def _at_once(self, task: Task) -> Proof | None:
-        """One line: algebra, or one reason more."""
-        plain = [by(), by(*task.named)][: 1 + bool(task.named)]
-        if proof := task.first(plain, LIGHT[:2]) or task.first(plain[-1:]):
-            return proof
-        place = replace(self.line.place, scope=task.scope)
-        names = candidates(replace(self.line, place=place, meaning=Meaning(task.goal)))
-        listed = {name for table in BOUNDS[1:] for names in table.values() for name in names}
-        others = [name for name in names if name not in task.named and name not in listed]
-        others = others[: MOST_CITED if task.depth < 2 else 0]
-        also = [*task.named, *(["definition"] if "definition" in others else [])]
-        proof = task.first((by(*dict.fromkeys([name, *also])) for name in others), LIGHT[:2])
-        proof = proof or task.first((by(*dict.fromkeys([name, *also])) for name in others[:3]), LIGHT[2:])
-        own = [name for name in others if name not in task.checker.entry.library.entries]
-        proof = proof or (task.first([by(*own, *task.named)]) if len(own) > 1 else None)
-        return proof and self._trimmed(task, proof)
-
-    def _trimmed(self, task: Task, proof: Proof) -> Proof:
-        reasons = proof[0].removeprefix("by ").split(", ")
-        for reason in list(reasons) if len(reasons) > 1 else ():
-            fewer = [each for each in reasons if each != reason]
-            reasons = fewer if fewer and task.works(by(*fewer)) else reasons
-        return by(*reasons)
-
-    def _by_bounds(self, task: Task, tables: int = 1) -> Proof | None:
-        present = signature(task.goal)
-        for table in BOUNDS[:1] if tables == 1 else BOUNDS[1:]:
-            names = [name for function in table if function in present for name in table[function]]
-            if names and task.works(by(*names, *task.named), FULL):
-                return self._trimmed(task, by(*names, *task.named))
-        return None
-
-    def _in_steps(self, task: Task) -> Proof | None:
-        return next(filter(None, self._drafts(task)), None)
-
-    def _drafts(self, task: Task) -> Iterator[Proof | None]:
-        deeper = task.depth < DEEPEST
-        has_sums = any(map(binding, subterms(task.goal)))
-        if has_sums and task.depth < 2:
-            yield totals.by_tangent(task, self.solve)
-            yield totals.by_induction(task, self.solve)
-            yield totals.termwise(task, self.solve)
+    def _for_numbers(self, task: Task) -> Iterator[Proof | None]:
+        names = self._reasons(task)
+        yield self._with_one_of(task, ["algebra", *names], DIRECT[:1])
+        yield self._with_one_of(task, ["algebra"], DIRECT)
+        yield self._by_bounds(task, BOUNDS[:1])
+        if task.depth == 0:
+            yield self._with_one_of(task, self._own(task, names), LIGHT)
+            yield calculus.by_logarithms(task, self.solve)
         task.checker.bench.allow()
-        curves = calculus.curves(task) if deeper else []
+        curves = calculus.curves(task) if task.depth < DEEPEST else []
         for curve in curves:
             for start in islice(curve.starts(), MOST_STARTS):
-                yield calculus.by_derivative(task, curve, start, self.solve)
-        yield self._by_bounds(task, len(BOUNDS))
-        if task.depth == 0:
-            yield calculus.by_logarithms(task, self.solve)
+                for slope in curve.slopes():
+                    yield calculus.by_derivative(task, curve, start, slope, self.solve)
+        yield self._by_bounds(task, BOUNDS[1:])
         for curve in curves:
             for place in dict.fromkeys([*curve.critical_points(), ZERO, ONE]):
                 if curve.splits(place):
                     yield calculus.by_cases(task, curve, place, self.solve)
+        if task.depth == 0:
+            yield self._with_one_of(task, ["algebra", *names], FULL)
+
+    def _for_totals(self, task: Task) -> Iterator[Proof | None]:
+        names = self._reasons(task)
+        yield self._with_one_of(task, ["algebra", *names], DIRECT[:1])
+        yield self._with_one_of(task, ["algebra"], LIGHT)
+        yield self._with_one_of(task, self._own(task, names), LIGHT)
+        for method in (
+            totals.by_each,
+            totals.by_exponentiating,
+            totals.by_tangent,
+            totals.termwise,
+            totals.by_induction,
+        ):
+            task.checker.bench.allow()
+            yield method(task, self.solve)
+        yield self._with_one_of(task, ["algebra"], FULL)
+        yield self._with_one_of(task, names, LIGHT)
+        pairs = (f"{first}, {second}" for first, second in combinations(names[:5], 2))
+        yield self._with_one_of(task, list(pairs), LIGHT[:2])
+
+    def _reasons(self, task: Task) -> list[str]:
+        place = replace(self.line.place, scope=task.scope)
+        names = candidates(replace(self.line, place=place, meaning=Meaning(task.goal)))
+        tight = {name for table in BOUNDS[1:] for names in table.values() for name in names}
+        return [name for name in names if name not in task.named and name not in tight][:MOST_CITED]
+
+    def _own(self, task: Task, names: list[str]) -> list[str]:
+        """The file's own results and methods, alone and then all at once."""
+        own = [name for name in names if name not in task.checker.entry.library.entries]
+        both = [f"{name}, definition" for name in own[1:]] if "definition" in own else []
+        return [*own, *both, *([", ".join(own)] if len(own) > 2 else [])]
+
+    def _with_one_of(self, task: Task, names: list[str], efforts: Sequence[Effort]) -> Proof | None:
+        """One line, with the named facts in sight and one of these as its reasons."""
+        for name in names:
+            reasons = [each for each in (*name.split(", "), *task.named) if each != "algebra"]
+            if task.works(by(*reasons), efforts):
+                return _trimmed(task, reasons, efforts)
+        return None
+
+    def _by_bounds(self, task: Task, tables: Sequence[dict[str, list[str]]]) -> Proof | None:
+        present = signature(task.goal)
+        groups = (
+            [name for each in table if each in present for name in table[each]] for table in tables
+        )
+        return self._with_one_of(task, [", ".join(group) for group in groups if group], DIRECT)
+
+
+def _trimmed(task: Task, reasons: list[str], efforts: Sequence[Effort]) -> Proof:
+    for reason in list(reasons) if len(reasons) > 1 else ():
+        fewer = [each for each in reasons if each != reason]
+        reasons = fewer if fewer and task.works(by(*fewer), efforts) else reasons
+    return by(*reasons)

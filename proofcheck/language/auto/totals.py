@@ -1,6 +1,7 @@
 """Drafts for statements about sums of any length: termwise, by induction, and by a tangent."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from proofcheck.kernel import KernelError
 from proofcheck.kernel.terms import INT, REAL, Term, Var, app, lam, op, operator_of, substitute, var
@@ -15,10 +16,10 @@ from proofcheck.prover.formulas import (
     ZERO,
     Binding,
     arguments,
+    as_real,
     atoms,
     binding,
     exchange,
-    is_arithmetic,
     offset,
     relation,
     right_of,
@@ -28,6 +29,8 @@ from proofcheck.prover.normal import normal
 from proofcheck.prover.polynomials import expand
 from proofcheck.prover.rewriting import rewriting
 from proofcheck.prover.side import side
+
+_POINT = var("~point", REAL)
 
 
 def _range(task: Task, bound: Binding, index: Var) -> str:
@@ -50,13 +53,26 @@ def termwise(task: Task, solve: Solver) -> Proof | None:
         if bound.kind != "sum":
             continue
         inside = expand(app(body, index)).term()
-        claim = f"0 <= {task.show(inside, scope)} for {_range(task, bound, index)}"
+        core = _without_weights(task, bound, inside, index)
+        claim = f"0 <= {task.show(core, scope)} for {_range(task, bound, index)}"
         if (inner := solve(task.part(claim))) is not None:
             name = task.unused("termwise")
-            total = f"0 <= sum({task.show(inside, scope)} for {_range(task, bound, index)}) by {name}"
-            if task.knowing(claim, name).works([total]):
+            total = (
+                f"0 <= sum({task.show(inside, scope)} for {_range(task, bound, index)}) by {name}"
+            )
+            if task.knowing(claim, name).first([[total]]):
                 return [*under(f"have {name}: {claim}", inner), total]
     return None
+
+
+def _without_weights(task: Task, bound: Binding, inside: Term, index: Var) -> Term:
+    """The summand without those of its factors that are evidently not negative."""
+    inner, variable, _ = task.context.under(bound)
+    polynomial = expand(inside)
+    for atom, power in polynomial.common_factor():
+        if side(inner, op(">=", as_real(substitute(atom, {index: variable})), ZERO)):
+            polynomial = polynomial.divided(expand(atom) ** power)
+    return polynomial.term()
 
 
 def by_induction(task: Task, solve: Solver) -> Proof | None:
@@ -66,26 +82,33 @@ def by_induction(task: Task, solve: Solver) -> Proof | None:
     ranged = [bound for bound in bounds if bound.kind in ("sum", "product")]
     ends = [each for bound in ranged for each in atoms(bound.frame[1]) if isinstance(each, Var)]
     laws = list(dict.fromkeys(f"{bound.kind}_last" for bound in ranged))
-    for n in dict.fromkeys(ends) if goal and task.depth == 0 else ():
-        start = task.show(natural_start(task.scope, n, downward=False))
-        base = solve(task.knowing(f"{n.name} <= {start}").part(task.show(task.goal)))
-        if base is None:
-            continue
-        opening = [f"induction on {n.name} from {start}", *under(f"case {n.name} <= {start}:", base)]
-        closing = by(*laws, "hypothesis", *task.named)
-        if task.works([*opening, *under("otherwise:", closing)]):
-            return [*opening, *under("otherwise:", closing)]
-        later = task.knowing(f"{n.name} > {start}")
-        for claim in _steps(later, n, ranged):
-            if (inner := solve(later.part(claim))) is not None:
-                proof = [*opening, *under("otherwise:", [*under(f"have {claim}", inner), *closing])]
-                if task.works(proof):
-                    return proof
+    for n in dict.fromkeys(ends) if goal else ():
+        if proof := _induction(task, n, ranged, by(*laws, "hypothesis", *task.named), solve):
+            return proof
+    return None
+
+
+def _induction(
+    task: Task, n: Var, ranged: list[Binding], closing: Proof, solve: Solver
+) -> Proof | None:
+    start = natural_start(task.scope, n, downward=False)
+    first = task.show(op("=" if side(task.context, op(">=", n, start)) else "<=", n, start))
+    base = solve(task.knowing(first).part(task.show(task.goal)))
+    if base is None:
+        return None
+    opening = [f"induction on {n.name} from {task.show(start)}", *under(f"case {first}:", base)]
+    if task.works(proof := [*opening, *under("otherwise:", closing)]):
+        return proof
+    later = task.knowing(task.show(op(">=", n, offset(start, 1))))
+    for claim in _steps(later, n, ranged):
+        if inner := solve(later.part(claim)):
+            step = [*under(f"have {claim}", inner), *closing]
+            return task.first([[*opening, *under("otherwise:", step)]])
     return None
 
 
 def _steps(task: Task, n: Var, ranged: list[Binding]) -> Iterator[str]:
-    """That the gap does not shrink from n − 1 to n; or, for one product, the step itself."""
+    """That the gap does not shrink from n − 1 to n."""
     goal = relation(task.goal)
     assert goal is not None
     earlier = substitute(goal.gap, {n: offset(n, -1)})
@@ -97,7 +120,26 @@ def _steps(task: Task, n: Var, ranged: list[Binding]) -> Iterator[str]:
             joined = op("+" if bound.kind == "sum" else "*", shorter, app(bound.function, high))
             now = exchange(now, bound.of(bound.function), joined)
     if goal.kind in ("<", "<=") and now is not goal.gap:
-        yield f"0 <= {task.show(expand(op('-', now, earlier)).term())}"
+        yield f"0 <= {task.show(_tidy(task, op('-', now, earlier)))}"
+
+
+@dataclass(frozen=True)
+class _Total:
+    """A sum of the goal, with the side from which it must be bounded."""
+
+    bound: Binding
+    index: Var
+    sign: str
+
+
+@dataclass(frozen=True)
+class _Shape:
+    """A summand as `weight` times `value`, where `value` is the curve at `point`."""
+
+    weight: Term
+    value: Term
+    point: Term
+    curve: Term
 
 
 def by_tangent(task: Task, solve: Solver) -> Proof | None:
@@ -106,45 +148,30 @@ def by_tangent(task: Task, solve: Solver) -> Proof | None:
     if goal is None or goal.kind != "<=":
         return None
     scope, index = task.variable(INT, "j", "s", "m")
-    for bound, sign in _signed_sums(goal.gap):
-        summand = app(bound.function, index)
-        for weight, point, shape in _shapes(task, scope, bound, summand, index):
-            if proof := _tangent(task, scope, bound, sign, index, weight, point, shape, solve):
-                return proof
+    for powers, scale in expand(goal.gap).sorted():
+        for atom, power in powers:
+            if (bound := binding(atom)) and bound.kind == "sum" and power == 1:
+                total = _Total(bound, index, ">=" if scale > 0 else "<=")
+                for shape in _shapes(task, total):
+                    if proof := _tangent(task, scope, total, shape, solve):
+                        return proof
     return None
 
 
-def _signed_sums(gap: Term) -> Iterator[tuple[Binding, str]]:
-    """Each sum, with the side from which it must be bounded."""
-    for powers, scale in expand(gap).sorted():
-        for atom, power in powers:
-            if (bound := binding(atom)) and bound.kind == "sum" and power == 1:
-                yield bound, ">=" if scale > 0 else "<="
-
-
-def _shapes(
-    task: Task, scope: Scope, bound: Binding, summand: Term, index: Var
-) -> Iterator[tuple[Term, Term, Term]]:
-    """Ways to read the summand as weight·F(point), with F not linear."""
-    u = var("~point", REAL)
+def _shapes(task: Task, total: _Total) -> Iterator[_Shape]:
+    bound, index = total.bound, total.index
+    summand = app(bound.function, index)
     weights = [app(each, index) for each in unit_weights(task.context, bound, task.context.ground)]
-    varying = [each for each in subterms(summand) if index in each.free and each.type is REAL]
-    seen = set()
     for weight in (*weights, ONE):
         # Dividing by the weight only strikes it out: it may be zero.
-        rest = _without_factor(summand, weight)
-        for part in varying if rest else ():
-            assert rest is not None
-            turned = op("inv", part)
-            for point, inside in ((part, u), (turned, op("inv", u))):
-                shape = exchange(rest, part, inside)
-                curved = any(u in atom.free and atom is not u for atom in atoms(shape)) or any(
-                    dict(powers).get(u, 0) > 1 for powers in expand(shape).terms
-                )
-                known = _has_known_mean(task, bound, index, op("*", weight, point))
-                if index not in shape.free and curved and known and (weight, point) not in seen:
-                    seen.add((weight, point))
-                    yield weight, point, lam(u, shape)
+        value = _without_factor(summand, weight) or ONE
+        for part in subterms(value)[:-1]:
+            if index not in part.free or part.type is not REAL:
+                continue
+            for point, inside in ((part, _POINT), (op("inv", part), op("inv", _POINT))):
+                curve = exchange(value, part, inside)
+                if index not in curve.free and _has_known_mean(task, total, op("*", weight, point)):
+                    yield _Shape(weight, value, point, curve)
 
 
 def _without_factor(product: Term, factor: Term) -> Term | None:
@@ -161,36 +188,81 @@ def _without_factor(product: Term, factor: Term) -> Term | None:
     return None
 
 
-def _has_known_mean(task: Task, bound: Binding, index: Var, moment: Term) -> bool:
-    """Whether the sums that its total comes to all stand in the goal or a fact."""
+def _has_known_mean(task: Task, total: _Total, moment: Term) -> bool:
+    """Whether the sums that its total comes to all stand elsewhere in the goal, or in a fact."""
     statements = [task.goal, *(fact.statement for fact in task.context.ground)]
     present = {part for each in statements for part in subterms(_tidy(task, each))}
-    total = _tidy(task, bound.of(lam(index, moment)))
-    return all(atom in present for atom in atoms(total) if binding(atom))
+    present -= set(atoms(_tidy(task, total.bound.of(total.bound.function))))
+    sums = atoms(_tidy(task, total.bound.of(lam(total.index, moment))))
+    return all(atom in present for atom in sums if binding(atom))
 
 
-def _tangent(
-    task: Task, scope: Scope, bound: Binding, sign: str, index: Var, weight: Term, point: Term, shape: Term, solve: Solver
-) -> Proof | None:
-    context = rewriting(task.context)
-    totals = [right_of(normal(context, bound.of(lam(index, each)))) for each in (op("*", weight, point), weight)]
-    mean = right_of(normal(context, op("*", totals[0], op("inv", totals[1]))))
-    outer, u = Task(task.checker, scope, task.text, task.purse).variable(REAL, "u", "v")
+def _tangent(task: Task, scope: Scope, total: _Total, shape: _Shape, solve: Solver) -> Proof | None:
+    bound, index, context = total.bound, total.index, rewriting(task.context)
+    moment, mass = (
+        right_of(normal(context, bound.of(lam(index, each))))
+        for each in (op("*", shape.weight, shape.point), shape.weight)
+    )
+    mean = right_of(normal(context, op("*", moment, op("inv", mass))))
     try:
-        slope = substitute(derivative(u, app(shape, u)), {u: mean})
+        slope = substitute(derivative(_POINT, shape.curve), {_POINT: mean})
     except KernelError:
         return None
-    line = lam(u, op("+", app(shape, mean), op("*", _tidy(task, slope), op("-", u, mean))))
-    inner, variable, _ = task.context.under(bound)
-    at = substitute(point, {index: variable})
-    domain = next((f"{u.name} {kind} 0 -> " for kind in (">", ">=") if side(inner, op(kind, at, ZERO))), "")
-    claim = f"{domain}{task.show(app(shape, u), outer)} {sign} {task.show(app(line, u), outer)} for real {u.name}"
+    level = _tidy(task, substitute(shape.curve, {_POINT: mean}))
+    line = op("+", level, op("*", _tidy(task, slope), op("-", shape.point, mean)))
+    over = _range(task, bound, index)
+    claim = f"{task.show(shape.value, scope)} {total.sign} {task.show(line, scope)} for {over}"
     proof = solve(task.part(claim))
     if proof is None:
         return None
-    name, over = task.unused("tangent"), _range(task, bound, index)
-    bounded = app(line, point) if weight is ONE else op("*", weight, app(line, point))
-    sums = [f"sum({task.show(each, scope)} for {over})" for each in (app(bound.function, index), bounded)]
-    rest = [f"{sums[0]} {sign} {sums[1]} {by(name, *task.named)[0]}"]
-    closing = task.knowing(claim, name).first([rest, [*rest, *by(*task.named)]])
+    name = task.unused("tangent")
+    bodies = (app(bound.function, index), op("*", shape.weight, line))
+    left, right = (f"sum({task.show(each, scope)} for {over})" for each in bodies)
+    link = f"{left} {total.sign} {right} {by(name, *task.named)[0]}"
+    closing = task.knowing(claim, name).first([[link, *by(*task.named)][: 1 + bool(task.named)]])
     return closing and [*under(f"have {name}: {claim}", proof), *closing]
+
+
+def by_each(task: Task, solve: Solver) -> Proof | None:
+    """A maximum is small if each of its values is."""
+    goal = relation(task.goal)
+    if goal is None or goal.kind not in ("<", "<="):
+        return None
+    scope, index = task.variable(INT, "j", "s", "m")
+    for powers, scale in expand(goal.gap).sorted():
+        for atom, _ in powers:
+            if (bound := binding(atom)) and bound.kind == ("max" if scale < 0 else "min"):
+                each = exchange(task.goal, atom, app(bound.function, index))
+                claim = f"{task.show(each, scope)} for {_range(task, bound, index)}"
+                return _through(task, claim, solve(task.restated(claim)))
+    return None
+
+
+def by_exponentiating(task: Task, solve: Solver) -> Proof | None:
+    """For the logarithm of a sum: compare the sum with an exponential, or use log x ≤ x − 1."""
+    goal = relation(task.goal)
+    if goal is None or goal.kind != "<=":
+        return None
+    gap = expand(goal.gap)
+    for atom in atoms(goal.gap):
+        if operator_of(atom) == "log" and any(map(binding, subterms(atom))):
+            factor, (inside,) = gap.divided(expand(atom)), arguments(atom)
+            other = _tidy(
+                task, op("*", (factor * expand(atom) - gap).term(), op("inv", factor.term()))
+            )
+            below = bool(side(task.context, op("<", factor.term(), ZERO)))
+            claims = [(op("<=" if below else ">=", inside, op("exp", other)), "logs")]
+            if below and not any(operator_of(each) == "log" for each in atoms(other)):
+                claims.insert(0, (op("<=", inside, op("+", ONE, other)), "log_tangent"))
+            for claim, reason in claims:
+                text = task.show(claim)
+                if proof := _through(task, text, solve(task.restated(text)), reason):
+                    return proof
+    return None
+
+
+def _through(task: Task, claim: str, proof: Proof | None, *reasons: str) -> Proof | None:
+    """The proof of a claim, and then the goal from it."""
+    if proof is None or not task.knowing(claim).first([by(*reasons)]):
+        return None
+    return [*under(f"have {claim}", proof), *by(*reasons)]
