@@ -27,6 +27,7 @@ from proofcheck.teaching.submissions import mark_text, standard_of
 
 COMMAND = [sys.executable, "-m", "proofcheck"]
 SAVES = 3
+SET = ("2.3", "3.1")
 # What a class hands in: how many of each, the change to the model solution, and its verdict.
 CLASS = [
     (55, "", "", "complete"),
@@ -43,7 +44,7 @@ CLASS = [
 
 def grade(folder: Path) -> None:
     with Session() as session:
-        sheet = set_exercise(session, read_document("exp3"), Request(["2.3", "3.1"]))
+        sheet = set_exercise(session, read_document("exp3"), Request(SET))
     (folder / "hw.md").write_text(sheet.blank, encoding="utf-8")
     (folder / "in").mkdir()
     kinds = [kind for count, *kind in CLASS for _ in range(count)]
@@ -83,6 +84,11 @@ def watch(folder: Path) -> None:
                 assert all("complete, given" in text or "complete." in text for _, text in times)
                 first, middle = times[0][0], statistics.median(each for each, _ in times)
                 print(f"step {step}: first save {first:.2f} s, median {middle:.2f} s")
+                for _, old, new, verdict in CLASS if step in SET else ():
+                    if verdict in ("refuted", "undecided") and old in solved:
+                        seconds, text = _save(watcher, path, solved.replace(old, new))
+                        assert verdict in text
+                        print(f"  with a line that is {verdict}: {seconds:.2f} s")
         finally:
             watcher.kill()
     print(f"load {psutil.getloadavg()[0]:.1f}")

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from teaching_support import COURSE, TUNING, edited, sheet_of, standard_from, statuses
 
@@ -29,12 +31,17 @@ def exp3_blanks(session):
 @pytest.mark.parametrize("step", STEPS)
 def test_at_each_level_the_blank_is_open_and_the_original_complete(session, exp3_blanks, step):
     asked = [lemma.name for lemma in EXP3.lemmas if lemma.step == step]
+    frames = set()
     for level in LEVELS:
         blank = exp3_blanks[step, level]
         standard = standard_from(blank)
         assert [task.name for task in standard.exercise.tasks] == asked
         assert set(statuses(mark_text(session, standard, blank))) == {"open"}
-        assert set(statuses(mark_text(session, standard, EXP3.source))) == {"complete"}
+        items = standard.exercise.document.items
+        frames.add(tuple(replace(e, proof=()) if isinstance(e, tree.Lemma) else e for e in items))
+    # The levels differ only in the proofs that a submission replaces, so one marking does for all.
+    assert len(frames) == 1
+    assert set(statuses(mark_text(session, standard, EXP3.source))) == {"complete"}
 
 
 @pytest.mark.parametrize("name", shipped_names())
