@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from proofcheck.syntax import expressions as ex
-from proofcheck.syntax import tree
+from proofcheck.syntax import printer, tree
 from proofcheck.syntax.latex_safety import GREEK, is_plain_maths
 from proofcheck.syntax.printer import (
     ATOM,
@@ -29,8 +29,8 @@ BREAK, MARK, UNMARK = "\x1f", "\x02", "\x03"
 RELATIONS = {"=": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
 _BIG_SIGNS = {"sum": r"\sum", "prod": r"\prod", "max": r"\max", "min": r"\min"}
 _SETS = {"integer": r"\mathbb{Z}", "real": r"\mathbb{R}"}
-# In nodes of the tree.
-_LARGEST_EXPONENT, _LARGEST_CASES = 5, 24
+# In nodes of the tree, and in characters of the file.
+_LARGEST_EXPONENT, _LONGEST_CASES = 5, 64
 
 
 def plain(latex: str) -> str:
@@ -241,7 +241,7 @@ class Latex:
 
     def _has_cases(self, expr: ex.Conditional) -> bool:
         """Cases behind a brace cannot be broken, so long ones are written in words."""
-        return not self.compact and len(list(ex.walk(expr))) <= _LARGEST_CASES
+        return not self.compact and len(printer.show(expr)) <= _LONGEST_CASES
 
     def _conditional(self, expr: ex.Conditional) -> str:
         small = replace(self, compact=True)

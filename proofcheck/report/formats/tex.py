@@ -29,7 +29,7 @@ _PREAMBLE = r"""% Written by proofcheck, for pdflatex.
 \newcommand{\illustration}[2]{\par\medskip\noindent\begin{minipage}{\linewidth}%
   {\centering #1\par}\medskip{\small #2\par}\end{minipage}\par\medskip}
 % Text beside a rule of the given colour.
-\newcommand{\ruled}[2]{\par\medskip\noindent{\color{#1}\vrule width 1.5pt}\hfill
+\newcommand{\ruled}[2]{\par\medbreak\noindent{\color{#1}\vrule width 1.5pt}\hfill
   \begin{minipage}{\dimexpr\linewidth-10pt}\setlength{\parskip}{3pt}%
   \setlength{\abovedisplayshortskip}{-6pt}\setlength{\belowdisplayshortskip}{2pt}%
   \setlength{\abovedisplayskip}{3pt}\setlength{\belowdisplayskip}{2pt}%

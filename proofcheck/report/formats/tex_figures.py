@@ -71,8 +71,8 @@ def _chart(text: TexText, chart: c.Chart) -> str:
         across, up = geometry.axes_of(chart)
         x = across.share(chart.across[chart.chosen]) * PLOT_WIDTH
         y = up.share(chart.series[0].values[chart.chosen]) * PLOT_HEIGHT
-        parts += [_put(x, y, r"$\bullet$"), _stroke(".3 w", [(x, y), (x, y + 36)])]
-        parts.append(_put(x + 3, y + 36, text.line(chart.chosen_label), "tl"))
+        parts += [_put(x, y, r"$\bullet$"), _stroke(".3 w", [(x, y), (x, y + 50)])]
+        parts.append(_put(x + 3, y + 50, text.line(chart.chosen_label), "tl"))
     plot = _picture(PLOT_WIDTH + 40, PLOT_HEIGHT + 42, "-30,-26", parts)
     return plot + "\\par{\\footnotesize " + "\\quad\n".join(legend) + "}"
 
