@@ -74,7 +74,9 @@ class TexText:
     def _inline(self, part: c.Inline) -> str:
         match part:
             case c.Math(latex, large):
-                return "$" + r"\displaystyle " * large + formula(latex) + "$"
+                # TeX breaks after a sign by itself, but never at a comma or a word.
+                breakable = re.sub(rf"{BREAK}(?=\\text|\\mathit)", r"\\allowbreak ", latex)
+                return "$" + r"\displaystyle " * large + formula(breakable) + "$"
             case c.Code(text):
                 return rf"\textsf{{{escaped(text)}}}"
             case c.Emphasis(parts, strong):
