@@ -16,7 +16,7 @@ _PREAMBLE = r"""% Written by proofcheck, for pdflatex.
 \usepackage{lmodern,amsmath,amssymb,booktabs,graphicx,xcolor,parskip}
 \usepackage[margin=25mm]{geometry}
 \usepackage[hidelinks,bookmarks=false]{hyperref}
-\emergencystretch=3em
+\tolerance=2000 \emergencystretch=5em
 \clubpenalty=10000 \widowpenalty=10000
 \setlength{\unitlength}{1bp}
 \definecolor{changed}{RGB}{0,84,166}

@@ -75,7 +75,7 @@ class TexText:
         match part:
             case c.Math(latex, large):
                 # TeX breaks after a sign by itself, but never at a comma or a word.
-                breakable = re.sub(rf"{BREAK}(?=\\text|\\mathit)", r"\\allowbreak ", latex)
+                breakable = re.sub(rf"(?<= ){BREAK}", r"\\allowbreak ", latex)
                 return "$" + r"\displaystyle " * large + formula(breakable) + "$"
             case c.Code(text):
                 return rf"\textsf{{{escaped(text)}}}"
