@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from proofcheck.results import Checked, Failure, Result, Verdict
     from proofcheck.runs import adversaries
     from proofcheck.runs.exp3 import Exp3
+    from proofcheck.runs.run import record
     from proofcheck.runs.simulation import simulate
+    from proofcheck.runs.tables import read_table
     from proofcheck.syntax.errors import InputError
 
 _HOMES = {
@@ -21,7 +23,9 @@ _HOMES = {
     "language.session": ("Session",),
     "results": ("Checked", "Failure", "Result", "Verdict"),
     "runs.exp3": ("Exp3",),
+    "runs.run": ("record",),
     "runs.simulation": ("simulate",),
+    "runs.tables": ("read_table",),
     "syntax.errors": ("InputError",),
 }
 
@@ -37,6 +41,8 @@ __all__ = [
     "check",
     "check_text",
     "claim",
+    "read_table",
+    "record",
     "simulate",
 ]
 

@@ -1,10 +1,13 @@
-"""Judges a mutant of the Exp3 proof: the runs say whether it is false, and the checker where."""
+"""Judges a mutant of the Exp3 proof: evaluation says whether it is false, and the checker where."""
 
 from mutants import mutants, parsed
 
 from proofcheck.language.validation import validate
+from proofcheck.refute.search import find_counterexample
 from proofcheck.results import Verdict
 from proofcheck.runs.sampled import check_on_runs
+from proofcheck.syntax import tree
+from proofcheck.syntax.claims import lemma_claims
 from proofcheck.syntax.documents import read_document
 from proofcheck.syntax.errors import InputError
 
@@ -25,12 +28,29 @@ def judged(session, mutant):
         return "refused"
     first = next((fact for fact in facts.values() if fact.violations), None)
     if first is None:
-        return "not shown false"
+        return _judged_exactly(session, module, mutant)
     # The algorithm's own fact is that it is defined, and draws from a distribution.
     names = [entry.name for entry in module.entries if entry.source.position == first.position]
     names = names or [e.name for e in module.entries if e.source is document.algorithm]
-    checked = session.check(document, names)
+    return _outcome(session.check(document, names))
+
+
+def _outcome(checked):
     if checked.verdict is Verdict.PROVED:
         return "PROVED"
     refuted = any(failure.counterexample for failure in checked.failures)
     return "refuted there" if refuted else "only undecided"
+
+
+def _judged_exactly(session, module, mutant):
+    """Floats cannot tell < from <=, so the changed result's claims are also evaluated exactly."""
+    for entry in module.entries:
+        source = entry.source
+        if (
+            isinstance(source, tree.Lemma)
+            and source.position.line <= mutant.line <= source.end_line
+        ):
+            claims = lemma_claims(source, entry.setting)
+            if any(find_counterexample(each, session.solver, effort=0.05) for each in claims):
+                return _outcome(session.check(module.document, [entry.name]))
+    return "not shown false"

@@ -117,7 +117,7 @@ def _distribution(checker: ProofChecker, goal: Term) -> Theorem | None:
     line = Line(
         "goal", entry.position, entry.position, place.text, place, entry.opened.target, (), reasons
     )
-    checker.lines.append(LineOutcome(line, *checker.tried(job)))
+    checker.lines.append(LineOutcome(line, *checker.persisted(job, entry.position)))
     return checker.lines[-1].theorem
 
 

@@ -61,7 +61,9 @@ class Bench:
 
     def _definition(self, module: Module, constant: Const) -> Definition | None:
         recipe = module.scope.recipes.get(constant)
-        if recipe and recipe not in self._definitions:
+        if recipe is None:
+            return None
+        if recipe not in self._definitions:
             # What a line may do must not depend on whether it is the first to need this.
             budget, self._workshop.budget = self._workshop.budget, Budget(self.seconds)
             try:
@@ -69,7 +71,7 @@ class Bench:
             finally:
                 self._workshop.budget = budget
             self._definitions[recipe] = replace(derived, foundation=self._is_foundation(recipe))
-        return recipe and self._definitions[recipe]
+        return self._definitions[recipe]
 
     def _is_foundation(self, recipe: Recipe) -> bool:
         return self._foundation.get(recipe.constant) is recipe

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice, product
 
 from proofcheck import kernel
 from proofcheck.kernel import Theorem
@@ -15,6 +16,7 @@ from proofcheck.prover.context import Context
 from proofcheck.prover.facts import clauses_of
 from proofcheck.prover.formulas import (
     FALSE,
+    OUTCOME,
     arguments,
     atoms,
     comparisons,
@@ -23,10 +25,10 @@ from proofcheck.prover.formulas import (
     relation,
 )
 from proofcheck.prover.logic import apply, restate
-from proofcheck.prover.matching import Targets, instances
+from proofcheck.prover.matching import range_ends, unknowns
 from proofcheck.prover.outcomes import forget
 from proofcheck.prover.polynomials import expand
-from proofcheck.prover.prove import prove_line
+from proofcheck.prover.prove import DIRECT, prove_line
 from proofcheck.prover.readings import unfolding_choices
 from proofcheck.prover.side import settle
 from proofcheck.refute.search import find_counterexample
@@ -73,7 +75,7 @@ def _contradiction(
         return None
     scope = checker.entry.opened.scope
     jobs = [
-        partial(prove_line, blank, FALSE, facts),
+        partial(prove_line, blank, FALSE, facts, efforts=DIRECT),
         partial(_across_outcomes, blank, scope, facts),
     ]
     jobs += [partial(_against, blank, fact, facts) for fact in reversed(facts)]
@@ -99,7 +101,7 @@ def _against(blank: Context, fact: Theorem, facts: Sequence[Theorem]) -> Theorem
         for kind in opposites:
             opposite = op(kind, compared.right, compared.left)
             definitions = unfolding_choices(context, opposite, ())[-1]
-            if found := prove_line(context, opposite, definitions=definitions):
+            if found := prove_line(context, opposite, definitions=definitions, efforts=DIRECT):
                 return context.entails([found, instance], FALSE)
     return None
 
@@ -107,8 +109,13 @@ def _against(blank: Context, fact: Theorem, facts: Sequence[Theorem]) -> Theorem
 def _samples(context: Context, fact: Theorem, outcome: Term = W) -> Iterator[Theorem]:
     """The hypothesis at the ends of its ranges."""
     for clause in clauses_of(fact, context.entails):
-        for values in instances(clause, Targets([outcome]), guess=True)[:4]:
-            if found := settle(context, apply(clause.theorem, *values)):
+        options = [
+            [outcome] if each.type is OUTCOME else range_ends(clause, each, {}) or [each]
+            for each in clause.variables
+        ]
+        for values in islice(product(*options), 4):
+            found = settle(context, apply(clause.theorem, *values))
+            if found and not unknowns(found.statement):
                 yield found
 
 

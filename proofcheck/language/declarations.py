@@ -79,7 +79,9 @@ def declare(scope: Scope, declared: tree.Variable) -> Scope:
 
 def on_all_outcomes(scope: Scope, statement: ex.Expr) -> Meaning:
     meaning = elaborate(scope, statement, BOOL)
-    outcome = scope.any_outcome()
+    # A law about any process asks no more than a result about an algorithm can supply.
+    generic = scope.process is not None and scope.process.action is None
+    outcome = scope.any_outcome() if generic else (W,)
     term = closed(meaning.term, outcome) if W in meaning.term.free else meaning.term
     needs = [guarded([n], *outcome)[0] if W in n.term.free else n for n in meaning.needs]
     return Meaning(term, tuple(needs))

@@ -5,6 +5,7 @@ Each line takes the lines before it as hypotheses, so that one failure hides no 
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from proofcheck import kernel
 from proofcheck.kernel import KernelError, Theorem
@@ -12,11 +13,12 @@ from proofcheck.kernel.terms import Term, Var, operands
 from proofcheck.language import plans
 from proofcheck.language.bench import Bench, attempt, local_context
 from proofcheck.language.citations import Reasons
+from proofcheck.language.doubts import plainly_false
 from proofcheck.language.elaborate import guarded
 from proofcheck.language.entries import Entry
 from proofcheck.language.scope import Need, Scope, W
 from proofcheck.prover import induction
-from proofcheck.prover.budget import LINE_WORK, GaveUp, OutOfWork
+from proofcheck.prover.budget import FIRST_WORK, LINE_WORK, GaveUp, OutOfWork
 from proofcheck.prover.context import Context
 from proofcheck.prover.derivative import Stuck
 from proofcheck.prover.formulas import OUTCOME
@@ -95,6 +97,19 @@ class ProofChecker:
             return job(), None
         except TROUBLES as trouble:
             return None, trouble.with_traceback(None)
+
+    def persisted(
+        self, job: Callable[[], Theorem | None], claim_at: Position
+    ) -> tuple[Theorem | None, Trouble | None]:
+        """As `tried`; but before working long on a claim, see that it is not plainly false."""
+        if self.work <= FIRST_WORK:
+            return self.tried(job)
+        theorem, trouble = self.branch(FIRST_WORK).tried(job)
+        if not isinstance(trouble, OutOfWork) or plainly_false(
+            self.entry, claim_at, self.bench.solver
+        ):
+            return theorem, trouble
+        return self.tried(job)
 
     def prove(self, scope: Scope, goal: Term, reasons: Reasons) -> Theorem | None:
         return attempt(self.context(scope), self.entry, scope, goal, reasons, self.efforts)
@@ -188,7 +203,8 @@ class ProofChecker:
         elif "auto" in line.resolved.methods:
             outcome = self._searched(line)
         else:
-            outcome = LineOutcome(line, *self.tried(lambda: self._directly(line, meaning.term)))
+            job = partial(self._directly, line, meaning.term)
+            outcome = LineOutcome(line, *self.persisted(job, line.claim_at))
         self.lines.append(outcome)
         return outcome.theorem
 
@@ -233,7 +249,7 @@ class ProofChecker:
                 more = own | self.hints
                 return found or (self.prove(scope, goal, helps | more) if more.results else None)
 
-            self.needs.append(NeedOutcome(need, scope, claim_at, *self.tried(job)))
+            self.needs.append(NeedOutcome(need, scope, claim_at, *self.persisted(job, claim_at)))
 
 
 def _at_this_outcome(statement: Term) -> Theorem:

@@ -9,7 +9,7 @@ from proofcheck.language.entries import Entry
 from proofcheck.language.plans import LINK, Line
 from proofcheck.language.proofs import ProofChecker
 from proofcheck.prover.formulas import constants
-from proofcheck.prover.prove import LIGHT, Effort
+from proofcheck.prover.prove import FULL, LIGHT, Effort
 from proofcheck.syntax import tree
 
 WORK = 2_000
@@ -47,8 +47,14 @@ def _guesses(
         yield from (([name], efforts) for name in names)
     assumed = [each.name for each in checker.entry.scope.hypotheses if each.name in names]
     usual = [name for name in ("definition", *assumed) if name and name in names]
-    for name in names if usual else ():
-        yield list(dict.fromkeys([*usual, name])), LIGHT[:2]
+    yield from ((usual, FULL),) if usual else ()
+    others = [name for name in names if name not in usual and name not in ("draw", "tower")]
+    for name in others if usual else ():
+        yield [*usual, name], LIGHT[:2]
+    # The usual shape of a step: a law of the library, and a result that supplies its premise.
+    library = checker.entry.library.entries
+    for law in [name for name in others if name in library][:3]:
+        yield [law, *(name for name in others if name not in library)], LIGHT[:2]
 
 
 def _closes(checker: ProofChecker, line: Line, names: list[str], efforts: Sequence[Effort]) -> bool:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from proofcheck.solver import LimitReached
 
 # Work is counted, not timed, so that a verdict does not depend on the machine's load.
-LINE_WORK = 60_000
+FIRST_WORK = 3_000
+LINE_WORK = 25_000
 LINEAR_RLIMIT = 1_000_000
 NONLINEAR_RLIMIT = 600_000
 

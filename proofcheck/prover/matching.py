@@ -263,7 +263,7 @@ def _guesses(clause: Clause, conclusion: Term, targets: Targets, values: Values)
     unknown = next(each for each in clause.variables if each not in values)
     options = targets.candidates(unknown.type)
     if unknown.type is INT:
-        options += _ends(clause, unknown, values)
+        options += range_ends(clause, unknown, values)
     if (
         unknown not in conclusion.free and not any(unknown in each.free for each in clause.guards)
     ) or (not options and unknown.type in (REAL, OUTCOME)):
@@ -271,7 +271,7 @@ def _guesses(clause: Clause, conclusion: Term, targets: Targets, values: Values)
     return [{**values, unknown: option} for option in options]
 
 
-def _ends(clause: Clause, unknown: Var, values: Values) -> list[Term]:
+def range_ends(clause: Clause, unknown: Var, values: Values) -> list[Term]:
     """The ends of the variable's range."""
     guards = [substitute(guard, values) for guard in clause.guards]
     sides = [arguments(guard) for guard in guards if operator_of(guard) in ("<=", ">=")]

@@ -50,6 +50,7 @@ class Effort:
 
 # Each effort is tried in every reading of a line before the next.
 LIGHT = (Effort(), Effort(True), Effort(True, 1))
+DIRECT = (Effort(), Effort(True), Effort(True, 0, True))
 FULL = (*LIGHT, Effort(True, 0, True), Effort(True, 2, True))
 
 

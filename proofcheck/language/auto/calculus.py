@@ -137,7 +137,8 @@ def by_derivative(
         if side(task.context, op("<=" if away == ">" else ">=", curve.x, start)):
             continue
         sign = away if strict else f"{away}="
-        claim = f"{low} {less} {u.name} {less} {high} -> {task.show(slope, scope)} {sign} 0 for real {u.name}"
+        between = f"{low} {less} {u.name} {less} {high}"
+        claim = f"{between} -> {task.show(slope, scope)} {sign} 0 for real {u.name}"
         inner = solve(bare.part(claim))
         if inner is None:
             return None
@@ -153,7 +154,11 @@ def by_derivative(
             short := by(method, *dict.fromkeys(cited))
         ):
             return short
-    extras = ([], bare.named, [name for names in TANGENTS.values() for name in names])
+    extras: tuple[list[str], ...] = (
+        [],
+        bare.named,
+        [name for names in TANGENTS.values() for name in names],
+    )
     closing = task.first(by(method, *names, *more) for more in extras)
     return closing and proof + closing
 

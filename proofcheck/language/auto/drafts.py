@@ -17,7 +17,7 @@ from proofcheck.language.readback import read_back
 from proofcheck.language.scope import Scope
 from proofcheck.prover.budget import LINE_WORK, OutOfWork
 from proofcheck.prover.context import Context
-from proofcheck.prover.prove import FULL, Effort
+from proofcheck.prover.prove import DIRECT, FULL, Effort
 from proofcheck.solver import LimitReached
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
@@ -30,7 +30,6 @@ SEARCH_WORK = 90_000
 TRY_WORK = 5_000
 # Z3 proves a draft in hundredths of a second, or hardly ever.
 TRY_SECONDS = 3.0
-DIRECT = (Effort(), Effort(structural=True), Effort(structural=True, nonlinear=True))
 _HERE = Position("<auto>", 1, 1)
 
 

@@ -8,7 +8,8 @@ from proofcheck import kernel
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import Var, operator_of
 from proofcheck.language.auto import calculus, samples, totals
-from proofcheck.language.auto.drafts import DIRECT, Proof, Purse, Task, by, under
+from proofcheck.language.auto.drafts import Proof, Purse, Task, by, under
+from proofcheck.language.doubts import plainly_false
 from proofcheck.language.elaborate import Meaning
 from proofcheck.language.entries import open_statement
 from proofcheck.language.plans import Line
@@ -17,10 +18,7 @@ from proofcheck.language.suggestions import candidates, signature
 from proofcheck.prover.budget import GaveUp, OutOfWork
 from proofcheck.prover.formulas import ONE, ZERO, arguments, binding, relation, subterms
 from proofcheck.prover.logic import apply
-from proofcheck.prover.prove import FULL, LIGHT, Effort
-from proofcheck.refute.search import find_counterexample
-from proofcheck.syntax import tree
-from proofcheck.syntax.claims import lemma_claims
+from proofcheck.prover.prove import DIRECT, FULL, LIGHT, Effort
 
 DEEPEST = 4
 MOST_CITED = 10
@@ -35,7 +33,7 @@ BOUNDS = (
 
 def search(checker: ProofChecker, line: Line) -> tuple[ProofChecker, Theorem, str] | None:
     """A proof of the line, as the checker that checked it, the theorem and the text."""
-    if _plainly_false(checker, line):
+    if plainly_false(checker.entry, line.claim_at, checker.bench.solver):
         return None
     task = Task(checker, line.place.scope, line.place.text, Purse())
     try:
@@ -51,13 +49,6 @@ def search(checker: ProofChecker, line: Line) -> tuple[ProofChecker, Theorem, st
         theorem = apply(theorem, each if isinstance(each, Var) else kernel.assume(each))
     assert line.meaning is not None
     return branch, checker.file.entails([theorem], line.meaning.term), "\n".join(proof)
-
-
-def _plainly_false(checker: ProofChecker, line: Line) -> bool:
-    lemma = checker.entry.source
-    claims = lemma_claims(lemma, checker.entry.setting) if isinstance(lemma, tree.Lemma) else []
-    here = (claim for claim in claims if claim.position == line.claim_at)
-    return any(find_counterexample(claim, checker.bench.solver, effort=0.05) for claim in here)
 
 
 class _Search:
@@ -127,6 +118,7 @@ class _Search:
         for method in (
             totals.by_each,
             totals.by_exponentiating,
+            totals.by_log_of_product,
             totals.by_tangent,
             totals.termwise,
             totals.by_induction,

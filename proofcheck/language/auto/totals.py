@@ -4,7 +4,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from proofcheck.kernel import KernelError
-from proofcheck.kernel.terms import INT, REAL, Term, Var, app, lam, op, operator_of, substitute, var
+from proofcheck.kernel.terms import (
+    INT,
+    REAL,
+    Term,
+    Var,
+    app,
+    lam,
+    op,
+    operands,
+    operator_of,
+    substitute,
+    var,
+)
 from proofcheck.language.auto.calculus import Solver
 from proofcheck.language.auto.drafts import Proof, Task, by, under
 from proofcheck.language.plans import natural_start
@@ -93,7 +105,7 @@ def _induction(
 ) -> Proof | None:
     start = natural_start(task.scope, n, downward=False)
     first = task.show(op("=" if side(task.context, op(">=", n, start)) else "<=", n, start))
-    base = solve(task.knowing(first).part(task.show(task.goal)))
+    base = task.knowing(first).first([by(*task.named)])
     if base is None:
         return None
     opening = [f"induction on {n.name} from {task.show(start)}", *under(f"case {first}:", base)]
@@ -259,6 +271,27 @@ def by_exponentiating(task: Task, solve: Solver) -> Proof | None:
                 if proof := _through(task, text, solve(task.restated(text)), reason):
                     return proof
     return None
+
+
+def by_log_of_product(task: Task, solve: Solver) -> Proof | None:
+    """Compare the logarithms of the sides, where one is a product of positive factors."""
+    goal = relation(task.goal)
+    if goal is None or goal.kind != "<=":
+        return None
+    scope, index = task.variable(INT, "j", "s", "m")
+    logs, links = [], []
+    for each in (goal.left, goal.right):
+        bound = binding(each)
+        if bound and bound.kind == "product":
+            summand = task.show(op("log", app(bound.function, index)), scope)
+            logs.append(f"sum({summand} for {_range(task, bound, index)})")
+            links.append(f"log({task.show(each)}) = {logs[-1]} by log_of_product")
+        else:
+            logs.append(task.show((operands(each, "exp") or [op("log", each)])[0]))
+    claim = " <= ".join(logs)
+    proof = solve(task.restated(claim)) if links else None
+    closing = proof and task.knowing(claim).first([[*links, *by("logs")]])
+    return [*under(f"have {claim}", proof), *closing] if proof and closing else None
 
 
 def _through(task: Task, claim: str, proof: Proof | None, *reasons: str) -> Proof | None:
