@@ -1,6 +1,6 @@
 """The step-by-step report of a check, in a terminal."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sequence
 from typing import TYPE_CHECKING
 
 from rich.console import Console
@@ -64,6 +64,7 @@ class Terminal(Speaker):
         headings = (each for each in document.blocks if isinstance(each, tree.Heading))
         self.titles = {heading.step: heading.text for heading in headings if heading.step}
         self.step: str | None = None
+        self.integers: set[str] = set()
         self.shared: tuple[ex.Expr, ...] = ()
 
     def opening(self) -> None:
@@ -87,8 +88,11 @@ class Terminal(Speaker):
         self.step = result.step
         self.verdict(status, result.name, f"  [{'; '.join(notes)}]" if any(notes) else "")
         self.say(self._conclusion(result), indent=6)
+        whole = [name for name in result.integers if name not in self.integers]
+        if whole and not own:
+            self.say(f"for {self._integers(whole)}", indent=6)
         if own:
-            self.say(f"given {self._listed(own)}", indent=6)
+            self.say(f"given {self._integers(whole) + '; ' if whole else ''}{self._listed(own)}", indent=6)
 
     def _fact(self, result: Result) -> "Fact | None":
         algorithm = isinstance(result.source, tree.Algorithm) and result.source.name
@@ -98,9 +102,15 @@ class Terminal(Speaker):
         """Say the file's hypotheses once, where they begin; return the result's own."""
         count = len(result.hypotheses) - result.own_hypotheses
         if new := result.hypotheses[len(self.shared) : count]:
-            self.say(f"Given {self._listed(new)}.")
+            names = set[str]().union(*map(ex.free_names, new))
+            whole = [name for name in result.integers if name in names - self.integers]
+            self.say(f"Given {self._integers(whole) + '; ' if whole else ''}{self._listed(new)}.")
+            self.integers.update(whole)
             self.shared = result.hypotheses[:count]
         return result.hypotheses[count:]
+
+    def _integers(self, names: Sequence[str]) -> str:
+        return f"integer{'s' * (len(names) > 1)} {', '.join(map(self.printer.name, names))}"
 
     def _listed(self, statements: tuple[ex.Expr, ...]) -> str:
         return "; ".join(map(self.printer.show, statements))
@@ -169,6 +179,8 @@ class Terminal(Speaker):
     def _theorem(self, theorem: Result) -> None:
         self.say()
         self.say((f"Theorem ({theorem.name}). ", "bold"), "Given" if theorem.hypotheses else "")
+        if theorem.integers:
+            self.say(self._integers(theorem.integers), indent=4)
         for hypothesis in theorem.hypotheses:
             self.say(self.printer.show(hypothesis), indent=4)
         self.say(

@@ -30,7 +30,7 @@ from proofcheck.prover.moves import usual_moves
 from proofcheck.prover.normal import normal, normalised
 from proofcheck.prover.outcomes import known
 from proofcheck.prover.polynomials import expand
-from proofcheck.prover.readings import readings, unfolding_choices
+from proofcheck.prover.readings import abbreviations, readings, unfolding_choices
 from proofcheck.prover.rewriting import rewriting
 from proofcheck.prover.side import binder_signs, nearby, side
 
@@ -67,6 +67,8 @@ def prove_line(
     choices = (
         unfolding_choices(context, goal, definitions) if any_definition else [tuple(definitions)]
     )
+    if cited and not any_definition:
+        choices += abbreviations(context, goal, cited, definitions)
     copies = tee(readings(context, goal, cited, choices), len(efforts))
     for effort, ways in zip(efforts, copies, strict=True):
         for reading in ways:

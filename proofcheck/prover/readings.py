@@ -82,6 +82,20 @@ def unfolding_choices(context: Context, goal: Term, named: Sequence[Const]) -> l
     return list(distinct.values()) or [tuple(named)]
 
 
+def abbreviations(
+    context: Context, goal: Term, cited: Sequence[Theorem], named: Sequence[Const]
+) -> list[Unfolding]:
+    """A fact about x is one about y = 1 − x too: unfold what is made only of what is cited."""
+    spoken_of = set[Const]().union(*(constants(fact.statement) for fact in cited))
+    in_sight = constants(goal).union(*(_body(context, each) or () for each in named))
+    found = []
+    for constant in sorted(in_sight - spoken_of - set(named), key=lambda each: each.name):
+        parts = {each for each in _body(context, constant) or () if each.name != "action_of"}
+        if parts and parts <= spoken_of and not _is_recursive(context, constant):
+            found.append(constant)
+    return [(*named, *found)] if found else []
+
+
 def _body(context: Context, constant: Const) -> set[Const] | None:
     """What the constant's definition mentions, if it is one of the author's that can unfold."""
     definition = context.definition(constant)
