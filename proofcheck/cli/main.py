@@ -45,7 +45,7 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
 
 def start() -> int:
     """The entry point. A proof's objects stay alive, so collecting them is wasted time."""
-    gc.set_threshold(1_000_000)
+    gc.set_threshold(2_500_000)
     code = main(sys.argv[1:])
     gc.freeze()
     return code

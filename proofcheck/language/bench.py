@@ -17,9 +17,11 @@ from proofcheck.prover.context import Context, Workshop
 from proofcheck.prover.derivative import by_derivative
 from proofcheck.prover.facts import Definition
 from proofcheck.prover.logic import apply
+from proofcheck.prover.matching import Targets, instances, unknowns
 from proofcheck.prover.prove import Effort, prove_line
 from proofcheck.prover.readings import unfolding_choices
 from proofcheck.prover.rewriting import rewriting
+from proofcheck.prover.side import settle
 from proofcheck.solver import Solver
 
 # What holds of any draw, and is used without being cited.
@@ -93,7 +95,7 @@ class Bench:
             context = rewriting(context.knowing(_process_facts(context, entry.scope)))
             quantified = takewhile(lambda rule: rule.clause.variables, context.rules)
             self._files[key] = replace(context, standing_rules=len(list(quantified)))
-        return replace(self._files[key])
+        return replace(self._files[key], evident={})
 
 
 def _process_facts(context: Context, scope: Scope) -> list[Theorem]:
@@ -116,6 +118,18 @@ def local_context(file: Context, entry: Entry, scope: Scope) -> Context:
     return context
 
 
+def _with_obligations(context: Context, obligations: Sequence[Theorem]) -> Context:
+    """One that arose under a sum, but does not mention its index, holds outside it too."""
+    informed = context.knowing(obligations)
+    outside = [
+        settle(context, apply(clause.theorem, *values))
+        for clause in informed.clauses[len(context.clauses) :]
+        if not unknowns(clause.conclusion)
+        for values in instances(clause, Targets([]), guess=True)[:1]
+    ]
+    return informed.knowing(filter(None, outside))
+
+
 def attempt(
     context: Context,
     entry: Entry,
@@ -125,7 +139,9 @@ def attempt(
     efforts: Sequence[Effort],
 ) -> Theorem | None:
     """The goal from the reasons. `by derivative` raises `Stuck` to say which part fails."""
-    for method in sorted(reasons.methods & {"draw", "tower", "known", "logs"}):
+    if reasons.obligations:
+        context = _with_obligations(context.apart(), reasons.obligations)
+    for method in sorted(reasons.methods & {"draw", "tower", "known", "logs", "induction"}):
         context = context.using(method)
     prover = partial(
         prove_line,

@@ -41,7 +41,7 @@ class Citation:
 
 @dataclass(frozen=True)
 class Reasons:
-    """`facts` are named hypotheses and `have`s."""
+    """`facts` are named hypotheses and `have`s, and `obligations` the line's own, once proved."""
 
     results: tuple[Citation, ...] = ()
     facts: tuple[Term, ...] = ()
@@ -49,6 +49,7 @@ class Reasons:
     definitions: tuple[Const, ...] = ()
     methods: frozenset[str] = frozenset()
     derivatives: tuple[Differentiation, ...] = ()
+    obligations: tuple[Theorem, ...] = ()
 
     def __or__(self, other: "Reasons") -> "Reasons":
         return Reasons(
@@ -58,6 +59,7 @@ class Reasons:
             self.definitions + other.definitions,
             self.methods | other.methods,
             self.derivatives + other.derivatives,
+            self.obligations + other.obligations,
         )
 
 

@@ -107,9 +107,7 @@ class Explainer:
             return "these cases are not shown to cover everything."
         if self.entry.kind == "definition":
             return "the draw is not shown to be from a probability distribution."
-        reasons = (
-            f"`{self.printer.reasons(line.reasons)}`" if line.reasons else "the facts in force"
-        )
+        reasons = f"`{self._as_written(line)}`" if line.reasons else "the facts in force"
         message = (
             f"{_SUBJECTS[line.kind]} does not follow from {reasons}, as far as the checker can see."
         )
@@ -122,12 +120,18 @@ class Explainer:
             message += "".join(self._future(line))
         return f"{message} {_limit(trouble)}".strip()
 
+    def _as_written(self, line: Line) -> str:
+        defined = {constant.name for constant in line.resolved.definitions}
+        texts = [self.printer.reasons([reason]) for reason in line.reasons]
+        first = next((text for text in texts if text in defined), None)
+        return ", ".join(f"definition of {text}" if text == first else text for text in texts)
+
     def _future(self, line: Line) -> Iterator[str]:
         """Why `draw` had nothing to rewrite."""
         checker = self.attempt.checker.branch(2_000)
         parts = [part for part in ex.walk(line.place.text) if isinstance(part, ex.Expectation)]
         conditional = [(part.body, part.given) for part in parts if part.given]
-        if not conditional:
+        if not conditional and "tower" not in line.resolved.methods:
             yield " `draw` rewrites a conditional expectation `E[f | t-1]`; `tower` leads to one."
         for body, given in conditional[:1]:
             if not ex.free_names(ex.Known(body, given)) <= line.place.scope.symbols.keys():

@@ -15,7 +15,7 @@ from proofcheck.language.entries import Entry, Opened, open_statement
 from proofcheck.language.modules import add_let
 from proofcheck.language.scope import Scope, W
 from proofcheck.prover import induction
-from proofcheck.prover.formulas import OUTCOME, arguments, comparisons, is_number, offset
+from proofcheck.prover.formulas import OUTCOME, arguments, comparisons, constants, is_number, offset
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.claims import case_conditions, induction_of, link_statement, written_out
@@ -264,6 +264,15 @@ def _induction(scope: Scope, opened: Opened, step: tree.Induction, lets: Lets) -
     t = elaborate(opened.scope, ex.Name(step.variable, position=step.position)).term
     if not isinstance(t, Var) or t.type is not INT:
         raise InputError(f"`{step.variable}` is not an integer variable.", step.position)
+    possible = scope.possible()
+    random = any(each.name in ("expect", "is_possible") for each in constants(opened.statement))
+    if possible and random and t in possible.free and t in scope.givens:
+        raise InputError(
+            f"the draws themselves depend on `{step.variable}`, so the statement at "
+            f"{step.variable}-1 is about other draws. State it in a `have ... for m in "
+            f"0..{step.variable}`, and use `induction on m` there.",
+            step.position,
+        )
     if step.start:
         start = elaborate(opened.scope, written_out(step.start, lets), INT).term
     else:

@@ -45,13 +45,17 @@ class LineOutcome:
 
 @dataclass(frozen=True)
 class NeedOutcome:
-    """`claim_at` is the position of the statement or link whose text raised the obligation."""
+    """`claim_at` is the position of the statement or link whose text raised the obligation.
+
+    One that is `hard` took more than the quick prover.
+    """
 
     need: Need
     scope: Scope
     claim_at: Position
     theorem: Theorem | None
     trouble: Trouble | None = None
+    hard: bool = False
 
 
 # Finds a proof for a line that says `by auto`, checking its candidates with the checker's `branch`.
@@ -191,8 +195,12 @@ class ProofChecker:
         meaning, scope = line.meaning, line.place.scope
         if self.stop_early and not self.sound:
             return None
+        count = len(self.needs)
         if meaning is not None:
             self.defined(scope, meaning.needs, line.claim_at, line.resolved)
+        # A denominator that took some work to show nonzero can then be cancelled.
+        shown = tuple(each.theorem for each in self.needs[count:] if each.theorem and each.hard)
+        line = replace(line, resolved=replace(line.resolved, obligations=shown))
         if meaning is None or "?" in line.resolved.methods:
             outcome = LineOutcome(line, None)
         elif any(each.line.meaning is None for each in self.lines):
@@ -244,12 +252,20 @@ class ProofChecker:
             if any(each.need.term is need.term and not each.theorem for each in self.needs):
                 continue
 
+            evident, _ = self.tried(partial(self._evident, scope, need.term))
+            if evident:
+                self.needs.append(NeedOutcome(need, scope, claim_at, evident))
+                continue
+
             def job(goal: Term = need.term) -> Theorem | None:
-                found = side(self.context(scope), goal) or self.prove(scope, goal, helps)
-                more = own | self.hints
+                found, more = self.prove(scope, goal, helps), own | self.hints
                 return found or (self.prove(scope, goal, helps | more) if more.results else None)
 
-            self.needs.append(NeedOutcome(need, scope, claim_at, *self.persisted(job, claim_at)))
+            theorem, trouble = self.persisted(job, claim_at)
+            self.needs.append(NeedOutcome(need, scope, claim_at, theorem, trouble, hard=True))
+
+    def _evident(self, scope: Scope, goal: Term) -> Theorem | None:
+        return side(self.context(scope), goal)
 
 
 def _at_this_outcome(statement: Term) -> Theorem:

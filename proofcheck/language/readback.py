@@ -35,7 +35,7 @@ from proofcheck.prover.formulas import (
 from proofcheck.syntax import expressions as ex
 
 _BIG = {"sum": "sum", "product": "prod", "max": "max", "min": "min"}
-_SPARE_NAMES = ("j", "i", "s", "a", "m", "u")
+_SPARE_NAMES = ("j", "s", "m", "a", "b", "u", "v", "l")
 
 
 def read_back(scope: Scope, term: Term, written: Iterable[ex.Expr] = ()) -> ex.Expr:
@@ -76,7 +76,9 @@ class _Reader:
         used = {self._name(each) for each in function.free} | {c.name for c in constants(function)}
         if self.scope.process and self.scope.process.action:
             used.add(self.scope.process.action)
-        spare = next((name for name in _SPARE_NAMES if name not in used), "j")
+        spare = next(
+            (name for name in _SPARE_NAMES if name not in used | self.scope.symbols.keys()), "j"
+        )
         name = ex.fresh_name(self.names.pop(0) if self.names else spare, used)
         variable = var(f"{name} bound", function.type.argument)
         return variable, app(function, variable)

@@ -25,7 +25,7 @@ def deep_recursion() -> Iterator[None]:
     """
     depth, thresholds = sys.getrecursionlimit(), gc.get_threshold()
     sys.setrecursionlimit(max(depth, RECURSION_LIMIT))
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS, *thresholds[1:])
+    gc.set_threshold(max(thresholds[0], OBJECTS_BETWEEN_COLLECTIONS), *thresholds[1:])
     try:
         yield
     finally:

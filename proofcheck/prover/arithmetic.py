@@ -40,8 +40,13 @@ def linear(context: Context, goal: Term, facts: Sequence[Theorem]) -> Theorem | 
     return context.remember(("linear", goal, *(fact.statement for fact in facts)), ask)
 
 
-def with_products(context: Context, goal: Term, facts: Sequence[Theorem]) -> Theorem | None:
-    """As `linear`, after multiplying facts by what makes their monomials meet the goal's."""
+def with_products(
+    context: Context, goal: Term, facts: Sequence[Theorem], strays: int
+) -> Theorem | None:
+    """As `linear`, after multiplying facts by what makes their monomials meet the goal's.
+
+    A product may have `strays` monomials that the goal has not.
+    """
     facts = list({fact.statement: fact for fact in facts}.values())
     wanted = dict.fromkeys(
         powers for each in comparisons(goal) for powers in expand(each.gap).terms
@@ -62,7 +67,7 @@ def with_products(context: Context, goal: Term, facts: Sequence[Theorem]) -> The
         )
         for multiplier, hits in multipliers.items():
             ranked.append((len(gap.terms) - hits, -hits, multiplier, fact))
-    ranked.sort(key=lambda entry: entry[:2])
+    ranked = sorted((each for each in ranked if each[0] <= strays), key=lambda each: each[:2])
     found = (_multiplied(context, *entry[2:]) for entry in ranked[: 2 * MOST_MULTIPLES])
     products = list(islice(filter(None, found), MOST_MULTIPLES))
     return linear(context, goal, [*facts, *products]) if products else None
@@ -74,6 +79,9 @@ def _multiplied(context: Context, multiplier: Monomial, fact: Theorem) -> Theore
     def multiplied() -> Theorem | None:
         compared, factor = relation(fact.statement), monomial_term(multiplier)
         assert compared is not None
+        odd = (monomial_term(((atom, 1),)) for atom, power in multiplier if power % 2)
+        if compared.kind != "=" and not all(_has_sign(context, each) for each in odd):
+            return None
         gap = expand(compared.gap).term()
         product = normal(context, op("*", factor, gap))
         premises = [fact, product, ring(as_real(compared.gap), gap)]
@@ -86,6 +94,12 @@ def _multiplied(context: Context, multiplier: Monomial, fact: Theorem) -> Theore
         return None
 
     return context.remember(("multiplied", multiplier, fact.statement), multiplied)
+
+
+def _has_sign(context: Context, atom: Term) -> bool:
+    if operator_of(atom) in ("exp", "sqrt"):
+        return True
+    return any(side(context, op(sign, atom, ZERO)) for sign in (">=", "<="))
 
 
 def _multiplier(target: Monomial, powers: Monomial) -> Monomial:

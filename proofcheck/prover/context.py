@@ -52,6 +52,8 @@ class Context:
     unfolding: tuple[Const, ...] = ()
     methods: frozenset[str] = frozenset()
     depth: int = 0
+    # Side conditions that were shown in this result's other contexts, from no definition.
+    evident: dict[Term, list[Theorem]] | None = None
     memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
     normal_forms: dict[Term, Theorem] = field(default_factory=dict, init=False, repr=False)
 
@@ -97,6 +99,11 @@ class Context:
     def blank(self) -> Context:
         """The same library and definitions, with no facts."""
         return Context(self.workshop, self.library, self.definition_of)
+
+    def apart(self) -> Context:
+        """For adding facts that definitions gave: what follows must not reach another line."""
+        shown = self.evident or {}
+        return replace(self, evident={goal: list(theorems) for goal, theorems in shown.items()})
 
     def plain(self) -> Context:
         """The same facts, with nothing rewritten or unfolded."""

@@ -9,6 +9,7 @@ from proofcheck.kernel.terms import Term, app, op, operands, substitute
 from proofcheck.prover.context import Context
 from proofcheck.prover.facts import Clause
 from proofcheck.prover.formulas import (
+    OUTCOME,
     about_integers,
     all_subterms,
     arguments,
@@ -103,7 +104,7 @@ def lifted(context: Context, goal: Term, prover: Prover, depth: int = 2) -> Iter
     """Cited facts, summed over the ranges of the goal's sums, and in expectation."""
     for term in all_subterms([goal]):
         bound = binding(term)
-        if bound is None or bound.kind not in ("sum", "expect"):
+        if bound is None or bound.kind not in ("sum", "product", "expect"):
             continue
         inner, variable, _ = context.under(bound)
         body = app(bound.function, variable)
@@ -122,7 +123,9 @@ def lifted(context: Context, goal: Term, prover: Prover, depth: int = 2) -> Iter
 def _cited_instances(context: Context, body: Term, prover: Prover) -> Iterator[Theorem]:
     for clause in context.clauses:
         if clause.cited:
-            for values in instances(clause, Targets([body])):
+            # A fact about just the outcome has nothing else to match.
+            guess = all(each.type is OUTCOME for each in clause.variables)
+            for values in instances(clause, Targets([body]), guess):
                 found = _settled(context, clause, specialized(clause.theorem, values), prover)
                 if found:
                     yield found

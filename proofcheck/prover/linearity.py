@@ -22,12 +22,13 @@ from proofcheck.prover.formulas import (
     Binding,
     arguments,
     binding,
+    offset,
     relation,
     right_of,
 )
 from proofcheck.prover.functions import is_indicator
 from proofcheck.prover.logic import chain, is_reflexive, ring, with_arguments
-from proofcheck.prover.outcomes import known, one_round
+from proofcheck.prover.outcomes import known, one_round, rounds_in
 from proofcheck.prover.polynomials import Monomial, Polynomial, expand, monomial, monomial_term
 from proofcheck.prover.side import across, use
 
@@ -58,6 +59,12 @@ class _Normaliser:
             return self.rewrite(context, term)
         inner, variable, _ = context.under(bound)
         body = self.normal(inner, app(bound.function, variable))
+        if bound.kind == "product" and (exponent := operands(right_of(body), "exp")):
+            joined = use(
+                context, "product_of_exponentials", *bound.frame, lam(variable, exponent[0])
+            )
+            if joined and (inside := self._inside(bound, body)):
+                return chain(inside, self.onward(joined))
         if f"{bound.kind}_linear" not in context.library:
             inside = self._inside(bound, body)
             return (
@@ -183,12 +190,53 @@ class _Normaliser:
             elif bound.kind == "sum":
                 step = self._collapse(bound, powers, variable)
             else:
-                step = self._outer_step(bound) or self._swap(bound, powers, variable)
+                step = (
+                    self._outer_step(bound)
+                    or self._swap(bound, powers, variable)
+                    or self._tower_with_factor(bound, powers, variable)
+                    or self._last_draw(bound, variable)
+                )
             return (
                 self.onward(step) if step else self.rewrite(self.context, bound.of(bound.function))
             )
 
         return self.context.remember(("basic", bound), basic)
+
+    def _tower_with_factor(self, bound: Binding, powers: Monomial, outcome: Var) -> Theorem | None:
+        """E[c·E[f | r]] is E[c·f], if c is known after round r."""
+        context = self.context
+        for atom, power in powers if "tower" in context.methods else ():
+            nested = binding(atom)
+            if power > 1 or not nested or nested.kind != "expect" or nested.frame[4] is not outcome:
+                continue
+            if outcome in nested.function.free | nested.frame[3].free:
+                continue
+            rest = monomial_term(tuple(each for each in powers if each[0] is not atom))
+            product = lam(outcome, op("*", rest, app(nested.function, outcome)))
+            apart = self.normal(context.under(bound)[0].using("known"), nested.of(product))
+            step = use(context, "expect_tower", *bound.frame, product, nested.frame[3])
+            if step and right_of(apart) is monomial_term(powers):
+                inside = self._inside(bound, kernel.symmetric(apart))
+                return inside and chain(inside, step)
+        return None
+
+    def _last_draw(self, bound: Binding, outcome: Var) -> Theorem | None:
+        """`tower, draw`: condition on all but the last round that matters, and sum over that."""
+        context = self.context
+        if not {"tower", "draw"} <= context.methods:
+            return None
+        inner, _, _ = context.under(bound)
+        n, k, p, *_ = bound.frame
+        for t in rounds_in(context, app(bound.function, outcome), outcome):
+            past = offset(t, -1)
+            if known(context, n, bound.function, past):
+                continue
+            summed = one_round(inner, replace(bound, frame=(n, k, p, past, outcome)))
+            step = summed and use(context, "expect_tower", *bound.frame, bound.function, past)
+            inside = summed and step and self._inside(bound, summed)
+            if step and inside:
+                return chain(kernel.symmetric(step), inside)
+        return None
 
     def _collapse(self, bound: Binding, powers: Monomial, variable: Var) -> Theorem | None:
         """Σⱼ [j = a]·f(j) is f(a)."""

@@ -11,13 +11,17 @@ from proofcheck.prover.formulas import (
     ZERO,
     Binding,
     all_subterms,
+    arguments,
     atoms,
     binding,
     comparisons,
+    head_of,
     is_arithmetic,
     offset,
+    order,
     relation,
     right_of,
+    subterms,
 )
 from proofcheck.prover.logic import chain, ring
 from proofcheck.prover.normal import normal, normalised
@@ -38,6 +42,8 @@ def usual_moves(context: Context, goal: Term, facts: Sequence[Theorem]) -> list[
         *_realigned(context, ranged),
         *(_swapped(context, bound) for bound in ranged),
         *_extremes(context, bounds, terms),
+        *_single_terms(context, goal),
+        *_unrolled(context, goal),
     ]
     return [normalised(context, move) for move in moves if move]
 
@@ -138,3 +144,35 @@ def _extremes(
         if bound.kind in ("max", "min"):
             for index in index_terms(terms)[:MOST_RANGES]:
                 yield use(context, f"{bound.kind}_bounds", *bound.frame, bound.function, index)
+
+
+def _single_terms(context: Context, goal: Term) -> Iterator[Theorem | None]:
+    """A sum of nonnegative terms is at least any of them that stands beside it in the goal."""
+    present = atoms(goal)
+    for bound in filter(None, map(binding, present)):
+        for index in index_terms(subterms(goal))[:MOST_RANGES] if bound.kind == "sum" else ():
+            value = right_of(normal(context, app(bound.function, index)))
+            if atoms(value) and set(atoms(value)) <= set(present):
+                yield use(context, "term_below_sum", *bound.frame, bound.function, index)
+
+
+def counter(context: Context, term: Term) -> int | None:
+    """The place of the argument on which the term recurses, if its definition may be unfolded."""
+    definition = context.definition(term) if head_of(term) in context.unfolding else None
+    if definition is None or not definition.recursive:
+        return None
+    base = definition.equations[0]
+    whole = len(base.variables) == len(arguments(term))
+    return base.variables.index(arguments(base.guards[0])[0]) if whole else None
+
+
+def _unrolled(context: Context, goal: Term) -> Iterator[Theorem | None]:
+    """A recursion's value is its first value plus the sum of its steps."""
+    ranges = {bound.frame for bound in map(binding, atoms(goal)) if bound and bound.kind == "sum"}
+    for atom in atoms(goal):
+        if (place := counter(context, atom)) is not None and atom.type is REAL:
+            _, t = context.fresh(INT)
+            args = arguments(atom)
+            sequence = lam(t, app(head_of(atom), *args[:place], t, *args[place + 1 :]))
+            for ends in sorted(ranges, key=lambda ends: [order(each) for each in ends]):
+                yield use(context, "telescope", *ends, sequence)

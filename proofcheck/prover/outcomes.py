@@ -62,6 +62,16 @@ def one_round(context: Context, bound: Binding) -> Theorem | None:
     return inside and chain(step, inside)
 
 
+def rounds_in(context: Context, term: Term, outcome: Term) -> list[Term]:
+    """The rounds at which the term reads an action or another quantity that is not a state."""
+    found = []
+    for part in subterms(term):
+        args, definition = arguments(part), context.definition(part)
+        if outcome in args[:-1] and definition and not definition.recursive:
+            found.append(args[args.index(outcome) + 1])
+    return [each for each in dict.fromkeys(found) if each.type is INT and outcome not in each.free]
+
+
 def forget(context: Context, term: Term, changed: Term) -> Theorem:
     """Rewrite the term so that, as far as can be, it does not mention the changed outcome.
 

@@ -14,6 +14,7 @@ from proofcheck.prover.budget import GaveUp
 from proofcheck.prover.context import Context
 from proofcheck.prover.formulas import (
     ZERO,
+    about_integers,
     arguments,
     atoms,
     binding,
@@ -26,6 +27,7 @@ from proofcheck.prover.formulas import (
 )
 from proofcheck.prover.gathering import Prover, gather, lifted
 from proofcheck.prover.logic import restate_back, unfold_head
+from proofcheck.prover.matching import unknowns
 from proofcheck.prover.moves import usual_moves
 from proofcheck.prover.normal import normal, normalised
 from proofcheck.prover.outcomes import known
@@ -141,7 +143,7 @@ def _composite(context: Context, goal: Term, effort: Effort) -> Theorem | None:
 
 def _basic(context: Context, goal: Term, effort: Effort) -> Theorem | None:
     compared = relation(goal)
-    if (not compared or compared.kind != "=") and (found := side(context, goal, unfold=True)):
+    if _may_be_evident(goal) and (found := side(context, goal, unfold=True)):
         return found
     prover = partial(prove, effort=effort)
     try:
@@ -164,6 +166,15 @@ def _basic(context: Context, goal: Term, effort: Effort) -> Theorem | None:
     return found and restate_back(equation, found)
 
 
+def _may_be_evident(goal: Term) -> bool:
+    """The quick prover knows of a sum only its sign, and of an equation very little."""
+    compared = relation(goal)
+    if compared is None:
+        return True
+    about_sign = ZERO in (compared.left, compared.right)
+    return compared.kind != "=" and (about_sign or not any(map(binding, subterms(goal))))
+
+
 def _by_parts(context: Context, goal: Term, prover: Prover) -> Theorem | None:
     compared = relation(goal)
     found = compared and descent.by_parts(context, compared, prover)
@@ -175,12 +186,13 @@ def _normal_goal(
 ) -> Theorem | None:
     """Gather more and more facts, until arithmetic closes the goal."""
     prover = partial(prove, effort=effort)
-    if found := with_products(context, goal, facts):
+    strays = 6 if effort.guesses or effort.nonlinear else 1
+    if found := with_products(context, goal, facts, strays):
         return found
     for group in _further_facts(context, goal, facts, effort):
         if new := list(group):
             facts += new
-            if found := linear(context, goal, facts) or with_products(context, goal, facts):
+            if found := linear(context, goal, facts) or with_products(context, goal, facts, strays):
                 return found
     if found := _by_cases(context, goal, facts, prover):
         return found
@@ -222,14 +234,14 @@ def _with_facts(context: Context, facts: Sequence[Theorem]) -> Context:
     if not new:
         return context
     ground = (*context.ground, *new.values())
-    return context.remember(("with", *new), lambda: replace(context, ground=ground))
+    return context.remember(("with", *new), lambda: replace(context.apart(), ground=ground))
 
 
 def _by_cases(
     context: Context, goal: Term, facts: Sequence[Theorem], prover: Prover
 ) -> Theorem | None:
     """Split on the first condition that the goal leaves open."""
-    for condition in _conditions(goal):
+    for condition in _conditions(context, goal):
         cases = (condition, op("not", condition))
         if not any(side(context, each) for each in cases):
             parts = [op("->", case, goal) for case in cases]
@@ -237,10 +249,15 @@ def _by_cases(
     return None
 
 
-def _conditions(goal: Term) -> Iterator[Term]:
-    """Those of its conditionals, and whether p is 0 where p·(1/p) has not cancelled."""
+def _conditions(context: Context, goal: Term) -> Iterator[Term]:
+    """A conditional's; whether an induction is at its start; whether p·(1/p) has p = 0."""
     for part in subterms(goal):
         yield from operands(part, "if")[:1]
+    if "induction" in context.methods:
+        guards = (
+            guard for clause in context.clauses if clause.cited for guard in clause.guards[:1]
+        )
+        yield from (each for each in guards if about_integers(each) and not unknowns(each))
     for compared in comparisons(goal):
         for powers in expand(compared.gap).terms:
             factors = dict(powers)

@@ -32,6 +32,7 @@ def readings(
         if cited or unfolding:
             properties = [each for each in context.ground if head_of(each.statement) in unfolding]
             informed = replace(context, unfolding=unfolding).knowing([*cited, *properties], True)
+            informed = informed.apart() if properties else informed
         try:
             ruled = rewriting(informed)
         except GaveUp:
@@ -44,7 +45,7 @@ def readings(
     if informed.unfolding or len(ruled.rules) > context.standing_rules:
         equations = (replace(each, cited=True) for each in definition_clauses(informed))
         yield replace(
-            informed,
+            informed.apart() if informed.unfolding else informed,
             clauses=(*informed.clauses, *equations),
             unfolding=tuple(filter(_is_property, informed.unfolding)),
             recent=(),

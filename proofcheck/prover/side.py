@@ -5,7 +5,7 @@ from functools import partial
 
 from proofcheck import kernel
 from proofcheck.kernel import Theorem
-from proofcheck.kernel.terms import INT, Term, Var, app, lam, op, operands, operator_of
+from proofcheck.kernel.terms import INT, REAL, Term, Var, app, lam, op, operands, operator_of
 from proofcheck.prover.budget import LINEAR_RLIMIT
 from proofcheck.prover.context import Context
 from proofcheck.prover.facts import Clause
@@ -19,7 +19,6 @@ from proofcheck.prover.formulas import (
     atoms,
     binding,
     comparisons,
-    constant_name,
     constants,
     is_arithmetic,
     is_quantified,
@@ -43,6 +42,25 @@ def _side(context: Context, goal: Term, unfold: bool) -> Theorem | None:
     known = context.remember("known", lambda: {each.statement: each for each in context.ground})
     if goal in known:
         return known[goal]
+    if unfold or context.evident is None:
+        return _afresh(context, goal, unfold)
+    earlier = context.evident.setdefault(goal, [])
+    in_force = context.remember("in force", lambda: _in_force(context)) if earlier else frozenset()
+    for theorem in earlier:
+        if theorem.hypotheses <= in_force:
+            return theorem
+    if found := _afresh(context, goal, unfold):
+        earlier.append(found)
+    return found
+
+
+def _in_force(context: Context) -> frozenset[Term]:
+    theorems = (*context.ground, *(clause.theorem for clause in context.clauses))
+    laws = frozenset(each.statement for each in context.library.values())
+    return laws.union(*(theorem.hypotheses for theorem in theorems))
+
+
+def _afresh(context: Context, goal: Term, unfold: bool) -> Theorem | None:
     if predicate := operands(goal, "forall"):
         assert predicate[0].type.argument is not None
         inner, variable = context.fresh(predicate[0].type.argument)
@@ -59,13 +77,21 @@ def _side(context: Context, goal: Term, unfold: bool) -> Theorem | None:
     # Where A[t] = i is known, a fact about A[t] is one about i.
     same = [each.statement for each in context.ground if _equates_integers(each.statement)]
     facts = [*context.ground, *equations, *_instances(context, clauses, [goal, *unfolded, *same])]
-    near = nearby(goal, facts)
+    relevant = set(connected(goal, facts))
+    facts = [each for each in facts if each in relevant or not _is_about_reals(each.statement)]
+    near = all_subterms([goal, *(fact.statement for fact in facts if fact in relevant)])
     facts += sign_facts(context, near) + order_facts(context, near) + _expansions(near)
     if found := context.smt(facts, goal):
         return found
     # The sums in the facts are left out: they would come up again inside each other.
     more = binder_signs(context, all_subterms([goal, *unfolded]), unfold)
     return context.smt(facts + more, goal) if more else None
+
+
+def _is_about_reals(statement: Term) -> bool:
+    """Whether it compares real variables, and so bears on a goal only through them."""
+    unknown = atoms(statement)
+    return bool(unknown) and all(isinstance(each, Var) and each.type is REAL for each in unknown)
 
 
 def _equates_integers(statement: Term) -> bool:
@@ -163,7 +189,7 @@ def binder_signs(context: Context, terms: Iterable[Term], unfold: bool = False) 
     """The signs of the sums, products and expectations among the terms, from their bodies'."""
     facts = []
     for term in terms:
-        if (bound := binding(term)) and constant_name(term) not in ("max_of", "min_of"):
+        if bound := binding(term):
             find = partial(_binder_sign, context, bound, unfold)
             facts.append(context.remember(("sign", term, unfold), find))
     return [fact for fact in facts if fact]

@@ -112,16 +112,29 @@ class ExpressionBuilder(Transformer[Token, Any]):
             return ex.Probability(arguments[0], position=name.position)
         return ex.Call(name.name, arguments, position=name.position)
 
+    def conditioned(self, name: ex.Name, events: tuple[ex.Expr, ...], given: ex.Expr) -> ex.Expr:
+        if name.name != "Pr" or len(events) > 1:
+            raise InputError("`|` belongs in `E[f | t-1]` or `Pr(event | t-1)`.", given.position)
+        indicator = ex.Indicator(events[0], position=events[0].position)
+        return ex.Expectation(indicator, given, position=name.position)
+
     def root(self, token: Token, argument: ex.Expr) -> ex.Call:
         return ex.Call("sqrt", (argument,), position=self.place(token))
 
-    def big(self, name: ex.Name, body: ex.Expr, binders: tuple[ex.Binder, ...]) -> ex.Big:
+    def big(
+        self, name: ex.Name, body: ex.Expr, binders: tuple[ex.Binder, ...], only: ex.Expr | None
+    ) -> ex.Big:
         if name.name not in ex.BIG_OPERATORS:
             hint = did_you_mean(name.name, ex.BIG_OPERATORS)
             raise InputError(f"only sum, prod, max and min run over a range.{hint}", name.position)
         for binder in binders:
             if binder.low is None:
                 raise InputError(f"`{binder.name}` needs a range, such as 1..k.", binder.position)
+        if only is not None:
+            if name.name not in ("sum", "prod"):
+                raise InputError("only sum and prod can leave terms out.", only.position)
+            neutral = ex.Number(Fraction(name.name == "prod"), position=only.position)
+            body = ex.Conditional(body, only, neutral, position=body.position)
         return ex.Big(name.name, body, binders, position=name.position)
 
     def indicator(self, bracket: Token, condition: ex.Expr) -> ex.Indicator:
@@ -133,6 +146,8 @@ class ExpressionBuilder(Transformer[Token, Any]):
                 return ex.Power(base, int(value), position=base.position)
             case ex.Negate(ex.Number(value)) if value.denominator == 1:
                 return ex.Power(base, -int(value), position=base.position)
+        if base == ex.Name("e"):
+            raise InputError("write a power of e as `exp(x)`.", base.position)
         raise InputError(
             "an exponent must be a whole number written out. "
             "For other powers use `exp(y*log(x))` or `sqrt(x)`.",

@@ -7,7 +7,7 @@ from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.documents import parse_document
 from proofcheck.syntax.errors import InputError, Position, did_you_mean
-from proofcheck.syntax.parser import parse_expression
+from proofcheck.syntax.parser import parse_expression, parse_expressions
 from proofcheck.syntax.printer import show
 
 FILE = "<claim>"
@@ -18,8 +18,9 @@ _Use = tuple[ex.Name | ex.Index | ex.Call, bool]
 def claim_document(goal: str, givens: Sequence[str]) -> tree.Document:
     """The lemma `claim`. Its positions point into `<goal>` and `<given 1>`, `<given 2>`, ..."""
     hypotheses = [
-        parse_expression(text, Position(f"<given {number}>", 1, 1))
+        each
         for number, text in enumerate(givens, start=1)
+        for each in _hypotheses(text, Position(f"<given {number}>", 1, 1))
     ]
     statement = parse_expression(goal, GOAL)
     variables = _variables([*hypotheses, statement])
@@ -45,6 +46,14 @@ def claim_document(goal: str, givens: Sequence[str]) -> tree.Document:
         raise InputError(error.message, position) from None
     assert isinstance(block, tree.Formal)
     return tree.Document(FILE, source, (replace(block, items=(lemma,)),))
+
+
+def _hypotheses(text: str, position: Position) -> tuple[ex.Expr, ...]:
+    """Commas part hypotheses, except among the ranges after a `for`."""
+    try:
+        return parse_expressions(text, position)
+    except InputError:
+        return (parse_expression(text, position),)
 
 
 def _variables(statements: list[ex.Expr]) -> list[tree.Variable]:

@@ -119,6 +119,7 @@ class _Search:
             totals.by_each,
             totals.by_exponentiating,
             totals.by_log_of_product,
+            totals.by_cauchy_schwarz,
             totals.by_tangent,
             totals.termwise,
             totals.by_induction,

@@ -273,6 +273,20 @@ def by_exponentiating(task: Task, solve: Solver) -> Proof | None:
     return None
 
 
+def by_cauchy_schwarz(task: Task, solve: Solver) -> Proof | None:
+    """Read a summand as a product, perhaps with 1, and bound the sum by those of the squares."""
+    scope, index = task.variable(INT, "j", "s", "m")
+    for bound in filter(None, map(binding, atoms(task.goal))):
+        summand = app(bound.function, index)
+        for pair in filter(None, [(ONE, summand), operands(summand, "*")]):
+            f, g = (f"[{index.name}] = {task.show(each, scope)}" for each in pair)
+            low, high = map(task.show, bound.frame[:2])
+            proof = by(f"cauchy_schwarz(a = {low}, b = {high}, f{f}, g{g})", *task.named)
+            if bound.kind == "sum" and task.works(proof):
+                return proof
+    return None
+
+
 def by_log_of_product(task: Task, solve: Solver) -> Proof | None:
     """Compare the logarithms of the sides, where one is a product of positive factors."""
     goal = relation(task.goal)
