@@ -93,7 +93,7 @@ class _AboutResult(pytest.Item):
         self.entry = entry
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, self.entry.position.line - 1, self.name
+        return self.path, self.entry.position.line - 1, f"{self.entry.kind} {self.entry.name}"
 
 
 class Proved(_AboutResult):

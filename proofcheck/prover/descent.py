@@ -154,9 +154,13 @@ def shared_bodies(
     """Functions whose total over a range of the goal is, perhaps, the goal's gap."""
     for bound, body, rest in _totals(context, goal):
         variable = context.under(bound)[1]
-        shares = list(_shares(context, bound, rest, facts))[1:] if rest.terms else [ZERO]
         evenly = rest.divided(_count(bound)) if bound.kind == "sum" else rest
-        for share in dict.fromkeys([evenly.term(), *shares]):
+        shares = [evenly.term()]
+        if evenly * _count(bound) != rest:
+            shares = [
+                each for each in _shares(context, bound, rest, facts) if each not in (ZERO, *shares)
+            ]
+        for share in shares:
             yield bound, lam(variable, op("+", body, share))
 
 

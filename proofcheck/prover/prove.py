@@ -212,6 +212,7 @@ def _further_facts(
     prover = partial(prove, effort=effort)
     guesser = partial(prove, effort=replace(effort, guesses=effort.guesses - 1))
     compared = relation(goal)
+    yield filter(None, [_after_substituting(context, goal, facts, prover)])
     if compared:
         yield from ([fact] for fact in descent.termwise(context, compared, prover))
     yield (normalised(context, fact) for fact in lifted(context, goal, prover))
@@ -225,6 +226,23 @@ def _further_facts(
     if compared and effort.guesses:
         yield descent.paired_atoms(context, compared, guesser)
         yield from ([fact] for fact in descent.shared_out(context, compared, list(facts), guesser))
+
+
+def _after_substituting(
+    context: Context, goal: Term, facts: Sequence[Theorem], prover: Prover
+) -> Theorem | None:
+    """Where facts give the value of every sum in the goal, what is left is plain algebra."""
+    totals = set(filter(binding, atoms(goal)))
+    values = {
+        sides[0]: fact
+        for fact in facts
+        if (sides := operands(fact.statement, "="))
+        and sides[0] in totals
+        and not any(map(binding, subterms(sides[1])))
+    }
+    if not totals or len(values) < len(totals):
+        return None
+    return prover(rewriting(context.apart().knowing(values.values())), goal)
 
 
 def _with_facts(context: Context, facts: Sequence[Theorem]) -> Context:

@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from proofcheck.syntax import limits
+from proofcheck.syntax import limits, tree
 from proofcheck.syntax.claims import document_claims
 from proofcheck.syntax.documents import parse_document, read_document
 from proofcheck.syntax.errors import InputError
@@ -17,6 +17,11 @@ LEMMA = "lemma a: 1 = 1\n    by algebra\n"
 
 def block(text):
     return f"```proof\n{text}```\n"
+
+
+def spaced(item):
+    """A directive keeps its text as it was typed, indentation included."""
+    return (item.keyword, item.text.split()) if isinstance(item, tree.Directive) else item
 
 
 @pytest.mark.parametrize(
@@ -33,7 +38,7 @@ def test_other_encodings_read_like_the_clean_file(change, tmp_path):
     path = tmp_path / "proof.md"
     path.write_bytes(change(EXP3.source).encode())
     for document in (read_document(path), parse_document(change(EXP3.source))):
-        assert document.items == EXP3.items
+        assert list(map(spaced, document.items)) == list(map(spaced, EXP3.items))
         assert [each.end_line for each in document.items] == [each.end_line for each in EXP3.items]
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 
 from proofcheck.kernel import KernelError
 from proofcheck.kernel.terms import REAL, Term, Var, num, op, operands, operator_of, var
@@ -17,15 +18,17 @@ from proofcheck.prover.formulas import (
     arguments,
     as_real,
     atoms,
+    binding,
     comparisons,
     exchange,
     relation,
     right_of,
     subterms,
 )
+from proofcheck.prover.moves import index_terms
 from proofcheck.prover.normal import normal
 from proofcheck.prover.polynomials import Polynomial, expand, quotient
-from proofcheck.prover.side import side
+from proofcheck.prover.side import side, use
 
 Solver = Callable[[Task], Proof | None]
 TANGENTS = {
@@ -33,6 +36,7 @@ TANGENTS = {
     "log": ["log_tangent", "log_above_inverse"],
 }
 _U = var("~slope", REAL)
+_ROUND = [num(Fraction(top, bottom)) for bottom in (1, 2, 3, 4) for top in (1, -1, 2, 3)]
 _STOPS = (0.02, 0.2, 0.4, 0.6, 0.8, 0.98)
 
 
@@ -73,7 +77,7 @@ class Curve:
         stated = (each for fact in self.task.context.ground for each in comparisons(fact.statement))
         ends = [as_real(end) for each in stated for end in (each.left, each.right)]
         others = map(as_real, samples.unknowns(self.goal.gap))
-        for start in dict.fromkeys([ZERO, ONE, *self.critical_points(), *ends, *others]):
+        for start in dict.fromkeys([ZERO, ONE, *self.critical_points(), *ends, *others, *_ROUND]):
             if self.x not in subterms(start) and all(self._grows(start, p) for p in self.points):
                 yield start
 
@@ -109,6 +113,11 @@ def curves(task: Task) -> list[Curve]:
 def known_facts(task: Task) -> list[Term]:
     """The facts in sight, with what is evident of the goal's unknowns."""
     facts = [fact.statement for fact in task.context.ground]
+    totals = [binding(atom) for fact in facts for atom in atoms(fact)]
+    for bound in (each for each in totals if each and each.kind == "sum"):
+        for index in index_terms(subterms(task.goal)):
+            if one := use(task.context, "term_below_sum", *bound.frame, bound.function, index):
+                facts.append(one.statement)
     for unknown in samples.unknowns(task.goal):
         if not isinstance(unknown, Var) and unknown.type is REAL:
             guesses = [(">", ZERO), (">=", ZERO), ("<=", ZERO), (">=", ONE), ("<=", ONE)]

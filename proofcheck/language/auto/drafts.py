@@ -144,6 +144,8 @@ class Task:
         finally:
             bench.solver.seconds = bench.seconds
             self.purse.work -= bench.spent - before + 20
+            # Drafting takes some normalising of its own, which has a line's budget.
+            bench.allow()
 
     def first(self, proofs: Iterable[Proof]) -> Proof | None:
         """The first of some drafts that are expected to check, and so are given more room."""

@@ -35,6 +35,7 @@ def search(checker: ProofChecker, line: Line) -> tuple[ProofChecker, Theorem, st
     """A proof of the line, as the checker that checked it, the theorem and the text."""
     if plainly_false(checker.entry, line.claim_at, checker.bench.solver):
         return None
+    checker.bench.allow()
     task = Task(checker, line.place.scope, line.place.text, Purse())
     try:
         proof = _Search(line).solve(task)
@@ -58,8 +59,6 @@ class _Search:
     def solve(self, task: Task) -> Proof | None:
         if operator_of(task.goal) == "and":
             return self._conjunction(task)
-        # Drafting takes some normalising of its own, which has a line's budget.
-        task.checker.bench.allow()
         try:
             if self._seems_false(task):
                 return None
@@ -96,7 +95,6 @@ class _Search:
         if task.depth == 0:
             yield self._with_one_of(task, self._own(task, names), LIGHT)
             yield calculus.by_logarithms(task, self.solve)
-        task.checker.bench.allow()
         curves = calculus.curves(task) if task.depth < DEEPEST else []
         for curve in curves:
             for start in islice(curve.starts(), MOST_STARTS):
@@ -117,14 +115,13 @@ class _Search:
         yield self._with_one_of(task, self._own(task, names), LIGHT)
         for method in (
             totals.by_each,
+            totals.termwise,
+            totals.by_tangent,
             totals.by_exponentiating,
             totals.by_log_of_product,
-            totals.by_cauchy_schwarz,
-            totals.by_tangent,
-            totals.termwise,
             totals.by_induction,
+            totals.by_cauchy_schwarz,
         ):
-            task.checker.bench.allow()
             yield method(task, self.solve)
         yield self._with_one_of(task, ["algebra"], FULL)
         yield self._with_one_of(task, names, LIGHT)

@@ -62,7 +62,8 @@ def termwise(task: Task, solve: Solver) -> Proof | None:
     normal_goal = relation(_tidy(task, task.goal))
     assert normal_goal is not None
     for bound, body in shared_bodies(task.context, normal_goal, task.context.ground):
-        if bound.kind != "sum":
+        # With a sum left inside, the claim would be no simpler than the goal.
+        if bound.kind != "sum" or any(map(binding, subterms(body))):
             continue
         inside = expand(app(body, index)).term()
         core = _without_weights(task, bound, inside, index)
@@ -201,12 +202,15 @@ def _without_factor(product: Term, factor: Term) -> Term | None:
 
 
 def _has_known_mean(task: Task, total: _Total, moment: Term) -> bool:
-    """Whether the sums that its total comes to all stand elsewhere in the goal, or in a fact."""
-    statements = [task.goal, *(fact.statement for fact in task.context.ground)]
-    present = {part for each in statements for part in subterms(_tidy(task, each))}
-    present -= set(atoms(_tidy(task, total.bound.of(total.bound.function))))
-    sums = atoms(_tidy(task, total.bound.of(lam(total.index, moment))))
-    return all(atom in present for atom in sums if binding(atom))
+    """Whether its total stands in the goal or a fact, and accounts for the goal's other sums."""
+
+    def sums(term: Term) -> set[Term]:
+        return set(filter(binding, subterms(_tidy(task, term))))
+
+    own, mean = (sums(total.bound.of(f)) for f in (total.bound.function, lam(total.index, moment)))
+    stated = set[Term]().union(*(sums(fact.statement) for fact in task.context.ground))
+    others = sums(task.goal) - own
+    return mean != own and mean <= stated | others and others <= mean | stated
 
 
 def _tangent(task: Task, scope: Scope, total: _Total, shape: _Shape, solve: Solver) -> Proof | None:
@@ -219,6 +223,9 @@ def _tangent(task: Task, scope: Scope, total: _Total, shape: _Shape, solve: Solv
     try:
         slope = substitute(derivative(_POINT, shape.curve), {_POINT: mean})
     except KernelError:
+        return None
+    divisors = (each for part in subterms(slope) for each in operands(part, "inv"))
+    if not all(side(context, op("!=", each, ZERO)) for each in divisors):
         return None
     level = _tidy(task, substitute(shape.curve, {_POINT: mean}))
     line = op("+", level, op("*", _tidy(task, slope), op("-", shape.point, mean)))
