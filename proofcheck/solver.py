@@ -2,13 +2,13 @@
 
 import contextlib
 import json
-import queue
+import os
 import subprocess
 import sys
 import threading
 import time
 import weakref
-from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import final
 
@@ -23,10 +23,20 @@ class LimitReached(Exception):
     """A backstop fired. Unlike Z3's `rlimit`, this can depend on the machine's load."""
 
 
+@dataclass
+class _Watch:
+    """The limits on the request under way, if any, and the one that it has broken."""
+
+    deadline: float | None = None
+    seconds: float = 0
+    megabytes: int = 0
+    broken: str | None = None
+
+
 class Worker:
     """A script that answers each line of JSON with one. It is started again after each kill.
 
-    The script must end when its standard input does, so that it never outlives its parent.
+    The script is given this process's number, and must not outlive it.
     """
 
     def __init__(self, name: str, script: Path) -> None:
@@ -35,52 +45,42 @@ class Worker:
 
     def _start(self) -> None:
         self._process = subprocess.Popen(
-            [sys.executable, "-P", str(self._script)],
+            [sys.executable, "-P", str(self._script), str(os.getpid())],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             encoding="ascii",
         )
-        self._answers: queue.SimpleQueue[str | None] = queue.SimpleQueue()
-        arguments = (self._process.stdout, self._answers)
-        threading.Thread(target=_forward, args=arguments, daemon=True).start()
-        self._stop = weakref.finalize(self, _kill, self._process)
+        # Answers are read directly, since handing each over from a thread costs more than Z3 does.
+        self._watch = _Watch()
+        threading.Thread(target=_supervise, args=(self._process, self._watch), daemon=True).start()
+        self._stop = weakref.finalize(self, _close, self._process)
 
     def close(self) -> None:
         self._stop()
 
     def ask(self, request: object, seconds: float, megabytes: int) -> str:
-        if not self._stop.alive:
+        if not self._stop.alive or self._watch.broken or self._process.poll() is not None:
+            self.close()
             self._start()
+        watch, process = self._watch, self._process
+        assert process.stdin is not None and process.stdout is not None
+        watch.seconds, watch.megabytes = seconds, megabytes
+        watch.deadline = time.monotonic() + seconds
         try:
-            assert self._process.stdin is not None
-            with contextlib.suppress(OSError):  # A dead worker is reported while waiting.
-                print(json.dumps(request), file=self._process.stdin, flush=True)
-            return self._wait(seconds, megabytes)
+            with contextlib.suppress(OSError):  # A dead worker gives no answer, which is reported.
+                process.stdin.write(json.dumps(request) + "\n")
+                process.stdin.flush()
+            line = process.stdout.readline()
+            # A worker that dies as it answers leaves half a line.
+            if not line.endswith("\n"):
+                raise LimitReached(watch.broken or f"a crash of the {self._name} process")
+            return str(json.loads(line))
         except BaseException:
             # An answer that is still to come must never be taken for that of the next script.
             self.close()
             raise
-
-    def _wait(self, seconds: float, megabytes: int) -> str:
-        deadline = time.monotonic() + seconds
-        while True:
-            try:
-                line = self._answers.get(timeout=_POLL_SECONDS)
-            except queue.Empty:
-                if time.monotonic() > deadline:
-                    raise LimitReached(f"the time limit of {seconds:g} s") from None
-                if self._megabytes_used() > megabytes:
-                    raise LimitReached(f"the memory limit of {megabytes:,} MB") from None
-                continue
-            # A worker that dies as it answers leaves half a line.
-            if line is None or not line.endswith("\n"):
-                raise LimitReached(f"a crash of the {self._name} process")
-            return str(json.loads(line))
-
-    def _megabytes_used(self) -> float:
-        with contextlib.suppress(psutil.Error):
-            return sum(each.memory_info().rss for each in _family(self._process)) / 1e6
-        return 0
+        finally:
+            watch.deadline = None
 
 
 @final
@@ -125,21 +125,38 @@ def _family(process: "subprocess.Popen[str]") -> list[psutil.Process]:
     return [*parent.children(recursive=True), parent]
 
 
-def _forward(lines: Iterable[str], answers: "queue.SimpleQueue[str | None]") -> None:
-    with contextlib.suppress(ValueError):  # The pipe was closed under the reader.
-        for line in lines:
-            answers.put(line)
-    answers.put(None)
+def _supervise(process: "subprocess.Popen[str]", watch: _Watch) -> None:
+    while process.returncode is None and watch.broken is None:
+        seen = watch.deadline
+        time.sleep(_POLL_SECONDS)
+        if seen is None or watch.deadline != seen:
+            continue
+        if time.monotonic() > seen:
+            watch.broken = f"the time limit of {watch.seconds:g} s"
+        elif _megabytes_used(process) > watch.megabytes:
+            watch.broken = f"the memory limit of {watch.megabytes:,} MB"
+    _kill(process)
+
+
+def _megabytes_used(process: "subprocess.Popen[str]") -> float:
+    with contextlib.suppress(psutil.Error):
+        return sum(each.memory_info().rss for each in _family(process)) / 1e6
+    return 0
 
 
 def _kill(process: "subprocess.Popen[str]") -> None:
+    # Once the process has been waited for, its number may be another's.
     family = []
     with contextlib.suppress(psutil.Error):
-        family = _family(process)
+        family = _family(process) if process.returncode is None else []
     for each in family:
         with contextlib.suppress(psutil.Error):
             each.kill()
     process.kill()
+
+
+def _close(process: "subprocess.Popen[str]") -> None:
+    _kill(process)
     process.wait()
     for pipe in (process.stdin, process.stdout):
         with contextlib.suppress(OSError):

@@ -3,20 +3,23 @@
 It is run as a script, so that it imports nothing of the project.
 """
 
+import contextlib
 import json
 import os
-import queue
 import signal
 import sys
 import threading
+import time
 
+import psutil
 import z3
 
 
-def _read(requests: "queue.SimpleQueue[str]") -> None:
-    for line in sys.stdin:
-        requests.put(line)
-    # The parent is gone. Z3 may be busy and deaf, so the whole process ends here.
+def _end_with(parent: psutil.Process) -> None:
+    """Z3 may be busy and deaf when the parent goes, so a thread ends the whole process."""
+    with contextlib.suppress(psutil.Error):
+        while parent.status() != psutil.STATUS_ZOMBIE and parent.is_running():
+            time.sleep(0.1)
     os._exit(0)
 
 
@@ -31,12 +34,12 @@ def _new_context(options: str) -> z3.Context:
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    requests: queue.SimpleQueue[str] = queue.SimpleQueue()
-    threading.Thread(target=_read, args=(requests,), daemon=True).start()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    parent = psutil.Process(int(sys.argv[1]))
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
     shared = None
-    while True:
-        options, script, isolated, core = json.loads(requests.get())
+    for line in sys.stdin:
+        options, script, isolated, core = json.loads(line)
         shared = shared or _new_context(options)
         context = _new_context(options) if isolated else shared
         try:
@@ -47,7 +50,8 @@ def main() -> None:
                 _evaluate(context, "(pop)")
         except z3.Z3Exception as error:
             answer, shared = f"error {error}", None
-        print(json.dumps(answer), flush=True)
+        sys.stdout.write(json.dumps(answer) + "\n")
+        sys.stdout.flush()
 
 
 if __name__ == "__main__":

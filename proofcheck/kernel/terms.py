@@ -1,7 +1,6 @@
 """Simply typed λ-terms, in β-η normal form, with de Bruijn indices.
 
-Terms are interned, so `is` decides equality. They are built only by the functions here, which
-check types.
+They are built only by the functions here, which check types and intern: so `is` is equality.
 """
 
 from __future__ import annotations
@@ -9,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import TypeVar, cast
 from weakref import WeakValueDictionary
 
@@ -186,15 +185,13 @@ def app(head: Term, *args: Term) -> Term:
     return term
 
 
+@lru_cache(maxsize=1 << 14)
 def lam(variable: Var, body: Term) -> Term:
     """λ variable. body, η-reduced."""
     require(isinstance(variable, Var) and not body.loose, "only a variable can be bound")
-    opened = _replace_leaves(
-        body,
-        lambda term, _: variable in term.free,
-        lambda _, depth: _bound(depth, variable.type),
-    )
-    return _close(variable.type, opened)
+    type = variable.type
+    opened = _replace_leaves(body, lambda t, _: variable in t.free, lambda _, d: _bound(d, type))
+    return _close(type, opened)
 
 
 def substitute(term: Term, values: Mapping[Var, Term]) -> Term:
@@ -230,9 +227,8 @@ def _mentions(term: Term, index: int) -> bool:
     return isinstance(term, Lam) and _mentions(term.body, index + 1)
 
 
+@lru_cache(maxsize=1 << 14)
 def _shift(term: Term, amount: int) -> Term:
-    if not term.loose:
-        return term
     return _replace_leaves(
         term,
         lambda part, depth: part.loose > depth,
@@ -240,6 +236,7 @@ def _shift(term: Term, amount: int) -> Term:
     )
 
 
+@lru_cache(maxsize=1 << 14)
 def _instantiate(body: Term, args: tuple[Term, ...]) -> Term:
     """The body of `len(args)` nested λs, with the arguments in place."""
 
@@ -283,6 +280,7 @@ def operands(term: Term, name: str) -> tuple[Term, ...]:
     return term.args if isinstance(term, App) and operator_of(term) == name else ()
 
 
+@lru_cache(maxsize=1 << 16)
 def operator_of(term: Term) -> str:
     """The name of the operator that the term applies in full, or the empty string."""
     if not isinstance(term, App) or not isinstance(term.head, Op):

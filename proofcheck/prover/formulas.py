@@ -60,6 +60,7 @@ class Relation:
         return op("-", self.right, self.left)
 
 
+@lru_cache(maxsize=1 << 16)
 def relation(term: Term) -> Relation | None:
     name = operator_of(term)
     if name not in ("=", "!=", "<=", "<", ">", ">="):
@@ -89,6 +90,7 @@ class Binding:
         return app(self.head, *self.frame[:place], function, *self.frame[place:])
 
 
+@lru_cache(maxsize=1 << 16)
 def binding(term: Term) -> Binding | None:
     if isinstance(term, App) and isinstance(term.head, Const) and term.head.name in _BINDERS:
         kind, count, place = _BINDERS[term.head.name]
@@ -102,6 +104,7 @@ def is_number(term: Term) -> bool:
     return term.type is REAL or term.type is INT
 
 
+@lru_cache(maxsize=1 << 16)
 def is_arithmetic(term: Term) -> bool:
     """Whether the term's outermost form is one that polynomials understand."""
     if operator_of(term) in RING_OPERATIONS or literal_power(term):

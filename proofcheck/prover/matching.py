@@ -43,6 +43,7 @@ MOST_PARTIAL_MATCHES = 200
 _WILD = 1_000
 
 
+@lru_cache(maxsize=1 << 16)
 def unknowns(term: Term) -> list[Var]:
     return sorted((each for each in term.free if each.name[0] == "?"), key=order)
 

@@ -1,7 +1,7 @@
 """The quick prover, for side conditions: signs, ranges and linear arithmetic, with no rewriting."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from proofcheck import kernel
 from proofcheck.kernel import Theorem
@@ -81,11 +81,19 @@ def _afresh(context: Context, goal: Term, unfold: bool) -> Theorem | None:
     facts = [each for each in facts if each in relevant or not _is_about_reals(each.statement)]
     near = all_subterms([goal, *(fact.statement for fact in facts if fact in relevant)])
     facts += sign_facts(context, near) + order_facts(context, near) + _expansions(near)
-    if found := context.smt(facts, goal):
+    if not _is_unheard_of(goal, facts) and (found := context.smt(facts, goal)):
         return found
     # The sums in the facts are left out: they would come up again inside each other.
     more = binder_signs(context, all_subterms([goal, *unfolded]), unfold)
     return context.smt(facts + more, goal) if more else None
+
+
+def _is_unheard_of(goal: Term, facts: Sequence[Theorem]) -> bool:
+    """Whether it asks for the sign of an atom that no fact mentions, which Z3 cannot know."""
+    match arguments(goal):
+        case (atom, zero) if zero is ZERO and atoms(atom) == (atom,) and operator_of(atom) != "if":
+            return not any(atom in subterms(fact.statement) for fact in facts)
+    return False
 
 
 def _is_about_reals(statement: Term) -> bool:
@@ -110,7 +118,8 @@ def _between_integers(context: Context, goal: Term) -> Theorem | None:
         facts += sign_facts(context, all_subterms(fact.statement for fact in facts))
         return {fact.statement: fact for fact in facts}
 
-    facts = context.remember("integer facts", known)
+    everything = context.remember("integer facts", known)
+    facts = {each: everything[each] for each in _sharing_variables(goal.free, tuple(everything))}
     answers, key = context.workshop.integer_answers, (goal, *facts)
     context.spend(4)
     if key not in answers:
@@ -122,6 +131,14 @@ def _between_integers(context: Context, goal: Term) -> Theorem | None:
     # A fact that is a hypothesis here already stands as it is.
     derived = [each for statement, each in facts.items() if statement not in each.hypotheses]
     return cut(found, derived)
+
+
+@lru_cache(maxsize=1 << 12)
+def _sharing_variables(variables: frozenset[Var], statements: tuple[Term, ...]) -> list[Term]:
+    """The statements that are tied to the variables, directly or through each other."""
+    near = [each for each in statements if not variables.isdisjoint(each.free)]
+    reached = variables.union(*(each.free for each in near))
+    return near if reached == variables else _sharing_variables(reached, statements)
 
 
 def connected(goal: Term, facts: Sequence[Theorem]) -> list[Theorem]:

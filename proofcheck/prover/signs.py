@@ -24,7 +24,7 @@ def sign_facts(context: Context, terms: Sequence[Term]) -> list[Theorem]:
     skipped = set(
         [each for each in products if constant(arguments(each)[0]) is None][MOST_PRODUCTS:]
     )
-    wanted = (term for term in terms if term not in skipped)
+    wanted = (term for term in terms if arguments(term) and term not in skipped)
     return [fact for term in wanted for fact in _about(context, term) if fact]
 
 

@@ -4,6 +4,7 @@ import json
 import signal
 import subprocess
 import sys
+import threading
 import time
 from contextlib import closing
 
@@ -69,13 +70,14 @@ def test_a_query_that_keeps_growing_is_killed():
 
 
 def test_a_crashed_solver_is_reported_and_started_again():
+    slow = f"(< (*{' (- 1 x)' * 1000}) (- 1 (* 1000 x)))"
     before = children()
     solver = Solver()
     assert solver.run("(check-sat)").strip() == "sat"
     for process in children() - before:
-        process.kill()
+        threading.Timer(0.2, process.kill).start()
     with pytest.raises(LimitReached, match="crash"):
-        solver.run("(check-sat)")
+        solver.run(f"(declare-const x Real)(assert (< 0 x 1))(assert {slow})(check-sat)")
     assert solver.run("(assert false)(check-sat)").strip() == "unsat"
     solver.close()
 
