@@ -1,6 +1,8 @@
 """Picks the command, and turns bad input into a message and exit code 2."""
 
 import argparse
+import atexit
+import contextlib
 import gc
 import importlib
 import io
@@ -44,11 +46,21 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
 
 
 def start() -> int:
-    """The entry point. A proof's objects stay alive, so collecting them is wasted time."""
+    """The entry point. A proof makes a million objects, and freeing them is wasted time."""
     gc.set_threshold(2_500_000)
-    code = main(sys.argv[1:])
-    gc.freeze()
-    return code
+    codes: list[int] = []
+    # Registered first, so that it runs after every other handler.
+    atexit.register(_leave, codes)
+    codes.append(main(sys.argv[1:]))
+    return codes[0]
+
+
+def _leave(codes: list[int]) -> None:
+    if codes:
+        with contextlib.suppress(OSError):
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(codes[0])
 
 
 def main(argv: Sequence[str]) -> int:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations_with_replacement, islice
 
+from proofcheck import kernel
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, REAL, Term, op, operands, operator_of
 from proofcheck.prover.context import Context
@@ -20,8 +21,9 @@ from proofcheck.prover.formulas import (
     offset,
     relation,
     right_of,
+    subterms,
 )
-from proofcheck.prover.logic import ring
+from proofcheck.prover.logic import cut, ring
 from proofcheck.prover.normal import normal
 from proofcheck.prover.polynomials import Monomial, Polynomial, expand, monomial_term, quotient
 from proofcheck.prover.side import connected, nearby, side
@@ -68,38 +70,55 @@ def with_products(
         for multiplier, hits in multipliers.items():
             ranked.append((len(gap.terms) - hits, -hits, multiplier, fact))
     ranked = sorted((each for each in ranked if each[0] <= strays), key=lambda each: each[:2])
-    found = (_multiplied(context, *entry[2:]) for entry in ranked[: 2 * MOST_MULTIPLES])
-    products = list(islice(filter(None, found), MOST_MULTIPLES))
-    return linear(context, goal, [*facts, *products]) if products else None
-
-
-def _multiplied(context: Context, multiplier: Monomial, fact: Theorem) -> Theorem | None:
-    """The fact times the multiplier, in normal form, if the multiplier's sign is evident."""
-
-    def multiplied() -> Theorem | None:
-        compared, factor = relation(fact.statement), monomial_term(multiplier)
-        assert compared is not None
-        odd = (monomial_term(((atom, 1),)) for atom, power in multiplier if power % 2)
-        if compared.kind != "=" and not all(_has_sign(context, each) for each in odd):
-            return None
-        gap = expand(compared.gap).term()
-        product = normal(context, op("*", factor, gap))
-        premises = [fact, product, ring(as_real(compared.gap), gap)]
-        premises += sign_facts(context, [left_of(product)])
-        if compared.kind == "=":
-            return context.smt(premises, op("=", ZERO, right_of(product)))
-        for kind, sign in ((compared.kind, ">"), ("<=", ">="), (">=", "<=")):
-            if known := side(context, op(sign, factor, ZERO)):
-                return context.smt([*premises, known], op(kind, ZERO, right_of(product)))
+    found = ((_product(context, *entry[2:]), entry[2:]) for entry in ranked[: 2 * MOST_MULTIPLES])
+    products = dict(islice(((claim, how) for claim, how in found if claim), MOST_MULTIPLES))
+    # Most of the products are of no use, so each is assumed, and proved only if Z3 needed it.
+    theorem = linear(context, goal, [*facts, *map(kernel.assume, products)]) if products else None
+    if theorem is None:
         return None
+    needed = [claim for claim in products if claim in theorem.hypotheses]
+    proofs = [_multiplied(context, claim, *products[claim]) for claim in needed]
+    return None if None in proofs else cut(theorem, filter(None, proofs))
 
-    return context.remember(("multiplied", multiplier, fact.statement), multiplied)
+
+def _product(context: Context, multiplier: Monomial, fact: Theorem) -> Term | None:
+    """What the fact says when it is multiplied, if the multiplier's sign is evident."""
+    compared = relation(fact.statement)
+    assert compared is not None
+    kind = compared.kind
+    if kind != "=":
+        factors = ((monomial_term(((atom, 1),)), power) for atom, power in multiplier)
+        signs = [(_sign(context, atom), power % 2) for atom, power in factors]
+        if any(sign is None and odd for sign, odd in signs):
+            return None
+        if sum(sign == "<=" and odd for sign, odd in signs) % 2:
+            kind = ">="
+        elif any(sign != ">" for sign, _ in signs):
+            kind = "<="
+    product = op("*", monomial_term(multiplier), expand(compared.gap).term())
+    return op(kind, ZERO, right_of(normal(context, product)))
 
 
-def _has_sign(context: Context, atom: Term) -> bool:
-    if operator_of(atom) in ("exp", "sqrt"):
-        return True
-    return any(side(context, op(sign, atom, ZERO)) for sign in (">=", "<="))
+def _sign(context: Context, atom: Term) -> str | None:
+    if operator_of(atom) == "exp":
+        return ">"
+    return next((sign for sign in (">", ">=", "<=") if side(context, op(sign, atom, ZERO))), None)
+
+
+def _multiplied(
+    context: Context, claim: Term, multiplier: Monomial, fact: Theorem
+) -> Theorem | None:
+    compared, factor = relation(fact.statement), monomial_term(multiplier)
+    assert compared is not None
+    gap = expand(compared.gap).term()
+    product = normal(context, op("*", factor, gap))
+    premises = [fact, product, ring(as_real(compared.gap), gap)]
+    premises += sign_facts(context, [*subterms(factor), left_of(product)])
+    for atom, _ in multiplier if compared.kind != "=" else ():
+        base = monomial_term(((atom, 1),))
+        if (sign := _sign(context, base)) and (known := side(context, op(sign, base, ZERO))):
+            premises.append(known)
+    return context.smt(premises, claim)
 
 
 def _multiplier(target: Monomial, powers: Monomial) -> Monomial:

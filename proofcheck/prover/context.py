@@ -8,14 +8,15 @@ from typing import Any, TypeVar, cast
 
 from proofcheck import kernel
 from proofcheck.kernel import Theorem
-from proofcheck.kernel.terms import INT, Const, Term, Type, Var, app, op, var
+from proofcheck.kernel.terms import BOOL, INT, Const, Term, Type, Var, app, op, operands, var
 from proofcheck.prover.budget import LINEAR_RLIMIT, NONLINEAR_RLIMIT, Budget, GaveUp
 from proofcheck.prover.facts import Clause, Definition, Rule, clauses_of
 from proofcheck.prover.formulas import OUTCOME, Binding, head_of
-from proofcheck.prover.logic import specialized
+from proofcheck.prover.logic import apply, close, specialized
 from proofcheck.solver import Solver
 
 T = TypeVar("T")
+_LETTERS = (var("~p", BOOL), var("~q", BOOL))
 LARGEST_PROBLEM = 200_000
 
 
@@ -28,7 +29,14 @@ class Workshop:
     # Constants of the library, by name.
     vocabulary: Mapping[str, Const]
     integer_answers: dict[tuple[Term, ...], Theorem | None] = field(default_factory=dict)
+    schemas: dict[Hashable, Theorem] = field(default_factory=dict)
     enclosures: dict[Term, Theorem] = field(default_factory=dict)
+
+    def once(self, key: Hashable, prove: Callable[[], Theorem]) -> Theorem:
+        """A theorem of pure logic, which is proved the first time and then only instantiated."""
+        if key not in self.schemas:
+            self.schemas[key] = prove()
+        return self.schemas[key]
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,11 +145,22 @@ class Context:
         limit = LINEAR_RLIMIT if linear else NONLINEAR_RLIMIT
         return kernel.smt(self.workshop.solver, distinct, goal, mode, limit)
 
+    def _conjunct(self, place: int) -> Theorem:
+        """∀p q. p and q → p, or → q."""
+        both = op("and", *_LETTERS)
+        return self.workshop.once(
+            ("conjunct", place),
+            lambda: close(self.entails([kernel.assume(both)], _LETTERS[place]), [*_LETTERS, both]),
+        )
+
     def entails(self, premises: list[Theorem], goal: Term) -> Theorem:
         """A step that linear arithmetic is known to take."""
         for premise in premises:
             if premise.statement is goal:
                 return premise
+        parts = operands(premises[0].statement, "and") if len(premises) == 1 else ()
+        if goal in parts and goal not in _LETTERS:
+            return apply(self._conjunct(parts.index(goal)), *parts, premises[0])
         theorem = self.smt(premises, goal)
         if theorem is None:
             raise GaveUp("Z3 did not confirm a routine step")

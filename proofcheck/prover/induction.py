@@ -2,7 +2,7 @@
 
 from proofcheck import kernel
 from proofcheck.kernel import Theorem
-from proofcheck.kernel.terms import INT, Term, Var, app, forall, lam, num, op, var
+from proofcheck.kernel.terms import BOOL, INT, Term, Var, app, arrow, forall, lam, num, op, var
 from proofcheck.prover.context import Context
 from proofcheck.prover.formulas import offset
 from proofcheck.prover.logic import apply, close
@@ -15,14 +15,21 @@ def hypothesis(claim: Term, t: Var, start: Term, downward: bool) -> Term:
 
 
 def conclude(context: Context, claim: Term, step: Theorem, start: Term, downward: bool) -> Theorem:
-    """From ∀t. hypothesis → claim(t), infer ∀t. claim(t).
+    """From ∀t. hypothesis → claim(t), infer ∀t. claim(t)."""
+    principle = context.workshop.once(
+        ("induction", downward), lambda: _principle(context, downward)
+    )
+    return apply(principle, claim, start, step)
 
-    The kernel's induction is on m, for the claim at every t within m steps of the start.
-    """
+
+def _principle(context: Context, downward: bool) -> Theorem:
+    """The kernel's induction is on m, for the claim at every t within m steps of the start."""
+    claim, start = var("~claim", arrow(INT, BOOL)), var("~start", INT)
     t, m, zero = var("~t", INT), var("~m", INT), num(0, INT)
     distance = op("-", start, t) if downward else op("-", t, start)
     within = lam(m, forall(t, op("->", op("<=", distance, m), app(claim, t))))
-    here = apply(step, t)
+    step = forall(t, op("->", hypothesis(claim, t, start, downward), app(claim, t)))
+    here = apply(kernel.assume(step), t)
 
     def reaches(bound: Term, *facts: Theorem) -> Theorem:
         goal = op("->", op("<=", distance, bound), app(claim, t))
@@ -33,4 +40,4 @@ def conclude(context: Context, claim: Term, step: Theorem, start: Term, downward
     everywhere = apply(kernel.induction(within), reaches(zero), advance)
     enough = op("if", op("<=", zero, distance), distance, zero)
     bounded = apply(everywhere, enough, context.entails([], op("<=", zero, enough)), t)
-    return kernel.generalize(t, context.entails([bounded], app(claim, t)))
+    return close(context.entails([bounded], app(claim, t)), [claim, start, step, t])

@@ -10,6 +10,7 @@ from proofcheck.prover.context import Context
 from proofcheck.prover.formulas import (
     ZERO,
     Binding,
+    Relation,
     all_subterms,
     arguments,
     atoms,
@@ -53,7 +54,7 @@ def _logarithms(context: Context, goal: Term, facts: Sequence[Theorem]) -> Itera
     stated = [each for fact in facts if (each := relation(fact.statement))]
     wanted = set(atoms(goal))
     for compared in (*comparisons(goal), *stated):
-        if compared.left.type is not REAL:
+        if compared.left.type is not REAL or _compares_sign(compared):
             continue
         own = {atom for atom in atoms(compared.gap) if atom not in wanted or compared not in stated}
         names = {operator_of(atom) for atom in own}
@@ -63,6 +64,11 @@ def _logarithms(context: Context, goal: Term, facts: Sequence[Theorem]) -> Itera
             yield context.law("log_order", *sides)
         if "log" in names:
             yield context.law("exp_order", *sides)
+
+
+def _compares_sign(compared: Relation) -> bool:
+    """Whether it only says that one monomial is positive or negative."""
+    return len(expand(compared.gap).terms) < 2
 
 
 def _realigned(context: Context, bounds: Sequence[Binding]) -> Iterator[Theorem | None]:
