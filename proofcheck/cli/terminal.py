@@ -92,7 +92,10 @@ class Terminal(Speaker):
         if whole and not own:
             self.say(f"for {self._integers(whole)}", indent=6)
         if own:
-            self.say(f"given {self._integers(whole) + '; ' if whole else ''}{self._listed(own)}", indent=6)
+            self.say(
+                f"given {self._integers(whole) + '; ' if whole else ''}{self._listed(own)}",
+                indent=6,
+            )
 
     def _fact(self, result: Result) -> "Fact | None":
         algorithm = isinstance(result.source, tree.Algorithm) and result.source.name
@@ -173,7 +176,7 @@ class Terminal(Speaker):
                 self._theorem(theorem)
         self.say()
         library = sum(each.file != self.document.file for each in checked.imported)
-        beneath = f"; {library} imported results were checked beneath them" if library else ""
+        beneath = f"; imported results checked beneath them: {library}" if library else ""
         self.say((f"{wording.tally(checked.results)}{beneath}.", "bold"))
 
     def _theorem(self, theorem: Result) -> None:

@@ -33,7 +33,7 @@ from proofcheck.prover.polynomials import Monomial, Polynomial, expand, monomial
 from proofcheck.prover.side import across, use
 
 Conversion = Callable[[Context, Term], Theorem]
-LONGEST_WRITTEN_OUT = 40
+LONGEST_WRITTEN_OUT = 150
 
 
 def normal_binder(

@@ -101,6 +101,12 @@ def comparison_figure(simulations: Sequence[Simulation]) -> Figure:
     _finish(over_time, "Expected regret, and 90% of runs", "round", "regret so far")
     _finish(spread, "Distribution of the final regret", "regret of a run", "share of runs")
     _finish(tail, "Tail of the final regret", "r", "share of runs with regret ≥ r")
+    # One legend serves all three, and has the whole width for long names.
+    for axes in figure.axes:
+        if legend := axes.get_legend():
+            legend.remove()
+    entries = over_time.get_legend_handles_labels()
+    figure.legend(*entries, loc="outside lower center", ncols=3, frameon=False)
     first = simulations[0]
     title = f"Against {first.adversary}: {first.n:,} rounds, {first.k:,} arms"
     figure.suptitle(title, parse_math=False)

@@ -1,6 +1,6 @@
 """Limits on input, each far above real use. Input past one is refused before any proving."""
 
-FILE_BYTES = 500_000
+FILE_BYTES = 300_000
 LINE_CHARACTERS = 5_000
 NESTING = 100
 BLOCK_NESTING = 20

@@ -200,7 +200,7 @@ def test_a_slip_of_the_pen_costs_no_other_result(hand_in, product):
         (b"", "open", "is empty"),
         (b"%PDF\xff\xfe\x00", "unreadable", "not UTF-8"),
         (b"a\x00b", "unreadable", "not UTF-8"),
-        (b"x" * 600_000, "unreadable", "at most 500,000 bytes"),
+        (b"x" * 600_000, "unreadable", "at most 300,000 bytes"),
         (b"I did it on paper.", "unreadable", "no ```proof block"),
     ],
     ids=["empty", "binary", "zeros", "huge", "prose"],
