@@ -1,6 +1,6 @@
 """The step-by-step report of a check, in a terminal."""
 
-from collections.abc import Mapping, Sequence, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from rich.console import Console
