@@ -146,12 +146,6 @@ def total(terms: Iterable[Term]) -> Term:
     return reduce(lambda left, right: op("+", left, right), listed) if listed else ZERO
 
 
-def implies(premises: Iterable[Term], conclusion: Term) -> Term:
-    for premise in reversed(list(premises)):
-        conclusion = op("->", premise, conclusion)
-    return conclusion
-
-
 @lru_cache(maxsize=1 << 16)
 def order(term: Term) -> tuple[Any, ...]:
     """A key that sorts terms the same way in every run."""
