@@ -86,7 +86,7 @@ class _Dropper:
         try:
             return self._judged(hypothesis, _assuming(module, hypothesis))
         finally:
-            self.session.release(module)
+            self.session.release()
 
     def _judged(self, hypothesis: Hypothesis, entries: list[Entry]) -> Dropped:
         for entry in entries:

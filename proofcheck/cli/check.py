@@ -129,7 +129,7 @@ def check_documents(
         # In an exercise, a missing citation is named only as a hint.
         session.suggest = check is _check_proof or options.hint in GRADES[1:]
         found.append(check(session, module, entries, console, options))
-        session.release(module)
+        session.release()
     if options.json:
         print(json.dumps(_as_json(found), indent=2))
     # Something refuted outweighs something undecided.

@@ -28,6 +28,7 @@ from proofcheck.syntax.claims import Claim, lemma_claims
 from proofcheck.syntax.errors import Position
 from proofcheck.syntax.printer import Printer
 
+STILL_OPEN = "this is still open: replace the `?`."
 _SUBJECTS = {
     "link": "this link",
     "goal": "this statement",
@@ -81,7 +82,7 @@ class Explainer:
         line = outcome.line
         statement = self.printer.show(line.written)
         if line.meaning is None or "?" in line.resolved.methods:
-            return Failure("open", line.position, statement, "this is still open: replace the `?`.")
+            return Failure("open", line.position, statement, STILL_OPEN)
         if outcome.after_hole:
             return Failure("open", line.position, statement, "this waits for the `?` above it.")
         given = (*self._cited(line), *self._hypotheses(line.place, named=False))

@@ -6,7 +6,7 @@ from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT
 from proofcheck.language.attempts import Attempt
 from proofcheck.language.evidence import obligations_of
-from proofcheck.language.explain import Explainer
+from proofcheck.language.explain import STILL_OPEN, Explainer
 from proofcheck.language.proofs import LineOutcome, NeedOutcome
 from proofcheck.language.statements import conclusion_of, hypotheses_of, sentence
 from proofcheck.results import Failure, LineResult, Result, Verdict
@@ -37,11 +37,7 @@ def findings(explainer: Explainer, keep_obligations: bool) -> Result:
             )
         )
     if isinstance(entry.source, tree.Define) and ex.has_hole(entry.source.body):
-        failures.append(
-            Failure(
-                "open", entry.position, entry.source.name, "this is still open: replace the `?`."
-            )
-        )
+        failures.append(Failure("open", entry.position, entry.source.name, STILL_OPEN))
     everything = [attempt.theorem, *(each.theorem for each in checker.lines), *attempt.obligations]
     distinct = {(each.position, each.message): each for each in failures}
     hypotheses = hypotheses_of(entry)

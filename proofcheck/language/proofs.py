@@ -85,6 +85,10 @@ class ProofChecker:
         outcomes: list[LineOutcome | NeedOutcome] = [*self.lines, *self.needs]
         return all(each.theorem for each in outcomes)
 
+    @property
+    def _past_a_hole(self) -> bool:
+        return any(each.line.meaning is None for each in self.lines)
+
     def branch(self, work: int, efforts: Sequence[Effort] = FULL) -> "ProofChecker":
         """A checker for trying something out, which stops at its first failure."""
         return replace(
@@ -157,10 +161,9 @@ class ProofChecker:
                     proved += self._chain(step)
                 case plans.Line():
                     proved.append(self.line(step))
-        has_hole = any(each.line.meaning is None for each in self.lines)
         if block.cases:
             theorem = self._cases(block)
-        elif has_hole and not block.closing.reasons and None in proved:
+        elif self._past_a_hole and not block.closing.reasons and None in proved:
             return None  # The steps that would lead to the goal are not written yet.
         else:
             theorem = self.line(block.closing)
@@ -203,7 +206,7 @@ class ProofChecker:
         line = replace(line, resolved=replace(line.resolved, obligations=shown))
         if meaning is None or "?" in line.resolved.methods:
             outcome = LineOutcome(line, None)
-        elif any(each.line.meaning is None for each in self.lines):
+        elif self._past_a_hole:
             # It may well rest on what is not written yet, so it gets one cheap try and no blame.
             branch = self.branch(self.work // 10, LIGHT[:2])
             theorem, _ = branch.tried(lambda: branch._directly(line, meaning.term))

@@ -70,7 +70,7 @@ class Session:
         entries = select(module, only)
         with deep_recursion():
             checked = self.collect(module, entries)
-        self.release(module)
+        self.release()
         return checked
 
     def open(self, document: tree.Document) -> Module:
@@ -84,12 +84,13 @@ class Session:
     def collect(self, module: Module, entries: list[Entry]) -> Checked:
         results = [self.result(entry) for entry in entries]
         below = self._closure(entries, stop_at_proved=False)
-        others = [each for each in below if each not in set(entries)]
+        asked_for = set(entries)
+        others = [each for each in below if each not in asked_for]
         others.sort(key=lambda each: (len(each.library.entries), each.position))
         imported = [self.result(each, root=False) for each in others]
         return Checked(module.document, tuple(results), tuple(imported))
 
-    def release(self, module: Module) -> None:
+    def release(self) -> None:
         """Forget everything but the library, which every file shares."""
         for table in (self._attempts, self._theorems, self._results, self._trusts):
             for entry in [each for each in table if each.module not in library_modules()]:

@@ -30,7 +30,7 @@ from proofcheck.prover.logic import apply, close, with_arguments
 from proofcheck.prover.matching import Targets, instances
 from proofcheck.prover.moves import index_terms
 from proofcheck.prover.normal import normalised
-from proofcheck.prover.polynomials import Polynomial, expand
+from proofcheck.prover.polynomials import Polynomial, expand, without
 from proofcheck.prover.side import across, side, use
 
 MOST_PAIRS = 4
@@ -195,7 +195,7 @@ def _gathered(gap: Polynomial, bound: Binding, variable: Term) -> tuple[Term, Po
         like = [(a, b) for a, b in totals if b and (b.kind, b.frame) == (bound.kind, bound.frame)]
         if like:
             atom, chosen = like[0]
-            factor = Polynomial.single(tuple(each for each in powers if each[0] is not atom), scale)
+            factor = Polynomial.single(without(powers, atom), scale)
             summands.append(op("*", factor.term(), app(chosen.function, variable)))
         else:
             rest[powers] = scale
@@ -309,7 +309,7 @@ def multiplied_through(
     cleared = correction = Polynomial({})
     for powers, scale in gap.terms.items():
         count = dict(powers).get(inverse, 0)
-        others = tuple(each for each in powers if each[0] is not inverse)
+        others = without(powers, inverse)
         part = Polynomial.single(others, scale) * base ** (degree - count)
         cleared += part
         for power in range(count):

@@ -1,6 +1,6 @@
 """Normal forms of sums and expectations: one monomial under each, and constants outside."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -29,7 +29,14 @@ from proofcheck.prover.formulas import (
 from proofcheck.prover.functions import is_indicator
 from proofcheck.prover.logic import chain, is_reflexive, ring, with_arguments
 from proofcheck.prover.outcomes import known, one_round, rounds_in
-from proofcheck.prover.polynomials import Monomial, Polynomial, expand, monomial, monomial_term
+from proofcheck.prover.polynomials import (
+    Monomial,
+    Polynomial,
+    expand,
+    monomial,
+    monomial_term,
+    without,
+)
 from proofcheck.prover.side import across, use
 
 Conversion = Callable[[Context, Term], Theorem]
@@ -192,7 +199,7 @@ class _Normaliser:
             else:
                 step = (
                     self._outer_step(bound)
-                    or self._swap(bound, powers, variable)
+                    or self._swap(bound, powers)
                     or self._tower_with_factor(bound, powers, variable)
                     or self._last_draw(bound, variable)
                 )
@@ -211,7 +218,7 @@ class _Normaliser:
                 continue
             if outcome in nested.function.free | nested.frame[3].free:
                 continue
-            rest = monomial_term(tuple(each for each in powers if each[0] is not atom))
+            rest = monomial_term(without(powers, atom))
             product = lam(outcome, op("*", rest, app(nested.function, outcome)))
             apart = self.normal(context.under(bound)[0].using("known"), nested.of(product))
             step = use(context, "expect_tower", *bound.frame, product, nested.frame[3])
@@ -253,7 +260,7 @@ class _Normaliser:
             place = (expand(variable) - gap * Polynomial.single((), slope or 1)).term(INT)
             if variable in place.free:
                 continue
-            rest = monomial_term(tuple(each for each in powers if each[0] is not atom))
+            rest = monomial_term(without(powers, atom))
             picked = op("if", op("=", variable, place), ONE, ZERO)
             step = use(context, "sum_indicator", *bound.frame, lam(variable, rest), place)
             if step:
@@ -263,27 +270,35 @@ class _Normaliser:
                 return inside and chain(inside, step)
         return None
 
-    def _swap(self, bound: Binding, powers: Monomial, outcome: Var) -> Theorem | None:
+    def _swap(self, bound: Binding, powers: Monomial) -> Theorem | None:
         """E[c·Σⱼ f(j)] is Σⱼ E[c·f(j)]."""
-        context = self.context
-        inner, _, _ = context.under(bound)
-        sums = [(atom, binding(atom)) for atom, power in powers if power == 1]
-        for atom, nested in sums:
-            if nested is None or nested.kind != "sum":
-                continue
-            if any(outcome in each.free for each in nested.frame):
-                continue
-            _, index, _ = inner.under(nested)
-            rest = monomial_term(tuple(each for each in powers if each[0] is not atom))
-            summand = op("*", rest, app(nested.function, index))
-            scaled = use(inner, "sum_scaled", *nested.frame, rest, nested.function)
-            family = lam(outcome, lam(index, summand))
-            step = use(context, "expect_sum", *bound.frame, family, *nested.frame)
-            if scaled and step:
-                gathered = ring(monomial_term(powers), op("*", rest, atom))
-                inside = self._inside(bound, chain(gathered, kernel.symmetric(scaled)))
+        for nested, family, gathered in inner_sums(self.context, bound, monomial_term(powers)):
+            if step := use(self.context, "expect_sum", *bound.frame, family, *nested.frame):
+                inside = self._inside(bound, gathered)
                 return inside and chain(inside, step)
         return None
+
+
+def inner_sums(
+    context: Context, outer: Binding, body: Term
+) -> Iterator[tuple[Binding, Term, Theorem]]:
+    """Ways to write a monomial c·Σⱼ f(j) under `outer` as Σⱼ c·f(j), ready for swapping the two.
+
+    Each gives the inner sum, c·f(j) as a function of both variables, and the equation.
+    """
+    inner, variable, _ = context.under(outer)
+    (powers,) = expand(body).terms
+    for atom, power in powers:
+        nested = binding(atom)
+        if nested is None or nested.kind != "sum" or power > 1:
+            continue
+        if any(variable in end.free for end in nested.frame):
+            continue
+        _, index, _ = inner.under(nested)
+        rest = monomial_term(without(powers, atom))
+        if scaled := use(inner, "sum_scaled", *nested.frame, rest, nested.function):
+            family = lam(variable, lam(index, op("*", rest, app(nested.function, index))))
+            yield nested, family, chain(ring(body, op("*", rest, atom)), kernel.symmetric(scaled))
 
 
 def _parted(atom: Term, varies: Callable[[Term], bool]) -> list[Term]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 
-from proofcheck import kernel
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, REAL, Term, app, lam, op, operator_of
 from proofcheck.prover.context import Context
@@ -24,9 +23,10 @@ from proofcheck.prover.formulas import (
     right_of,
     subterms,
 )
-from proofcheck.prover.logic import chain, ring
+from proofcheck.prover.linearity import inner_sums
+from proofcheck.prover.logic import chain
 from proofcheck.prover.normal import normal, normalised
-from proofcheck.prover.polynomials import expand, monomial_term
+from proofcheck.prover.polynomials import expand
 from proofcheck.prover.side import across, side, use
 
 MOST_PEELED = 3
@@ -111,28 +111,11 @@ def _peeled(context: Context, bound: Binding, low: Term, high: Term) -> Iterator
 
 def _swapped(context: Context, outer: Binding) -> Theorem | None:
     """Σᵢ c(i)·Σⱼ f(i,j) is Σⱼ Σᵢ c(i)·f(i,j)."""
-    inner, i, _ = context.under(outer)
-    body = app(outer.function, i)
-    terms = expand(body).terms
-    if outer.kind != "sum" or list(terms.values()) != [1]:
+    body = app(outer.function, context.under(outer)[1])
+    if outer.kind != "sum" or list(expand(body).terms.values()) != [1]:
         return None
-    (powers,) = terms
-    for atom, power in powers:
-        nested = binding(atom)
-        if (
-            not nested
-            or nested.kind != "sum"
-            or power > 1
-            or any(i in e.free for e in nested.frame)
-        ):
-            continue
-        _, j, _ = inner.under(nested)
-        rest = monomial_term(tuple(each for each in powers if each[0] is not atom))
-        family = lam(i, lam(j, op("*", rest, app(nested.function, j))))
-        scaled = use(inner, "sum_scaled", *nested.frame, rest, nested.function)
-        swap = use(context, "sum_swap", *outer.frame, *nested.frame, family)
-        if scaled and swap:
-            gathered = chain(ring(body, op("*", rest, atom)), kernel.symmetric(scaled))
+    for nested, family, gathered in inner_sums(context, outer, body):
+        if swap := use(context, "sum_swap", *outer.frame, *nested.frame, family):
             inside = across(context, outer, gathered)
             return inside and chain(inside, swap)
     return None

@@ -29,6 +29,10 @@ def quotient(product: Monomial, divisor: Monomial) -> Monomial:
     return monomial((*product, *((atom, -exponent) for atom, exponent in divisor)))
 
 
+def without(powers: Monomial, atom: Term) -> Monomial:
+    return tuple(each for each in powers if each[0] is not atom)
+
+
 def monomial_term(powers: Monomial, type: Type = REAL) -> Term:
     factors = []
     for atom, exponent in powers:

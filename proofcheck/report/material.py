@@ -100,7 +100,7 @@ def _cited_but_unused(checked: Checked, session: Session) -> tuple[Result, ...]:
     module = session.open(checked.document)
     entries = (each for name, each in visible(module.entries[-1]).items() if name in names)
     cited = tuple(session.result(each, root=False) for each in entries)
-    session.release(module)
+    session.release()
     return cited
 
 

@@ -40,7 +40,7 @@ def set_exercise(session: Session, source: tree.Document, request: Request) -> S
         composer, warnings = choose(session, module, request)
         blank, solved = composer.text(), composer.solution()
     finally:
-        session.release(module)
+        session.release()
     try:
         exercise = read_exercise(parse_document(blank, _DRAFT))
         standard = standard_of(exercise)

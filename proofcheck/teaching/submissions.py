@@ -90,7 +90,7 @@ def mark_text(session: Session, standard: Standard, source: str, file: str = THE
     try:
         return Marked(file, tuple(marker.mark(_answered(task, offered)) for task in exercise.tasks))
     finally:
-        session.release(module)
+        session.release()
 
 
 def _unreadable(error: InputError) -> Fault:

@@ -24,7 +24,7 @@ def exp3_blanks(session):
     module = session.open(EXP3)
     requests = {(step, level): Request([step], level) for step in STEPS for level in LEVELS}
     blanks = {key: choose(session, module, each)[0].text() for key, each in requests.items()}
-    session.release(module)
+    session.release()
     return blanks
 
 
