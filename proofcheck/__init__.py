@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from proofcheck.api import check, check_text, claim
-    from proofcheck.language.session import Session
-    from proofcheck.results import Checked, Failure, Result, Verdict
+    from proofcheck.checking.results import Checked, Failure, Result, Verdict
+    from proofcheck.checking.session import Session
     from proofcheck.runs import adversaries
     from proofcheck.runs.exp3 import Exp3
     from proofcheck.runs.run import record
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "api": ("check", "check_text", "claim"),
-    "language.session": ("Session",),
-    "results": ("Checked", "Failure", "Result", "Verdict"),
+    "checking.session": ("Session",),
+    "checking.results": ("Checked", "Failure", "Result", "Verdict"),
     "runs.exp3": ("Exp3",),
     "runs.run": ("record",),
     "runs.simulation": ("simulate",),

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from proofcheck.language.session import Session
-from proofcheck.results import Checked, Result
+from proofcheck.checking.results import Checked, Result
+from proofcheck.checking.session import Session
 from proofcheck.syntax import tree
 from proofcheck.syntax.documents import parse_document, read_document
 from proofcheck.syntax.queries import claim_document

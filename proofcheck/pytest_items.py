@@ -7,20 +7,20 @@ from typing import Any
 
 import pytest
 
-from proofcheck import wording
+from proofcheck.checking import wording
+from proofcheck.checking.results import Verdict
+from proofcheck.checking.session import Session, select
 from proofcheck.language.entries import Entry, Module
-from proofcheck.language.session import Session, select
-from proofcheck.results import Verdict
-from proofcheck.runs.facts import Facts, RunVerdict
-from proofcheck.runs.sampled import check_on_runs
+from proofcheck.runs.judging.quick_check import check_on_runs
+from proofcheck.runs.judging.run_facts import Facts, RunVerdict
 from proofcheck.syntax import tree
 from proofcheck.syntax.documents import read_document
 from proofcheck.syntax.errors import InputError
-from proofcheck.teaching.blanks import up_to_gaps
-from proofcheck.teaching.citing import check_limits
 from proofcheck.teaching.exercises import Task, is_exercise, read_exercise
 from proofcheck.teaching.gallery import departures, marked_lines
-from proofcheck.teaching.marking import Marker
+from proofcheck.teaching.grading.citing import check_limits
+from proofcheck.teaching.grading.marking import Marker
+from proofcheck.teaching.setting.blanks import up_to_gaps
 
 _SESSION = pytest.StashKey[Session]()
 

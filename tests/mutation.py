@@ -2,10 +2,10 @@
 
 from mutants import mutants, parsed
 
-from proofcheck.language.validation import validate
+from proofcheck.checking.results import Verdict
+from proofcheck.checking.validation import validate
 from proofcheck.refute.search import find_counterexample
-from proofcheck.results import Verdict
-from proofcheck.runs.sampled import check_on_runs
+from proofcheck.runs.judging.quick_check import check_on_runs
 from proofcheck.syntax import tree
 from proofcheck.syntax.claims import lemma_claims
 from proofcheck.syntax.documents import read_document

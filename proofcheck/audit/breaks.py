@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass, replace
 
-from proofcheck.language.attempts import Attempt, attempt_entry
-from proofcheck.language.bench import Bench
+from proofcheck.checking.explain import Explainer
+from proofcheck.checking.findings import findings
+from proofcheck.checking.results import Counterexample, Failure, Result, Verdict
+from proofcheck.kernel.solver import Solver
 from proofcheck.language.entries import Entry
-from proofcheck.language.explain import Explainer
-from proofcheck.language.findings import findings
 from proofcheck.prover.budget import LINE_WORK
+from proofcheck.prover.proofs.attempts import Attempt, attempt_entry
+from proofcheck.prover.proofs.line_context import Prover
 from proofcheck.refute.instances import check_definitions
 from proofcheck.refute.search import find_counterexample
-from proofcheck.results import Counterexample, Failure, Result, Verdict
-from proofcheck.solver import Solver
 from proofcheck.syntax import tree
 from proofcheck.syntax.claims import Claim, lemma_claims
 
@@ -34,7 +34,7 @@ class Break:
     to_statement: bool = False
 
 
-class _HurriedBench(Bench):
+class _HurriedProver(Prover):
     def allow(self, work: int | None = None) -> None:
         """Only lines ask for an amount. What many of them share is derived with the usual one."""
         super().allow(LINE_WORK if work is None else min(work, QUICK_WORK))
@@ -45,11 +45,11 @@ class BreakFinder:
 
     def __init__(self, solver: Solver) -> None:
         self._solver = solver
-        self._bench = _HurriedBench(solver)
+        self._prover = _HurriedProver(solver)
         self._examples: dict[Claim, Counterexample | None] = {}
 
     def glance(self, entry: Entry) -> Attempt:
-        return attempt_entry(self._bench, entry, None)
+        return attempt_entry(self._prover, entry, None)
 
     def refuted(self, attempt: Attempt) -> Break | None:
         """The attempt's first failure, if it has a counterexample."""

@@ -7,11 +7,11 @@ from typing import Any
 
 from proofcheck.audit.breaks import Break, BreakFinder
 from proofcheck.audit.weakening import Hypothesis, hypotheses_in
-from proofcheck.language.attempts import Attempt
+from proofcheck.checking.results import Result, Verdict
+from proofcheck.checking.session import Session
+from proofcheck.checking.validation import deep_recursion
 from proofcheck.language.entries import Entry, Module
-from proofcheck.language.session import Session
-from proofcheck.language.validation import deep_recursion
-from proofcheck.results import Result, Verdict
+from proofcheck.prover.proofs.attempts import Attempt
 from proofcheck.syntax import tree
 from proofcheck.syntax.printer import show
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from proofcheck.results import Checked
+from proofcheck.checking.results import Checked
 from proofcheck.syntax.errors import InputError, Position
 
 KINDS = ("linear", "nonlinear")

@@ -9,7 +9,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from proofcheck.audit.obligations import Script
-from proofcheck.solver import MEMORY_MEGABYTES, LimitReached, Worker
+from proofcheck.kernel.solver import MEMORY_MEGABYTES, LimitReached, Worker
 
 SECONDS = 3.0
 # How long after its own time limit cvc5 is killed. This also covers starting it.

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from proofcheck.audit.grounds import Grounds
+from proofcheck.audit.assumptions import Assumptions
 from proofcheck.audit.hypotheses import Dropped
 from proofcheck.audit.obligations import KINDS, Script
 from proofcheck.audit.opinion import Answer, Opinion
-from proofcheck.results import Checked, Verdict, worst
+from proofcheck.checking.results import Checked, Verdict, worst
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Audit:
 
     checked: Checked
     engines: dict[str, str]
-    grounds: tuple[Grounds, ...]
+    assumptions: tuple[Assumptions, ...]
     dropped: tuple[Dropped, ...]
     scripts: tuple[Script, ...]
     opinions: tuple[Opinion, ...]
@@ -51,7 +51,7 @@ class Audit:
             "engines": self.engines,
             "axioms": list(self.checked.axioms),
             "mean_value": any(each.mean_value for each in self.checked.results),
-            "theorems": [each.to_json() for each in self.grounds],
+            "theorems": [each.to_json() for each in self.assumptions],
             "not_proved": [
                 each.to_json()
                 for each in (*self.checked.results, *self.checked.imported)

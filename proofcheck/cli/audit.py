@@ -9,18 +9,18 @@ from typing import TYPE_CHECKING
 
 from rich.console import Console
 
-from proofcheck import wording
 from proofcheck.audit import opinion
 from proofcheck.audit.obligations import KINDS, export, scripts_of
+from proofcheck.checking import wording
+from proofcheck.checking.results import AXIOM_STATEMENTS, MEAN_VALUE_RULE, Verdict
 from proofcheck.cli.options import add_limits, positive, solver_for
 from proofcheck.cli.terminal import Terminal
-from proofcheck.results import AXIOM_STATEMENTS, MEAN_VALUE_RULE, Verdict
-from proofcheck.solver import Solver
+from proofcheck.kernel.solver import Solver
 from proofcheck.syntax import tree
 from proofcheck.syntax.documents import read_document
 
 if TYPE_CHECKING:
-    from proofcheck.audit.grounds import Grounds
+    from proofcheck.audit.assumptions import Assumptions
     from proofcheck.audit.hypotheses import Dropped
     from proofcheck.audit.summary import Audit
 
@@ -63,10 +63,10 @@ def _audit(
     doing: Callable[[str], None],
 ) -> "Audit":
     # Imported here, so that bad input is refused at once and Z3 starts up meanwhile.
-    from proofcheck.audit.grounds import engine_versions, grounds_of
+    from proofcheck.audit.assumptions import assumptions_of, engine_versions
     from proofcheck.audit.hypotheses import dropped_hypotheses
     from proofcheck.audit.summary import Audit
-    from proofcheck.language.session import Session
+    from proofcheck.checking.session import Session
 
     session = Session(solver=solver, obligations=True)
     checked = session.check(document)
@@ -74,7 +74,7 @@ def _audit(
     if options.smtlib:
         export(scripts, options.smtlib)
     doing("looking for values that satisfy the hypotheses")
-    grounds = grounds_of(checked, solver)
+    assumptions = assumptions_of(checked, solver)
     doing("dropping each hypothesis in turn")
     session.obligations = False
     dropped = dropped_hypotheses(document, session)
@@ -84,7 +84,9 @@ def _audit(
         for each in opinion.opinions(scripts, options.cvc5_time_limit, solver.megabytes):
             opinions.append(each)
             doing(f"asking cvc5 ({len(opinions):,} of {len(scripts):,})")
-    return Audit(checked, engines, tuple(grounds), tuple(dropped), tuple(scripts), tuple(opinions))
+    return Audit(
+        checked, engines, tuple(assumptions), tuple(dropped), tuple(scripts), tuple(opinions)
+    )
 
 
 class _Report:
@@ -99,8 +101,8 @@ class _Report:
         for failure in audit.checked.failures:
             self._lines(wording.failure_lines(failure), indent=2)
         self._heading("What it rests on")
-        for grounds in audit.grounds:
-            self._grounds(grounds)
+        for assumptions in audit.assumptions:
+            self._assumptions(assumptions)
         self._heading("Each hypothesis dropped in turn")
         for dropped in audit.dropped:
             self._dropped(dropped)
@@ -121,17 +123,19 @@ class _Report:
         for line in lines:
             self.say(line, indent=indent)
 
-    def _grounds(self, grounds: "Grounds") -> None:
-        result, show = grounds.result, self.printer.show
+    def _assumptions(self, assumptions: "Assumptions") -> None:
+        result, show = assumptions.result, self.printer.show
         assert result.conclusion is not None
         self.say((result.name, "bold"), f" ({wording.status(result)})", indent=2)
         self.say(show(result.conclusion), indent=4)
-        rows = [("for all", variables)] if (variables := grounds.variables(self.printer)) else []
+        rows = (
+            [("for all", variables)] if (variables := assumptions.variables(self.printer)) else []
+        )
         rows += [("given", show(each)) for each in result.hypotheses]
-        if grounds.instance is None:
+        if assumptions.instance is None:
             rows.append(("instance", "no values were found that satisfy the hypotheses"))
-        elif grounds.instance:
-            values = (f"{name} = {value}" for name, value in grounds.instance.items())
+        elif assumptions.instance:
+            values = (f"{name} = {value}" for name, value in assumptions.instance.items())
             rows.append(("instance", ", ".join(values)))
         rows += [("axiom", AXIOM_STATEMENTS[each]) for each in result.axioms]
         rows += [("rule", MEAN_VALUE_RULE)] if result.mean_value else []

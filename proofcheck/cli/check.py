@@ -11,21 +11,21 @@ from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 
+from proofcheck.checking.results import Checked, Verdict, worst
 from proofcheck.cli.options import add_limits, solver_for
 from proofcheck.cli.terminal import ExerciseTerminal, Speaker, Terminal
-from proofcheck.results import Checked, Verdict, worst
+from proofcheck.cli.watching import saves
 from proofcheck.syntax import tree
 from proofcheck.syntax.documents import locate, read_document
 from proofcheck.syntax.errors import InputError, Position
-from proofcheck.teaching.blanks import up_to_gaps
 from proofcheck.teaching.exercises import GRADES, is_exercise, read_exercise
-from proofcheck.teaching.marks import Marked
-from proofcheck.teaching.watching import saves
+from proofcheck.teaching.grading.marks import Marked
+from proofcheck.teaching.setting.blanks import up_to_gaps
 
 if TYPE_CHECKING:
+    from proofcheck.checking.session import Session
     from proofcheck.language.entries import Entry, Module
-    from proofcheck.language.session import Session
-    from proofcheck.runs.facts import Fact
+    from proofcheck.runs.judging.run_facts import Fact
 
 Facts = Mapping[str, "Fact"]
 
@@ -66,7 +66,7 @@ def run(options: argparse.Namespace) -> int:
         paths = [locate(proof) for proof in proofs]
         documents = [] if options.watch else [read_document(path) for path in paths]
         # Imported here, so that bad input is refused at once and Z3 starts up meanwhile.
-        from proofcheck.language.session import Session
+        from proofcheck.checking.session import Session
 
         session = Session(solver=solver)
         if options.watch:
@@ -76,7 +76,7 @@ def run(options: argparse.Namespace) -> int:
 
 def watch(session: "Session", paths: list[Path], options: argparse.Namespace) -> None:
     """Ends only when it is interrupted: bad input is reported, and the next save may mend it."""
-    from proofcheck.teaching.marking import prove_library
+    from proofcheck.teaching.grading.marking import prove_library
 
     speaker = Speaker(Console(highlight=False))
     watched = set(paths)
@@ -112,7 +112,7 @@ def _neighbours(path: Path, found: set[Path]) -> set[Path]:
 def check_documents(
     session: "Session", documents: list[tree.Document], options: argparse.Namespace
 ) -> int:
-    from proofcheck.language.session import select
+    from proofcheck.checking.session import select
 
     if options.hint and not any(map(is_exercise, documents)):
         raise InputError(
@@ -171,9 +171,9 @@ def _check_exercise(
     console: Console,
     options: argparse.Namespace,
 ) -> Found:
-    from proofcheck.teaching.citing import check_limits
+    from proofcheck.teaching.grading.citing import check_limits
+    from proofcheck.teaching.grading.marking import Marker
     from proofcheck.teaching.hints import hints_for
-    from proofcheck.teaching.marking import Marker
 
     exercise = read_exercise(module.document)
     check_limits(module)
@@ -209,7 +209,7 @@ def _check_exercise(
 def _on_runs(document: tree.Document, names: set[str]) -> Facts:
     if document.algorithm is None:
         return {}
-    from proofcheck.runs.sampled import check_on_runs
+    from proofcheck.runs.judging.quick_check import check_on_runs
 
     wanted = names | {document.algorithm.name}
     return {name: fact for name, fact in check_on_runs(document).items() if name in wanted}

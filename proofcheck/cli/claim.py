@@ -5,9 +5,9 @@ import json
 from contextlib import closing
 from typing import Any
 
-from proofcheck import wording
+from proofcheck.checking import wording
+from proofcheck.checking.results import Result, Verdict
 from proofcheck.cli.options import add_limits, solver_for
-from proofcheck.results import Result, Verdict
 from proofcheck.syntax.queries import claim_document
 
 
@@ -23,7 +23,7 @@ def run(options: argparse.Namespace) -> int:
     document = claim_document(options.goal, options.given)
     with closing(solver_for(options)) as solver:
         # Imported here, so that bad input is refused at once and Z3 starts up meanwhile.
-        from proofcheck.language.session import Session
+        from proofcheck.checking.session import Session
 
         (result,) = Session(solver=solver).check(document).results
     proof = _pasteable(document.source, result)

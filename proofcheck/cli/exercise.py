@@ -7,12 +7,12 @@ from pathlib import Path
 
 from rich.console import Console
 
+from proofcheck.checking.wording import printable
 from proofcheck.cli.options import add_limits, solver_for
 from proofcheck.syntax.documents import parse_document, read_document
 from proofcheck.syntax.errors import InputError, Position
 from proofcheck.teaching.exercises import GRADES, LEVELS, listed, read_exercise
 from proofcheck.teaching.files import create, require_new
-from proofcheck.wording import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,9 +48,9 @@ def run(options: argparse.Namespace) -> int:
     progress.quiet = not progress.is_terminal
     with closing(solver_for(options)) as solver, progress.status("checking that it can be done"):
         # Imported here, so that bad input is refused at once and Z3 starts up meanwhile.
-        from proofcheck.language.session import Session
-        from proofcheck.teaching.composing import Request
-        from proofcheck.teaching.setting import set_exercise
+        from proofcheck.checking.session import Session
+        from proofcheck.teaching.setting.choosing import set_exercise
+        from proofcheck.teaching.setting.composing import Request
 
         request = Request(
             prove=options.steps,

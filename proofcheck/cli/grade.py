@@ -10,13 +10,13 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
+from proofcheck.cli.output import require_writable, write_whole
 from proofcheck.cli.terminal import Speaker
-from proofcheck.runs.output import require_writable, write_whole
 from proofcheck.syntax.documents import locate, read_document
 from proofcheck.syntax.errors import InputError, Position
 from proofcheck.teaching.exercises import Exercise, read_exercise
-from proofcheck.teaching.marks import Marked, Status
-from proofcheck.teaching.records import feedback, feedback_paths, marks_table
+from proofcheck.teaching.grading.marks import Marked, Status
+from proofcheck.teaching.grading.records import feedback, feedback_paths, marks_table
 
 SECONDS = 60
 # Each worker proves the library for itself, so more than this rarely pays.
@@ -115,8 +115,8 @@ def _require_outputs(options: argparse.Namespace, letters: list[Path], inputs: l
 
 def _graded(exercise: Exercise, paths: list[Path], options: argparse.Namespace) -> list[Marked]:
     # Imported here, so that bad input is refused at once.
-    from proofcheck.teaching.grading import grade
-    from proofcheck.teaching.submissions import standard_of
+    from proofcheck.teaching.grading.submissions import standard_of
+    from proofcheck.teaching.grading.workers import grade
 
     standard_of(exercise)
     console = Console(stderr=True)

@@ -4,9 +4,9 @@ import argparse
 from importlib import resources
 from pathlib import Path
 
+from proofcheck.checking.wording import printable
 from proofcheck.syntax.documents import read_document
 from proofcheck.teaching.files import create, require_new
-from proofcheck.wording import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -2,7 +2,7 @@
 
 import argparse
 
-from proofcheck.solver import MEMORY_MEGABYTES, STEP_SECONDS, Solver
+from proofcheck.kernel.solver import MEMORY_MEGABYTES, STEP_SECONDS, Solver
 
 
 def positive(text: str) -> float:

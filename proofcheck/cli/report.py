@@ -8,9 +8,9 @@ from pathlib import Path
 
 from rich.console import Console
 
-from proofcheck import wording
+from proofcheck.checking import wording
 from proofcheck.cli.options import add_limits, solver_for
-from proofcheck.runs.output import require_writable, write_whole
+from proofcheck.cli.output import require_writable, write_whole
 from proofcheck.syntax.documents import locate, read_document
 from proofcheck.syntax.errors import InputError, Position
 
@@ -45,7 +45,7 @@ def run(options: argparse.Namespace) -> int:
     _refuse_proof_file(path)
     with closing(solver_for(options)) as solver:
         # Imported here, so that bad input is refused at once and Z3 starts up meanwhile.
-        from proofcheck.language.session import Session
+        from proofcheck.checking.session import Session
         from proofcheck.report.figures.requests import validate_figures
         from proofcheck.report.material import gather
         from proofcheck.report.parts import chosen_parts

@@ -14,12 +14,12 @@ from pathlib import Path
 import rich.progress
 from rich.console import Console
 
+from proofcheck.cli.output import require_writable, write_whole
 from proofcheck.runs import adversaries
-from proofcheck.runs.evidence import Progress, silent
-from proofcheck.runs.facts import Fact, RunVerdict
-from proofcheck.runs.model import model_of
-from proofcheck.runs.output import require_writable, write_whole
-from proofcheck.runs.parameters import listed
+from proofcheck.runs.execution.model import model_of
+from proofcheck.runs.execution.parameters import listed
+from proofcheck.runs.judging.fact_collector import Progress, silent
+from proofcheck.runs.judging.run_facts import Fact, RunVerdict
 from proofcheck.runs.run import run_of
 from proofcheck.runs.simulation import Simulation, prepare, read_proof, simulate
 from proofcheck.runs.tables import RewardTable, read_table

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.text import Text
 
-from proofcheck import wording
-from proofcheck.results import (
+from proofcheck.checking import wording
+from proofcheck.checking.results import (
     AXIOM_STATEMENTS,
     MEAN_VALUE_RULE,
     Checked,
@@ -19,10 +19,10 @@ from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.printer import textbook_printer
 from proofcheck.teaching.exercises import Task
-from proofcheck.teaching.marks import Fault, Mark, Marked, Status
+from proofcheck.teaching.grading.marks import Fault, Mark, Marked, Status
 
 if TYPE_CHECKING:
-    from proofcheck.runs.facts import Fact
+    from proofcheck.runs.judging.run_facts import Fact
 
 _MARKS = {
     "proved": ("✓", "green"),

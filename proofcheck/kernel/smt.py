@@ -12,9 +12,9 @@ from fractions import Fraction
 from functools import lru_cache
 
 from proofcheck.kernel.arithmetic import constant, literal_power
+from proofcheck.kernel.solver import Solver
 from proofcheck.kernel.terms import BOOL, INT, REAL, App, Lam, Term, Type, operator_of, require
 from proofcheck.kernel.theorem import Evidence, Theorem, derive
-from proofcheck.solver import Solver
 
 # "linear" leaves products of unknowns uninterpreted, and "nonlinear" multiplies them. "real" also
 # forgets that integers are whole and that functions are functions, which suits Z3's nlsat.

@@ -33,10 +33,10 @@ from proofcheck.language.declarations import (
 )
 from proofcheck.language.elaborate import Meaning, elaborate, guarded
 from proofcheck.language.scope import Need, Process, Recipe, Scope, Symbol, W
-from proofcheck.prover import equations
 from proofcheck.prover.context import Context
 from proofcheck.prover.facts import Definition
-from proofcheck.prover.formulas import OUTCOME, START, arguments, head_of, offset
+from proofcheck.prover.subterms import OUTCOME, START, arguments, head_of, offset
+from proofcheck.prover.tactics import equations
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError

@@ -31,10 +31,10 @@ from proofcheck.language.elaborate import (
     merged,
 )
 from proofcheck.language.scope import Need, Process, Recipe, Scope, Symbol, W, variable_type
-from proofcheck.prover import equations
 from proofcheck.prover.context import Context
 from proofcheck.prover.facts import Definition
-from proofcheck.prover.formulas import OUTCOME, arguments, constants
+from proofcheck.prover.subterms import OUTCOME, arguments, constants
+from proofcheck.prover.tactics import equations
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError, Position

@@ -36,7 +36,7 @@ from proofcheck.language.scope import (
     notated_message,
     variable_type,
 )
-from proofcheck.prover.formulas import ONE, START, ZERO, arguments, binding, is_number
+from proofcheck.prover.subterms import ONE, START, ZERO, arguments, binding, is_number
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import limits
 from proofcheck.syntax.errors import InputError, did_you_mean

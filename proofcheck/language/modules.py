@@ -16,7 +16,7 @@ from proofcheck.language.declarations import (
 from proofcheck.language.elaborate import Meaning, elaborate, guarded
 from proofcheck.language.entries import Entry, Library, Module, Opened, open_statement
 from proofcheck.language.scope import Need, Scope, Symbol, W, require_ordinary
-from proofcheck.prover.formulas import constants
+from proofcheck.prover.subterms import constants
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.claims import Setting, lemma_claims, with_let, written_out

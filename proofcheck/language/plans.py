@@ -9,13 +9,13 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 
 from proofcheck.kernel.terms import BOOL, INT, REAL, Term, Var, lam, num, op, operator_of
-from proofcheck.language.citations import Place, Reasons, resolve
 from proofcheck.language.elaborate import Meaning, closed, elaborate, to_real
 from proofcheck.language.entries import Entry, Opened, open_statement
 from proofcheck.language.modules import add_let
 from proofcheck.language.scope import Scope, W
-from proofcheck.prover import induction
-from proofcheck.prover.formulas import OUTCOME, arguments, comparisons, constants, is_number, offset
+from proofcheck.prover.proofs.citations import Place, Reasons, resolve
+from proofcheck.prover.subterms import OUTCOME, arguments, comparisons, constants, is_number, offset
+from proofcheck.prover.tactics import induction
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.claims import case_conditions, induction_of, link_statement, written_out

@@ -19,7 +19,7 @@ from proofcheck.kernel.terms import (
 )
 from proofcheck.language.elaborate import fixed, is_adversary, to_real
 from proofcheck.language.scope import TYPES, Scope, W
-from proofcheck.prover.formulas import (
+from proofcheck.prover.subterms import (
     ONE,
     OUTCOME,
     START,

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from proofcheck.kernel.terms import BOOL, INT, REAL, Const, Term, Type, Var, app, arrow, var
 from proofcheck.prover.context import Context
 from proofcheck.prover.facts import Definition
-from proofcheck.prover.formulas import OUTCOME, constants
+from proofcheck.prover.subterms import OUTCOME, constants
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import InputError, Position
 

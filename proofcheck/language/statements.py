@@ -1,10 +1,10 @@
 """A result's statement and hypotheses, printed back from the kernel's terms."""
 
-from proofcheck.language.attempts import distribution_text
 from proofcheck.language.elaborate import closed
 from proofcheck.language.entries import Entry
 from proofcheck.language.readback import read_back
-from proofcheck.prover.formulas import constant_name
+from proofcheck.prover.proofs.attempts import distribution_text
+from proofcheck.prover.subterms import constant_name
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.claims import lemma_claims, written_out

@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass, field
 
-from proofcheck.solver import LimitReached
+from proofcheck.kernel.solver import LimitReached
 
 # Work is counted, not timed, so that a verdict does not depend on the machine's load.
 FIRST_WORK = 3_000

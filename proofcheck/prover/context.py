@@ -8,12 +8,12 @@ from typing import Any, TypeVar, cast
 
 from proofcheck import kernel
 from proofcheck.kernel import Theorem
+from proofcheck.kernel.solver import Solver
 from proofcheck.kernel.terms import BOOL, INT, Const, Term, Type, Var, app, op, operands, var
 from proofcheck.prover.budget import LINEAR_RLIMIT, NONLINEAR_RLIMIT, Budget, GaveUp
 from proofcheck.prover.facts import Clause, Definition, Rule, clauses_of
-from proofcheck.prover.formulas import OUTCOME, Binding, head_of
 from proofcheck.prover.logic import apply, close, specialized
-from proofcheck.solver import Solver
+from proofcheck.prover.subterms import OUTCOME, Binding, head_of
 
 T = TypeVar("T")
 _LETTERS = (var("~p", BOOL), var("~q", BOOL))
@@ -21,7 +21,7 @@ LARGEST_PROBLEM = 200_000
 
 
 @dataclass
-class Workshop:
+class ProverState:
     """What all the proofs of a session share. `budget` is that of the line being checked."""
 
     solver: Solver
@@ -47,7 +47,7 @@ class Context:
     definitions that may be used. `depth` counts the variables that the automation has introduced.
     """
 
-    workshop: Workshop
+    state: ProverState
     library: Mapping[str, Theorem]
     definition_of: Callable[[Const], Definition | None]
     ground: tuple[Theorem, ...] = ()
@@ -71,7 +71,7 @@ class Context:
         return cast(T, self.memo[key])
 
     def spend(self, work: int = 1) -> None:
-        self.workshop.budget.spend(work)
+        self.state.budget.spend(work)
 
     def knowing(self, theorems: Iterable[Theorem], cited: bool = False) -> Context:
         split = (clauses_of(theorem, self.entails, cited, self.unfolding) for theorem in theorems)
@@ -106,7 +106,7 @@ class Context:
 
     def blank(self) -> Context:
         """The same library and definitions, with no facts."""
-        return Context(self.workshop, self.library, self.definition_of)
+        return Context(self.state, self.library, self.definition_of)
 
     def apart(self) -> Context:
         """For adding facts that definitions gave: what follows must not reach another line."""
@@ -125,7 +125,7 @@ class Context:
         )
 
     def constant(self, name: str) -> Const:
-        return self.workshop.vocabulary[name]
+        return self.state.vocabulary[name]
 
     def definition(self, term: Term) -> Definition | None:
         head = head_of(term)
@@ -143,12 +143,12 @@ class Context:
         linear = mode == "linear"
         self.spend((4 if linear else 400) + len(distinct) // 3 + size // 150)
         limit = LINEAR_RLIMIT if linear else NONLINEAR_RLIMIT
-        return kernel.smt(self.workshop.solver, distinct, goal, mode, limit)
+        return kernel.smt(self.state.solver, distinct, goal, mode, limit)
 
     def _conjunct(self, place: int) -> Theorem:
         """∀p q. p and q → p, or → q."""
         both = op("and", *_LETTERS)
-        return self.workshop.once(
+        return self.state.once(
             ("conjunct", place),
             lambda: close(self.entails([kernel.assume(both)], _LETTERS[place]), [*_LETTERS, both]),
         )

@@ -7,8 +7,8 @@ from functools import cached_property
 from proofcheck import kernel
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, Const, Term, Var, operands, var
-from proofcheck.prover.formulas import OUTCOME, constant_name, head_of
 from proofcheck.prover.logic import apply, close, unfold_head
+from proofcheck.prover.subterms import OUTCOME, constant_name, head_of
 
 Entails = Callable[[list[Theorem], Term], Theorem]
 

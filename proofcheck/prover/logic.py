@@ -6,7 +6,7 @@ from functools import lru_cache
 from proofcheck import kernel
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import App, Const, Term, Var, app, lam, op, var
-from proofcheck.prover.formulas import arguments, head_of, left_of, right_of
+from proofcheck.prover.subterms import arguments, head_of, left_of, right_of
 
 
 def apply(theorem: Theorem, *inputs: Term | Theorem) -> Theorem:

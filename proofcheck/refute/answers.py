@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
-from proofcheck.refute.arithmetic import Meter, Unknown
-from proofcheck.refute.display import describe
-from proofcheck.refute.formulas import find_formulas
-from proofcheck.refute.judge import Truth
-from proofcheck.refute.problem import Cell, Problem, Unsupported
-from proofcheck.refute.trials import judge_rigorously
-from proofcheck.refute.world import Valuation, numeral
-from proofcheck.results import Counterexample
+from proofcheck.checking.results import Counterexample
+from proofcheck.refute.confirming.display import describe
+from proofcheck.refute.confirming.judge import Truth
+from proofcheck.refute.confirming.number_systems import Meter, Unknown
+from proofcheck.refute.confirming.problem import Cell, Problem, Unsupported
+from proofcheck.refute.confirming.world import Valuation, numeral
+from proofcheck.refute.guessing.solved_names import find_formulas
+from proofcheck.refute.guessing.trials import judge_rigorously
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.builder import plain_name
 from proofcheck.syntax.claims import Claim

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from functools import reduce
 
-from proofcheck.refute.display import describe
-from proofcheck.refute.problem import Free, Problem, Unsupported
+from proofcheck.checking.results import Counterexample
+from proofcheck.kernel.solver import Solver
+from proofcheck.refute.confirming.display import describe
+from proofcheck.refute.confirming.problem import Free, Problem, Unsupported
+from proofcheck.refute.confirming.world import numeral
 from proofcheck.refute.search import find_counterexample, find_witness
-from proofcheck.refute.world import numeral
-from proofcheck.results import Counterexample
-from proofcheck.solver import Solver
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.claims import Claim, Setting

@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
-from proofcheck.refute.candidates import Candidate, Guesser
-from proofcheck.refute.descent import Descent
-from proofcheck.refute.display import describe
-from proofcheck.refute.models import size_names, solver_model
-from proofcheck.refute.problem import Cell, Problem, Unsupported, comparisons
-from proofcheck.refute.shrink import shrink
-from proofcheck.refute.trials import Trial, Trials, Witness
-from proofcheck.results import Counterexample
-from proofcheck.solver import LimitReached, Solver
+from proofcheck.checking.results import Counterexample
+from proofcheck.kernel.solver import LimitReached, Solver
+from proofcheck.refute.confirming.display import describe
+from proofcheck.refute.confirming.problem import Cell, Problem, Unsupported, comparisons
+from proofcheck.refute.guessing.candidates import Candidate, Guesser
+from proofcheck.refute.guessing.local_search import LocalSearch
+from proofcheck.refute.guessing.models import size_names, solver_model
+from proofcheck.refute.guessing.shrink import shrink
+from proofcheck.refute.guessing.trials import Trial, Trials, Witness
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.claims import Claim
 from proofcheck.syntax.printer import Printer
@@ -145,7 +145,7 @@ class _Search:
                 place = next(adaptive, place)
             start = starts.pop(place)
             until = min(trials.used + share * trials.budget, trials.budget)
-            yield Descent(trials, self.guesser, start, until).run()
+            yield LocalSearch(trials, self.guesser, start, until).run()
 
 
 def _at_least(sizes: list[int], others: list[int]) -> bool:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from proofcheck.audit.hypotheses import Dropped, Finding
+from proofcheck.checking.results import Counterexample, Failure
 from proofcheck.report import content as c
 from proofcheck.report.material import Material
 from proofcheck.report.prose import message
 from proofcheck.report.reasons import result_link
-from proofcheck.results import Counterexample, Failure
-from proofcheck.runs.facts import Fact
+from proofcheck.runs.judging.run_facts import Fact
 from proofcheck.syntax.errors import InputError, Position
 from proofcheck.syntax.latex import Latex
 from proofcheck.syntax.parser import parse_expression

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from proofcheck.audit.hypotheses import Dropped, dropped_hypotheses
-from proofcheck.language.citations import visible
-from proofcheck.language.session import Session
+from proofcheck.checking.results import Checked, Result, Verdict
+from proofcheck.checking.session import Session
+from proofcheck.prover.proofs.citations import visible
 from proofcheck.report.mathml import can_typeset
-from proofcheck.results import Checked, Result, Verdict
-from proofcheck.runs.facts import Fact, Facts
-from proofcheck.runs.model import model_of
+from proofcheck.runs.execution.model import model_of
+from proofcheck.runs.judging.quick_check import check_on_runs
+from proofcheck.runs.judging.run_facts import Fact, Facts
 from proofcheck.runs.run import Run, record
-from proofcheck.runs.sampled import check_on_runs
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.latex import Latex, notation_of

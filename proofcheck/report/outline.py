@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from proofcheck import wording
+from proofcheck.checking import wording
+from proofcheck.checking.results import Verdict
 from proofcheck.report import content as c
 from proofcheck.report import overview
 from proofcheck.report.declarations import declaration, is_measure, measures_paragraph, notation_key
@@ -13,7 +14,6 @@ from proofcheck.report.material import Material
 from proofcheck.report.parts import Entry, Part, chosen_parts, opening_length, parts_of
 from proofcheck.report.proofs import result_box
 from proofcheck.report.prose import phrase, prose
-from proofcheck.results import Verdict
 from proofcheck.syntax import tree
 
 _ASIDE_TITLES = {"notes": "Lecturer’s note", "hint": "Hint", "answer": "Answer"}

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from proofcheck import wording
+from proofcheck.checking import wording
+from proofcheck.checking.results import AXIOM_STATEMENTS, MEAN_VALUE_RULE, Result, Verdict
 from proofcheck.report import content as c
 from proofcheck.report.failures import failure_box
 from proofcheck.report.material import Material
 from proofcheck.report.parts import Part
 from proofcheck.report.proofs import statement_box
 from proofcheck.report.reasons import result_link
-from proofcheck.results import AXIOM_STATEMENTS, MEAN_VALUE_RULE, Result, Verdict
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.latex import Latex

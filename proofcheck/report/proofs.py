@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from proofcheck import wording
+from proofcheck.checking import wording
+from proofcheck.checking.results import LineResult, Result, Verdict
 from proofcheck.report import content as c
 from proofcheck.report.changes import changed_parts
 from proofcheck.report.declarations import given_sentence
-from proofcheck.report.evidence import how_checked, on_a_run
 from proofcheck.report.failures import failure_box, violation_box, why_needed
+from proofcheck.report.folds import how_checked, on_a_run
 from proofcheck.report.material import Material
 from proofcheck.report.reasons import reasons_line, result_link
-from proofcheck.results import LineResult, Result, Verdict
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import Position
 from proofcheck.syntax.latex import RELATIONS

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from itertools import groupby
 
+from proofcheck.checking.results import AXIOM_STATEMENTS, Result
 from proofcheck.report import content as c
 from proofcheck.report.material import Material
-from proofcheck.results import AXIOM_STATEMENTS, Result
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 

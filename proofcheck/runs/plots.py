@@ -11,9 +11,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from proofcheck.runs.balls import Array
-from proofcheck.runs.curves import Curves
-from proofcheck.runs.parameters import listed
+from proofcheck.runs.execution.curves import Curves
+from proofcheck.runs.execution.parameters import listed
+from proofcheck.runs.numbers.balls import Array
 from proofcheck.runs.simulation import Simulation
 from proofcheck.syntax.errors import InputError
 

@@ -10,17 +10,17 @@ from operator import itemgetter
 
 import numpy as np
 
-from proofcheck.runs import truth, wide
 from proofcheck.runs.adversaries import AdversaryLike
-from proofcheck.runs.enumerated import every_outcome
-from proofcheck.runs.evaluator import CannotJudge, Scope, Value
-from proofcheck.runs.evidence import LARGE_ENUMERATION
-from proofcheck.runs.instance import Instance
-from proofcheck.runs.parameters import NO_VALUES, Values
-from proofcheck.runs.recorded import Recorded
-from proofcheck.runs.recorder import record_runs
+from proofcheck.runs.execution.enumerated import every_outcome
+from proofcheck.runs.execution.instance import Instance
+from proofcheck.runs.execution.parameters import NO_VALUES, Values
+from proofcheck.runs.execution.recorded import Recorded
+from proofcheck.runs.execution.recorder import record_runs
+from proofcheck.runs.judging.fact_collector import LARGE_ENUMERATION
+from proofcheck.runs.numbers import truth, wide
+from proofcheck.runs.numbers.array_evaluator import CannotJudge, Scope, Value
+from proofcheck.runs.numbers.wide import Wide
 from proofcheck.runs.simulation import Proof, prepare
-from proofcheck.runs.wide import Wide
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.parser import parse_expression

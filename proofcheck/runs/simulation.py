@@ -8,18 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from proofcheck.language.validation import validate
-from proofcheck.runs import ranges
+from proofcheck.checking.validation import validate
 from proofcheck.runs.adversaries import AdversaryLike, adversary_from
-from proofcheck.runs.curves import CurveRecorder, Curves
-from proofcheck.runs.engine import Chooser, Enumerator, Execution, Sampler
-from proofcheck.runs.evidence import Evidence, Progress, silent
-from proofcheck.runs.facts import Facts, finite_or_none
-from proofcheck.runs.instance import MOST_ENTRIES, Instance, instance_of
-from proofcheck.runs.model import Model, model_of
-from proofcheck.runs.parameters import NO_VALUES, Values, bound_at
-from proofcheck.runs.regret import Regret, RegretMeter
-from proofcheck.runs.totals import Totals
+from proofcheck.runs.execution import ranges
+from proofcheck.runs.execution.curves import CurveRecorder, Curves
+from proofcheck.runs.execution.engine import Chooser, Enumerator, Execution, Sampler
+from proofcheck.runs.execution.instance import MOST_ENTRIES, Instance, instance_of
+from proofcheck.runs.execution.model import Model, model_of
+from proofcheck.runs.execution.parameters import NO_VALUES, Values, bound_at
+from proofcheck.runs.execution.regret import Regret, RegretMeter
+from proofcheck.runs.execution.totals import Totals
+from proofcheck.runs.judging.fact_collector import Evidence, Progress, silent
+from proofcheck.runs.judging.run_facts import Facts, finite_or_none
 from proofcheck.syntax import tree
 from proofcheck.syntax.documents import read_document
 from proofcheck.syntax.errors import InputError

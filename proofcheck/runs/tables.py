@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from proofcheck.runs.balls import Array
 from proofcheck.runs.cells import Row, is_missing, is_text, number, read_rows, shortened
+from proofcheck.runs.numbers.balls import Array
 from proofcheck.syntax.errors import InputError, Position
 
 _INDEX_NAME = re.compile(r"#?\s*(t|rounds?|index|time|step|trial|row|id|day|date|unnamed: 0)", re.I)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from proofcheck import wording
-from proofcheck.language.session import Session
+from proofcheck.checking import wording
+from proofcheck.checking.session import Session
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError, Position
 from proofcheck.syntax.lines import logical_lines

@@ -7,17 +7,17 @@ proof, if that is one of the shipped proofs, which every student has anyway.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from proofcheck.language.citations import DESCRIPTIONS
-from proofcheck.results import Result
+from proofcheck.checking.results import Result
+from proofcheck.prover.proofs.citations import DESCRIPTIONS
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.claims import link_statement, with_let, written_out
 from proofcheck.syntax.documents import SHIPPED, read_document, shipped_names
 from proofcheck.syntax.errors import Position
 from proofcheck.syntax.printer import show
-from proofcheck.teaching.comparing import statement_of
 from proofcheck.teaching.exercises import GRADES, Exercise, Task
-from proofcheck.teaching.layout import Layout, case_line, induction_line
+from proofcheck.teaching.grading.comparing import statement_of
+from proofcheck.teaching.setting.layout import Layout, case_line, induction_line
 
 LABELS = {"idea": "The idea", "lemma": "What to use", "link": "The next line"}
 _SEARCH = "try the smallest sizes, and values at the ends of their ranges."

@@ -7,10 +7,10 @@ import pytest
 
 from proofcheck.audit.obligations import Script, export, scripts_of
 from proofcheck.audit.opinion import Answer, opinions
+from proofcheck.checking.session import Session
 from proofcheck.cli import audit as command
 from proofcheck.cli.main import main
-from proofcheck.language.session import Session
-from proofcheck.solver import Solver
+from proofcheck.kernel.solver import Solver
 from proofcheck.syntax.documents import read_document
 from proofcheck.syntax.errors import NOWHERE, InputError
 

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from proofcheck.cli.main import main
-from proofcheck.solver import LimitReached, Solver
+from proofcheck.kernel.solver import LimitReached, Solver
 
 # Z3 ignores its own limits on this, and works on it for minutes.
 RUNAWAY = """lemma hard:

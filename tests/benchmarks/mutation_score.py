@@ -8,7 +8,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from mutation import exp3_mutants, judged
 
-from proofcheck.language.session import Session
+from proofcheck.checking.session import Session
 
 
 def main(stride):

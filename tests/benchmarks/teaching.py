@@ -18,12 +18,12 @@ from pathlib import Path
 
 import psutil
 
-from proofcheck.language.session import Session
+from proofcheck.checking.session import Session
 from proofcheck.syntax.documents import parse_document, read_document, shipped_names
-from proofcheck.teaching.composing import Request
 from proofcheck.teaching.exercises import LEVELS, read_exercise
-from proofcheck.teaching.setting import choose, set_exercise
-from proofcheck.teaching.submissions import mark_text, standard_of
+from proofcheck.teaching.grading.submissions import mark_text, standard_of
+from proofcheck.teaching.setting.choosing import choose, set_exercise
+from proofcheck.teaching.setting.composing import Request
 
 COMMAND = [sys.executable, "-m", "proofcheck"]
 SAVES = 3

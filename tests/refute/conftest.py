@@ -1,6 +1,6 @@
 import pytest
 
-from proofcheck.solver import Solver
+from proofcheck.kernel.solver import Solver
 
 
 @pytest.fixture(scope="session")

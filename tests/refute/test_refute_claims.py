@@ -134,7 +134,7 @@ def test_the_printer_is_for_sides_and_not_for_keys(solver):
 
 def test_the_hash_seed_changes_nothing():
     script = (
-        "from refute_support import *\nfrom proofcheck.solver import Solver\n"
+        "from refute_support import *\nfrom proofcheck.kernel.solver import Solver\n"
         "goal = 'sum(p[i]*a[i]*b[i] for i in 1..k) >= sum(p[i]*a[i] for i in 1..k)*b[1] - c^2'\n"
         "print(refuted(query(goal, DISTRIBUTION), Solver()).values)"
     )

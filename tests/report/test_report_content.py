@@ -5,7 +5,7 @@ import pytest
 from markdown_it import MarkdownIt
 from report_samples import SMALL
 
-from proofcheck.language.session import Session
+from proofcheck.checking.session import Session
 from proofcheck.report import content as c
 from proofcheck.report.material import gather
 from proofcheck.report.outline import Choices, outline

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from proofcheck.runs import wide
-from proofcheck.runs.estimates import confident_mean
-from proofcheck.runs.sampled import check_on_runs
+from proofcheck.runs.judging.estimates import confident_mean
+from proofcheck.runs.judging.quick_check import check_on_runs
+from proofcheck.runs.numbers import wide
 from proofcheck.runs.simulation import simulate
 from proofcheck.syntax.documents import parse_document
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from proofcheck.cli.main import main
-from proofcheck.runs.parameters import evaluate
+from proofcheck.runs.execution.parameters import evaluate
 from proofcheck.runs.run import record
 from proofcheck.runs.simulation import simulate
 from proofcheck.syntax.errors import InputError
@@ -173,7 +173,7 @@ def test_plots(command):
 
 
 def test_the_quick_check_does_not_import_matplotlib():
-    code = "import sys, proofcheck.runs.sampled; sys.exit('matplotlib' in sys.modules)"
+    code = "import sys, proofcheck.runs.judging.quick_check; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 

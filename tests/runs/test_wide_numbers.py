@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from proofcheck.runs import truth, wide
+from proofcheck.runs.numbers import truth, wide
 
 mp = mpmath.mp.clone()
 mp.prec = 400

@@ -1,10 +1,10 @@
 """A small course, so that most tests need not pay for Exp3."""
 
 from proofcheck.syntax.documents import parse_document
-from proofcheck.teaching.composing import Request
 from proofcheck.teaching.exercises import read_exercise
-from proofcheck.teaching.setting import set_exercise
-from proofcheck.teaching.submissions import standard_of
+from proofcheck.teaching.grading.submissions import standard_of
+from proofcheck.teaching.setting.choosing import set_exercise
+from proofcheck.teaching.setting.composing import Request
 
 COURSE = """\
 # Squares

@@ -8,12 +8,12 @@ from teaching_support import COURSE, edited, sheet_of, standard_from
 
 from proofcheck.cli import check
 from proofcheck.cli.main import main
+from proofcheck.cli.watching import saves
 from proofcheck.syntax.documents import read_document
 from proofcheck.syntax.errors import InputError
-from proofcheck.teaching.marks import Fault, Mark, Marked, Status
-from proofcheck.teaching.records import feedback_paths, marks_table
-from proofcheck.teaching.submissions import mark_file
-from proofcheck.teaching.watching import saves
+from proofcheck.teaching.grading.marks import Fault, Mark, Marked, Status
+from proofcheck.teaching.grading.records import feedback_paths, marks_table
+from proofcheck.teaching.grading.submissions import mark_file
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def folder(tmp_path, monkeypatch):
 @pytest.fixture
 def command(folder, capsys, monkeypatch, session):
     """Runs a command line, with the library that the other tests have proved."""
-    monkeypatch.setattr("proofcheck.language.session.Session", lambda **_: session)
+    monkeypatch.setattr("proofcheck.checking.session.Session", lambda **_: session)
     monkeypatch.setattr(session, "suggest", session.suggest)
 
     def run(*arguments):

@@ -1,9 +1,9 @@
 import pytest
 from teaching_support import COURSE, TUNING, edited, sheet_of, standard_from, statuses
 
-from proofcheck.teaching.marks import Offence
-from proofcheck.teaching.records import feedback
-from proofcheck.teaching.submissions import mark_file, mark_text
+from proofcheck.teaching.grading.marks import Offence
+from proofcheck.teaching.grading.records import feedback
+from proofcheck.teaching.grading.submissions import mark_file, mark_text
 
 PRODUCT = "lemma product: 2*a*b <= a^2 + b^2\n    by ?"
 GROWTH = "lemma growth: 1 <= exp(gap)\n    by ?"

@@ -5,17 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from proofcheck.report import content as c
-from proofcheck.report.figures import formulas, games, gap
+from proofcheck.report.figures import games, gap, graphs
 from proofcheck.report.figures.requests import request_of
 from proofcheck.report.material import Material
 from proofcheck.report.prose import message, phrase
-from proofcheck.runs.evaluator import CannotJudge
+from proofcheck.runs.numbers.array_evaluator import CannotJudge
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError
 
 _MAKERS = {
-    "curves": formulas.curves,
-    "bound": formulas.bound,
+    "curves": graphs.curves,
+    "bound": graphs.bound,
     "regret": games.regret,
     "probabilities": games.probabilities,
     "run": games.stepper,

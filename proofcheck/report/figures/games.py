@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from proofcheck.report import content as c
-from proofcheck.report.evidence import values_line
 from proofcheck.report.figures.requests import MOST_CURVES, Request
+from proofcheck.report.folds import values_line
 from proofcheck.report.material import EXAMPLE_ARMS, Material
 from proofcheck.runs import adversaries
-from proofcheck.runs.instance import Instance, instance_of
+from proofcheck.runs.execution.instance import Instance, instance_of
 from proofcheck.runs.run import Run, run_of
 from proofcheck.runs.simulation import Simulation, simulate
 from proofcheck.syntax import expressions as ex

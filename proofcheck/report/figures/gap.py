@@ -15,11 +15,11 @@ from proofcheck.report.figures.games import SEED, instance_for, setting_line
 from proofcheck.report.figures.requests import Request
 from proofcheck.report.material import Material
 from proofcheck.report.reasons import reasons_line
-from proofcheck.runs import wide
-from proofcheck.runs.balls import Array
-from proofcheck.runs.evaluator import CannotJudge, Scope
-from proofcheck.runs.recorded import Recorded
-from proofcheck.runs.recorder import record_runs
+from proofcheck.runs.execution.recorded import Recorded
+from proofcheck.runs.execution.recorder import record_runs
+from proofcheck.runs.numbers import wide
+from proofcheck.runs.numbers.array_evaluator import CannotJudge, Scope
+from proofcheck.runs.numbers.balls import Array
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.claims import Claim, document_claims

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from proofcheck.runs import adversaries
-from proofcheck.runs.model import Model, model_of
-from proofcheck.runs.parameters import constant
+from proofcheck.runs.execution.model import Model, model_of
+from proofcheck.runs.execution.parameters import constant
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.claims import Setting

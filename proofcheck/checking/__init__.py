@@ -1,0 +1,1 @@
+"""Checks a file: the session, its results as data, and why a line fails."""

@@ -1,0 +1,1 @@
+"""Normal forms, and the side conditions that they need."""

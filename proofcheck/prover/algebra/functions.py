@@ -1,0 +1,165 @@
+"""The laws of 1/x, exp, log and sqrt, as they are used to bring a term to normal form.
+
+Each function here takes one step. Products are split apart under 1/x, log and sqrt, and joined
+under exp, so that a monomial holds at most one exponential.
+"""
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+
+from proofcheck import kernel
+from proofcheck.kernel import Theorem
+from proofcheck.kernel.terms import INT, App, Term, num, op, operands, operator_of
+from proofcheck.prover.algebra.polynomials import (
+    Monomial,
+    Polynomial,
+    expand,
+    monomial_term,
+    quotient,
+    single_atom,
+)
+from proofcheck.prover.algebra.side import use
+from proofcheck.prover.context import Context
+from proofcheck.prover.logic import chain, ring
+from proofcheck.prover.subterms import (
+    ONE,
+    ZERO,
+    arguments,
+    as_real,
+    exchange,
+    head_of,
+    is_arithmetic,
+    left_of,
+    subterms,
+)
+
+FUNCTIONS = {"inv": "inverse", "exp": "exp", "log": "log", "sqrt": "sqrt"}
+LARGEST_PRIME = 1_000
+LARGEST_POWER = 20
+Step = tuple[str, tuple[Term, ...]]
+
+
+def simplify_function(context: Context, atom: Term) -> Theorem | None:
+    """One law, for an application of one of `FUNCTIONS` to a normal argument."""
+    name, (argument,) = FUNCTIONS[operator_of(atom)], arguments(atom)
+    steps = _exponential_steps(argument) if name == "exp" else _splitting_steps(name, argument)
+    for law, values in steps:
+        if equation := use(context, law, *values):
+            same = ring(argument, arguments(left_of(equation))[0])
+            return chain(kernel.congruence(head_of(atom), same), equation)
+    return None
+
+
+def _exponential_steps(argument: Term) -> Iterator[Step]:
+    polynomial = expand(argument)
+    if polynomial.value == 0:
+        yield "exp_zero", ()
+    for powers, coefficient in polynomial.sorted():
+        logarithm = operands(monomial_term(powers), "log")
+        if logarithm and coefficient.denominator == 1 and abs(coefficient) <= LARGEST_POWER:
+            sign = 1 if coefficient > 0 else -1
+            rest = polynomial - Polynomial.single(powers, sign)
+            yield ("exp_plus_log" if sign > 0 else "exp_minus_log"), (rest.term(), logarithm[0])
+
+
+def _splitting_steps(name: str, argument: Term) -> Iterator[Step]:
+    polynomial = expand(argument)
+    if polynomial.value is not None:
+        yield from _numeral_steps(name, polynomial.value)
+        return
+    if (inner := FUNCTIONS.get(operator_of(argument))) and inner != "log":
+        # The root of a sum stays in a denominator, where it can still cancel.
+        radicand = arguments(argument)[0]
+        if (name, inner) != ("inverse", "sqrt") or len(expand(radicand).terms) == 1:
+            yield f"{name}_of_{inner}", arguments(argument)
+        return
+    scale = polynomial.sorted()[0][1]
+    scale = scale if name == "inverse" else abs(scale)
+    if scale != 1:
+        yield (
+            f"{name}_product",
+            (num(scale), (polynomial * Polynomial.single((), 1 / scale)).term()),
+        )
+        return
+    for atom, _ in polynomial.common_factor():
+        factor = ((atom, 1),)
+        rest = Polynomial({quotient(each, factor): c for each, c in polynomial.terms.items()})
+        if rest.value is None:
+            yield f"{name}_product", (monomial_term(factor), rest.term())
+
+
+def _numeral_steps(name: str, value: Fraction) -> Iterator[Step]:
+    if value == 1 or (value == 0 and name == "sqrt"):
+        yield f"{name}_{'one' if value else 'zero'}", ()
+    elif value > 0 and value.numerator == 1:
+        yield f"{name}_of_inverse", (num(value.denominator),)
+    elif value > 0:
+        divisors = (each for each in range(2, LARGEST_PRIME) if value.numerator % each == 0)
+        factor = next(divisors, value.numerator)
+        if factor != value:
+            yield f"{name}_product", (num(factor), num(value / factor))
+
+
+def is_indicator(term: Term) -> bool:
+    return operands(term, "if")[1:] == (ONE, ZERO)
+
+
+def simplify_monomial(context: Context, powers: Monomial) -> Theorem | None:
+    """An equation whose left side is a product of some of the monomial's factors."""
+    present = dict(powers)
+    exponentials = [atom for atom in present if operator_of(atom) == "exp"]
+    for atom, exponent in powers:
+        name, args = operator_of(atom), arguments(atom)
+        found = None
+        if name == "inv" and single_atom(args[0]) in present:
+            found = use(context, "inverse_cancels", args[0])
+        elif name == "exp" and (exponent > 1 or len(exponentials) > 1):
+            other = atom if exponent > 1 else next(e for e in exponentials if e is not atom)
+            found = use(context, "exp_add", args[0], arguments(other)[0])
+            found = found and kernel.symmetric(found)
+        elif name == "sqrt" and exponent > 1:
+            found = use(context, "sqrt_square", args[0])
+        elif is_indicator(atom) and exponent > 1:
+            found = _indicator_square(context, atom)
+        elif is_indicator(atom):
+            found = _under_equation(context, atom, present)
+        if found:
+            return found
+    return None
+
+
+def _indicator_square(context: Context, atom: Term) -> Theorem | None:
+    zero_or_one = context.entails([], op("or", op("=", atom, ZERO), op("=", atom, ONE)))
+    return use(context, "zero_or_one_squared", atom, given=[zero_or_one])
+
+
+def _under_equation(context: Context, indicator: Term, factors: Iterable[Term]) -> Theorem | None:
+    """[i = A]·f(A) is [i = A]·f(i)."""
+    sides = operands(arguments(indicator)[0], "=")
+    if (
+        not sides
+        or sides[1].type is not INT
+        or not isinstance(sides[1], App)
+        or is_arithmetic(sides[1])
+    ):
+        return None
+    new, old = sides
+    for factor in factors:
+        if factor is not indicator and old in subterms(factor) and old not in subterms(new):
+            values = [as_real(each) for each in (factor, exchange(factor, old, new))]
+            laws = ("product_sign", "product_with_one")
+            signs = [context.law(law, indicator, each) for law in laws for each in values]
+            goal = op("=", *(op("*", indicator, each) for each in values))
+            return context.smt([each for each in signs if each], goal)
+    return None
+
+
+def split_conditional(context: Context, atom: Term) -> Theorem | None:
+    """`a if c else b` as [c]·a + (1 − [c])·b."""
+    condition, then, otherwise = arguments(atom)
+    weight = op("if", condition, ONE, ZERO)
+    mixture = context.law("zero_or_one_mixture", weight, then, otherwise)
+    if mixture is None:
+        return None
+    value = op("+", op("*", weight, then), op("*", op("-", ONE, weight), otherwise))
+    return context.smt([mixture], op("=", atom, value))

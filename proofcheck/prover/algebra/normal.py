@@ -1,0 +1,199 @@
+"""Normal forms: a number becomes a polynomial in atoms that no law or rule can rewrite."""
+
+from proofcheck import kernel
+from proofcheck.kernel import Theorem
+from proofcheck.kernel.arithmetic import constant
+from proofcheck.kernel.terms import BOOL, REAL, App, Num, Term, Var, op, operator_of
+from proofcheck.prover.algebra import linearity
+from proofcheck.prover.algebra.functions import (
+    FUNCTIONS,
+    is_indicator,
+    simplify_function,
+    simplify_monomial,
+    split_conditional,
+)
+from proofcheck.prover.algebra.matching import all_matches
+from proofcheck.prover.algebra.polynomials import Monomial, Polynomial, expand, quotient
+from proofcheck.prover.algebra.side import by_definition, settle, side
+from proofcheck.prover.budget import GaveUp
+from proofcheck.prover.context import Context
+from proofcheck.prover.facts import Rule
+from proofcheck.prover.logic import chain, is_reflexive, restate, specialized, with_arguments
+from proofcheck.prover.subterms import (
+    OUTCOME,
+    about_integers,
+    arguments,
+    binding,
+    constants,
+    head_of,
+    is_arithmetic,
+    is_number,
+    left_of,
+    order,
+    relation,
+    right_of,
+)
+
+DEEPEST_REWRITE = 60
+
+
+def normal(context: Context, term: Term) -> Theorem:
+    """The equation between the term, a number or a formula, and its normal form."""
+    known = context.normal_forms
+    if term not in known:
+        known[term] = _normal(context, term)
+    return known[term]
+
+
+def normalised(context: Context, theorem: Theorem) -> Theorem:
+    return restate(normal(context, theorem.statement), theorem)
+
+
+def onward(context: Context, equation: Theorem) -> Theorem:
+    """The equation with its right side in normal form."""
+    return chain(equation, normal(context, right_of(equation)))
+
+
+def _normal(context: Context, term: Term) -> Theorem:
+    context.spend()
+    if isinstance(term, Num):
+        return kernel.reflexive(term)
+    if isinstance(term, Var):
+        return rewrite(context, term)
+    if is_number(term):
+        inside = _inside_arithmetic(context, term)
+        return chain(inside, _collected(context, right_of(inside)))
+    plain_function = term.type is not BOOL and term.type is not OUTCOME
+    if not isinstance(term, App) or operator_of(term) == "forall" or plain_function:
+        return kernel.reflexive(term)
+    return _arguments(context, term)
+
+
+def _inside_arithmetic(context: Context, term: Term) -> Theorem:
+    if constant(term) is not None:
+        return kernel.reflexive(term)
+    if not is_arithmetic(term):
+        return context.remember(("atom", term), lambda: _atom(context, term))
+
+    def inside() -> Theorem:
+        return with_arguments(term, [_inside_arithmetic(context, each) for each in arguments(term)])
+
+    return context.remember(("inside", term), inside)
+
+
+def _collected(context: Context, term: Term) -> Theorem:
+    """Multiply out a term whose atoms are normal, and cancel or join the factors that allow it."""
+    pending, done = expand(term), Polynomial({})
+    combination = []
+    while pending.terms:
+        steps = {powers: _monomial_step(context, powers) for powers in pending.terms}
+        done += Polynomial({each: pending.terms[each] for each in steps if not steps[each]})
+        rewritten = Polynomial({})
+        for powers, equation in steps.items():
+            if equation:
+                context.spend()
+                ((factor, scale),) = expand(left_of(equation)).terms.items()
+                rest = Polynomial.single(quotient(powers, factor), pending.terms[powers] / scale)
+                combination.append((rest.term(), equation))
+                rewritten += rest * expand(right_of(equation))
+        pending = rewritten
+    result = done.term(term.type)
+    if result is term:
+        return kernel.reflexive(term)
+    context.spend(1 + len(done.terms) // 4)
+    return kernel.polynomial(op("=", term, result), combination)
+
+
+def _monomial_step(context: Context, powers: Monomial) -> Theorem | None:
+    def step() -> Theorem | None:
+        equation = simplify_monomial(context, powers)
+        return equation and onward(context, equation)
+
+    return context.remember(("monomial", powers), step) if powers else None
+
+
+def _arguments(context: Context, term: Term) -> Theorem:
+    """Normalise the arguments that the author wrote, leaving the givens that come along."""
+    definition = context.definition(term)
+    kept = definition.ambient if definition else 0
+    args = arguments(term)
+    return with_arguments(term, [*args[:kept], *(normal(context, each) for each in args[kept:])])
+
+
+def _atom(context: Context, atom: Term) -> Theorem:
+    """An equation between the atom and a term whose atoms are all normal."""
+    if operator_of(atom) == "if":
+        return _conditional(context, atom)
+    inside = _arguments(context, atom)
+    atom = right_of(inside)
+    if constant(atom) is not None:
+        return inside
+    if (bound := binding(atom)) and head_of(atom) not in context.unfolding:
+        return chain(inside, linearity.normal_binder(context, bound, normal, rewrite))
+    if operator_of(atom) in FUNCTIONS and (step := simplify_function(context, atom)):
+        return chain(inside, onward(context, step))
+    return chain(inside, rewrite(context, atom))
+
+
+def _conditional(context: Context, atom: Term) -> Theorem:
+    condition, then, otherwise = arguments(atom)
+    for assumed, value in ((condition, then), (op("not", condition), otherwise)):
+        if decided := side(context, assumed):
+            return onward(context, context.entails([decided], op("=", atom, value)))
+    inside = with_arguments(atom, [normal(context, each) for each in arguments(atom)])
+    atom = right_of(inside)
+    condition, then, otherwise = arguments(atom)
+    compared = relation(condition)
+    if compared and compared.kind == "!=":
+        turned = op("if", op("=", compared.left, compared.right), otherwise, then)
+    elif compared:
+        sides = [compared.left, compared.right]
+        sides = sorted(sides, key=order) if compared.kind == "=" else sides
+        turned = op("if", op(compared.kind, *sides), then, otherwise)
+    elif operator_of(condition) == "not":
+        turned = op("if", arguments(condition)[0], otherwise, then)
+    else:
+        turned = atom
+    if turned is not atom:
+        return chain(inside, onward(context, context.entails([], op("=", atom, turned))))
+    splits = atom.type is REAL and about_integers(condition) and not is_indicator(atom)
+    if splits and (split := split_conditional(context, atom)):
+        return chain(inside, onward(context, split))
+    return inside
+
+
+def rewrite(context: Context, atom: Term) -> Theorem:
+    """Rewrite a normal atom by a definition or a rule, and normalise what comes out."""
+    step = by_definition(context, atom) if head_of(atom) in context.unfolding else None
+    for rule in context.rules:
+        if step is None and head_of(rule.pattern) is head_of(atom):
+            step = _by_rule(context, rule, atom)
+    if step is None or is_reflexive(step):
+        return kernel.reflexive(atom)
+    budget = context.state.budget
+    if budget.nesting >= DEEPEST_REWRITE:
+        raise GaveUp("rewriting it does not come to an end")
+    budget.nesting += 1
+    try:
+        return onward(context, step)
+    finally:
+        budget.nesting -= 1
+
+
+def _by_rule(context: Context, rule: Rule, atom: Term) -> Theorem | None:
+    if not constants(rule.pattern) <= constants(atom):
+        return None
+    variables = rule.clause.variables
+    for values in all_matches(rule.pattern, atom):
+        if len(values) < len(variables):
+            continue
+        equation = settle(
+            context, specialized(rule.clause.theorem, tuple(values[each] for each in variables))
+        )
+        if equation and left_of(equation) is atom:
+            return equation
+        if equation:
+            same = normal(context.plain(), left_of(equation))
+            if right_of(same) is atom:
+                return chain(kernel.symmetric(same), equation)
+    return None

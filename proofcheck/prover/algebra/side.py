@@ -1,0 +1,289 @@
+"""The quick prover, for side conditions: signs, ranges and linear arithmetic, with no rewriting."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache, partial
+
+from proofcheck import kernel
+from proofcheck.kernel import Theorem
+from proofcheck.kernel.terms import INT, REAL, Term, Var, app, lam, op, operands, operator_of
+from proofcheck.prover.algebra.matching import Targets, instances
+from proofcheck.prover.algebra.polynomials import expand
+from proofcheck.prover.algebra.signs import order_facts, sign_facts
+from proofcheck.prover.budget import LINEAR_RLIMIT
+from proofcheck.prover.context import Context
+from proofcheck.prover.facts import Clause
+from proofcheck.prover.logic import applied, apply, close, cut, ring, specialized
+from proofcheck.prover.subterms import (
+    ONE,
+    ZERO,
+    Binding,
+    about_integers,
+    all_subterms,
+    arguments,
+    atoms,
+    binding,
+    comparisons,
+    constants,
+    is_arithmetic,
+    is_quantified,
+    subterms,
+)
+
+
+def side(context: Context, goal: Term, unfold: bool = False) -> Theorem | None:
+    """The goal, if it is evident. With `unfold`, the context's definitions count too."""
+    found = context.remember(("side", goal), lambda: _side(context, goal, False))
+    if found or not unfold or constants(goal).isdisjoint(context.unfolding):
+        return found
+    return context.remember(("unfolded side", goal), lambda: _side(context, goal, True))
+
+
+def _side(context: Context, goal: Term, unfold: bool) -> Theorem | None:
+    known = context.remember("known", lambda: {each.statement: each for each in context.ground})
+    if goal in known:
+        return known[goal]
+    if unfold or context.evident is None:
+        return _afresh(context, goal, unfold)
+    earlier = context.evident.setdefault(goal, [])
+    in_force = context.remember("in force", lambda: _in_force(context)) if earlier else frozenset()
+    for theorem in earlier:
+        if theorem.hypotheses <= in_force:
+            return theorem
+    if found := _afresh(context, goal, unfold):
+        earlier.append(found)
+    return found
+
+
+def _in_force(context: Context) -> frozenset[Term]:
+    theorems = (*context.ground, *(clause.theorem for clause in context.clauses))
+    laws = frozenset(each.statement for each in context.library.values())
+    return laws.union(*(theorem.hypotheses for theorem in theorems))
+
+
+def _afresh(context: Context, goal: Term, unfold: bool) -> Theorem | None:
+    if predicate := operands(goal, "forall"):
+        assert predicate[0].type.argument is not None
+        inner, variable = context.fresh(predicate[0].type.argument)
+        found = side(inner, app(predicate[0], variable), unfold)
+        return found and kernel.generalize(variable, found)
+    if (parts := operands(goal, "->")) and (is_quantified(goal) or not about_integers(goal)):
+        found = side(context.assuming(parts[0]), parts[1], unfold)
+        return found and kernel.discharge(parts[0], found)
+    if about_integers(goal) and all(isinstance(atom, Var) for atom in atoms(goal)):
+        return _between_integers(context, goal)
+    equations = _unfoldings(context, goal) if unfold else []
+    unfolded = [equation.statement for equation in equations]
+    clauses = [each for each in context.clauses if not any(map(is_quantified, each.guards))]
+    # Where A[t] = i is known, a fact about A[t] is one about i.
+    same = [each.statement for each in context.ground if _equates_integers(each.statement)]
+    facts = [*context.ground, *equations, *_instances(context, clauses, [goal, *unfolded, *same])]
+    relevant = set(connected(goal, facts))
+    facts = [each for each in facts if each in relevant or not _is_about_reals(each.statement)]
+    near = all_subterms([goal, *(fact.statement for fact in facts if fact in relevant)])
+    facts += sign_facts(context, near) + order_facts(context, near) + _expansions(near)
+    if not _is_unheard_of(goal, facts) and (found := context.smt(facts, goal)):
+        return found
+    # The sums in the facts are left out: they would come up again inside each other.
+    more = binder_signs(context, all_subterms([goal, *unfolded]), unfold)
+    return context.smt(facts + more, goal) if more else None
+
+
+def _is_unheard_of(goal: Term, facts: Sequence[Theorem]) -> bool:
+    """Whether it asks for the sign of an atom that no fact mentions, which Z3 cannot know."""
+    match arguments(goal):
+        case (atom, zero) if zero is ZERO and atoms(atom) == (atom,) and operator_of(atom) != "if":
+            return not any(atom in subterms(fact.statement) for fact in facts)
+    return False
+
+
+def _is_about_reals(statement: Term) -> bool:
+    """Whether it compares real variables, and so bears on a goal only through them."""
+    unknown = atoms(statement)
+    return bool(unknown) and all(isinstance(each, Var) and each.type is REAL for each in unknown)
+
+
+def _equates_integers(statement: Term) -> bool:
+    return operator_of(statement) == "=" and about_integers(statement)
+
+
+def _between_integers(context: Context, goal: Term) -> Theorem | None:
+    """The same few questions about ranges come up in every proof, so their answers are kept."""
+
+    def known() -> dict[Term, Theorem]:
+        facts = [
+            fact
+            for fact in context.ground
+            if any(each.left.type is INT for each in comparisons(fact.statement))
+        ]
+        facts += sign_facts(context, all_subterms(fact.statement for fact in facts))
+        return {fact.statement: fact for fact in facts}
+
+    everything = context.remember("integer facts", known)
+    facts = {each: everything[each] for each in _sharing_variables(goal.free, tuple(everything))}
+    answers, key = context.state.integer_answers, (goal, *facts)
+    context.spend(4)
+    if key not in answers:
+        premises = [kernel.assume(statement) for statement in facts]
+        answers[key] = kernel.smt(context.state.solver, premises, goal, "linear", LINEAR_RLIMIT)
+    found = answers[key]
+    if found is None:
+        return None
+    # A fact that is a hypothesis here already stands as it is.
+    derived = [each for statement, each in facts.items() if statement not in each.hypotheses]
+    return cut(found, derived)
+
+
+@lru_cache(maxsize=1 << 12)
+def _sharing_variables(variables: frozenset[Var], statements: tuple[Term, ...]) -> list[Term]:
+    """The statements that are tied to the variables, directly or through each other."""
+    near = [each for each in statements if not variables.isdisjoint(each.free)]
+    reached = variables.union(*(each.free for each in near))
+    return near if reached == variables else _sharing_variables(reached, statements)
+
+
+def connected(goal: Term, facts: Sequence[Theorem]) -> list[Theorem]:
+    """The facts that share a real atom with the goal, directly or through each other."""
+    reached = set(subterms(goal))
+    waiting, found = list(facts), []
+    while new := [each for each in waiting if not reached.isdisjoint(_real_atoms(each.statement))]:
+        found += new
+        waiting = [each for each in waiting if each not in new]
+        reached.update(all_subterms(each.statement for each in new))
+    return found
+
+
+def nearby(goal: Term, facts: Sequence[Theorem]) -> list[Term]:
+    """The subterms of the goal and of the facts that bear on it."""
+    return all_subterms([goal, *(fact.statement for fact in connected(goal, facts))])
+
+
+def _real_atoms(statement: Term) -> Iterator[Term]:
+    return (atom for atom in atoms(statement) if atom.type is not INT)
+
+
+def _expansions(terms: Sequence[Term]) -> list[Theorem]:
+    """Small products multiplied out, so that x*y meets y*x."""
+    products = [term for term in terms if operator_of(term) == "*" and _is_small_product(term)]
+    pairs = ((term, expand(term).term(term.type)) for term in products)
+    return [ring(term, expanded) for term, expanded in pairs if term is not expanded]
+
+
+def _is_small_product(term: Term) -> bool:
+    parts = [part for part in subterms(term) if is_arithmetic(part)]
+    return len(parts) <= 8 and all(operator_of(part) != "^" for part in parts)
+
+
+def _instances(context: Context, clauses: Sequence[Clause], terms: list[Term]) -> list[Theorem]:
+    targets = Targets(terms)
+    found = [
+        specialized(clause.theorem, values)
+        for clause in clauses
+        for values in instances(clause, targets)
+    ]
+    context.spend(len(found))
+    return found
+
+
+def _unfoldings(context: Context, goal: Term) -> list[Theorem]:
+    """The equations of the definitions in the goal, and of those in them. A recursion goes once."""
+    found: dict[Term, Theorem] = {}
+    terms = [goal]
+    clauses = definition_clauses(context)
+    while terms:
+        new = _instances(context, clauses, terms)
+        terms = [each.statement for each in new if each.statement not in found]
+        found.update((each.statement, each) for each in new)
+        clauses = [clause for clause in clauses if not clause.guards]
+    return list(found.values())
+
+
+def definition_clauses(context: Context) -> list[Clause]:
+    definitions = map(context.definition, context.unfolding)
+    return [clause for each in definitions if each for clause in each.equations]
+
+
+def binder_signs(context: Context, terms: Iterable[Term], unfold: bool = False) -> list[Theorem]:
+    """The signs of the sums, products and expectations among the terms, from their bodies'."""
+    facts = []
+    for term in terms:
+        if bound := binding(term):
+            find = partial(_binder_sign, context, bound, unfold)
+            facts.append(context.remember(("sign", term, unfold), find))
+    return [fact for fact in facts if fact]
+
+
+def _binder_sign(context: Context, bound: Binding, unfold: bool) -> Theorem | None:
+    inner, variable, introduced = context.under(bound)
+    inner = inner.using("signs")
+    body = app(bound.function, variable)
+    for relation, law in ((">", "positive"), (">=", "nonnegative"), ("<=", "nonpositive")):
+        if f"{bound.kind}_{law}" in context.library:
+            # Each unfolding can bring in more sums, so one under a sum is the last.
+            termwise = side(
+                inner, op(relation, body, ZERO), unfold and "signs" not in context.methods
+            )
+            if found := termwise and use(
+                context,
+                f"{bound.kind}_{law}",
+                *bound.frame,
+                bound.function,
+                given=[close(termwise, introduced)],
+            ):
+                return found
+        if law == "positive" and bound.kind == "sum" and (found := _weighted(context, bound)):
+            return found
+    return None
+
+
+def _weighted(context: Context, bound: Binding) -> Theorem | None:
+    """Σ p·x is positive if each x is, and the weights p are nonnegative and sum to 1."""
+    for fact in context.ground:
+        sides = operands(fact.statement, "=")
+        weights = binding(sides[0]) if sides and sides[1] is ONE else None
+        if weights and (weights.kind, weights.frame) == ("sum", bound.frame):
+            values = (*bound.frame, bound.function, weights.function)
+            positive = context.entails([fact], op(">", sides[0], ZERO))
+            if found := use(context, "sum_positive_somewhere", *values, given=[positive]):
+                return found
+    return None
+
+
+def settle(context: Context, theorem: Theorem, given: Sequence[Theorem] = ()) -> Theorem | None:
+    """The theorem's conclusion, if each premise is among `given` or is evident."""
+    supplied = {each.statement: each for each in given}
+    while parts := operands(theorem.statement, "->"):
+        premise = supplied.get(parts[0]) or side(context, parts[0])
+        if premise is None:
+            return None
+        theorem = apply(theorem, premise)
+    return theorem
+
+
+def use(context: Context, law: str, *values: Term, given: Sequence[Theorem] = ()) -> Theorem | None:
+    """The conclusion of a law of the library at the values."""
+    theorem = context.library.get(law)
+    for value in values:
+        theorem = theorem and settle(context, theorem, given)
+        theorem = theorem and specialized(theorem, (value,))
+    return theorem and settle(context, theorem, given)
+
+
+def across(context: Context, bound: Binding, termwise: Theorem) -> Theorem | None:
+    """From `a = b`, `a <= b` or `a < b` under the binder, the same between the two totals."""
+    _, variable, introduced = context.under(bound)
+    law = {"=": "congruent", "<=": "monotone", "<": "strict"}[operator_of(termwise.statement)]
+    functions = (lam(variable, each) for each in arguments(termwise.statement))
+    given = [close(termwise, introduced)]
+    return use(context, f"{bound.kind}_{law}", *bound.frame, *functions, given=given)
+
+
+def by_definition(context: Context, term: Term) -> Theorem | None:
+    """The equation that unfolds the term's head, if it is evident which one does."""
+    definition = context.definition(term)
+    for clause in definition.equations if definition else ():
+        count, args = len(clause.variables), arguments(term)
+        if count <= len(args):
+            instance = specialized(clause.theorem, args[:count])
+            if equation := settle(context, instance) if clause.guards else instance:
+                return applied(equation, *args[count:]) if args[count:] else equation
+    return None

@@ -1,0 +1,168 @@
+"""A goal that a proof is being drafted for, and the checking of drafts."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+
+from proofcheck.kernel import Theorem
+from proofcheck.kernel.solver import LimitReached
+from proofcheck.kernel.terms import Term, Type, Var
+from proofcheck.language.entries import open_statement
+from proofcheck.language.plans import Planner
+from proofcheck.language.readback import read_back
+from proofcheck.language.scope import Scope
+from proofcheck.prover.budget import LINE_WORK, OutOfWork
+from proofcheck.prover.context import Context
+from proofcheck.prover.proofs.checker import ProofChecker
+from proofcheck.prover.tactics.prove import DIRECT, FULL, Effort
+from proofcheck.syntax import expressions as ex
+from proofcheck.syntax import tree
+from proofcheck.syntax.errors import InputError, Position
+from proofcheck.syntax.parser import parse_block, parse_expression
+from proofcheck.syntax.printer import show
+
+Proof = list[str]
+SEARCH_WORK = 90_000
+TRY_WORK = 5_000
+# Z3 proves a draft in hundredths of a second, or hardly ever.
+TRY_SECONDS = 3.0
+_HERE = Position("<auto>", 1, 1)
+
+
+@dataclass
+class SearchBudget:
+    """The work that the whole search has left."""
+
+    work: int = SEARCH_WORK
+    started: float = field(default_factory=time.monotonic)
+
+
+def by(*reasons: str) -> Proof:
+    return [f"by {', '.join(reasons) or 'algebra'}"]
+
+
+def under(header: str, proof: Proof) -> Proof:
+    """A `have` or a `case` with its proof, on one line if that is a lone `by`."""
+    if len(proof) == 1 and proof[0].startswith("by "):
+        return [f"{header} {proof[0]}"]
+    return [header, *(f"    {line}" for line in proof)]
+
+
+def _tidied(expr: ex.Expr) -> ex.Expr:
+    """A normal form as one would write it: `a - b/2` for `a + -0.5*b`."""
+    match expr := ex.map_children(expr, _tidied):
+        case ex.Binary("*", ex.Negate(scale), rest):
+            return ex.Negate(_tidied(ex.Binary("*", scale, rest)))
+        case ex.Binary("*", ex.Number(1), rest):
+            return rest
+        case ex.Binary("*", ex.Number(scale), rest) if scale.denominator > 1:
+            top = _tidied(ex.Binary("*", ex.Number(Fraction(scale.numerator)), rest))
+            return ex.Binary("/", top, ex.Number(Fraction(scale.denominator)))
+        case ex.Binary("*", left, ex.Binary("*" | "/" as sign, middle, right)):
+            return ex.Binary(sign, _tidied(ex.Binary("*", left, middle)), right)
+        case (
+            ex.Binary("*", left, ex.Number(1))
+            | ex.Binary("/", left, ex.Number(1))
+            | ex.Binary("+", left, ex.Number(0))
+        ):
+            return left
+        case ex.Binary("+", left, ex.Negate(right)):
+            return ex.Binary("-", left, right)
+    return expr
+
+
+@dataclass(frozen=True)
+class Task:
+    """`text` is to be proved in `scope`. `depth` counts the steps from the author's goal."""
+
+    checker: ProofChecker
+    scope: Scope
+    text: ex.Expr
+    budget: SearchBudget
+    depth: int = 0
+
+    @cached_property
+    def goal(self) -> Term:
+        return open_statement(self.scope, self.text).target.term
+
+    @cached_property
+    def context(self) -> Context:
+        """Every fact in sight, named or not."""
+        context = self.checker.file
+        for hypothesis in self.scope.hypotheses:
+            context = context.assuming(hypothesis.term)
+        return context
+
+    @cached_property
+    def named(self) -> list[str]:
+        names = (each.name for each in self.scope.hypotheses if each.name)
+        return [name for name in dict.fromkeys(names) if " " not in name]
+
+    def show(self, term: Term, scope: Scope | None = None) -> str:
+        return show(_tidied(read_back(scope or self.scope, term)))
+
+    def unused(self, *wishes: str) -> str:
+        """The first of the names that means nothing here yet."""
+        taken = {*self.scope.symbols, *self.scope.taken, *self.scope.own, *self.named}
+        taken |= {part.name for part in ex.walk(self.text) if isinstance(part, ex.Name)}
+        numbered = (f"{wishes[0]}{number}" for number in range(2, len(taken) + 3))
+        return next(name for name in (*wishes, *numbered) if name not in taken)
+
+    def variable(self, type: Type, *wishes: str) -> tuple[Scope, Var]:
+        return self.scope.bind(self.unused(*wishes), type, _HERE)
+
+    def part(self, statement: str) -> Task:
+        """The task of proving another statement here."""
+        opened = open_statement(self.scope, parse_expression(statement, _HERE))
+        return Task(self.checker, opened.scope, opened.text, self.budget, self.depth + 1)
+
+    def knowing(self, statement: str, name: str | None = None) -> Task:
+        """This task after a `have`, or inside a `case`."""
+        term = open_statement(self.scope, parse_expression(statement, _HERE)).statement
+        return replace(self, scope=self.scope.assuming(term, name))
+
+    def restated(self, statement: str) -> Task:
+        """As `part`, for a statement that is no guess: it holds if this task's does."""
+        return replace(self.part(statement), depth=self.depth)
+
+    def works(self, proof: Proof, efforts: Sequence[Effort] = DIRECT, work: int = TRY_WORK) -> bool:
+        """Whether a draft checks. One on which Z3 runs away is just another that does not."""
+        prover = self.checker.prover
+        if self.budget.work < 0:
+            raise OutOfWork
+        if time.monotonic() - self.budget.started > prover.seconds:
+            raise LimitReached(f"the time limit of {prover.seconds:g} s")
+        before, prover.solver.seconds = prover.spent, min(prover.seconds, TRY_SECONDS)
+        try:
+            return self.check(proof, efforts, work) is not None
+        except LimitReached:
+            return False
+        finally:
+            prover.solver.seconds = prover.seconds
+            self.budget.work -= prover.spent - before + 20
+            # Drafting takes some normalising of its own, which has a line's budget.
+            prover.allow()
+
+    def first(self, proofs: Iterable[Proof]) -> Proof | None:
+        """The first of some drafts that are expected to check, and so are given more room."""
+        return next((proof for proof in proofs if self.works(proof, FULL, 3 * TRY_WORK)), None)
+
+    def check(
+        self, proof: Proof, efforts: Sequence[Effort] = FULL, work: int = LINE_WORK
+    ) -> tuple[ProofChecker, Theorem] | None:
+        branch = self.checker.branch(work, efforts)
+        try:
+            (lemma,) = parse_block(under("lemma draft: 0 = 0", [*proof, ""]), _HERE, None)
+            assert isinstance(lemma, tree.Lemma)
+            goal = Planner(self.checker.entry, _HERE).goal(self.scope, {}, self.text, lemma.proof)
+        except InputError:
+            return None  # Such as a law that this file has withheld.
+        theorem = branch.goal(goal)
+        for outcome in branch.lines:
+            if isinstance(outcome.trouble, LimitReached):
+                raise outcome.trouble
+        return (branch, theorem) if theorem and branch.sound else None

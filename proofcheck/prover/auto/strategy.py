@@ -1,0 +1,163 @@
+"""The order in which `by auto` tries its methods."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations, islice
+
+from proofcheck import kernel
+from proofcheck.kernel import Theorem
+from proofcheck.kernel.terms import Var, operator_of
+from proofcheck.language.elaborate import Meaning
+from proofcheck.language.entries import open_statement
+from proofcheck.language.plans import Line
+from proofcheck.prover.auto import calculus, samples, sums
+from proofcheck.prover.auto.drafts import Proof, SearchBudget, Task, by, under
+from proofcheck.prover.budget import GaveUp, OutOfWork
+from proofcheck.prover.logic import apply
+from proofcheck.prover.proofs.checker import ProofChecker
+from proofcheck.prover.proofs.quick_refute import plainly_false
+from proofcheck.prover.proofs.suggestions import candidates, signature
+from proofcheck.prover.subterms import ONE, ZERO, arguments, binding, relation, subterms
+from proofcheck.prover.tactics.prove import DIRECT, FULL, LIGHT, Effort
+
+DEEPEST = 4
+MOST_CITED = 10
+MOST_STARTS = 2
+# Polynomial and rational bounds on exp and log, ever tighter. With them Z3 sees only polynomials.
+BOUNDS = (
+    calculus.TANGENTS,
+    {"exp": ["exp_cubic_bounds"], "log": ["log_second_bounds"]},
+    {"exp": ["exp_seventh_bounds"], "log": ["log_third_bounds"]},
+)
+
+
+def search(checker: ProofChecker, line: Line) -> tuple[ProofChecker, Theorem, str] | None:
+    """A proof of the line, as the checker that checked it, the theorem and the text."""
+    if plainly_false(checker.entry, line.claim_at, checker.prover.solver):
+        return None
+    checker.prover.allow()
+    task = Task(checker, line.place.scope, line.place.text, SearchBudget())
+    try:
+        proof = _Search(line).solve(task)
+    except OutOfWork:
+        return None
+    checked = proof and task.check(proof)
+    if not proof or not checked:
+        return None
+    branch, theorem = checked
+    # A statement about the outcome was proved for all outcomes, and is wanted for this one.
+    for each in open_statement(task.scope, task.text).introduced:
+        theorem = apply(theorem, each if isinstance(each, Var) else kernel.assume(each))
+    assert line.meaning is not None
+    return branch, checker.file.entails([theorem], line.meaning.term), "\n".join(proof)
+
+
+class _Search:
+    def __init__(self, line: Line) -> None:
+        self.line = line
+
+    def solve(self, task: Task) -> Proof | None:
+        if operator_of(task.goal) == "and":
+            return self._conjunction(task)
+        try:
+            if self._seems_false(task):
+                return None
+            is_scalar = task.depth > 0 or not any(map(binding, subterms(task.goal)))
+            drafts = self._for_numbers(task) if is_scalar else self._for_totals(task)
+            return next(filter(None, drafts), None)
+        except GaveUp:
+            return None
+
+    def _seems_false(self, task: Task) -> bool:
+        """Only the search's own guesses are dropped on such grounds."""
+        goal = relation(task.goal)
+        if task.depth == 0 or goal is None or goal.kind not in ("<", "<="):
+            return False
+        points = samples.points(task.goal, calculus.known_facts(task))
+        return any(samples.is_negative(goal.gap, point) for point in points)
+
+    def _conjunction(self, task: Task) -> Proof | None:
+        if task.works(by(*task.named), LIGHT):
+            return by(*task.named)
+        proof: Proof = []
+        for part in map(task.show, arguments(task.goal)):
+            inner = self.solve(task.restated(part))
+            if inner is None:
+                return None
+            proof += under(f"have {part}", inner)
+        return proof
+
+    def _for_numbers(self, task: Task) -> Iterator[Proof | None]:
+        names = self._reasons(task)
+        yield self._with_one_of(task, ["algebra", *names], DIRECT[:1])
+        yield self._with_one_of(task, ["algebra"], DIRECT)
+        yield self._by_bounds(task, BOUNDS[:1])
+        if task.depth == 0:
+            yield self._with_one_of(task, self._own(task, names), LIGHT)
+            yield calculus.by_logarithms(task, self.solve)
+        curves = calculus.curves(task) if task.depth < DEEPEST else []
+        for curve in curves:
+            for start in islice(curve.starts(), MOST_STARTS):
+                for slope in curve.slopes():
+                    yield calculus.by_derivative(task, curve, start, slope, self.solve)
+        yield self._by_bounds(task, BOUNDS[1:])
+        for curve in curves:
+            for place in dict.fromkeys([*curve.critical_points(), ZERO, ONE]):
+                if curve.splits(place):
+                    yield calculus.by_cases(task, curve, place, self.solve)
+        if task.depth == 0:
+            yield self._with_one_of(task, ["algebra", *names], FULL)
+
+    def _for_totals(self, task: Task) -> Iterator[Proof | None]:
+        names = self._reasons(task)
+        yield self._with_one_of(task, ["algebra", *names], DIRECT[:1])
+        yield self._with_one_of(task, ["algebra"], LIGHT)
+        yield self._with_one_of(task, self._own(task, names), LIGHT)
+        for method in (
+            sums.by_each,
+            sums.termwise,
+            sums.by_tangent,
+            sums.by_exponentiating,
+            sums.by_log_of_product,
+            sums.by_induction,
+            sums.by_cauchy_schwarz,
+        ):
+            yield method(task, self.solve)
+        yield self._with_one_of(task, ["algebra"], FULL)
+        yield self._with_one_of(task, names, LIGHT)
+        pairs = (f"{first}, {second}" for first, second in combinations(names[:5], 2))
+        yield self._with_one_of(task, list(pairs), LIGHT[:2])
+
+    def _reasons(self, task: Task) -> list[str]:
+        place = replace(self.line.place, scope=task.scope)
+        names = candidates(replace(self.line, place=place, meaning=Meaning(task.goal)))
+        tight = {name for table in BOUNDS[1:] for names in table.values() for name in names}
+        return [name for name in names if name not in task.named and name not in tight][:MOST_CITED]
+
+    def _own(self, task: Task, names: list[str]) -> list[str]:
+        """The file's own results and methods, alone and then all at once."""
+        own = [name for name in names if name not in task.checker.entry.library.entries]
+        both = [f"{name}, definition" for name in own[1:]] if "definition" in own else []
+        return [*own, *both, *([", ".join(own)] if len(own) > 2 else [])]
+
+    def _with_one_of(self, task: Task, names: list[str], efforts: Sequence[Effort]) -> Proof | None:
+        """One line, with the named facts in sight and one of these as its reasons."""
+        for name in names:
+            reasons = [each for each in (*name.split(", "), *task.named) if each != "algebra"]
+            if task.works(by(*reasons), efforts):
+                return _trimmed(task, reasons, efforts)
+        return None
+
+    def _by_bounds(self, task: Task, tables: Sequence[dict[str, list[str]]]) -> Proof | None:
+        present = signature(task.goal)
+        groups = (
+            [name for each in table if each in present for name in table[each]] for table in tables
+        )
+        return self._with_one_of(task, [", ".join(group) for group in groups if group], DIRECT)
+
+
+def _trimmed(task: Task, reasons: list[str], efforts: Sequence[Effort]) -> Proof:
+    for reason in list(reasons) if len(reasons) > 1 else ():
+        fewer = [each for each in reasons if each != reason]
+        reasons = fewer if fewer and task.works(by(*fewer), efforts) else reasons
+    return by(*reasons)

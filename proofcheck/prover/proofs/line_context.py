@@ -1,0 +1,158 @@
+"""Sets out the facts that each line may use, and hands the line to the automation."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import takewhile
+
+from proofcheck import kernel
+from proofcheck.kernel import Theorem
+from proofcheck.kernel.solver import Solver
+from proofcheck.kernel.terms import Const, Term, operands
+from proofcheck.language.entries import Entry, Module
+from proofcheck.language.modules import library_modules
+from proofcheck.language.scope import Recipe, Scope
+from proofcheck.prover.algebra.matching import Targets, instances, unknowns
+from proofcheck.prover.algebra.rewriting import rewriting
+from proofcheck.prover.algebra.side import settle
+from proofcheck.prover.budget import LINE_WORK, Budget
+from proofcheck.prover.context import Context, ProverState
+from proofcheck.prover.facts import Definition
+from proofcheck.prover.logic import apply
+from proofcheck.prover.proofs.citations import Citation, Reasons, cited_facts, facts_of
+from proofcheck.prover.tactics.derivative import by_derivative
+from proofcheck.prover.tactics.prove import Effort, prove_line
+from proofcheck.prover.tactics.readings import unfolding_choices
+
+# What holds of any draw, and is used without being cited.
+_PROCESS_LAWS = (
+    *("drawn_has_positive_probability", "possible_earlier", "possible_at_start"),
+    *("probabilities_nonnegative", "probabilities_total"),
+)
+
+
+class Prover:
+    """One solver, and what has been derived with it that many proofs share."""
+
+    def __init__(self, solver: Solver) -> None:
+        self.solver, self.seconds = solver, solver.seconds
+        foundation = library_modules()[-1].scope
+        self._foundation = foundation.recipes
+        self._laws = {
+            e.name: e.assumed for each in library_modules() for e in each.by_name.values()
+        }
+        # Two files can define one constant, and write its equations in different terms.
+        self._definitions: dict[Recipe, Definition] = {}
+        self._files: dict[Hashable, Context] = {}
+        self._earlier_work = 0
+        self._state = ProverState(solver, Budget(solver.seconds), foundation.vocabulary)
+
+    def forget_files(self) -> None:
+        self._files.clear()
+        self._definitions = {r: d for r, d in self._definitions.items() if self._is_foundation(r)}
+
+    def allow(self, work: int = LINE_WORK) -> None:
+        """Start a new line's budget."""
+        self._earlier_work = self.spent
+        self._state.budget = Budget(self.seconds, work)
+
+    @property
+    def spent(self) -> int:
+        """All the work that has been done here."""
+        return self._earlier_work + self._state.budget.spent
+
+    def _definition(self, module: Module, constant: Const) -> Definition | None:
+        recipe = module.scope.recipes.get(constant)
+        if recipe is None:
+            return None
+        if recipe not in self._definitions:
+            # What a line may do must not depend on whether it is the first to need this.
+            budget, self._state.budget = self._state.budget, Budget(self.seconds)
+            try:
+                derived = recipe.derive(self._blank(module, self._laws))
+            finally:
+                self._state.budget = budget
+            self._definitions[recipe] = replace(derived, foundation=self._is_foundation(recipe))
+        return self._definitions[recipe]
+
+    def _is_foundation(self, recipe: Recipe) -> bool:
+        return self._foundation.get(recipe.constant) is recipe
+
+    def _blank(self, module: Module, laws: Mapping[str, Theorem]) -> Context:
+        return Context(self._state, laws, partial(self._definition, module))
+
+    def file_context(self, entry: Entry, helpers: Sequence[Entry] = ()) -> Context:
+        """The file's unnamed hypotheses and standing results, in a context of the entry's own."""
+        standing = (*helpers, *entry.standing)
+        key = (entry.module, entry.library, entry.outer.hypotheses, entry.scope.settled, standing)
+        if key not in self._files:
+            self.allow()
+            hypotheses = (each.term for each in entry.outer.hypotheses if not each.name)
+            context = self._blank(entry.module, entry.library.theorems)
+            context = context.knowing(map(kernel.assume, hypotheses), cited=True)
+            results = (next(facts_of(Citation(each), entry, entry.outer)) for each in standing)
+            context = context.knowing(results)
+            context = rewriting(context.knowing(_process_facts(context, entry.scope)))
+            quantified = takewhile(lambda rule: rule.clause.variables, context.rules)
+            self._files[key] = replace(context, standing_rules=len(list(quantified)))
+        return replace(self._files[key], evident={})
+
+
+def _process_facts(context: Context, scope: Scope) -> list[Theorem]:
+    process = scope.process
+    if process is None or not scope.settled:
+        return []
+    # An algorithm's quantities come with their own laws on what they depend on.
+    names = _PROCESS_LAWS if process.action else (*_PROCESS_LAWS, "probabilities_adapted")
+    laws = (context.law(name, process.n, process.k, process.p) for name in names)
+    stated = {fact.statement: fact for fact in context.ground}
+    pairs = ((law, stated.get(operands(law.statement, "->")[0])) for law in laws if law)
+    return [apply(law, premise) for law, premise in pairs if premise]
+
+
+def local_context(file: Context, entry: Entry, scope: Scope) -> Context:
+    context = file
+    for hypothesis in scope.hypotheses[len(entry.outer.hypotheses) :]:
+        if not hypothesis.name:
+            context = context.assuming(hypothesis.term)
+    return context
+
+
+def _with_obligations(context: Context, obligations: Sequence[Theorem]) -> Context:
+    """One that arose under a sum, but does not mention its index, holds outside it too."""
+    informed = context.knowing(obligations)
+    outside = [
+        settle(context, apply(clause.theorem, *values))
+        for clause in informed.clauses[len(context.clauses) :]
+        if not unknowns(clause.conclusion)
+        for values in instances(clause, Targets([]), guess=True)[:1]
+    ]
+    return informed.knowing(filter(None, outside))
+
+
+def attempt(
+    context: Context,
+    entry: Entry,
+    scope: Scope,
+    goal: Term,
+    reasons: Reasons,
+    efforts: Sequence[Effort],
+) -> Theorem | None:
+    """The goal from the reasons. `by derivative` raises `Stuck` to say which part fails."""
+    if reasons.obligations:
+        context = _with_obligations(context.apart(), reasons.obligations)
+    for method in sorted(reasons.methods & {"draw", "tower", "known", "logs", "induction"}):
+        context = context.using(method)
+    prove = partial(
+        prove_line,
+        cited=cited_facts(reasons, entry, scope),
+        definitions=reasons.definitions,
+        any_definition="definition" in reasons.methods,
+        efforts=efforts,
+    )
+    if not reasons.derivatives:
+        return prove(context, goal)
+    unfolding = reasons.definitions
+    if "definition" in reasons.methods:
+        unfolding = unfolding_choices(context, goal, unfolding)[-1]
+    return by_derivative(context, goal, reasons.derivatives, prove, unfolding)

@@ -1,0 +1,107 @@
+"""Finds the reasons that would close a line, by trying them."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from proofcheck.kernel.terms import App, Const, Lam, Op, Term
+from proofcheck.language.entries import Entry
+from proofcheck.language.plans import LINK, Line
+from proofcheck.prover.proofs.checker import ProofChecker
+from proofcheck.prover.proofs.citations import resolve, visible
+from proofcheck.prover.subterms import constants
+from proofcheck.prover.tactics.prove import FULL, LIGHT, Effort
+from proofcheck.syntax import tree
+
+WORK = 2_000
+TOTAL_WORK = 25_000
+MOST_TRIED = 14
+_TELLING = ("exp", "log", "sqrt")
+
+
+def suggestions(checker: ProofChecker, line: Line) -> tuple[str, ...]:
+    """A list of reasons that closes the line when it is added after `by`; or nothing."""
+    if line.meaning is None or line.kind == "cases" or checker.entry.kind == "definition":
+        return ()
+    if "auto" in line.resolved.methods:
+        return ()
+    written = {reason.name for reason in line.reasons}
+    names = [name for name in candidates(line) if name not in written][:MOST_TRIED]
+    closes = partial(_closes, checker, line)
+    limit = checker.prover.spent + TOTAL_WORK
+    for needed, efforts in _guesses(checker, names):
+        if checker.prover.spent > limit:
+            break
+        if closes(needed, efforts):
+            for name in list(needed) if len(needed) > 1 else ():
+                fewer = [each for each in needed if each != name]
+                needed = fewer if fewer and closes(fewer, efforts) else needed
+            return (", ".join(needed),)
+    return ()
+
+
+def _guesses(
+    checker: ProofChecker, names: list[str]
+) -> Iterator[tuple[list[str], Sequence[Effort]]]:
+    """Each reason alone, cheaply and then less so; then each with the file's own definitions."""
+    for efforts in (LIGHT[:1], LIGHT[1:2]):
+        yield from (([name], efforts) for name in names)
+    assumed = [each.name for each in checker.entry.scope.hypotheses if each.name in names]
+    usual = [name for name in ("definition", *assumed) if name and name in names]
+    yield from ((usual, FULL),) if usual else ()
+    others = [name for name in names if name not in usual and name not in ("draw", "tower")]
+    for name in others if usual else ():
+        yield [*usual, name], LIGHT[:2]
+    # The usual shape of a step: a law of the library, and a result that supplies its premise.
+    library = checker.entry.library.entries
+    for law in [name for name in others if name in library][:3]:
+        yield [law, *(name for name in others if name not in library)], LIGHT[:2]
+
+
+def _closes(checker: ProofChecker, line: Line, names: list[str], efforts: Sequence[Effort]) -> bool:
+    assert line.meaning is not None
+    reasons = line.resolved | resolve(line.place, map(tree.Reason, names))
+    branch = checker.branch(WORK, efforts)
+    job = partial(branch.prove, line.place.scope, line.meaning.term, reasons)
+    return bool(branch.tried(job)[0])
+
+
+def candidates(line: Line) -> Iterator[str]:
+    """Reasons that might bear on the line: methods, named facts, then results, nearest first."""
+    assert line.meaning is not None
+    entry, scope = line.place.entry, line.place.scope
+    hypotheses = [each.term for each in scope.hypotheses[len(entry.outer.hypotheses) :]]
+    stated = signature(line.meaning.term)
+    present = stated.union(*map(signature, hypotheses))
+    own = [each for each in constants(line.meaning.term) if each.name in scope.own]
+    if own:
+        yield "definition"
+    if "expect" in stated:
+        yield from ("draw", "tower")
+    yield from (each.name for each in reversed(scope.hypotheses) if each.name and each.name != LINK)
+    present = present.union(*(signature(each.body) for each in own))
+    results = [each for each in visible(entry).values() if each not in entry.standing]
+    mine = [each for each in reversed(results) if each.name not in entry.library.entries]
+    related = (each for each in mine if _about(each) & stated or not _about(each))
+    yield from (each.name for each in sorted(related, key=lambda e: len(_about(e) ^ stated)))
+    # The library's theorems are for citing; its lemmas are what the automation uses by itself.
+    lemmas = [each for each in results if each not in mine and each.kind == "theorem"]
+    fitting = (
+        each for each in lemmas if _about(each) & (stated or present) and _about(each) <= present
+    )
+    yield from (each.name for each in sorted(fitting, key=lambda e: len(stated - _about(e))))
+
+
+def _about(entry: Entry) -> frozenset[str]:
+    assert entry.opened is not None
+    return signature(entry.opened.target.term)
+
+
+def signature(term: Term) -> frozenset[str]:
+    """The defined constants and the transcendental functions that stand in the term."""
+    if isinstance(term, App):
+        return signature(term.head).union(*map(signature, term.args))
+    if isinstance(term, Lam):
+        return signature(term.body)
+    if isinstance(term, Const) or (isinstance(term, Op) and term.name in _TELLING):
+        return frozenset([term.name])
+    return frozenset()

@@ -1,0 +1,1 @@
+"""The ways of proving one line."""

@@ -1,0 +1,133 @@
+"""Collects the instances of the facts that bear on a goal, in normal form."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import permutations
+
+from proofcheck.kernel import Theorem
+from proofcheck.kernel.terms import Term, app, op, operands, substitute
+from proofcheck.prover.algebra.matching import Targets, instances
+from proofcheck.prover.algebra.normal import normalised
+from proofcheck.prover.algebra.polynomials import expand
+from proofcheck.prover.algebra.side import across, side
+from proofcheck.prover.context import Context
+from proofcheck.prover.facts import Clause
+from proofcheck.prover.logic import apply, specialized
+from proofcheck.prover.subterms import (
+    OUTCOME,
+    about_integers,
+    all_subterms,
+    arguments,
+    atoms,
+    binding,
+    constant_name,
+    is_quantified,
+    relation,
+)
+
+GoalProver = Callable[[Context, Term], Theorem | None]
+ROUNDS = 2
+
+
+def gather(context: Context, goals: Sequence[Term], prover: GoalProver) -> list[Theorem]:
+    """`prover` proves the premises of cited facts that are not evident."""
+    facts = [in_normal_form(context, fact) for fact in context.ground]
+    found: dict[Theorem, Theorem | None] = {}
+    clauses, terms = context.clauses, [*goals, *_quotients(goals[-1])]
+    for number in range(ROUNDS):
+        targets = Targets(terms)
+        terms = [fact.statement for fact in facts if not about_integers(fact.statement)]
+        for clause in clauses:
+            matches = instances(clause, targets)
+            if not matches and clause.cited and number == 0:
+                matches = _guesses(context, clause, [*goals, *terms])
+            for values in matches:
+                instance = specialized(clause.theorem, values)
+                if instance not in found:
+                    found[instance] = settled = _settled(context, clause, instance, prover)
+                    if settled:
+                        facts.append(in_normal_form(context, settled))
+                        terms += [settled.statement, facts[-1].statement]
+        # A law about all numbers would match its own instances for ever.
+        clauses = tuple(clause for clause in clauses if clause.only_indices)
+    return facts
+
+
+def _guesses(context: Context, clause: Clause, terms: Sequence[Term]) -> list[tuple[Term, ...]]:
+    """Values in sight for a clause that matches nothing, unless it is meant for inside a sum."""
+    if any(binding(atom) for atom in atoms(terms[0])) and clause.only_indices and clause.variables:
+        return []
+    guessed = instances(clause, Targets(terms), guess=True)
+    ranges = [guard for guard in clause.guards if about_integers(guard)]
+
+    def in_range(values: tuple[Term, ...]) -> bool:
+        actual = dict(zip(clause.variables, values, strict=True))
+        return all(side(context, substitute(guard, actual)) for guard in ranges)
+
+    return list(filter(in_range, guessed))
+
+
+def _quotients(goal: Term) -> Iterator[Term]:
+    """A law may be meant for exp(a − b) or log(a/b), when the goal has the two values apart."""
+    for name in ("exp", "log"):
+        inputs = [each for atom in atoms(goal) for each in operands(atom, name)]
+        for a, b in permutations(inputs, 2) if len(inputs) == 2 else ():
+            gap = expand(op("-", a, b)).term()
+            yield op(name, gap if name == "exp" else op("*", a, op("inv", b)))
+
+
+def in_normal_form(context: Context, fact: Theorem) -> Theorem:
+    return fact if about_integers(fact.statement) else normalised(context, fact)
+
+
+def _settled(
+    context: Context, clause: Clause, instance: Theorem, prover: GoalProver
+) -> Theorem | None:
+    """The instance with its premises proved as far as they can be. Z3 may use the others."""
+    for _ in clause.guards:
+        guard = arguments(instance.statement)[0]
+        premise = side(context, guard)
+        routine = about_integers(guard) or constant_name(guard) == "is_possible"
+        if premise is None and clause.cited and not routine:
+            premise = prover(_without(context, clause), guard)
+        if premise is None:
+            useless = about_integers(guard) and side(context, op("not", guard))
+            return None if useless or is_quantified(instance.statement) else instance
+        instance = apply(instance, premise)
+    return instance
+
+
+def _without(context: Context, clause: Clause) -> Context:
+    others = tuple(each for each in context.clauses if each is not clause)
+    return context.remember(("without", clause), lambda: replace(context, clauses=others))
+
+
+def lifted(context: Context, goal: Term, prover: GoalProver, depth: int = 2) -> Iterator[Theorem]:
+    """Cited facts, summed over the ranges of the goal's sums, and in expectation."""
+    for term in all_subterms([goal]):
+        bound = binding(term)
+        if bound is None or bound.kind not in ("sum", "product", "expect"):
+            continue
+        inner, variable, _ = context.under(bound)
+        body = app(bound.function, variable)
+        termwise = list(_cited_instances(inner, body, prover))
+        if depth > 1:
+            termwise += lifted(inner, body, prover, depth - 1)
+        for fact in termwise:
+            compared = relation(fact.statement)
+            if compared and compared.kind != "!=" and variable in fact.statement.free:
+                kind = "=" if compared.kind == "=" else "<="
+                turned = inner.entails([fact], op(kind, compared.left, compared.right))
+                if compared.left.type is body.type and (whole := across(context, bound, turned)):
+                    yield whole
+
+
+def _cited_instances(context: Context, body: Term, prover: GoalProver) -> Iterator[Theorem]:
+    for clause in context.clauses:
+        if clause.cited:
+            # A fact about just the outcome has nothing else to match.
+            guess = all(each.type is OUTCOME for each in clause.variables)
+            for values in instances(clause, Targets([body]), guess):
+                found = _settled(context, clause, specialized(clause.theorem, values), prover)
+                if found:
+                    yield found

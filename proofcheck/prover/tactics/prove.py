@@ -1,0 +1,288 @@
+"""Proves one goal from the facts of a context: the order in which the methods are tried."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import tee
+
+from proofcheck import kernel
+from proofcheck.kernel import Theorem
+from proofcheck.kernel.terms import Const, Term, app, op, operands, operator_of
+from proofcheck.prover.algebra.matching import unknowns
+from proofcheck.prover.algebra.normal import normal, normalised
+from proofcheck.prover.algebra.outcomes import known
+from proofcheck.prover.algebra.polynomials import expand
+from proofcheck.prover.algebra.rewriting import rewriting
+from proofcheck.prover.algebra.side import binder_signs, nearby, side
+from proofcheck.prover.budget import GaveUp
+from proofcheck.prover.context import Context
+from proofcheck.prover.logic import restate_back, unfold_head
+from proofcheck.prover.subterms import (
+    ZERO,
+    about_integers,
+    arguments,
+    atoms,
+    binding,
+    comparisons,
+    constant_name,
+    head_of,
+    relation,
+    right_of,
+    subterms,
+)
+from proofcheck.prover.tactics import decompose
+from proofcheck.prover.tactics.by_z3 import linear, nonlinear, with_products
+from proofcheck.prover.tactics.gathering import GoalProver, gather, lifted
+from proofcheck.prover.tactics.moves import usual_moves
+from proofcheck.prover.tactics.readings import abbreviations, readings, unfolding_choices
+
+
+@dataclass(frozen=True)
+class Effort:
+    """With none of these, a goal is settled by normal forms and linear arithmetic alone.
+
+    `structural` allows going under binders, multiplying facts and splitting cases. `guesses` is
+    how many steps in a row may be taken that can well lead from a true goal to a false one.
+    """
+
+    structural: bool = False
+    guesses: int = 0
+    nonlinear: bool = False
+
+
+# Each effort is tried in every reading of a line before the next.
+LIGHT = (Effort(), Effort(True), Effort(True, 1))
+DIRECT = (Effort(), Effort(True), Effort(True, 0, True))
+FULL = (*LIGHT, Effort(True, 0, True), Effort(True, 2, True))
+
+
+def prove_line(
+    context: Context,
+    goal: Term,
+    cited: Sequence[Theorem] = (),
+    definitions: Sequence[Const] = (),
+    any_definition: bool = False,
+    efforts: Sequence[Effort] = FULL,
+) -> Theorem | None:
+    """The goal, from the context, the cited facts and the named definitions, or any of them."""
+    context = rewriting(context)
+    choices = (
+        unfolding_choices(context, goal, definitions) if any_definition else [tuple(definitions)]
+    )
+    if cited and not any_definition:
+        choices += abbreviations(context, goal, cited, definitions)
+    copies = tee(readings(context, goal, cited, choices), len(efforts))
+    for effort, ways in zip(efforts, copies, strict=True):
+        for reading in ways:
+            if found := prove(reading, goal, effort):
+                return found
+    return None
+
+
+def prove(context: Context, goal: Term, effort: Effort) -> Theorem | None:
+    def attempt() -> Theorem | None:
+        try:
+            return _prove(context, goal, effort)
+        except GaveUp:
+            return None
+
+    proved: dict[Term, Theorem] = context.remember("proved", dict)
+    if goal not in proved and (found := context.remember(("prove", goal, effort), attempt)):
+        proved[goal] = found
+    return proved.get(goal)
+
+
+def _prove(context: Context, goal: Term, effort: Effort) -> Theorem | None:
+    context.spend()
+    for fact in context.ground:
+        if fact.statement is goal:
+            return fact
+    name, parts = operator_of(goal), arguments(goal)
+    if name == "forall":
+        assert parts[0].type.argument is not None
+        inner, variable = context.fresh(parts[0].type.argument)
+        found = prove(inner, app(parts[0], variable), effort)
+        return found and kernel.generalize(variable, found)
+    if name == "->":
+        found = prove(rewriting(context.assuming(parts[0])), parts[1], effort)
+        return found and kernel.discharge(parts[0], found)
+    if name == "and":
+        return _both(context, goal, parts, partial(prove, effort=effort))
+    if constant_name(goal) == "is_known" and (found := known(context, *parts)):
+        return found
+    if head_of(goal) in context.unfolding or constant_name(goal) == "is_known":
+        equation = unfold_head(goal)
+        found = prove(context, right_of(equation), effort)
+        return found and restate_back(equation, found)
+    return _basic(context, goal, effort) or _composite(context, goal, effort)
+
+
+def _both(
+    context: Context, goal: Term, parts: Sequence[Term], prover: GoalProver
+) -> Theorem | None:
+    first = prover(context, parts[0])
+    second = first and prover(context, parts[1])
+    return context.entails([first, second], goal) if first and second else None
+
+
+def _composite(context: Context, goal: Term, effort: Effort) -> Theorem | None:
+    """Two functions agree at each point; `a or b` follows from b wherever a fails."""
+    name, parts = operator_of(goal), arguments(goal)
+    if name == "=" and (type := parts[0].type.argument):
+        inner, variable = context.fresh(type)
+        found = prove(inner, op("=", *(app(each, variable) for each in parts)), effort)
+        return found and kernel.extensionality(variable, found)
+    alternatives = []
+    if name == "or":
+        alternatives = [op("->", op("not", a), b) for a, b in (parts, parts[::-1])]
+    elif name == "!=":
+        alternatives = [op(">", *parts), op("<", *parts)]
+    for alternative in alternatives if effort.structural else ():
+        if found := prove(context, alternative, effort):
+            return context.entails([found], goal)
+    return None
+
+
+def _basic(context: Context, goal: Term, effort: Effort) -> Theorem | None:
+    compared = relation(goal)
+    if _may_be_evident(goal) and (found := side(context, goal, unfold=True)):
+        return found
+    prover = partial(prove, effort=effort)
+    try:
+        equation = normal(context, goal)
+    except GaveUp:
+        return _by_parts(context, goal, prover)
+    target = right_of(equation)
+    sides = relation(target)
+    if sides and sides.kind == "=" and sides.left is sides.right:
+        return restate_back(equation, kernel.reflexive(sides.left))
+    # Two totals over one range are most often compared term by term, which is also the cheapest.
+    if compared and binding(compared.left) and (direct := _by_parts(context, goal, prover)):
+        return direct
+    facts = gather(context, [goal, target], prover)
+    found = linear(context, target, facts)
+    if found is None and effort.structural:
+        if direct := _by_parts(context, goal, prover):
+            return direct
+        found = _normal_goal(context, target, facts, effort)
+    return found and restate_back(equation, found)
+
+
+def _may_be_evident(goal: Term) -> bool:
+    """The quick prover knows of a sum only its sign, and of an equation very little."""
+    compared = relation(goal)
+    if compared is None:
+        return True
+    about_sign = ZERO in (compared.left, compared.right)
+    return compared.kind != "=" and (about_sign or not any(map(binding, subterms(goal))))
+
+
+def _by_parts(context: Context, goal: Term, prover: GoalProver) -> Theorem | None:
+    compared = relation(goal)
+    found = compared and decompose.by_parts(context, compared, prover)
+    return context.entails([found], goal) if found else None
+
+
+def _normal_goal(
+    context: Context, goal: Term, facts: list[Theorem], effort: Effort
+) -> Theorem | None:
+    """Gather more and more facts, until arithmetic closes the goal."""
+    prover = partial(prove, effort=effort)
+    strays = 6 if effort.guesses or effort.nonlinear else 1
+    if found := with_products(context, goal, facts, strays):
+        return found
+    for group in _further_facts(context, goal, facts, effort):
+        if new := list(group):
+            facts += new
+            if found := linear(context, goal, facts) or with_products(context, goal, facts, strays):
+                return found
+    if found := _by_cases(context, goal, facts, prover):
+        return found
+    if effort.nonlinear and (found := nonlinear(context, goal, facts)):
+        return found
+    compared = relation(goal)
+    kinds = {bound.kind for atom in atoms(goal) if (bound := binding(atom))}
+    if compared and compared.kind == "=" and (kinds & {"max", "min"} or (kinds and effort.guesses)):
+        sides = (compared.left, compared.right)
+        return _both(context, goal, [op("<=", *sides), op("<=", *sides[::-1])], prover)
+    return None
+
+
+def _further_facts(
+    context: Context, goal: Term, facts: list[Theorem], effort: Effort
+) -> Iterator[Iterable[Theorem]]:
+    prover = partial(prove, effort=effort)
+    guesser = partial(prove, effort=replace(effort, guesses=effort.guesses - 1))
+    compared = relation(goal)
+    yield filter(None, [_after_substituting(context, goal, facts, prover)])
+    if compared:
+        yield from ([fact] for fact in decompose.termwise(context, compared, prover))
+    yield (normalised(context, fact) for fact in lifted(context, goal, prover))
+    if compared and compared.kind in ("<", "<="):
+        yield decompose.without_extreme(context, compared, prover)
+    signs = binder_signs(context, nearby(goal, facts), unfold=True)
+    yield [*signs, *usual_moves(context, goal, facts)]
+    if compared and any(operator_of(atom) == "inv" for atom in atoms(goal)):
+        informed = _with_facts(context, facts)
+        yield decompose.without_denominator(informed, compared, prover, effort.nonlinear)
+    if compared and effort.guesses:
+        yield decompose.paired_atoms(context, compared, guesser)
+        yield from (
+            [fact] for fact in decompose.shared_out(context, compared, list(facts), guesser)
+        )
+
+
+def _after_substituting(
+    context: Context, goal: Term, facts: Sequence[Theorem], prover: GoalProver
+) -> Theorem | None:
+    """Where facts give the value of every sum in the goal, what is left is plain algebra."""
+    totals = set(filter(binding, atoms(goal)))
+    values = {
+        sides[0]: fact
+        for fact in facts
+        if (sides := operands(fact.statement, "="))
+        and sides[0] in totals
+        and not any(map(binding, subterms(sides[1])))
+    }
+    if not totals or len(values) < len(totals):
+        return None
+    return prover(rewriting(context.apart().knowing(values.values())), goal)
+
+
+def _with_facts(context: Context, facts: Sequence[Theorem]) -> Context:
+    """The context with the instances found so far, which a changed goal might not call up."""
+    stated = {fact.statement for fact in context.ground}
+    new = {f.statement: f for f in facts if f.statement not in stated and relation(f.statement)}
+    if not new:
+        return context
+    ground = (*context.ground, *new.values())
+    return context.remember(("with", *new), lambda: replace(context.apart(), ground=ground))
+
+
+def _by_cases(
+    context: Context, goal: Term, facts: Sequence[Theorem], prover: GoalProver
+) -> Theorem | None:
+    """Split on the first condition that the goal leaves open."""
+    for condition in _conditions(context, goal):
+        cases = (condition, op("not", condition))
+        if not any(side(context, each) for each in cases):
+            parts = [op("->", case, goal) for case in cases]
+            return _both(_with_facts(context, facts), goal, parts, prover)
+    return None
+
+
+def _conditions(context: Context, goal: Term) -> Iterator[Term]:
+    """A conditional's; whether an induction is at its start; whether p·(1/p) has p = 0."""
+    for part in subterms(goal):
+        yield from operands(part, "if")[:1]
+    if "induction" in context.methods:
+        guards = (
+            guard for clause in context.clauses if clause.cited for guard in clause.guards[:1]
+        )
+        yield from (each for each in guards if about_integers(each) and not unknowns(each))
+    for compared in comparisons(goal):
+        for powers in expand(compared.gap).terms:
+            factors = dict(powers)
+            for atom in factors:
+                divisors = (each for each in operands(atom, "inv") if each in factors)
+                yield from (op("=", each, ZERO) for each in divisors)

@@ -1,0 +1,223 @@
+"""Decides what a claim comes to in one world. A verdict counts only in rigorous arithmetic."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from functools import partial
+from typing import Any, Generic
+
+from proofcheck.refute.confirming.evaluator import Scope, Undefined
+from proofcheck.refute.confirming.number_systems import Number, Unknown, satisfies
+from proofcheck.refute.confirming.problem import Path
+from proofcheck.refute.confirming.world import NeedsAction, World
+from proofcheck.syntax import expressions as ex
+
+NEGATIONS = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
+# What else can stop an evaluation: a float's overflow, or a very deep definition.
+CANNOT_TELL = (Unknown, OverflowError, RecursionError)
+TIE = 1e-10
+# Of a longer range, only this many values from each end are looked at.
+_ENDS = 20
+
+
+class Truth(StrEnum):
+    TRUE = "true"
+    FALSE = "false"
+    UNDEFINED = "undefined"
+    UNKNOWN = "unknown"
+    EXCLUDED = "excluded"  # A hypothesis does not hold, so the claim says nothing here.
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`margin` is the relative room that a comparison has to spare, and negative if it fails."""
+
+    truth: Truth
+    margin: float = math.inf
+    scope: Mapping[str, Any] = field(default_factory=dict)
+    path: Path = ()
+    sides: tuple[tuple[ex.Expr, Any], ...] = ()
+    undefined: Undefined | None = None
+    hypothesis: ex.Expr | None = None
+    tied: bool = False
+
+    @property
+    def fails(self) -> bool:
+        return self.truth in (Truth.FALSE, Truth.UNDEFINED)
+
+
+class Judge(Generic[Number]):
+    """`chosen` and `start` narrow the claim to some values of its binders and to a path.
+
+    Unless it is `thorough`, it does not work to show that a tie is true.
+    """
+
+    def __init__(
+        self,
+        world: World[Number],
+        chosen: Mapping[str, int] | None = None,
+        start: Path = (),
+        thorough: bool = False,
+    ) -> None:
+        self.world = world
+        self.claim = world.problem.claim
+        self.chosen = chosen or {}
+        self.start = start
+        self.thorough = thorough
+
+    def verdict(self) -> Finding:
+        """The first failure, with the hypotheses confirmed; otherwise how near it came to one."""
+        try:
+            finding = self._statement()
+            if finding.fails or self.thorough:
+                if excluded := self._exclusion():
+                    return excluded
+                self.world.confirm_distributions()
+        except CANNOT_TELL:
+            return Finding(Truth.UNKNOWN)
+        return finding
+
+    def _exclusion(self) -> Finding | None:
+        for assumption in self.claim.setting.assumptions:
+            holds = partial(self.world.truth, assumption, {})
+            try:
+                if all(truth for _, truth in self.world.outcomes(holds, possible_only=False)):
+                    continue
+            except Undefined:
+                pass
+            return Finding(Truth.EXCLUDED, hypothesis=assumption)
+        return None
+
+    def _statement(self) -> Finding:
+        truths, margin, tied, premise = set(), math.inf, False, None
+        for finding in self._findings():
+            if finding.fails:
+                return finding
+            truths.add(finding.truth)
+            premise = premise or finding.hypothesis
+            if abs(finding.margin) < TIE:
+                tied = True
+            else:
+                margin = min(margin, finding.margin)
+        truth = next((each for each in (Truth.UNKNOWN, Truth.TRUE) if each in truths), None)
+        return Finding(truth or Truth.EXCLUDED, margin, hypothesis=premise, tied=tied)
+
+    def _findings(self) -> Iterator[Finding]:
+        try:
+            for length, action in enumerate(self.start):
+                drawn = length + 1 in self.world.rounds()
+                if not drawn or action not in self.world.actions(self.start[:length]):
+                    return
+        except Undefined:
+            return
+        yield from self._from(self.claim.binders, {}, self.start)
+
+    def _from(
+        self, binders: tuple[ex.Binder, ...], scope: Scope[Number], path: Path
+    ) -> Iterator[Finding]:
+        """The claim for the remaining binders, on each continuation of the path."""
+        in_statement = False
+        try:
+            if binders:
+                scopes, complete = self._choices(binders[0], scope, path)
+                for inner in scopes:
+                    yield from self._from(binders[1:], inner, path)
+                if not complete:
+                    yield Finding(Truth.UNKNOWN)
+                return
+            for premise in self.claim.premises:
+                if not self.world.truth(premise, scope, path):
+                    yield Finding(Truth.EXCLUDED, hypothesis=premise)
+                    return
+            in_statement = True
+            yield from self._parts(self.claim.statement, scope, path)
+            return
+        except NeedsAction:
+            self.world.meter.spend(10)
+        except Undefined:
+            yield Finding(Truth.EXCLUDED)
+            return
+        except CANNOT_TELL:
+            yield Finding(Truth.UNKNOWN)
+            return
+        try:
+            actions = self.world.actions(path)
+        except Undefined as error:
+            truth = Truth.UNDEFINED if in_statement else Truth.EXCLUDED
+            yield Finding(truth, -math.inf if in_statement else math.inf, scope, path, (), error)
+            return
+        for action in actions:
+            yield from self._from(binders, scope, (*path, action))
+
+    def _choices(
+        self, binder: ex.Binder, scope: Scope[Number], path: Path
+    ) -> tuple[list[Scope[Number]], bool]:
+        """The scopes to try for one more binder, and whether they are all that there are."""
+        world = self.world
+        if binder.low is None:
+            if not any(binder is own for own in self.claim.binders):
+                raise Unknown
+            return [{**scope, binder.name: world.named(ex.Name(binder.name), (), ())}], True
+        span = world.span(binder, scope, path)
+        complete = True
+        hides = binder.name in scope or binder.name in world.problem.free
+        key = binder.name + "'" * hides
+        if key in self.chosen:
+            indices = [self.chosen[key]] if self.chosen[key] in span else []
+        elif span.stop - span.start > 2 * _ENDS and not self.thorough:
+            indices, complete = [*span[:_ENDS], *span[-_ENDS:]], False
+        else:
+            world.meter.spend(max(span.stop - span.start, 0))
+            indices = list(span)
+        return [{**scope, binder.name: world.arithmetic.constant(i)} for i in indices], complete
+
+    def _parts(self, expr: ex.Expr, scope: Scope[Number], path: Path) -> Iterator[Finding]:
+        """Findings on parts that all have to hold, so that one that fails decides the whole."""
+        world = self.world
+        try:
+            match expr:
+                case ex.Compare(operands, operators):
+                    for left, sign, right in zip(operands, operators, operands[1:], strict=False):
+                        yield self._comparison(left, sign, right, scope, path)
+                case ex.Not(ex.Compare((left, right), (sign,))):
+                    yield self._comparison(left, NEGATIONS[sign], right, scope, path)
+                case ex.Logic("and", left, right):
+                    yield from self._parts(left, scope, path)
+                    yield from self._parts(right, scope, path)
+                case ex.Logic(operator, left, right):
+                    if world.truth(left, scope, path) == (operator == "->"):
+                        yield from self._parts(right, scope, path)
+                    else:
+                        yield Finding(Truth.TRUE)
+                case ex.ForAll(body, (first, *rest)):
+                    scopes, complete = self._choices(first, scope, path)
+                    inside = replace(expr, binders=tuple(rest)) if rest else body
+                    for inner in scopes:
+                        yield from self._parts(inside, inner, path)
+                    yield Finding(Truth.TRUE if complete else Truth.UNKNOWN)
+                case _ if world.truth(expr, scope, path):
+                    yield Finding(Truth.TRUE)
+                case _:
+                    yield Finding(Truth.FALSE, -math.inf, scope, path)
+        except Undefined as error:
+            yield Finding(Truth.UNDEFINED, -math.inf, scope, path, undefined=error)
+        except CANNOT_TELL:
+            yield Finding(Truth.UNKNOWN)
+
+    def _comparison(
+        self, left: ex.Expr, relation: str, right: ex.Expr, scope: Scope[Number], path: Path
+    ) -> Finding:
+        arithmetic = self.world.arithmetic
+        self.world.meter.spend(8)
+        a, b = self.world.value(left, scope, path), self.world.value(right, scope, path)
+        try:
+            order = arithmetic.order(a, b, settle_ties=self.thorough or not satisfies(0, relation))
+        except Unknown:
+            return Finding(Truth.UNKNOWN)
+        x, y = arithmetic.estimate(a), arithmetic.estimate(b)
+        # The small constant keeps rounding noise beside an exact 0 from looking like a gap.
+        gap = abs(x - y) / (abs(x) + abs(y) + 1e-3)
+        if satisfies(order, relation):
+            return Finding(Truth.TRUE, gap)
+        return Finding(Truth.FALSE, -gap, scope, path, ((left, a), (right, b)))

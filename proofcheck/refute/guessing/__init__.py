@@ -1,0 +1,1 @@
+"""Guesses at counterexamples. A fault here can only lose one."""

@@ -1,0 +1,158 @@
+"""What is folded beneath a result: its values on a run, and what the engines discharged."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+
+from proofcheck.checking.results import LineResult, Obligation, Result
+from proofcheck.report import content as c
+from proofcheck.report.material import Material
+from proofcheck.report.reasons import result_link
+from proofcheck.runs.judging.run_facts import Fact, RunVerdict
+from proofcheck.runs.run import Run
+from proofcheck.syntax import expressions as ex
+from proofcheck.syntax.claims import Claim, document_claims
+from proofcheck.syntax.errors import InputError, Position
+from proofcheck.syntax.latex import RELATIONS, Latex
+
+Numbers = Mapping[Position, int]
+Point = dict[str, float]
+# Characters of obligations shown for one result, which keeps a page small.
+MOST_SHOWN = 40_000
+MOST_POINTS = 50
+ROUNDING = 1e-9
+
+
+def values_line(latex: Latex, values: Mapping[str, float]) -> c.Line:
+    equations = (
+        f"{latex.name(name)} = {c.number_text(value).replace(',', '{,}').replace('−', '-')}"
+        for name, value in values.items()
+    )
+    return c.joined((c.Math(each),) for each in equations)
+
+
+def on_a_run(material: Material, result: Result, numbers: Numbers) -> c.Blocks:
+    fact = material.fact(result)
+    if fact is None:
+        return ()
+    blocks: list[c.Block] = []
+    if material.run and fact.verdict is not RunVerdict.NOT_APPLICABLE:
+        claims = document_claims(material.document)[result.name]
+        blocks += _values(material, material.run, claims, numbers)
+    blocks.append(c.Paragraph((_sampled(fact),)))
+    in_proof = fact.violations and fact.verdict is not RunVerdict.VIOLATED
+    verdict = "a line of the proof is violated" if in_proof else fact.verdict
+    return (c.Fold((f"On a run: {verdict}",), tuple(blocks)),)
+
+
+def _sampled(fact: Fact) -> str:
+    if fact.verdict is RunVerdict.HOLDS:
+        return (
+            f"The statement holds at all {fact.points:,} points tried in a few small games. "
+            "That is a test, not a proof."
+        )
+    return f"On a few small games the statement is {fact.verdict}" + (
+        f": {fact.reason}." if fact.reason else "."
+    )
+
+
+def _values(
+    material: Material, run: Run, claims: list[Claim], numbers: Numbers
+) -> Iterator[c.Block]:
+    point = _point(run, claims[0])
+    if point is None:
+        return
+    rows = list(_rows(run, claims[0], point, "statement"))
+    for claim in claims[1:]:
+        if claim.position in numbers:
+            rows += _rows(run, claim, point, f"({numbers[claim.position]})")
+    if not rows:
+        return
+    draws = f", drawing the arms {', '.join(map(str, run.actions))}" if run.actions else ""
+    setting = values_line(material.latex, run.parameters)
+    at = (", at ", *values_line(material.latex, point)) if point else ()
+    yield c.Paragraph((f"One run against random payoffs{draws}, with ", *setting, *at, ":"))
+    yield c.Table((("Line",), ("Left",), (), ("Right",), ("Slack",)), tuple(rows))
+
+
+def _point(run: Run, claim: Claim) -> Point | None:
+    """Values for the statement's indices at which its hypotheses hold on the run.
+
+    The last round is tried first, and in it the arm that was drawn, where most is going on.
+    """
+    try:
+        spans = [_tried(run, binder) for binder in claim.binders]
+        if not all(run.holds(each) for each in claim.setting.assumptions):
+            return None
+        for values in itertools.islice(itertools.product(*spans), MOST_POINTS):
+            point: Point = {b.name: value for b, value in zip(claim.binders, values, strict=True)}
+            if all(run.holds(each, **point) for each in claim.premises):
+                return point
+    except InputError:
+        # It speaks of something that the run does not fix.
+        return None
+    return None
+
+
+def _tried(run: Run, binder: ex.Binder) -> list[int]:
+    values, arm = list(reversed(run.instance.span(binder))), run.instance.model.arm
+    if arm and run.actions and ex.bounds(binder) == ex.bounds(arm):
+        values.sort(key=lambda value: value != run.actions[-1])
+    return values
+
+
+def _rows(run: Run, claim: Claim, point: Point, label: str) -> list[tuple[c.Line, ...]]:
+    statement = claim.statement
+    if not isinstance(statement, ex.Compare):
+        return []
+    try:
+        if not all(run.holds(each, **point) for each in claim.premises):
+            return []
+        sides = [run.value(each, **point) for each in statement.operands]
+    except InputError:
+        return []
+    rows: list[tuple[c.Line, ...]] = []
+    for (left, right), sign in zip(itertools.pairwise(sides), statement.operators, strict=True):
+        slack = left - right if ">" in sign else right - left
+        slack = 0 if abs(slack) <= ROUNDING * max(abs(left), abs(right), 1) else slack
+        shown = [(c.number_text(value, 6),) for value in (left, right)]
+        rows.append(
+            ((label,), shown[0], (c.Math(RELATIONS[sign]),), shown[1], (c.number_text(slack, 3),))
+        )
+    return rows
+
+
+def how_checked(material: Material, result: Result, numbers: Numbers) -> c.Blocks:
+    blocks: list[c.Block] = []
+    used = [material.by_name[name] for name in result.uses if name in material.by_name]
+    own = [each for each in used if material.is_own(each) and each.kind != "definition"]
+    if own:
+        links = c.joined(result_link(material, each) for each in own)
+        blocks.append(c.Paragraph(("It was built from ", *links, ".")))
+    if library := [each for each in used if not material.is_own(each)]:
+        names = c.joined((c.Code(each.name),) for each in library)
+        blocks.append(c.Paragraph(("From other files it uses ", *names, ".")))
+    blocks += (c.Paragraph((f"Note: {notice.replace('`', '')}",)) for notice in result.notices)
+    room = MOST_SHOWN
+    for line in result.lines:
+        if line.obligations:
+            texts = [f"; {e.engine}, {e.kind}\n{e.text.strip()}" for e in line.obligations]
+            listing = "\n\n".join(texts)
+            shown = listing if len(listing) <= room else listing[:room] + "\n; cut short here"
+            room = max(room - len(listing), 0)
+            summary = f"{_label(line, numbers)}: {_counted(line.obligations)}"
+            blocks.append(c.Fold((summary,), (c.Listing(shown),)))
+    engines = " and ".join(result.engines) or "the kernel"
+    return (c.Fold((f"What {engines} checked",), tuple(blocks)),) if blocks else ()
+
+
+def _label(line: LineResult, numbers: Numbers) -> str:
+    if line.kind == "link" and line.position in numbers:
+        return f"Line ({numbers[line.position]})"
+    labels = {"defined": "Every part is defined", "cases": "The cases cover everything"}
+    return labels.get(line.kind, f"The conclusion on line {line.position.line} of the file")
+
+
+def _counted(obligations: Iterable[Obligation]) -> str:
+    counts = Counter(each.engine for each in obligations)
+    return ", ".join(f"{count} for {engine}" for engine, count in sorted(counts.items()))

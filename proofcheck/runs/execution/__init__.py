@@ -1,0 +1,1 @@
+"""Plays an algorithm, and keeps what is needed of its runs."""

@@ -1,0 +1,82 @@
+"""The regret and the probabilities over time, at a limited number of rounds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from proofcheck.runs.execution.engine import Enumerator
+from proofcheck.runs.execution.parameters import bound_at
+from proofcheck.runs.execution.regret import RegretMeter
+from proofcheck.runs.execution.totals import Totals
+from proofcheck.runs.numbers.balls import Array
+from proofcheck.syntax import expressions as ex
+
+POINTS = 100
+LEVELS = (0.05, 0.25, 0.5, 0.75, 0.95)
+
+
+@dataclass(frozen=True)
+class Curves:
+    """Each array has a row for each of `rounds`, and is NaN where the file does not define it.
+
+    `regret` and `bound` are the file's own, with n replaced by the round and the parameters kept.
+    `quantiles` has a column for each of `LEVELS`, of each run's own regret. `probabilities` has a
+    column for each arm, averaged over the runs, and `first_run` is the same for the first run.
+    """
+
+    rounds: Array
+    regret: Array
+    stderr: Array
+    quantiles: Array
+    bound: Array
+    probabilities: Array
+    first_run: Array
+
+
+class CurveRecorder:
+    def __init__(self, totals: Totals, meter: RegretMeter | None, enumerator: Enumerator | None):
+        self._execution = execution = totals.execution
+        self._meter = meter
+        self._enumerator = enumerator
+        rounds = np.linspace(1, execution.instance.rounds, POINTS)
+        self._rounds = set(np.round(rounds).astype(int).tolist())
+        self._rows: list[tuple[object, ...]] = []
+        # With no draw nothing names the distribution, so any quantity over the arms may be it.
+        model = execution.instance.model
+        now, arm = ex.Name(model.round.name), model.arm
+        self._candidates = [
+            execution.watch(ex.Index(name, (now, ex.Name(arm.name))), (arm,), summed=False)
+            for name, line in model.equations.items()
+            if arm and not model.draw and line.indices == (arm.name,)
+        ]
+
+    def note(self, number: int) -> None:
+        if number not in self._rounds:
+            return
+        instance = self._execution.instance
+        weights = self._enumerator.weights if self._enumerator else None
+        regret = self._meter.measure(number, weights) if self._meter else None
+        name = instance.model.rounds_name
+        bound = bound_at(instance.model, {**instance.values, name: number}) if name else None
+        probabilities = np.broadcast_to(self._distribution(), (instance.arms, self._execution.runs))
+        self._rows.append(
+            (
+                number,
+                regret.mean if regret else np.nan,
+                regret.stderr if regret else np.nan,
+                regret.quantiles(LEVELS) if regret else np.full(len(LEVELS), np.nan),
+                np.nan if bound is None else bound,
+                np.average(probabilities, axis=1, weights=weights),
+                probabilities[:, 0].copy(),
+            )
+        )
+
+    def _distribution(self) -> Array:
+        if (drawn_from := self._execution.probabilities) is not None:
+            return drawn_from
+        tape = self._execution.tape
+        self._candidates = [term for term in self._candidates if np.isclose(tape[term].sum(), 1)]
+        return tape[self._candidates[0]] if self._candidates else np.asarray(np.nan)
+
+    def finished(self) -> Curves:
+        return Curves(*map(np.array, zip(*self._rows, strict=True)))

@@ -1,0 +1,180 @@
+"""Executes an algorithm block round by round, on all runs at once."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from proofcheck.runs.execution.compiler import Compiler, Scaled
+from proofcheck.runs.execution.feeds import Feeds
+from proofcheck.runs.execution.instance import MOST_ENTRIES, Instance
+from proofcheck.runs.execution.tape import Tape, Term
+from proofcheck.runs.numbers.balls import Array
+from proofcheck.syntax import expressions as ex
+from proofcheck.syntax import tree
+from proofcheck.syntax.errors import InputError
+
+# Takes the round's probabilities and their running totals; returns each run's arm, from 0.
+Chooser = Callable[[Array, Array], Array]
+TOTAL_TOLERANCE = 1e-6
+
+
+class Execution:
+    """`fault` describes the first round whose draw was not from a distribution."""
+
+    def __init__(self, instance: Instance, runs: int) -> None:
+        if runs * instance.width > MOST_ENTRIES:
+            most = MOST_ENTRIES // instance.width
+            raise InputError(f"at these sizes there may be at most {most:,} runs.")
+        self.instance = instance
+        self.runs = runs
+        self.fault: str | None = None
+        self.tape = Tape()
+        self.compiler = Compiler(instance, self.tape)
+        self.totals: dict[int, Array] = {}
+        self._before_draw = 0
+        self._distribution: Term | None = None
+        for line in instance.model.algorithm.lines:
+            self._compile(line)
+
+    def _compile(self, line: tree.Adversary | tree.Assign | tree.Draw) -> None:
+        model, compiler, tape = self.instance.model, self.compiler, self.tape
+        match line:
+            case tree.Adversary(name, indices):
+                compiler.current[name] = Scaled(tape.variable(indices))
+            case tree.Draw(name, distribution):
+                self._distribution = compiler.plain(compiler.current[distribution])
+                self._before_draw = len(tape.steps)
+                compiler.current[name] = Scaled(tape.variable())
+            case tree.Assign(name, indices, body, initial):
+                scaled = name in model.initial and model.is_multiplicative(name)
+                value = compiler.over(body, tuple(model.binders[each] for each in indices), scaled)
+                if name in model.initial:
+                    value = (
+                        compiler.renormalised(value) if scaled else Scaled(compiler.plain(value))
+                    )
+                if initial:
+                    self._start(name, value, line)
+                else:
+                    compiler.current[name] = value
+
+    def _start(self, name: str, value: Scaled, line: tree.Assign) -> None:
+        """Give a state registers of its own, which hold its initial value."""
+        tape = self.tape
+
+        def copied(term: Term) -> Term:
+            if not tape.is_constant(term):
+                raise InputError(f"`{name}` must start from the givens alone.", line.position)
+            register = tape.variable(term.axes)
+            tape[register] = tape[term]
+            return register
+
+        self.compiler.previous[name] = Scaled(
+            copied(value.factor), value.shift and copied(value.shift)
+        )
+
+    def watch(self, body: ex.Expr, binders: tuple[ex.Binder, ...], summed: bool) -> Term:
+        """Compute one more quantity in each round, and with `summed` keep its total."""
+        term = self.compiler.plain(self.compiler.over(body, binders))
+        if summed:
+            self.totals.setdefault(term.register, np.zeros(1))
+        return term
+
+    @property
+    def probabilities(self) -> Array | None:
+        return self.tape[self._distribution] if self._distribution else None
+
+    def rounds(self, choose: Chooser) -> Iterator[int]:
+        """Plays a round and yields its number, until the last."""
+        tape, compiler, instance = self.tape, self.compiler, self.instance
+        before, after = tape.steps[: self._before_draw], tape.steps[self._before_draw :]
+        draw = instance.model.draw
+        carried = [
+            (old, new)
+            for name, state in compiler.previous.items()
+            for old, new in zip(_parts(state), _parts(compiler.current[name]), strict=True)
+        ]
+        feeds = Feeds(instance, self.runs)
+        actions = None
+        for number in range(1, instance.rounds + 1):
+            tape[compiler.round] = np.array([float(number)])
+            for name, values in feeds.next_round(actions).items():
+                tape[compiler.current[name].factor] = values
+            tape.play(before)
+            if draw and self._distribution:
+                probabilities = tape[self._distribution]
+                actions = choose(probabilities, self._cumulative(probabilities, draw, number))
+                tape[compiler.current[draw.name].factor] = actions + 1.0
+            tape.play(after)
+            for register, total in self.totals.items():
+                self.totals[register] = total + tape.registers[register]
+            yield number
+            for old, values in [(old, tape[new]) for old, new in carried]:
+                tape[old] = values
+
+    def _cumulative(self, probabilities: Array, draw: tree.Draw, number: int) -> Array:
+        arms, runs = probabilities.shape
+        if 20 * arms > runs:
+            cumulative = probabilities.cumsum(axis=0)
+        else:
+            # NumPy's own running sum down a few long rows is several times slower.
+            cumulative = probabilities.copy()
+            for arm in range(1, arms):
+                cumulative[arm] += cumulative[arm - 1]
+        error, least = np.abs(cumulative[-1] - 1).max(), probabilities.min()
+        if not (error < TOTAL_TOLERANCE and least >= -TOTAL_TOLERANCE):
+            name = f"`{draw.distribution}[{number}]`"
+            if not (np.isfinite(error) and cumulative[-1].min() > 0):
+                message = f"nothing can be drawn from {name}: it is undefined, zero or too large."
+                raise InputError(message, draw.position)
+            total = cumulative[-1][np.abs(cumulative[-1] - 1).argmax()]
+            self.fault = self.fault or (
+                f"{name} is not a distribution: its total is {total:.6g}, "
+                f"and its least entry {least:.6g}."
+            )
+        return np.asarray(cumulative)
+
+
+def _parts(value: Scaled) -> tuple[Term, ...]:
+    return (value.factor, value.shift) if value.shift else (value.factor,)
+
+
+class Sampler:
+    """Draws by inverting the running totals. The first run is the same however many there are."""
+
+    def __init__(self, instance: Instance, runs: int) -> None:
+        self._first, self._others = instance.random(0), instance.random(1)
+        self._uniforms = np.empty(runs)
+
+    def __call__(self, probabilities: Array, cumulative: Array) -> Array:
+        self._uniforms[0] = self._first.random()
+        self._others.random(out=self._uniforms[1:])
+        # Above 0 and at most the total, so that an arm of probability 0 is never drawn.
+        level = (1 - self._uniforms) * cumulative[-1]
+        return np.asarray((cumulative < level).sum(axis=0))
+
+
+class Enumerator:
+    """Makes run r play the digits of r in base k, and keeps each run's probability.
+
+    A run whose probability becomes negligible gets weight 0 and plays likely arms from then on,
+    since its estimates would overflow. `dropped` is the probability lost that way.
+    """
+
+    NEGLIGIBLE = 1e-30
+
+    def __init__(self, instance: Instance) -> None:
+        self._remaining = int(instance.outcomes)
+        self._runs = np.arange(self._remaining)
+        self.weights = np.ones(self._remaining)
+        self.dropped = 0.0
+
+    def __call__(self, probabilities: Array, cumulative: Array) -> Array:
+        arms = len(probabilities)
+        self._remaining //= arms
+        actions = self._runs // self._remaining % arms
+        probabilities = np.broadcast_to(probabilities, (arms, len(actions)))
+        weights = self.weights * probabilities[actions, self._runs]
+        kept = weights > self.NEGLIGIBLE
+        self.dropped += float(weights[~kept].sum()) / self._remaining
+        self.weights = np.where(kept, weights, 0.0)
+        return np.where(kept, actions, probabilities.argmax(axis=0))

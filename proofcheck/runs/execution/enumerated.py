@@ -1,0 +1,129 @@
+"""Every sequence of actions at once, on which each expectation is an exact finite sum.
+
+Run r plays the digits of r in base k, so the runs that share a past are neighbours.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from proofcheck.runs.execution.feeds import Feeds
+from proofcheck.runs.execution.instance import Instance
+from proofcheck.runs.execution.recorded import Recorded, Table, weighted
+from proofcheck.runs.numbers import truth, wide
+from proofcheck.runs.numbers.array_evaluator import CannotJudge, Evaluator, Scope
+from proofcheck.runs.numbers.balls import Array
+from proofcheck.runs.numbers.wide import Wide
+from proofcheck.syntax import expressions as ex
+
+
+class Enumerated(Recorded):
+    @property
+    def is_complete(self) -> bool:
+        return True
+
+    @cached_property
+    def _chances(self) -> list[Wide]:
+        """For each round, the probability of the action that each run plays in it."""
+        draw = self.instance.model.draw
+        assert draw
+        rounds = [wide.integers(number) for number in range(1, self.instance.rounds + 1)]
+        distribution, actions = self.table(draw.distribution), self.table(draw.name)
+        return [distribution.at([number, actions.at([number])]) for number in rounds]
+
+    @property
+    def reached(self) -> Array:
+        return self._reached
+
+    @property
+    def weights(self) -> Array:
+        return np.nan_to_num(self._futures.at([wide.ZERO]).floats())
+
+    @cached_property
+    def _reached(self) -> Array:
+        reached = super().reached
+        for chance in self._chances:
+            reached = truth.connect("and", reached, truth.compare(">", chance, wide.ZERO))
+        # A run that gets as far as an undefined draw is real, and shows the fault.
+        return np.where(reached == truth.UNDEFINED, np.int8(truth.TRUE), reached)
+
+    @cached_property
+    def _futures(self) -> Table:
+        """For each s, the probability of each run's actions after round s, given those before."""
+        futures = [wide.integers(np.ones(self.count))]
+        for chance in reversed(self._chances):
+            later = weighted(futures[-1], chance)
+            futures.append(wide.choose(chance.factor.is_zero, wide.ZERO, later))
+        return Table(wide.stack(futures[::-1]), (range(self.instance.rounds + 1),))
+
+    def expect(self, on: Evaluator, body: ex.Expr, given: Wide | None, scope: Scope) -> Wide:
+        given = given or wide.ZERO
+        if not given.factor.whole:
+            raise CannotJudge("the round that an expectation is given is not a whole number")
+        terms = weighted(self._futures.at([given]), on.number(body, scope))
+        result = wide.UNDEFINED
+        for past in range(self.instance.rounds + 1):
+            if np.any(here := given.factor.middle == past):
+                result = wide.choose(here, self._by_past(terms, past), result)
+        return result
+
+    def _by_past(self, terms: Wide, past: int) -> Wide:
+        """For each run, the total over the runs that agree with it up to round `past`."""
+        pasts = self.instance.arms**past
+        size = self.count // pasts
+        split = terms.rearranged(
+            lambda v: np.moveaxis(v.reshape(*v.shape[:-1], pasts, size), -1, 0)
+        )
+        totals = split.total()
+        return totals.rearranged(lambda v: np.repeat(v, size, axis=-1)) if past else totals
+
+    def independent(self, on: Evaluator, claim: ex.Fixed | ex.Known, scope: Scope) -> Array:
+        if isinstance(claim, ex.Fixed):
+            if claim.name not in self.instance.model.indices:
+                return super().independent(on, claim, scope)
+            values = self.table(claim.name).values
+            return np.asarray(self._agreement(values, np.asarray(0.0)).min())
+        value = on.value(claim.body, scope)
+        values = value if isinstance(value, Wide) else truth.select(value, wide.ONE, wide.ZERO)
+        agreement = self._agreement(values, on.integer(claim.round, scope))
+        return np.asarray(agreement.min(axis=-1, keepdims=True))
+
+    def _agreement(self, values: Wide, past: Array) -> Array:
+        """Whether each run has the value of the first one that shares its first rounds."""
+        rounds = self.instance.rounds
+        size = self.instance.arms ** (rounds - np.clip(past, 0, rounds).astype(np.intp))
+        shape = np.broadcast_shapes(values.shape, size.shape, (self.count,))
+        leaders = np.broadcast_to(np.arange(self.count) // size * size, shape)
+        leading = values.rearranged(
+            lambda entries: np.take_along_axis(np.broadcast_to(entries, shape), leaders, axis=-1)
+        )
+        both = np.minimum(self.reached, self.reached[leaders])
+        return truth.connect("->", both, truth.compare("=", values, leading))
+
+
+def every_outcome(instance: Instance) -> Enumerated:
+    """Plays all sequences of actions, for an algorithm with a draw. No rounding goes unbounded."""
+    model, rounds, count = instance.model, instance.rounds, int(instance.outcomes)
+    assert model.draw
+    places = instance.arms ** np.arange(rounds - 1, -1, -1)
+    actions = np.arange(count) // places[:, None] % instance.arms
+    feeds = Feeds(instance, count)
+    fed = [feeds.next_round(last) for last in (None, *actions[:-1])]
+    rows = {name: [wide.reals(values[name]) for values in fed] for name in model.families}
+    rows[model.draw.name] = [wide.integers(row + 1) for row in actions]
+    outcomes = Enumerated(instance, {}, count)
+
+    def keep(name: str) -> None:
+        first = 0 if name in model.initial else 1
+        spans = (instance.spans[index] for index in model.indices[name])
+        numbers = range(first, first + len(rows[name]))
+        outcomes.tables[name] = Table(wide.stack(rows[name]), (numbers, *spans))
+
+    for name in rows:
+        keep(name)
+    for number in range(rounds + 1):
+        for name, line in (model.equations if number else model.initial).items():
+            row = outcomes.tabulated(line, range(number, number + 1)).values
+            rows.setdefault(name, []).append(row.rearranged(lambda entries: entries[0]))
+            keep(name)
+    return outcomes

@@ -1,0 +1,78 @@
+"""Supplies each adversary family: the rewards from the adversary, and any others from the seed."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from proofcheck.runs.adversaries import Game
+from proofcheck.runs.execution.instance import Instance
+from proofcheck.runs.execution.parameters import as_numbers
+from proofcheck.runs.execution.recorded import Recorded, Table
+from proofcheck.runs.numbers import truth, wide
+from proofcheck.runs.numbers.array_evaluator import CannotJudge, Evaluator, Scope
+from proofcheck.runs.numbers.balls import Array
+
+# Streams 0 and 1 of the seed belong to the learner's draws.
+FIRST_STREAM = 2
+
+
+class Feeds:
+    def __init__(self, instance: Instance, runs: int) -> None:
+        model = instance.model
+        self._payoff = model.payoff
+        game = Game(instance.rounds, instance.arms, runs, instance.random(FIRST_STREAM))
+        self._play = instance.adversary.play(game)
+        others = [name for name in model.families if not model.payoff or name != model.payoff[0]]
+        self._others = {
+            name: _rounds(instance.shape(name), _axis(instance, name), instance.random(stream))
+            for stream, name in enumerate(others, FIRST_STREAM + 1)
+        }
+
+    def next_round(self, last_actions: Array | None) -> dict[str, Array]:
+        """Each family's values, with the runs as the last axis. The actions count from 0."""
+        values = {name: next(rounds) for name, rounds in self._others.items()}
+        if self._payoff:
+            name, holds_losses = self._payoff
+            rewards = next(self._play) if last_actions is None else self._play.send(last_actions)
+            values[name] = 1 - rewards if holds_losses else rewards
+        return values
+
+
+def _rounds(
+    shape: tuple[int, ...], axis: int | None, random: np.random.Generator
+) -> Iterator[Array]:
+    """Values in [0, 1] that add up to 1 along `axis`, if there is one.
+
+    Each distribution keeps a favourite, so that one expert really is better than another, and has
+    some zeros, so that an arm can have probability 0.
+    """
+    if axis is None:
+        while True:
+            yield random.random((*shape, 1))
+    positions = np.indices(shape)
+    favourite = positions[axis] == (positions.sum(axis=0) - positions[axis]) % shape[axis]
+    while True:
+        weights = favourite + np.maximum(random.random(shape) - 0.6, 0)
+        yield (weights / weights.sum(axis=axis, keepdims=True))[..., None]
+
+
+def _axis(instance: Instance, name: str) -> int | None:
+    """The first way of filling the family that meets the file's assumptions about it."""
+    model = instance.model
+    about = [a for a in model.setting.assumptions if name in model.mentioned([a])]
+    shape = instance.shape(name)
+    values = {**instance.values, **({model.rounds_name: 1} if model.rounds_name else {})}
+    spans = (range(1, 2), *(instance.spans[index] for index in model.indices[name]))
+    for axis in (None, *reversed(range(len(shape)))):
+        table = Table(wide.reals(next(_rounds(shape, axis, instance.random(0)))[None]), spans)
+        evaluator = Evaluator(model, as_numbers(model, values), Recorded(instance, {name: table}))
+        broken = False
+        for assumption in about:
+            try:
+                broken |= bool(np.any(evaluator.truth(assumption, Scope()) == truth.FALSE))
+            except CannotJudge:
+                # It involves more than this family, and is judged on the runs themselves.
+                continue
+        if not broken:
+            return axis
+    return None

@@ -1,0 +1,105 @@
+"""Measures a file's `regret` from the totals of the runs."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from proofcheck.runs.execution.parameters import as_numbers
+from proofcheck.runs.execution.totals import Totals
+from proofcheck.runs.numbers import wide
+from proofcheck.runs.numbers.array_evaluator import CannotJudge, Evaluator, Scope
+from proofcheck.runs.numbers.balls import Array
+from proofcheck.syntax import expressions as ex
+from proofcheck.syntax.errors import InputError
+
+_NUDGE = 1e-4
+
+
+@dataclass(frozen=True)
+class Regret:
+    """`mean` is the expected value of the file's own `regret`, and `stderr` its standard error.
+
+    `max_e` compares with the arm that is best on average, and `e_max` with the best arm of each
+    run. They differ only against an adaptive adversary, and `declared` says which of the two
+    `mean` is. `samples` holds each run's own regret, and `weights` the runs' probabilities when
+    all outcomes were enumerated. One sampled run has no standard error: it is NaN.
+    """
+
+    mean: float
+    stderr: float
+    max_e: float
+    e_max: float
+    declared: str
+    samples: Array = field(repr=False, compare=False)
+    weights: Array | None = field(repr=False, compare=False)
+
+    def quantiles(self, levels: tuple[float, ...]) -> Array:
+        """Of each run's own regret."""
+        return np.quantile(self.samples, levels, weights=self.weights, method="inverted_cdf")
+
+    def share_above(self, level: float) -> float:
+        return float(np.average(self.samples > level, weights=self.weights))
+
+
+class RegretMeter:
+    def __init__(self, totals: Totals, regret: ex.Expr) -> None:
+        self._totals = totals
+        self._position = regret.position
+        model = totals.execution.instance.model
+        try:
+            self._regret = totals.rewritten(model.unfolded(regret), {})
+        except InputError as error:
+            message = f"the regret cannot be measured: {error.message}"
+            raise InputError(message, self._position) from None
+        self._averaged = _best_on_average(self._regret)
+
+    def measure(self, rounds: int, weights: Array | None) -> Regret:
+        """The regret after that many rounds, which must be the number played so far."""
+        runs = self._totals.execution.runs
+
+        def mean(values: Array) -> Array:
+            full = np.broadcast_to(values, np.broadcast_shapes(values.shape, (runs,)))
+            return np.asarray(np.average(full, axis=-1, weights=weights, keepdims=True))
+
+        values = self._values(self._regret, rounds, mean)
+        own = self._values(self._regret, rounds, lambda samples: samples)
+        stderr = 0.0
+        if weights is None:
+            # Each run's first-order influence on the result, which sees through a maximum.
+            nudged = self._values(self._regret, rounds, lambda v: mean(v) + _NUDGE * (v - mean(v)))
+            influence = values + (nudged - values) / _NUDGE
+            stderr = float(influence.std(ddof=1)) / math.sqrt(runs) if runs > 1 else math.nan
+        max_e = mean(self._values(self._averaged, rounds, mean)).item()
+        parts = ex.walk(self._regret)
+        inside = any(_is_extremum(part) and _has_expectation(part) for part in parts)
+        declared = "max E" if inside else "E max"
+        return Regret(mean(values).item(), stderr, max_e, mean(own).item(), declared, own, weights)
+
+    def _values(self, expr: ex.Expr, rounds: int, average: Callable[[Array], Array]) -> Array:
+        instance = self._totals.execution.instance
+        model = instance.model
+        sizes = {**instance.values, **({model.rounds_name: rounds} if model.rounds_name else {})}
+        summary = self._totals.so_far(lambda samples: wide.reals(average(samples.floats())))
+        try:
+            # The totals' own size is already limited, so the grid is not limited again here.
+            evaluator = Evaluator(model, as_numbers(model, sizes), replace(summary, count=1))
+            values = evaluator.number(expr, Scope()).floats()
+        except CannotJudge as error:
+            raise InputError(f"the regret cannot be measured: {error}.", self._position) from None
+        return np.broadcast_to(values, (summary.count,))
+
+
+def _is_extremum(expr: ex.Expr) -> bool:
+    return isinstance(expr, ex.Big) and expr.operator in ("max", "min")
+
+
+def _has_expectation(expr: ex.Expr) -> bool:
+    return any(isinstance(part, ex.Expectation) for part in ex.walk(expr))
+
+
+def _best_on_average(expr: ex.Expr) -> ex.Expr:
+    if isinstance(expr, ex.Big) and _is_extremum(expr):
+        return replace(expr, body=ex.Expectation(expr.body))
+    return ex.map_children(expr, _best_on_average)

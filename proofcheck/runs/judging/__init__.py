@@ -1,0 +1,1 @@
+"""Judges a file's statements on runs."""

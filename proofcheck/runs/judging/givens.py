@@ -1,0 +1,83 @@
+"""Sample values for the numbers that a result takes as given and that a run does not fix."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from proofcheck.runs.execution.model import Model
+from proofcheck.runs.execution.parameters import Values, as_numbers
+from proofcheck.runs.numbers import truth, wide
+from proofcheck.runs.numbers.array_evaluator import CannotJudge, Evaluator, Scope
+from proofcheck.runs.numbers.balls import Array
+from proofcheck.runs.numbers.wide import Wide
+from proofcheck.syntax import expressions as ex
+
+REALS = (0.5, 0.05, 0.9, 1.0, 0.0, 3.0, -0.25, -2.0)
+INTEGERS = (1, 2, 3, 0, 5, -1)
+CANDIDATES = 2_000
+# The first candidates are made of those simple values, and the rest serve only if none of them do.
+SIMPLE = 1_000
+
+
+def equations(assumptions: Sequence[ex.Expr]) -> dict[str, ex.Expr]:
+    """The assumptions of the form `name = expression`."""
+    found: dict[str, ex.Expr] = {}
+    for assumption in assumptions:
+        match assumption:
+            case ex.Compare((ex.Name(name), value) | (value, ex.Name(name)), ("=",)):
+                found.setdefault(name, value)
+            case ex.Logic("and", left, right):
+                found = {**equations([left, right]), **found}
+    return found
+
+
+def sample_givens(
+    model: Model,
+    values: Values,
+    sorts: Mapping[str, str],
+    assumptions: Sequence[ex.Expr],
+    most: int,
+) -> dict[str, Wide]:
+    """Up to `most` joint values, along a scope's first axis, that meet the assumptions.
+
+    If none is found the values are arbitrary, and the caller sees an assumption fail.
+    """
+    if not sorts:
+        return {}
+    random, scope = np.random.default_rng(0), Scope()
+    known = as_numbers(model, values)
+    columns = {name: _candidates(sort, values, random) for name, sort in sorts.items()}
+
+    def numbers(rows: Array | slice) -> dict[str, Wide]:
+        kinds = {"integer": wide.integers, "real": wide.reals}
+        return {name: kinds[sorts[name]](scope.axis(columns[name][rows])) for name in sorts}
+
+    def on_candidates(expr: ex.Expr) -> Wide | Array | None:
+        try:
+            return Evaluator(model, known | numbers(slice(None))).value(expr, scope.inside({}))
+        except CannotJudge:
+            # It needs a run, and is judged there.
+            return None
+
+    for name, formula in equations(assumptions).items():
+        if name in sorts and isinstance(solved := on_candidates(formula), Wide):
+            columns[name] = np.broadcast_to(solved.floats().ravel(), CANDIDATES)
+    suitable = np.ones(CANDIDATES, dtype=bool)
+    for assumption in assumptions:
+        if ex.free_names(assumption) & sorts.keys():
+            verdicts = on_candidates(assumption)
+            suitable &= verdicts.ravel() >= truth.TIE if isinstance(verdicts, np.ndarray) else True
+    if suitable[:SIMPLE].any():
+        suitable[SIMPLE:] = False
+    rows = np.flatnonzero(suitable) if suitable.any() else np.arange(1)
+    _, firsts = np.unique(np.stack(list(columns.values()))[:, rows], axis=1, return_index=True)
+    return numbers(rows[np.sort(firsts)[:most]])
+
+
+def _candidates(sort: str, values: Values, random: np.random.Generator) -> Array:
+    if sort == "integer":
+        sizes = [value for value in values.values() if isinstance(value, int)]
+        simple = random.choice([*INTEGERS, *sizes, *(size // 2 for size in sizes)], SIMPLE)
+        return np.concatenate([simple, np.round(10 ** random.uniform(0, 3, CANDIDATES - SIMPLE))])
+    spread = np.round(10 ** random.uniform(-4, 3, CANDIDATES - SIMPLE), 5)
+    return np.concatenate([random.choice(REALS, SIMPLE), spread])

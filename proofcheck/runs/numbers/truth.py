@@ -1,0 +1,123 @@
+"""Truth values for comparisons of inexact numbers.
+
+Only FALSE and UNDEFINED ever count against a statement, and both lie beyond rounding error.
+"""
+
+import numpy as np
+
+from proofcheck.runs.numbers import wide
+from proofcheck.runs.numbers.balls import Array, Ball
+from proofcheck.runs.numbers.wide import Wide
+
+# TIE: the sides agree to within a small rounding error. UNKNOWN: the error is too large to tell.
+UNDEFINED, FALSE, UNKNOWN, TIE, TRUE = range(5)
+# The largest error, relative to the sides or to 1, at which agreement still counts as a tie.
+TOLERANCE = 1e-3
+
+_NEGATION = np.array([UNDEFINED, TRUE, UNKNOWN, TIE, FALSE], dtype=np.int8)
+# Rows are the left side, which guards the right: it may be undefined where the left is false.
+_CONJUNCTION = np.array(
+    [
+        [UNDEFINED] * 5,
+        [FALSE] * 5,
+        [UNKNOWN, FALSE, UNKNOWN, UNKNOWN, UNKNOWN],
+        [UNKNOWN, FALSE, UNKNOWN, TIE, TIE],
+        [UNDEFINED, FALSE, UNKNOWN, TIE, TRUE],
+    ],
+    dtype=np.int8,
+)
+# Which of less, equal and greater each relation allows.
+_ALLOWED = {
+    "<": (True, False, False),
+    "<=": (True, True, False),
+    "=": (False, True, False),
+    "!=": (True, False, True),
+    ">=": (False, True, True),
+    ">": (False, False, True),
+}
+
+
+def certain(condition: Array | bool) -> Array:
+    return np.asarray(np.int8(FALSE) + np.int8(TRUE - FALSE) * condition)
+
+
+def negation(value: Array) -> Array:
+    return np.asarray(_NEGATION[value])
+
+
+def connect(operator: str, left: Array, right: Array) -> Array:
+    match operator:
+        case "and":
+            return np.asarray(_CONJUNCTION[left, right])
+        case "or":
+            return negation(connect("and", negation(left), negation(right)))
+    # A premise that may well be true excuses nothing.
+    doubtful = (left == TIE) & (right < TIE)
+    return np.where(doubtful, np.int8(UNKNOWN), connect("or", negation(left), right))
+
+
+def compare(operator: str, left: Wide, right: Wide) -> Array:
+    if left.factor.whole and right.factor.whole and not (left.shift or right.shift):
+        first, second = left.factor.middle, right.factor.middle
+        result = certain(RELATIONS[operator](first, second))
+    else:
+        result = _compare_inexact(operator, left, right)
+    for side in (left, right):
+        if np.any(undefined := side.is_undefined):
+            result = np.where(undefined, np.int8(UNDEFINED), result)
+    return result
+
+
+def _compare_inexact(operator: str, left: Wide, right: Wide) -> Array:
+    first, second, top = wide.aligned(left, right)
+    result = _compare_balls(operator, first, second, np.exp(np.minimum(-top, 700)))
+    if (left.shift or right.shift) and np.any((result == UNKNOWN) | (result == TIE)):
+        # Exponents that are themselves uncertain blur the numbers, but not their signs or logs.
+        logarithms = _compare_balls(operator, left.log().factor, right.log().factor, 1.0)
+        positive = left.factor.is_positive & right.factor.is_positive
+        result = np.where((result == UNKNOWN) & positive, logarithms, result)
+        signs = _sign(left.factor), _sign(right.factor)
+        differ = np.abs(signs[0] - signs[1]) > 0
+        result = np.where(differ, certain(RELATIONS[operator](*signs)), result)
+    return result
+
+
+def _sign(ball: Ball) -> Array:
+    known = (np.abs(ball.middle) > ball.radius) | ball.is_zero
+    return np.where(known, np.sign(ball.middle), np.nan)
+
+
+def _compare_balls(operator: str, left: Ball, right: Ball, unit: Array | float) -> Array:
+    difference = left - right
+    # The radius is a rounded number too.
+    gap, error = difference.middle, difference.radius * (1 + 1e-9)
+    # Written with negations so that a NaN leaves everything possible.
+    possible = (~(gap >= error), ~(np.abs(gap) > error), ~(gap <= -error))
+    may_hold = may_fail = np.asarray(False)
+    for allowed, case in zip(_ALLOWED[operator], possible, strict=True):
+        may_hold, may_fail = (may_hold | case, may_fail) if allowed else (may_hold, may_fail | case)
+    close = error <= TOLERANCE * np.maximum(np.abs(left.middle), unit)
+    return np.where(may_hold & may_fail, np.int8(UNKNOWN) + close, certain(may_hold))
+
+
+def select(condition: Array, then: Wide, otherwise: Wide) -> Wide:
+    """`then if condition else otherwise`, which covers both where the condition is in doubt."""
+    result = wide.choose(condition == TRUE, then, otherwise)
+    if np.any(doubtful := (condition == UNKNOWN) | (condition == TIE)):
+        share = Wide(Ball(np.asarray(0.5), np.asarray(0.5)))
+        between = otherwise + share * (then - otherwise)
+        between = wide.choose(between.is_undefined, wide.UNKNOWN, between)
+        result = wide.choose(doubtful, between, result)
+    if np.any(undefined := condition == UNDEFINED):
+        result = wide.choose(undefined, wide.UNDEFINED, result)
+    return result
+
+
+RELATIONS = {
+    "<": np.less,
+    "<=": np.less_equal,
+    "=": np.equal,
+    "!=": np.not_equal,
+    ">=": np.greater_equal,
+    ">": np.greater,
+}

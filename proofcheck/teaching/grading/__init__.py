@@ -1,0 +1,1 @@
+"""Marks the answers to an exercise."""

@@ -1,0 +1,178 @@
+"""Gives each result of an exercise its mark.
+
+A result is complete when every line of its proof is a theorem, and likewise of each helper lemma
+that it uses. It may take on trust what the exercise grants, and the exercise's earlier results, so
+that one slip is not charged twice.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from proofcheck.checking.results import Failure, Result, Verdict
+from proofcheck.checking.session import Session
+from proofcheck.language.entries import Entry, Module
+from proofcheck.language.modules import library_modules
+from proofcheck.syntax import expressions as ex
+from proofcheck.syntax import tree
+from proofcheck.teaching.exercises import Exercise, Task
+from proofcheck.teaching.grading.citing import offences, permits
+from proofcheck.teaching.grading.counterexamples import mark_counterexample
+from proofcheck.teaching.grading.marks import Fault, Mark, Offence, Status, rejection
+
+
+def prove_library(session: Session) -> None:
+    """A session otherwise proves each law when it is first used, at some student's expense."""
+    for module in library_modules():
+        for entry in module.entries:
+            session.result(entry, root=False)
+
+
+@dataclass(frozen=True)
+class Marker:
+    """`module` holds the student's proofs, and `known` the faults that need no proving."""
+
+    session: Session
+    exercise: Exercise
+    module: Module
+    known: Mapping[str, Sequence[Fault]] = field(default_factory=dict)
+
+    @cached_property
+    def _tasks(self) -> dict[str, Task]:
+        return {task.name: task for task in self.exercise.tasks}
+
+    @cached_property
+    def _stated(self) -> set[str]:
+        """The names of the results that are the instructor's."""
+        granted = (each.name for each in self.exercise.document.lemmas if each.granted)
+        return {*granted, *self._tasks}
+
+    @cached_property
+    def _trusted(self) -> set[str]:
+        """A statement about the student's own answer may be false, so it is never trusted."""
+        doubtful = (
+            task.name
+            for task in self.exercise.tasks
+            if task.values is not None or self.exercise.unknowns_in(task.lemma)
+        )
+        return self._stated.difference(doubtful)
+
+    def mark(self, task: Task) -> Mark:
+        entry = self.module.by_name[task.name]
+        if task.values is not None and not self.known.get(task.name):
+            return mark_counterexample(task, entry)
+        faults: list[Fault] = []
+        granted: list[str] = []
+        reached = [entry]
+        for each in reached:
+            if each is not entry and each.module is self.module and each.name in self._trusted:
+                granted.append(each.name)
+            elif plain := list(self._plain_faults(each, task)):
+                faults += plain
+            else:
+                result = self.session.result(each, root=each is entry)
+                faults += self._failures(result, task)
+                reached += [used for used in self._below(each, result) if used not in reached]
+        distinct = {fault.summary: fault for fault in faults}.values()
+        ordered = sorted(distinct, key=lambda fault: fault.line)
+        return Mark(task.name, task.lemma.step, tuple(ordered), tuple(granted))
+
+    def _below(self, entry: Entry, result: Result) -> list[Entry]:
+        """What the result uses, but for the library and imports, which are the instructor's."""
+        own = (self.module.by_name.get(name) for name in result.uses)
+        return [each for each in own if each and each is not entry and _may_use(entry, each)]
+
+    def _plain_faults(self, entry: Entry, task: Task) -> Iterator[Fault]:
+        source = entry.source
+        if not isinstance(source, tree.Lemma):
+            return
+        asked = self._tasks.get(entry.name)
+        if asked and asked.name != task.name and asked.values is not None:
+            message = f"`{entry.name}` is false, so it may not be used."
+            yield rejection(Offence.CITATION, self.module.by_name[task.name].position, message)
+        elif known := self.known.get(entry.name):
+            yield from known
+        elif source.granted:
+            message = f"`{entry.name}` is granted by this file, and not by the exercise."
+            yield rejection(Offence.ADDED_HYPOTHESIS, entry.position, message)
+        else:
+            yield from self._answer_faults(source)
+            yield from offences(entry, task.limits, self._stated, self._tasks.keys())
+
+    def _answer_faults(self, lemma: tree.Lemma) -> Iterator[Fault]:
+        for name in sorted(self.exercise.unknowns_in(lemma)):
+            definitions = (e for e in self.module.document.items if isinstance(e, tree.Define))
+            answer = next(each for each in definitions if each.name == name)
+            allowed = self.exercise.unknowns[name]
+            parameters = {each.name for each in answer.parameters}
+            if ex.has_hole(answer.body):
+                message = f"`{name}` is still to be found: replace the `?`."
+                yield Fault(
+                    Status.OPEN, self._line(answer.position.file, answer.position.line), message
+                )
+            elif others := sorted(ex.free_names(answer.body) - allowed - parameters):
+                means = ", ".join(sorted(allowed)) or "numbers"
+                message = (
+                    f"`{name}` must be written with {means} alone, and not with `{others[0]}`."
+                )
+                yield rejection(Offence.ANSWER, answer.position, message)
+
+    def _line(self, file: str, line: int) -> int:
+        """A line of the instructor's copy has another number in the student's."""
+        return line if file == self.module.document.file else 0
+
+    def _failures(self, result: Result, task: Task) -> Iterator[Fault]:
+        is_blank = isinstance(result.source, tree.Lemma) and not result.source.proof
+        for failure in result.failures:
+            line = self._line(failure.position.file, failure.position.line)
+            if failure.kind == "open":
+                for hole in _holes(result, failure) or [line]:
+                    yield Fault(Status.OPEN, hole, failure.message)
+            elif failure.verdict is Verdict.REFUTED:
+                yield Fault(Status.REFUTED, line, failure.message, failure=failure)
+            elif is_blank and result.name == task.name and failure.kind == "unproved":
+                yield Fault(Status.OPEN, line, "this has no proof yet.")
+            else:
+                yield Fault(
+                    Status.UNDECIDED, line, failure.message, failure=self._fair(failure, task)
+                )
+        if not result.failures and result.verdict not in (Verdict.PROVED, Verdict.BLOCKED):
+            yield Fault(Status.UNDECIDED, 0, f"`{result.name}` is not proved.")
+        outside = [name for name in result.waiting_for if name not in self.module.by_name]
+        if outside:
+            yield Fault(Status.UNDECIDED, 0, f"it uses what is not proved: {', '.join(outside)}.")
+
+    def _fair(self, failure: Failure, task: Task) -> Failure:
+        """The checker must not advise a citation that would then be rejected."""
+
+        def is_citable(name: str) -> bool:
+            entry = self.module.by_name.get(name)
+            library = self.module.by_name[task.name].library.entries
+            if name in self._stated and name not in self._tasks and entry:
+                return permits(task.limits, {name, entry.step or name})
+            if name in library and not entry:
+                return permits(task.limits, {name})
+            return name not in task.limits.forbidden
+
+        fair = (each for each in failure.suggestions if all(map(is_citable, each.split(", "))))
+        return replace(failure, suggestions=tuple(fair))
+
+
+def _may_use(entry: Entry, other: Entry) -> bool:
+    """A later lemma may share a library law's name. Only a definition can rest on a later one."""
+    return other.number < entry.number or entry.kind == "definition"
+
+
+def _holes(result: Result, failure: Failure) -> list[int]:
+    """The lines on which an open link's `?` signs stand, since a link spans two."""
+    parts = (
+        part
+        for line in result.lines
+        if line.failure == failure
+        for part in (*ex.walk(line.statement), *line.reasons)
+    )
+    return [
+        part.position.line
+        for part in parts
+        if isinstance(part, ex.Hole) or (isinstance(part, tree.Reason) and part.name == "?")
+    ]

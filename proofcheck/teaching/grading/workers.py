@@ -1,0 +1,66 @@
+"""Marks many submissions, in processes that can be stopped without harm to the rest."""
+
+import gc
+import multiprocessing
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, as_completed
+from functools import cache
+from pathlib import Path
+
+from pebble import ProcessExpired, ProcessPool
+
+from proofcheck.checking.session import Session
+from proofcheck.syntax.documents import parse_document
+from proofcheck.teaching.exercises import Exercise, read_exercise
+from proofcheck.teaching.grading.marking import prove_library
+from proofcheck.teaching.grading.marks import Fault, Marked, Status
+from proofcheck.teaching.grading.submissions import Standard, mark_file, standard_of, unmarked
+
+
+def grade(
+    exercise: Exercise, paths: Sequence[Path], *, jobs: int, seconds: float
+) -> Iterator[Marked]:
+    """Each file's marks, as they become ready. A file that takes over `seconds` is stopped."""
+    source = exercise.document.source
+    # A forked worker would share this process's pipes and threads, and Windows cannot fork.
+    context = multiprocessing.get_context("spawn")
+    pool = ProcessPool(
+        min(jobs, len(paths)), initializer=_worker_state, initargs=[source], context=context
+    )
+    try:
+        pending: dict[Future[Marked], Path] = {
+            pool.schedule(_mark, [source, path], timeout=seconds): path for path in paths
+        }
+        for future in as_completed(pending):
+            yield _outcome(future, exercise, pending[future], seconds)
+    finally:
+        pool.stop()  # type: ignore[no-untyped-call]
+        pool.join()
+
+
+def _outcome(future: "Future[Marked]", exercise: Exercise, path: Path, seconds: float) -> Marked:
+    match future.exception():
+        case None:
+            return future.result()
+        case TimeoutError():
+            why = f"its check was stopped after {seconds:g} s."
+        case ProcessExpired():
+            why = "the process that was checking it ended."
+        case error:
+            why = f"the checker failed on it ({type(error).__name__}: {error})."
+    return unmarked(exercise, str(path), Fault(Status.STOPPED, 0, why))
+
+
+@cache
+def _worker_state(source: str) -> tuple[Session, Standard]:
+    """A worker's checker, made ready before any submission's time starts to run."""
+    # Most of a proof's objects stay alive, so collecting them often is wasted time.
+    gc.set_threshold(1_000_000)
+    session = Session(suggest=False)
+    prove_library(session)
+    gc.freeze()
+    return session, standard_of(read_exercise(parse_document(source, "<exercise>")))
+
+
+def _mark(source: str, path: Path) -> Marked:
+    return mark_file(*_worker_state(source), path)

@@ -1,0 +1,1 @@
+"""Writes an exercise from a proof file."""

@@ -1,0 +1,172 @@
+"""Sets an exercise: chooses what to ask and to grant, and makes sure that it can be done."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from proofcheck.checking.results import Verdict
+from proofcheck.checking.session import Session, select
+from proofcheck.language.entries import Entry, Module
+from proofcheck.language.modules import library_modules
+from proofcheck.refute.search import find_counterexample
+from proofcheck.syntax import expressions as ex
+from proofcheck.syntax import tree
+from proofcheck.syntax.claims import Setting, lemma_claims
+from proofcheck.syntax.documents import parse_document
+from proofcheck.syntax.errors import InputError, Position, did_you_mean
+from proofcheck.syntax.printer import show
+from proofcheck.teaching.exercises import is_exercise, names_behind, read_exercise, stated_parts
+from proofcheck.teaching.grading.marks import Offence
+from proofcheck.teaching.grading.submissions import mark_text, standard_of
+from proofcheck.teaching.setting.composing import Composer, Request, is_private
+
+_DRAFT = "<exercise>"
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """The text to hand out, the same with the source's proofs in it, and what to warn of."""
+
+    blank: str
+    solved: str
+    warnings: tuple[str, ...]
+
+
+def set_exercise(session: Session, source: tree.Document, request: Request) -> Sheet:
+    if is_exercise(source):
+        message = "this is an exercise already. Name the file that has the proofs."
+        raise InputError(message, Position(source.file))
+    module = session.open(source)
+    try:
+        composer, warnings = choose(session, module, request)
+        blank, solved = composer.text(), composer.solution()
+    finally:
+        session.release()
+    try:
+        exercise = read_exercise(parse_document(blank, _DRAFT))
+        standard = standard_of(exercise)
+    except InputError as error:
+        raise InputError(f"this exercise cannot be set: {error.message}") from None
+    for answer in composer.answers.values():
+        _require_hidden(answer, exercise.document)
+    for mark in mark_text(session, standard, solved).marks:
+        if mark.name in composer.refute or not mark.faults:
+            continue
+        fault = mark.deciding[0]
+        if fault.offence not in (Offence.CITATION, Offence.AUTO):
+            raise InputError(
+                f"the proof of `{mark.name}` does not hold with just what the exercise grants "
+                f"({fault.message.rstrip('.')}). Set that result on its own, or with fewer limits."
+            )
+        warnings.append(
+            f"the source's own proof of `{mark.name}` would earn nothing ({fault.offence}: "
+            f"{fault.message.rstrip('.')}). Make sure that there is another."
+        )
+    return Sheet(blank, solved, tuple(warnings))
+
+
+def choose(session: Session, module: Module, request: Request) -> tuple[Composer, list[str]]:
+    """What to ask and to grant, and warnings. Only what holds in the source is either."""
+    answers = {name: _answer(module.document, name) for name in request.find}
+    refute = _chosen(module, request.refute)
+    prove = [each for each in _chosen(module, request.prove) if each not in refute]
+    if not prove and not refute:
+        raise InputError("name a step or a result to set, as in `proofcheck exercise exp3 2.3`.")
+    for entry in refute:
+        _require_false(session, entry)
+    for entry in prove:
+        if not _holds(session, entry) or entry.granted:
+            message = (
+                f"`{entry.name}` is not proved here, so it may be impossible. `proofcheck check` "
+                "says why. To ask for a counterexample to it, use `--refute`."
+            )
+            raise InputError(message, entry.position)
+    for name in answers:
+        if not any(name in names_behind(_lemma(each), module.document) for each in prove):
+            raise InputError(f"no result that is set mentions `{name}`, so any answer would do.")
+    grant, warnings = set(), []
+    for entry in _earlier(session, module, [*prove, *refute]):
+        if any(_reveals(_lemma(entry), each, module.document) for each in answers.values()):
+            continue
+        if _holds(session, entry):
+            grant.add(entry.name)
+        else:
+            warnings.append(f"`{entry.name}` is not proved in the source, so it is not granted.")
+    names = ({each.name for each in prove}, {each.name for each in refute})
+    return Composer(module, request, *names, grant, answers), warnings
+
+
+def _lemma(entry: Entry) -> tree.Lemma:
+    assert isinstance(entry.source, tree.Lemma)
+    return entry.source
+
+
+def _chosen(module: Module, wanted: Sequence[str]) -> list[Entry]:
+    for each in wanted:
+        if all(entry.kind == "definition" for entry in select(module, [each])):
+            raise InputError(f"`{each}` has no written proof: the checker shows it by itself.")
+    return [each for each in select(module, wanted) if wanted and each.kind != "definition"]
+
+
+def _holds(session: Session, entry: Entry) -> bool:
+    """What the source itself grants is its author's word, and is passed on."""
+    result = session.result(entry)
+    return result.verdict is Verdict.PROVED or result.proved_if_granted or result.granted
+
+
+def _require_false(session: Session, entry: Entry) -> None:
+    claim = lemma_claims(_lemma(entry), entry.setting)[0]
+    if find_counterexample(claim, session.solver) is None:
+        message = f"the checker finds no counterexample to `{entry.name}`, so there may be none."
+        raise InputError(message, entry.position)
+
+
+def _earlier(session: Session, module: Module, tasks: Sequence[Entry]) -> Iterator[Entry]:
+    """The results that the exercise may grant."""
+    first, last = min(each.number for each in tasks), max(each.number for each in tasks)
+    # The library stays in scope up to the first task, but without its file's givens and standing.
+    is_in_scope = module in library_modules() and not module.entries[last].outer.givens
+    # An algorithm may be shown to be defined by lemmas that come after it.
+    definitions = (each for each in module.entries[:last] if each.kind == "definition")
+    supports = {name for each in definitions for name in session.result(each, root=False).uses}
+    imported = (each for each in module.imported.values() if each.kind != "definition")
+    yield from (each for each in imported if is_private(each))
+    for entry in module.entries:
+        is_earlier = entry.number < last and not (is_in_scope and entry.number < first)
+        is_needed = is_earlier or (entry.number > last and entry.name in supports)
+        if entry.kind != "definition" and entry not in tasks and is_needed:
+            yield entry
+
+
+def _answer(source: tree.Document, name: str) -> tree.Define:
+    definitions = {item.name: item for item in source.items if isinstance(item, tree.Define)}
+    if name not in definitions:
+        hint = did_you_mean(name, definitions)
+        message = f"there is no `define {name} = ...` whose value could be asked for.{hint}"
+        raise InputError(message, Position(source.file))
+    return definitions[name]
+
+
+def _spells_out(text: ex.Expr, answer: tree.Define) -> bool:
+    """A lone name or numeral stands in too many places to tell anything."""
+    return bool(ex.children(answer.body)) and answer.body in ex.walk(text)
+
+
+def _reveals(lemma: tree.Lemma, answer: tree.Define, source: tree.Document) -> bool:
+    """A result about the answer would be false of a wrong one, so that cannot be granted either."""
+    is_about = answer.name in names_behind(lemma, source)
+    return is_about or any(_spells_out(part, answer) for part in stated_parts(lemma))
+
+
+def _require_hidden(answer: tree.Define, blank: tree.Document) -> None:
+    claims = (claim for lemma in blank.lemmas for claim in lemma_claims(lemma, Setting()))
+    texts = [claim.statement for claim in claims]
+    texts += [part for lemma in blank.lemmas for part in stated_parts(lemma)]
+    texts += [item.statement for item in blank.items if isinstance(item, tree.Assume)]
+    texts += [item.body for item in blank.items if isinstance(item, tree.Define)]
+    hints = (each.markdown for each in blank.blocks if isinstance(each, tree.Aside))
+    is_hinted = bool(ex.children(answer.body)) and any(show(answer.body) in each for each in hints)
+    if is_hinted or any(_spells_out(text, answer) for text in texts):
+        raise InputError(
+            f"the exercise would show `{show(answer.body)}`, which is the answer. Write "
+            f"`{answer.name}` for it in the source, or use `--level proof` and no hints."
+        )

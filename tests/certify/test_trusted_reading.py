@@ -1,0 +1,256 @@
+"""Files that try to get something false or undefined proved, or shown as something else."""
+
+import pytest
+
+from proofcheck.checking.results import Verdict
+from proofcheck.syntax.documents import read_document
+from proofcheck.syntax.errors import InputError
+from proofcheck.syntax.printer import show
+
+DRAW = """given integers n >= 1, k >= 2
+algorithm U for t in 1..n, i in 1..k:
+    adversary x[t,i]
+    P[t,i] = 1/k
+    draw A[t] from P[t]
+    X[t] = x[t,A[t]]
+"""
+POLE = "define f(m: integer) = 1/0 if m <= 0 else f(m-1)"
+
+
+@pytest.fixture
+def check(session, tmp_path, monkeypatch):
+    """Checks the first text as a file that can import the others by their keywords."""
+    monkeypatch.setattr(session, "explain", False)
+
+    def checked(main, **others):
+        for name, text in {"main": main, **others}.items():
+            (tmp_path / f"{name}.md").write_text(f"```proof\n{text}\n```\n", encoding="utf-8")
+        return session.check(read_document(tmp_path / "main.md"))
+
+    return checked
+
+
+def test_an_imported_recursion_is_defined_without_its_files_hypotheses(check):
+    result = check("import a\nlemma l: 0*f(0) = 0", a=f"assume 1 = 0\n{POLE}")["l"]
+    assert (result.verdict, result.waiting_for) == (Verdict.BLOCKED, ("f_defined",))
+
+
+def test_a_recursion_keeps_its_obligations_through_two_imports(check):
+    middle = "import a\ndefine g(m: integer) = f(m)"
+    result = check("import b\nlemma l: 0*g(0) = 0", a=POLE, b=middle)["l"]
+    assert (result.verdict, result.waiting_for) == (Verdict.BLOCKED, ("f_defined",))
+
+
+def test_a_sound_recursion_can_be_imported_from_a_file_with_hypotheses(check):
+    harmonic = "given integer n >= 1\ndefine H(m: integer) = 0 if m <= 0 else H(m-1) + 1/m"
+    checked = check("import a\nlemma l: H(0) = 0 by definition of H", a=harmonic)
+    assert checked.verdict is Verdict.PROVED
+
+
+@pytest.mark.parametrize(
+    ("other", "use"),
+    [
+        ("algorithm U for t in 1..3:\n    Y[t] = 1/0", "Y[1]"),
+        ("algorithm U for t in 1..3:\n    Y[t] = 1/0\ndefine z = Y[1]", "z"),
+        (
+            "algorithm U for t in 1..3, i in 1..2:\n    P[t,i] = 1/0\n    draw A[t] from P[t]\n"
+            "define z = E[1]",
+            "z",
+        ),
+        (
+            "given integer n >= 5\ndefine g[i] = i for i in 1..n\n"
+            "define f[m] = 0 if m <= 0 else g[m] + f[m-1] for m in 0..5",
+            "f[1]",
+        ),
+    ],
+)
+def test_what_has_a_value_only_in_its_own_file_stays_there(check, other, use):
+    with pytest.raises(InputError, match="unknown name"):
+        check(f"import a\nlemma l: 0*{use} = 0", a=other)
+
+
+def test_the_librarys_maximum_needs_a_range_like_the_one_it_is_shown_as(check):
+    lemma = "lemma l: max_of(1, {}, (fun integer i => 5)) = 5 by definition of max_of"
+    assert check(lemma.format(1)).verdict is Verdict.PROVED
+    (failure,) = check(lemma.format(0)).failures
+    assert failure.kind == "undefined"
+    assert "1 <= 0" in failure.message
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        # Each was shown as a statement about the draw, or left out of the hypotheses.
+        DRAW + "lemma l: action_of(1, (fun integer s => 1), 1) = 1 by definition of action_of",
+        DRAW + "lemma l: is_known(0, (fun w: outcome => w(1)), 0) by definition of is_known",
+        DRAW + "assume is_process(1, 1, (fun w: outcome, integer t, integer a => k - 1))",
+        "assume is_process(1, 1, (fun w: outcome, integer t, integer a => 0))\n" + DRAW,
+        "assume action_of(1, w, 1) = 1 for w: outcome\nprocess Q for t in 1..2, i in 1..2",
+    ],
+)
+def test_the_foundation_cannot_pose_as_the_draw(check, text):
+    with pytest.raises(InputError, match="belongs to the foundation"):
+        check(text + "\nlemma last: 1 = 1")
+
+
+@pytest.mark.parametrize("name", ["action_of", "sum_of", "expect", "is_process"])
+def test_an_algorithms_quantity_cannot_take_a_name_of_the_library(check, name):
+    with pytest.raises(InputError, match="belongs to the library"):
+        check(DRAW + f"    {name}[t,i] = 7\nlemma l: {name}[1,1] = 7")
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "not (w(1) = v(1) for w: outcome, v: outcome) or 1 = 1",
+        "not (w(1) = A[1] for w: outcome) or 1 = 1",
+        "(w(1) = w(1) for w: outcome) and 2 < 3",
+    ],
+)
+def test_an_outcome_that_the_author_binds_is_shown(check, statement):
+    assert show(check(f"{DRAW}lemma l: {statement}")["l"].conclusion) == statement
+
+
+def test_a_comparison_under_an_idle_outcome_is_not_part_of_a_chain(check):
+    result = check(DRAW + "lemma l: (1 < 2 for w: outcome) and 2 < 3")["l"]
+    assert show(result.conclusion) == "1 < 2 and 2 < 3"
+
+
+def test_the_implicit_outcome_stays_implicit_without_a_draw(check):
+    result = check("given random Z\nassume Z > 0\nlemma l: Z >= 0")["l"]
+    assert (show(result.conclusion), *map(show, result.hypotheses)) == ("Z >= 0", "Z > 0")
+
+
+@pytest.mark.parametrize("change", ["given real f", "define f = 2", "import b"])
+def test_a_name_in_a_hypothesis_keeps_its_meaning(check, change):
+    main = f"import a\ngiven real c\nassume c = f\n{change}\nlemma l: c = 1"
+    with pytest.raises(InputError, match="uses the imported `f`"):
+        check(main, a="define f = 1", b="define f = 3")
+
+
+def test_a_name_in_a_let_keeps_its_meaning(check):
+    main = "import a\nlemma l:\n    let u = f\n    given real f\n    show u = f"
+    with pytest.raises(InputError, match="`f` is already declared"):
+        check(main, a="define f = 1")
+
+
+def test_an_import_does_not_change_how_a_definition_is_shown(check):
+    main = "define f(x) = x + 1\nimport a\nlemma l: f(1) = 2 by definition"
+    result = check(main, a="given real c\ndefine f = c + 1")["l"]
+    assert (result.verdict, show(result.conclusion)) == (Verdict.PROVED, "f(1) = 2")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("lemma l:\n    let log(x) = x\n    show log(0) = 0", "`log` is built in"),
+        (
+            "define f(m: integer) = 0 if m <= 0 else\n"
+            "    (1 if sum(1 for m in 5..5, j in 1..f(m-1)) > 0 else 2)\nlemma l: f(1) = 2",
+            "might never end",
+        ),
+        (
+            "algorithm U for t in 1..2:\n    Y[t] = 1\nprocess Q for s in 1..2, i in 1..2\n"
+            "lemma l: 1 = 1",
+            "not both",
+        ),
+        (
+            "import a\nalgorithm U for t in 1..2, i in 1..2, j in 1..i:\n    Y[t,j] = 1",
+            "plain expression",
+        ),
+    ],
+)
+def test_text_with_no_one_meaning_is_refused(check, text, message):
+    with pytest.raises(InputError, match=message):
+        check(text, a="define i = 3")
+
+
+def test_a_lemma_cannot_both_cite_and_help_the_draw(check):
+    text = (
+        "algorithm U for t in 1..2, i in 1..2:\n    P[t,i] = 1/3\n    draw A[t] from P[t]\n"
+        "lemma l: sum(P[t,i] for i in 1..2) = 1 for t in 1..2\n"
+        "    by U_distribution, definition of is_process"
+    )
+    with pytest.raises(InputError, match="U_distribution"):
+        check(text)
+
+
+def test_an_updated_state_is_named_as_written(check):
+    text = "algorithm U for t in 1..2:\n    S[0] = 0\n    S[t] = S[t-1]\n    Y[t] = 1/S[t]"
+    assert [each.statement for each in check(text).failures] == ["1/S[t]"]
+
+
+def test_a_long_number_is_worked_out(check):
+    assert check("lemma l: 99999^1000 > 99998^1000").verdict is Verdict.PROVED
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "define a = 9^1000\ndefine b = a^1000\ndefine c = b^1000\n"
+        "lemma l: c > 1 by definition of a, b, c",
+        "lemma l: (x+y+z+1)^1000 >= (y+z+1)^1000 for real x, real y, real z\n"
+        "    by derivative in x from 0",
+    ],
+)
+def test_a_calculation_that_would_not_end_is_undecided(check, text):
+    assert check(text).verdict is Verdict.UNDECIDED
+
+
+@pytest.mark.parametrize(
+    ("statement", "part"),
+    [
+        ("0/0 = 0", "0/0"),
+        ("0*log(0) = 0", "log(0)"),
+        ("0*sqrt(-4) = 0", "sqrt(-4)"),
+        ("0*0^-1 = 0", "0^-1"),
+        ("[k > 2]*(0/(k-2)) = 0", "0/(k - 2)"),
+        ("k != 2 or 0*(1/(k-2)) = 0", "1/(k - 2)"),
+        ("sum(0*x[1,i] for i in 1..k+1) = 0", "x[1,i]"),
+        ("0*max(1 for i in 1..k-2) = 0", "max(1 for i in 1..k-2)"),
+        ("0*E[X[1] | n+1] = 0", "E[X[1] | n+1]"),
+        ("0*Pr(A[n+1] = 1) = 0", "A[n+1]"),
+        ("A[1] = 2 -> 0*E[1/(A[1]-1)] = 0", "1/(A[1] - 1)"),
+    ],
+)
+def test_a_true_term_with_an_undefined_part_is_not_proved(check, statement, part):
+    result = check(f"{DRAW}lemma l: {statement}")["l"]
+    assert result.verdict is Verdict.UNDECIDED
+    assert part in [each.statement for each in result.failures if each.kind == "undefined"]
+
+
+@pytest.mark.parametrize(
+    "lemma",
+    [
+        "lemma l: 1/k = 0",
+        "lemma l: sum([i = 1] for i in 1..2)/2 = 0",
+        "lemma l: sum(i^2 for i in 3..1) = -4",
+        "lemma l:\n    given integer i\n    let u = i\n    show sum(u for i in 1..2) = 3",
+        "define c = k\nlemma l: c = k for integer k by definition",
+        "lemma l: exp(y) <= 0 for real y",
+    ],
+)
+def test_a_falsehood_that_an_engine_alone_would_accept_is_not_proved(check, lemma):
+    result = check(f"given integer k >= 2\n{lemma}")["l"]
+    assert [each.kind for each in result.failures] == ["unproved"]
+
+
+def test_a_case_on_one_outcome_says_nothing_of_the_others(check):
+    lemma = (
+        "lemma l: Pr(A[1] = 1) = 1 or A[1] != 1\n    case A[1] = 1:\n"
+        "        have here: A[1] = 1\n        have Pr(A[1] = 1) = 1 by here\n"
+        "    otherwise: by algebra"
+    )
+    assert [each.statement for each in check(DRAW + lemma).failures] == ["Pr(A[1] = 1) = 1"]
+
+
+def test_contradictory_hypotheses_are_said_to_be(check):
+    (failure,) = check("given real y > 0\nassume y < 0\nlemma l: y = 5").failures
+    assert failure.kind == "contradictory"
+
+
+def test_sympys_own_names_and_python_mean_nothing(check):
+    names = "given real S, N, gamma, I\nlemma l: S*N + gamma + I^2 >= gamma + N*S"
+    assert check(names).verdict is Verdict.PROVED
+    with pytest.raises(InputError, match="unknown name `print`"):
+        check("lemma l: print(1) = 1")

@@ -1,0 +1,75 @@
+"""Lines of the size that a textbook would write, with the reasons that it would give."""
+
+import pytest
+from proof_texts import block, extended
+
+from proofcheck.checking.results import Verdict
+from proofcheck.syntax.errors import InputError
+
+ABOUT_EXP3 = {
+    "unrolling the score": "S[n,i] = sum(Xhat[t,i] for t in 1..n) for i in 1..k by definition of S",
+    "one weight": "exp(eta*S[n,i]) <= W[n] for i in 1..k by definition of W",
+    "a conditional probability": "Pr(A[t] = i | t-1) = P[t,i] for t in 1..n, i in 1..k by draw",
+    "a plain probability": "Pr(A[t] = i) = E[P[t,i]] for t in 1..n, i in 1..k by tower, draw",
+    "the other arms": "sum(P[t,a] for a in 1..k if a != i) = 1 - P[t,i] for t in 1..n, i in 1..k",
+    "a known factor": "E[W[t-1]*X[t]] = E[W[t-1]*E[X[t] | t-1]] for t in 1..n by tower",
+    "multiplying over the rounds": """prod(W[t]/W[t-1] for t in 1..n)
+        <= exp(eta*sum(P[t,j]*Xhat[t,j] for t in 1..n, j in 1..k) + eta^2/2*sum(V[t] for t in 1..n))
+        by weight_ratio""",
+    "through the largest weight": """log(W[n]) >= eta*S[n,i] for i in 1..k
+        log(W[n]) >= log(max(exp(eta*S[n,j]) for j in 1..k))   by definition of W
+                  >= eta*S[n,i]""",
+    "summing logarithms": """log(W[n]) - log(W[0]) <= sum(eta*X[t] + eta^2*V[t]/2 for t in 1..n)
+        have each: log(W[t]/W[t-1]) <= eta*X[t] + eta^2*V[t]/2 for t in 1..n
+            by weight_ratio, mixture_is_reward, logs
+        log(W[n]) - log(W[0]) = sum(log(W[t]) - log(W[t-1]) for t in 1..n)   by telescope
+                             <= sum(eta*X[t] + eta^2*V[t]/2 for t in 1..n)   by each""",
+}
+COIN = """
+given integer n >= 1
+given real 0 < p < 1
+algorithm Coin for t in 1..n, i in 1..2:
+    H[0] = 0
+    P[t,i] = p if i = 1 else 1 - p
+    draw A[t] from P[t]
+    Z[t] = [A[t] = 1]
+    H[t] = H[t-1] + Z[t]
+"""
+ABOUT_A_COIN = {
+    "the tower rule on a have": """E[(Z[t] - p)^2] = p*(1 - p) for t in 1..n
+        have v: E[(Z[t] - p)^2 | t-1] = p*(1 - p) by draw, definition
+        by v, tower""",
+    "induction in one line": """H[t] = sum(Z[s] for s in 1..t) for t in 0..n
+        by induction on t, definition of H""",
+    "a denominator that the line needs anyway": """
+        show sum(P[t,a]*[a = i]/P[t,i] for a in 1..2) = 1 for t in 1..n, i in 1..2""",
+}
+
+
+@pytest.mark.parametrize("text", ABOUT_EXP3.values(), ids=ABOUT_EXP3)
+def test_about_exp3(session, text):
+    checked = session.check(extended("exp3", f"lemma natural: {text}"), ["natural"])
+    assert checked.failures == () and checked.verdict is Verdict.PROVED
+
+
+@pytest.mark.parametrize("text", ABOUT_A_COIN.values(), ids=ABOUT_A_COIN)
+def test_about_a_coin(session, text):
+    checked = session.check(block(f"{COIN}lemma natural: {text}"))
+    assert checked.failures == () and checked.verdict is Verdict.PROVED
+
+
+def test_induction_on_the_number_of_rounds_is_redirected(session):
+    with pytest.raises(InputError, match="use `induction on m` there"):
+        session.check(block(f"{COIN}lemma mean: E[H[n]] = n*p by induction on n"))
+
+
+def test_a_definition_used_in_one_link_is_not_used_in_the_next(session, monkeypatch):
+    monkeypatch.setattr(session, "explain", False)
+    text = """
+        given real x
+        define y = exp(x)
+        lemma twice: y > 0
+            have first: y > 0 by definition of y
+            have second: y > 0 by algebra
+    """
+    assert [failure.position.line for failure in session.check(block(text)).failures] == [6]
