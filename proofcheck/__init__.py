@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from proofcheck.runs.run import record
     from proofcheck.runs.simulation import simulate
     from proofcheck.runs.tables import read_table
+    from proofcheck.syntax.documents import read_document
     from proofcheck.syntax.errors import InputError
 
 _HOMES = {
@@ -26,6 +27,7 @@ _HOMES = {
     "runs.run": ("record",),
     "runs.simulation": ("simulate",),
     "runs.tables": ("read_table",),
+    "syntax.documents": ("read_document",),
     "syntax.errors": ("InputError",),
 }
 
@@ -41,6 +43,7 @@ __all__ = [
     "check",
     "check_text",
     "claim",
+    "read_document",
     "read_table",
     "record",
     "simulate",

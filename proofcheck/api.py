@@ -5,9 +5,9 @@ from pathlib import Path
 
 from proofcheck.checking.results import Checked, Result
 from proofcheck.checking.session import Session
+from proofcheck.program.queries import claim_document
 from proofcheck.syntax import tree
 from proofcheck.syntax.documents import parse_document, read_document
-from proofcheck.syntax.queries import claim_document
 
 
 def check(proof: str | Path = "exp3", *, only: Iterable[str] | str = ()) -> Checked:

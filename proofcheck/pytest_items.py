@@ -1,5 +1,6 @@
 """The pytest collector and tests for one proof file."""
 
+import warnings
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -8,9 +9,10 @@ from typing import Any
 import pytest
 
 from proofcheck.checking import wording
+from proofcheck.checking.phrases import NO_INSTANCE, STATUSES
 from proofcheck.checking.results import Verdict
-from proofcheck.checking.session import Session, select
-from proofcheck.language.entries import Entry, Module
+from proofcheck.checking.session import Session
+from proofcheck.program.entries import Entry, Program
 from proofcheck.runs.judging.quick_check import check_on_runs
 from proofcheck.runs.judging.run_facts import Facts, RunVerdict
 from proofcheck.syntax import tree
@@ -45,18 +47,18 @@ class ProofFile(pytest.File):
         except InputError as error:
             raise self.CollectError(str(error)) from None
 
-    def _tasks(self, module: Module) -> Iterator[pytest.Item]:
-        check_limits(module)
-        marker = Marker(shared_session(self.config), read_exercise(self.document), module)
+    def _tasks(self, program: Program) -> Iterator[pytest.Item]:
+        marker = Marker(shared_session(self.config), read_exercise(self.document), program)
+        check_limits(marker.exercise, program)
         for task in marker.exercise.tasks:
-            entry = module.by_name[task.name]
+            entry = program.by_name[task.name]
             yield Complete.from_parent(
                 self, name=_name(entry), entry=entry, marker=marker, task=task
             )
 
-    def _results(self, module: Module) -> Iterator[pytest.Item]:
+    def _results(self, program: Program) -> Iterator[pytest.Item]:
         runs = self.document.algorithm is not None and not self.config.getoption("--no-runs")
-        for entry in select(module, ()):
+        for entry in program.select():
             name = _name(entry)
             yield Proved.from_parent(self, name=name, entry=entry)
             if runs and isinstance(entry.source, tree.Lemma):
@@ -106,7 +108,10 @@ class Proved(_AboutResult):
         if result.verdict is not Verdict.PROVED:
             lines = [line for each in result.failures for line in wording.failure_lines(each)]
             reasons = lines or [wording.waiting_line(result)]
-            pytest.fail("\n".join([f"{result.name} is {result.verdict}", *reasons]), pytrace=False)
+            heading = f"{result.name}: {STATUSES[result.status].words}"
+            pytest.fail("\n".join([heading, *reasons]), pytrace=False)
+        if result.lacks_instance:
+            warnings.warn(f"{result.name} is proved, but {NO_INSTANCE}", stacklevel=1)
 
 
 class Complete(_AboutResult):
@@ -119,7 +124,9 @@ class Complete(_AboutResult):
     def runtest(self) -> None:
         mark = self.marker.mark(self.task)
         if lines := [line for fault in mark.faults for line in fault.lines()]:
-            pytest.fail("\n".join([f"{mark.name} is {mark.status}", *lines]), pytrace=False)
+            pytest.fail(
+                "\n".join([f"{mark.name}: {STATUSES[mark.shown].words}", *lines]), pytrace=False
+            )
 
 
 class HoldsOnRuns(_AboutResult):

@@ -1,18 +1,17 @@
 """What a file's theorems rest on, and values that show their hypotheses can all hold."""
 
 import importlib.metadata
-from dataclasses import dataclass, replace
+from collections.abc import Hashable
+from dataclasses import dataclass
 from typing import Any
 
+from proofcheck.checking.phrases import sorts_in_words
 from proofcheck.checking.results import Checked, Result
-from proofcheck.checking.validation import deep_recursion
 from proofcheck.kernel.solver import Solver
-from proofcheck.language.declarations import ONE, ZERO
+from proofcheck.program.claims import ResolvedClaim
+from proofcheck.program.memory import deep_recursion
 from proofcheck.refute.instances import find_instance
 from proofcheck.refute.search import find_counterexample
-from proofcheck.syntax import expressions as ex
-from proofcheck.syntax import tree
-from proofcheck.syntax.claims import Claim
 from proofcheck.syntax.printer import Printer, show
 
 _DISTRIBUTIONS = {"Z3": "z3-solver", "SymPy": "sympy"}
@@ -26,9 +25,7 @@ class Assumptions:
     instance: dict[str, str] | None
 
     def variables(self, printer: Printer) -> str:
-        """With their types, since that a number is whole is a hypothesis too."""
-        declared = self.result.claim.setting.variables if self.result.claim else ()
-        return ", ".join(_declaration(each, printer) for each in declared)
+        return "; ".join(sorts_in_words(self.result.variables, printer))
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -39,12 +36,6 @@ class Assumptions:
         }
 
 
-def _declaration(variable: tree.Variable, printer: Printer) -> str:
-    text = printer.binders([ex.Binder(variable.name, sort=variable.sort)])
-    indices = ",".join(printer.name(each.name) for each in variable.indices)
-    return "random " * variable.random + text + (f"[{indices}]" if indices else "")
-
-
 def engine_versions() -> dict[str, str]:
     return {name: importlib.metadata.version(each) for name, each in _DISTRIBUTIONS.items()}
 
@@ -53,26 +44,21 @@ def assumptions_of(checked: Checked, solver: Solver) -> list[Assumptions]:
     """For each theorem and corollary; in a file that has none, for each lemma."""
     stated = [each for each in checked.results if each.claim]
     theorems = [each for each in stated if each.kind != "lemma"] or stated
-    instances: dict[Claim, dict[str, str] | None] = {}
+    instances: dict[Hashable, dict[str, str] | None] = {}
     found = []
     for result in theorems:
         assert result.claim is not None
-        question = _falsehood(result.claim)
+        claim = result.claim
+        question = (claim.givens, claim.hypotheses)
         if question not in instances:
             with deep_recursion():
-                instances[question] = _instance(question, solver)
+                instances[question] = _instance(claim, solver)
         found.append(Assumptions(result, instances[question]))
     return found
 
 
-def _falsehood(claim: Claim) -> Claim:
-    """A counterexample to this is a set of values at which all the claim's hypotheses hold."""
-    binders = claim.binders if claim.premises else ()
-    return replace(claim, binders=binders, statement=ex.Compare((ZERO, ONE), ("=",)))
-
-
-def _instance(falsehood: Claim, solver: Solver) -> dict[str, str] | None:
-    if not falsehood.premises:
-        return find_instance(falsehood.setting, solver)
-    example = find_counterexample(falsehood, solver)
-    return example.values if example and not example.undefined else None
+def _instance(claim: ResolvedClaim, solver: Solver) -> dict[str, str] | None:
+    if not claim.premises:
+        return find_instance(claim, solver)
+    example = find_counterexample(claim.denied(), solver)
+    return example.values if example else None

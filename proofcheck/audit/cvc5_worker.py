@@ -49,7 +49,8 @@ def main() -> None:
         _guard()
         return
     for line in sys.stdin:
-        print(json.dumps(_answer(*json.loads(line))), flush=True)
+        number, request = json.loads(line)
+        print(json.dumps([number, _answer(*request)]), flush=True)
 
 
 if __name__ == "__main__":

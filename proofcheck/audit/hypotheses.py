@@ -6,17 +6,18 @@ from enum import StrEnum
 from typing import Any
 
 from proofcheck.audit.breaks import Break, BreakFinder
-from proofcheck.audit.weakening import Hypothesis, hypotheses_in
+from proofcheck.audit.weakening import Droppable, hypotheses_in
 from proofcheck.checking.results import Result, Verdict
 from proofcheck.checking.session import Session
-from proofcheck.checking.validation import deep_recursion
-from proofcheck.language.entries import Entry, Module
+from proofcheck.program.entries import Entry, Program
+from proofcheck.program.memory import deep_recursion
 from proofcheck.prover.proofs.attempts import Attempt
+from proofcheck.refute.counterexample import example_json
 from proofcheck.syntax import tree
 from proofcheck.syntax.printer import show
 
 
-class Finding(StrEnum):
+class Necessity(StrEnum):
     # Without it, a line or a statement has a confirmed counterexample.
     NEEDED = "needed"
     # Without it, a line is no longer proved, but nothing is shown to be false.
@@ -28,8 +29,8 @@ class Finding(StrEnum):
 
 @dataclass(frozen=True)
 class Dropped:
-    hypothesis: Hypothesis
-    finding: Finding
+    hypothesis: Droppable
+    finding: Necessity
     breaks: Break | None = None
 
     def to_json(self) -> dict[str, Any]:
@@ -52,10 +53,8 @@ def _break_json(found: Break) -> dict[str, Any]:
         "line": found.failure.position.line,
         "statement": found.failure.statement,
         "message": found.failure.message,
-        "counterexample": example and example.values,
+        **example_json(example),
         "counterexample_to": example and ("result" if found.to_statement else "line"),
-        "sides": example and dict(example.sides),
-        "undefined": example and example.undefined,
     }
 
 
@@ -81,24 +80,24 @@ class _Dropper:
         self.original = session.open(document)
         self.faulty: dict[str, bool] = {}
 
-    def drop(self, hypothesis: Hypothesis) -> Dropped:
-        module = self.session.open(hypothesis.without)
+    def drop(self, hypothesis: Droppable) -> Dropped:
+        program = self.session.open(hypothesis.without)
         try:
-            return self._judged(hypothesis, _assuming(module, hypothesis))
+            return self._judged(hypothesis, _assuming(program, hypothesis))
         finally:
             self.session.release()
 
-    def _judged(self, hypothesis: Hypothesis, entries: list[Entry]) -> Dropped:
+    def _judged(self, hypothesis: Droppable, entries: list[Entry]) -> Dropped:
         for entry in entries:
             attempt = self.finder.glance(entry)
             if attempt.sound or self._failed_before(entry.name):
                 continue
             if found := self.finder.refuted(attempt) or self._break_in(attempt):
-                finding = Finding.NEEDED if found.counterexample else Finding.USED
+                finding = Necessity.NEEDED if found.counterexample else Necessity.USED
                 return Dropped(hypothesis, finding, found)
         # A glance proves nothing: only the session's own verdicts make a hypothesis needless.
         proved = all(self._checked(each).verdict is Verdict.PROVED for each in entries)
-        return Dropped(hypothesis, Finding.NOT_NEEDED if proved else Finding.UNTESTED)
+        return Dropped(hypothesis, Necessity.NOT_NEEDED if proved else Necessity.UNTESTED)
 
     def _break_in(self, attempt: Attempt) -> Break | None:
         result = self._checked(attempt.entry)
@@ -121,12 +120,12 @@ class _Dropper:
             self.session.explain = explain
 
 
-def _assuming(module: Module, hypothesis: Hypothesis) -> list[Entry]:
+def _assuming(program: Program, hypothesis: Droppable) -> list[Entry]:
     if hypothesis.owner:
-        return [module.by_name[hypothesis.owner]]
+        return [program.by_name[hypothesis.owner]]
     # An algorithm's obligations may use hypotheses that stand below it, so it is always checked.
     return [
         entry
-        for entry in module.entries
+        for entry in program.entries
         if entry.kind == "definition" or entry.position > hypothesis.position
     ]

@@ -14,7 +14,7 @@ _NOTHING = ex.Compare((_ZERO, _ZERO), ("=",))
 
 
 @dataclass(frozen=True)
-class Hypothesis:
+class Droppable:
     """One comparison or other part of what is assumed, which can be dropped on its own.
 
     `name` is that of its `assume`. `owner` is the result that assumes it, or None for the file.
@@ -27,26 +27,26 @@ class Hypothesis:
     without: tree.Document = field(repr=False, compare=False)
 
 
-def hypotheses_in(document: tree.Document) -> Iterator[Hypothesis]:
+def hypotheses_in(document: tree.Document) -> Iterator[Droppable]:
     """In the file's order: conditions of `given`, `assume` lines, and premises before `->`."""
     for item in document.items:
         if isinstance(item, tree.Given | tree.Assume):
             for part, rest in _item_parts(item):
                 without = _with_item(document, item, rest)
-                yield Hypothesis(part, _name(item), None, item.position, without)
+                yield Droppable(part, _name(item), None, item.position, without)
         elif isinstance(item, tree.Lemma):
             yield from _own_hypotheses(document, item)
 
 
-def _own_hypotheses(document: tree.Document, lemma: tree.Lemma) -> Iterator[Hypothesis]:
+def _own_hypotheses(document: tree.Document, lemma: tree.Lemma) -> Iterator[Droppable]:
     for item in lemma.context:
         for part, rest in () if isinstance(item, tree.Define) else _item_parts(item):
             context = tuple(rest if each is item else each for each in lemma.context)
             without = _with_item(document, lemma, replace(lemma, context=context))
-            yield Hypothesis(part, _name(item), lemma.name, item.position, without)
+            yield Droppable(part, _name(item), lemma.name, item.position, without)
     for part, statement in _premise_parts(lemma.statement):
         without = _with_item(document, lemma, replace(lemma, statement=statement))
-        yield Hypothesis(part, None, lemma.name, lemma.position, without)
+        yield Droppable(part, None, lemma.name, lemma.position, without)
 
 
 def _name(item: tree.Item) -> str | None:

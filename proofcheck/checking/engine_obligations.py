@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 
-from proofcheck.checking.results import Obligation
+from proofcheck.certify.readback import read_back
+from proofcheck.checking.results import EngineCall
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.smt import script
 from proofcheck.kernel.theorem import Evidence
-from proofcheck.language.readback import read_back
-from proofcheck.language.scope import Scope
+from proofcheck.program.scope import Scope
 from proofcheck.syntax.printer import show
 
 
-def obligations_of(scope: Scope, theorems: Iterable[Theorem | None]) -> tuple[Obligation, ...]:
+def engine_calls(scope: Scope, theorems: Iterable[Theorem | None]) -> tuple[EngineCall, ...]:
     """Each distinct obligation below the theorems, the last to be used first."""
     evidence = dict.fromkeys(_evidence([each for each in theorems if each]))
     return tuple(dict.fromkeys(_as_text(scope, each) for each in evidence))
@@ -28,12 +28,12 @@ def _evidence(pending: list[Theorem]) -> Iterator[Evidence]:
                 yield theorem.evidence
 
 
-def _as_text(scope: Scope, evidence: Evidence) -> Obligation:
+def _as_text(scope: Scope, evidence: Evidence) -> EngineCall:
     if evidence.engine == "Z3":
         problem = script(evidence.premises, evidence.goal, evidence.kind)
         kind = "linear" if evidence.kind == "linear" else "nonlinear"
-        return Obligation("Z3", kind, f"(set-logic ALL)\n{problem}\n(check-sat)\n")
+        return EngineCall("Z3", kind, f"(set-logic ALL)\n{problem}\n(check-sat)\n")
     texts = [show(read_back(scope, term)) for term in (*evidence.premises, evidence.goal)]
     if evidence.kind == "derivative":
-        return Obligation("SymPy", "derivative", "d/d{} ({}) = {}".format(*texts))
-    return Obligation("SymPy", "identity", texts[0])
+        return EngineCall("SymPy", "derivative", "d/d{} ({}) = {}".format(*texts))
+    return EngineCall("SymPy", "identity", texts[0])

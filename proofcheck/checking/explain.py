@@ -1,182 +1,205 @@
 """Says why a line or an obligation is not proved, in the author's notation."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from functools import cached_property, partial
+from dataclasses import dataclass, field, replace
+from functools import partial
 
-from proofcheck.checking.results import Counterexample, Failure
-from proofcheck.kernel import KernelError
+from proofcheck.certify.denotations import term_of
+from proofcheck.certify.readback import read_back
+from proofcheck.certify.statements import shown_conclusion, shown_hypothesis
+from proofcheck.checking.phrases import Phrase, Typed
+from proofcheck.checking.results import Failure, Premise
 from proofcheck.kernel.solver import LimitReached
-from proofcheck.kernel.terms import Term
-from proofcheck.language.declarations import ONE
-from proofcheck.language.elaborate import elaborate
-from proofcheck.language.plans import LINK, Line
-from proofcheck.language.readback import read_back
-from proofcheck.language.statements import conclusion_of
+from proofcheck.kernel.terms import Declined
+from proofcheck.program import forms as fm
+from proofcheck.program.claims import claims_of
+from proofcheck.program.entries import Entry
+from proofcheck.program.reading.proofs import LINK, ProofLine
+from proofcheck.program.reading.reasons import Reasons
+from proofcheck.program.scope import Hypothesis, Scope
+from proofcheck.program.writing import text_of, written
 from proofcheck.prover.budget import GaveUp, OutOfWork
 from proofcheck.prover.proofs.attempts import Attempt
-from proofcheck.prover.proofs.checker import LineOutcome, NeedOutcome, Trouble
-from proofcheck.prover.proofs.citations import Place, Reasons
+from proofcheck.prover.proofs.checker import DutyOutcome, LineOutcome, Trouble
+from proofcheck.prover.proofs.citations import fact_term
 from proofcheck.prover.proofs.suggestions import suggestions
-from proofcheck.prover.subterms import constant_name
 from proofcheck.prover.tactics.derivative import Stuck
-from proofcheck.refute.instances import check_definitions
+from proofcheck.refute.counterexample import Counterexample, NoValue
 from proofcheck.refute.search import find_counterexample
 from proofcheck.syntax import expressions as ex
-from proofcheck.syntax import tree
-from proofcheck.syntax.claims import Claim, lemma_claims
 from proofcheck.syntax.errors import Position
 from proofcheck.syntax.printer import Printer
 
-STILL_OPEN = "this is still open: replace the `?`."
-_SUBJECTS = {
-    "link": "this link",
-    "goal": "this statement",
-    "cases": "that the cases cover everything",
-}
+STILL_OPEN: Phrase = ("this is still open: replace the ", Typed("?"), ".")
 
 
+@dataclass
 class Explainer:
-    """Without `thorough`, it searches for neither counterexamples nor missing reasons."""
+    """`effort` is that of the search for counterexamples; at 0 there is none.
 
-    def __init__(self, attempt: Attempt, thorough: bool, suggest: bool) -> None:
-        self.attempt, self.entry = attempt, attempt.entry
-        self.thorough, self.suggest = thorough, thorough and suggest
-        self.printer = Printer()
-        self._examples: dict[Position, Counterexample | None] = {}
+    With `suggest`, it also searches for missing reasons.
+    """
 
-    @cached_property
-    def claims(self) -> dict[Position, Claim]:
-        source = self.entry.source
-        claims = lemma_claims(source, self.entry.setting) if isinstance(source, tree.Lemma) else []
-        return {claim.position: claim for claim in claims}
+    attempt: Attempt
+    effort: float
+    suggest: bool
+    _examples: dict[Position, Counterexample | None] = field(default_factory=dict)
+
+    @property
+    def entry(self) -> Entry:
+        return self.attempt.entry
 
     def counterexample(self, position: Position) -> Counterexample | None:
-        if position not in self._examples:
-            self._examples[position] = self._search(position) if self.thorough else None
-        return self._examples[position]
+        """To the statement or the link there."""
+        claim, solver = claims_of(self.entry).get(position), self.attempt.checker.prover.solver
+        if claim and self.effort and position not in self._examples:
+            self._examples[position] = find_counterexample(claim, solver, effort=self.effort)
+        return self._examples.get(position)
 
-    def _search(self, position: Position) -> Counterexample | None:
-        entry, solver = self.entry, self.attempt.checker.prover.solver
-        if any(isinstance(d.body, ex.Hole) for d in entry.setting.definitions):
-            return None
-        if claim := self.claims.get(position):
-            return find_counterexample(claim, solver)
-        if isinstance(entry.source, tree.Algorithm):
-            found = check_definitions(entry.setting, solver)
-            return found.counterexample if found else None
-        return None
+    def of_duty(self, outcome: DutyOutcome) -> Failure:
+        obligation, example = outcome.duty.obligation, self.counterexample(outcome.claim_at)
+        part = obligation.part
+        # A counterexample belongs only to the obligation that it breaks.
+        if not (example and example.no_value and _breaks(example.no_value, part)):
+            example = None
+        lack = ", which can fail." if example else f", which is not shown.{_limit(outcome.trouble)}"
+        words = (written(part), " is defined only if ", written(obligation.condition), lack)
+        premises = self._hypotheses(outcome.duty.scope, named=True)
+        failure = Failure("undefined", part.position, written(part), words, premises)
+        return self._refuted(failure, example, outcome.claim_at)
 
-    def of_need(self, outcome: NeedOutcome) -> Failure:
-        need, show = outcome.need, self.printer.show
-        example = self.counterexample(outcome.claim_at)
-        example = example if example and example.undefined else None
-        lack = "which can fail" if example else "which is not shown"
-        message = f"`{show(need.part)}` is defined only if `{show(need.condition)}`, {lack}."
-        if limit := _limit(outcome.trouble):
-            message += f" {limit}"
-        given = self._hypotheses(outcome, named=True)
-        return Failure("undefined", need.position, show(need.part), message, given, (), example)
+    def _refuted(self, failure: Failure, example: Counterexample | None, at: Position) -> Failure:
+        to_statement = example is not None and at == self.entry.position
+        return replace(failure, counterexample=example, to_statement=to_statement)
 
     def of_line(self, outcome: LineOutcome) -> Failure:
         line = outcome.line
-        statement = self.printer.show(line.written)
-        if line.meaning is None or "?" in line.resolved.methods:
-            return Failure("open", line.position, statement, STILL_OPEN)
+        if line.form is None or "?" in line.resolved.methods:
+            return Failure("open", line.position, line.written, STILL_OPEN)
         if outcome.after_hole:
-            return Failure("open", line.position, statement, "this waits for the `?` above it.")
-        given = (*self._cited(line), *self._hypotheses(line.place, named=False))
-        failure = Failure("unproved", line.position, statement, "", given)
+            words = ("this waits for the ", Typed("?"), " above it.")
+            return Failure("open", line.position, line.written, words)
+        premises = (*_cited(line), *self._hypotheses(line.scope, named=False))
+        failure = Failure("unproved", line.position, line.written, (), premises)
         if line.kind != "cases" and (example := self.counterexample(line.claim_at)):
-            falsity = "is undefined for some values" if example.undefined else "is false"
-            position = line.position if line.kind == "link" else line.written.position
-            message = f"{_SUBJECTS[line.kind]} {falsity}."
-            return replace(
-                failure,
-                position=position if position.line else line.position,
-                message=message,
-                counterexample=example,
+            place = line.written.position
+            position = (
+                place
+                if place.line and line.kind != "link" and not self.entry.process
+                else line.position
             )
+            failure = replace(
+                failure, position=position, explanation=(self._falsity(line, example),)
+            )
+            return self._refuted(failure, example, line.claim_at)
         if isinstance(outcome.trouble, LimitReached):
-            return replace(failure, kind="limit", message=_limit(outcome.trouble))
+            return replace(failure, kind="limit", explanation=(_limit(outcome.trouble).strip(),))
         hints = suggestions(self.attempt.checker, line) if self.suggest else ()
-        return replace(failure, message=self._unproved(outcome), suggestions=hints)
+        return replace(failure, explanation=self._unproved(outcome), suggestions=hints)
 
-    def _unproved(self, outcome: LineOutcome) -> str:
+    def _falsity(self, line: ProofLine, example: Counterexample) -> str:
+        if example.no_value and example.no_value.is_draw and self.entry.process:
+            return "the draw is not from a probability distribution."
+        falsity = "is undefined for some values" if example.no_value else "is false"
+        return f"{self._subject(line)} {falsity}."
+
+    def _subject(self, line: ProofLine) -> str:
+        if line.kind == "link":
+            return "this link"
+        return (
+            "this statement" if line.claim_at == self.entry.position else "this line of the proof"
+        )
+
+    def _unproved(self, outcome: LineOutcome) -> Phrase:
         line, trouble = outcome.line, outcome.trouble
         if line.kind == "cases":
-            return "these cases are not shown to cover everything."
-        if self.entry.kind == "definition":
-            return "the draw is not shown to be from a probability distribution."
-        reasons = f"`{self._as_written(line)}`" if line.reasons else "the facts in force"
-        message = (
-            f"{_SUBJECTS[line.kind]} does not follow from {reasons}, as far as the checker can see."
+            return ("these cases are not shown to cover everything.",)
+        if self.entry.process:
+            return ("the draw is not shown to be from a probability distribution.",)
+        if isinstance(trouble, Stuck):
+            terms = [read_back(line.scope, term) for term in trouble.terms]
+            first, *rest = trouble.message.split("{}")
+            filled: Phrase = (Typed("by derivative"), " fails: ", first)
+            for term, words in zip(terms, rest, strict=True):
+                filled += (term, words)
+            return (*filled, ".")
+        reasons = Typed(_as_written(line)) if line.reasons else "the facts in force"
+        phrase: Phrase = (
+            f"{self._subject(line)} does not follow from ",
+            reasons,
+            ", as far as the checker can see.",
         )
         if "auto" in line.resolved.methods:
-            message = "no proof and no counterexample was found."
-        if isinstance(trouble, Stuck):
-            shown = (f"`{self._show(line, term)}`" for term in trouble.terms)
-            return f"`by derivative` fails: {trouble.message.format(*shown)}."
-        if "draw" in line.resolved.methods:
-            message += "".join(self._future(line))
-        return f"{message} {_limit(trouble)}".strip()
+            phrase = ("no proof and no counterexample was found.",)
+        future = self._future(line) if "draw" in line.resolved.methods else ()
+        return (*phrase, *future, _limit(trouble))
 
-    def _as_written(self, line: Line) -> str:
-        defined = {constant.name for constant in line.resolved.definitions}
-        texts = [self.printer.reasons([reason]) for reason in line.reasons]
-        first = next((text for text in texts if text in defined), None)
-        return ", ".join(f"definition of {text}" if text == first else text for text in texts)
-
-    def _future(self, line: Line) -> Iterator[str]:
+    def _future(self, line: ProofLine) -> Phrase:
         """Why `draw` had nothing to rewrite."""
+        assert line.form is not None
+        parts = (part for part in fm.walk(line.form) if isinstance(part, fm.Expectation))
+        mean = next((each for each in parts if each.given), None)
+        if mean is None or mean.given is None:
+            advice = (" rewrites a conditional expectation ", Typed("E[f | t-1]"), "; ")
+            is_led = "tower" in line.resolved.methods
+            return () if is_led else (" ", Typed("draw"), *advice, Typed("tower"), " leads to one.")
+        if mean.free - line.form.free:
+            return ()
+        known = term_of(fm.Known(mean.body, fm.apply("+", mean.given, fm.ONE), mean.process))
         checker = self.attempt.checker.branch(2_000)
-        parts = [part for part in ex.walk(line.place.text) if isinstance(part, ex.Expectation)]
-        conditional = [(part.body, part.given) for part in parts if part.given]
-        if not conditional and "tower" not in line.resolved.methods:
-            yield " `draw` rewrites a conditional expectation `E[f | t-1]`; `tower` leads to one."
-        for body, given in conditional[:1]:
-            if not ex.free_names(ex.Known(body, given)) <= line.place.scope.symbols.keys():
-                continue
-            after = ex.Binary("+", given, ONE)
-            known = elaborate(line.place.scope, ex.Known(body, after)).term
-            if not checker.tried(partial(checker.prove, line.place.scope, known, Reasons()))[0]:
-                yield (
-                    f" `draw` sums over the one round after {self.printer.show(given)}, but "
-                    f"`{self.printer.show(body)}` may depend on the future: on a later draw."
-                )
+        if checker.tried(partial(checker.prove, line.scope, known, Reasons()))[0]:
+            return ()
+        return (
+            *(" ", Typed("draw"), f" sums over the one round after {text_of(mean.given)}, but "),
+            *(written(mean.body), " may depend on the future: on a later draw."),
+        )
 
-    def _show(self, line: Line, term: Term) -> str:
-        return self.printer.show(read_back(line.place.scope, term))
-
-    def _cited(self, line: Line) -> Iterator[str]:
-        for citation in line.resolved.results:
-            yield f"{citation.entry.name}: {self.printer.show(conclusion_of(citation.entry, True))}"
-        for hypothesis in line.place.scope.hypotheses:
-            if hypothesis.name and hypothesis.term in line.resolved.facts:
-                label = "" if hypothesis.name == LINK else f"{hypothesis.name}: "
-                yield label + self._show(line, hypothesis.term)
-        for constant in line.resolved.definitions:
-            yield f"the definition of {constant.name}"
-
-    def _hypotheses(self, where: NeedOutcome | Place, named: bool) -> tuple[str, ...]:
+    def _hypotheses(self, scope: Scope, named: bool) -> tuple[Premise, ...]:
         shown = [
-            self.printer.show(read_back(where.scope, each.term))
-            for each in where.scope.hypotheses
-            if (named or not each.name)
-            and constant_name(each.term) not in ("is_possible", "is_process")
+            Premise(_shown(scope, each))
+            for each in scope.hypotheses
+            if (named or not each.name) and each.role != "possible"
         ]
         standing = [each.name for each in self.entry.standing if each.kind != "definition"]
-        return (*shown, *([f"the standing results {', '.join(standing)}"] if standing else []))
+        results = [Premise(f"the standing results {', '.join(standing)}")] if standing else []
+        return (*shown, *results)
+
+
+def _breaks(no_value: NoValue, part: fm.Form) -> bool:
+    """Whether it is that very part, or a definition's that the part leads to, that has no value."""
+    is_same = written(part) == no_value.part or isinstance(part, fm.Use) or not part.source
+    return is_same and part.position in no_value.places
+
+
+def _shown(scope: Scope, hypothesis: Hypothesis) -> ex.Expr:
+    if hypothesis.induction:
+        return read_back(scope, fact_term(hypothesis))
+    return shown_hypothesis(scope, hypothesis)
+
+
+def _as_written(line: ProofLine) -> str:
+    defined = {symbol.name for symbol in line.resolved.definitions}
+    texts = [Printer().reasons([reason]) for reason in line.reasons]
+    first = next((text for text in texts if text in defined), None)
+    return ", ".join(f"definition of {text}" if text == first else text for text in texts)
+
+
+def _cited(line: ProofLine) -> Iterator[Premise]:
+    for entry in dict.fromkeys(each.entry for each in line.resolved.results):
+        yield Premise(shown_conclusion(entry, with_own_hypotheses=True), entry.name)
+    for fact in line.scope.hypotheses:
+        if fact in line.resolved.facts:
+            yield Premise(_shown(line.scope, fact), None if fact.name == LINK else fact.name)
+    for symbol in line.resolved.definitions:
+        yield Premise(f"the definition of {symbol.name}")
 
 
 def _limit(trouble: Trouble | None) -> str:
     match trouble:
         case LimitReached():
-            return f"The check of this line was stopped by {trouble}."
+            return f" The check of this line was stopped by {trouble}."
         case OutOfWork() | RecursionError():
-            return "The search ran out of its budget; try smaller steps."
-        case GaveUp():
-            return f"The search gave up: {trouble}."
-        case KernelError():
-            return f"The kernel refused a step: {trouble}."
+            return " The search ran out of its budget; try smaller steps."
+        case GaveUp() | Declined():
+            return f" The search gave up: {trouble}."
     return ""

@@ -1,16 +1,24 @@
-"""What a check found, as plain data."""
+"""What a check found, as plain data. Formulas are trees, so that each format can set them."""
 
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
+from proofcheck.checking.phrases import STATUSES, Phrase, in_words, sorts_in_words
+from proofcheck.program import forms as fm
+from proofcheck.program.claims import ResolvedClaim, statement_claim
+from proofcheck.program.entries import Entry, Program
+from proofcheck.program.looks import Looks, looks_of
+from proofcheck.program.symbols import Algorithm, Variable
+from proofcheck.program.writing import written
+from proofcheck.refute.counterexample import Counterexample, example_json
+from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
-from proofcheck.syntax.claims import Claim
 from proofcheck.syntax.errors import Position
-from proofcheck.syntax.expressions import Expr
-from proofcheck.syntax.latex import Latex, notation_of, plain
+from proofcheck.syntax.latex import Latex, plain
+from proofcheck.syntax.printer import Printer, show
 
 
 class Verdict(StrEnum):
@@ -24,37 +32,12 @@ class Verdict(StrEnum):
         return {Verdict.PROVED: 0, Verdict.REFUTED: 1}.get(self, 3)
 
 
-# What a theorem can rest on besides the kernel's logic, in words for a reader.
-AXIOM_STATEMENTS = {
-    "exp_add": "exp(x + y) = exp(x)·exp(y)",
-    "exp_tangent": "1 + x ≤ exp(x)",
-    "exp_log": "exp(log(x)) = x for x > 0",
-    "sqrt_square": "√x ≥ 0 and (√x)² = x for x ≥ 0",
-    "inverse": "x·(1/x) = 1 for x ≠ 0",
-}
-MEAN_VALUE_RULE = "a smooth function whose derivative is ≥ 0 on an interval does not decrease there"
-
-
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
     return max(verdicts, key=list(Verdict).index, default=Verdict.PROVED)
 
 
 @dataclass(frozen=True)
-class Counterexample:
-    """Values at which the hypotheses hold and a claim fails, confirmed rigorously.
-
-    `values` maps `k` or `p[1]` to an exact rational, or to the expression that a hypothesis fixes
-    it to. `sides` pairs each side of the false comparison with its value. `undefined` says
-    instead which expression has no value there, and why.
-    """
-
-    values: dict[str, str]
-    sides: tuple[tuple[str, str], ...] = ()
-    undefined: str | None = None
-
-
-@dataclass(frozen=True)
-class Obligation:
+class EngineCall:
     """What an engine discharged: an SMT-LIB script for "Z3", an equation for "SymPy".
 
     `kind` is "linear" or "nonlinear" for Z3, and "identity" or "derivative" for SymPy.
@@ -66,25 +49,67 @@ class Obligation:
 
 
 @dataclass(frozen=True)
+class Premise:
+    """Something that a line was given: a statement, with any name that it has, or just words."""
+
+    content: ex.Expr | str
+    name: str | None = None
+
+    def __str__(self) -> str:
+        text = self.content if isinstance(self.content, str) else show(self.content)
+        return f"{self.name}: {text}" if self.name else text
+
+
+@dataclass(frozen=True)
 class Failure:
-    """Why a line is not proved.
+    """Why the line or the part `subject` is not proved.
 
     `kind` is "unproved", "undefined" (a definedness obligation), "open" (a hole),
-    "contradictory" or "limit". `given` lists the facts that the line had, and `suggestions` the
-    reasons that would close it.
+    "contradictory" or "limit". `premises` are the facts that the line had, and `suggestions` the
+    reasons that would close it. A counterexample is `to_statement`, or only to a line of its proof.
     """
 
     kind: str
     position: Position
-    statement: str
-    message: str
-    given: tuple[str, ...] = ()
+    subject: ex.Expr
+    explanation: Phrase
+    premises: tuple[Premise, ...] = ()
     suggestions: tuple[str, ...] = ()
     counterexample: Counterexample | None = None
+    to_statement: bool = False
+
+    @property
+    def statement(self) -> str:
+        return show(self.subject)
+
+    @property
+    def message(self) -> str:
+        return in_words(self.explanation)
+
+    @property
+    def given(self) -> tuple[str, ...]:
+        return tuple(map(str, self.premises))
 
     @property
     def verdict(self) -> Verdict:
         return Verdict.REFUTED if self.counterexample else Verdict.UNDECIDED
+
+    @property
+    def status(self) -> str:
+        return "open" if self.kind == "open" else self.verdict.value
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "kind": self.kind,
+            "verdict": self.verdict.value,
+            "line": self.position.line,
+            "column": self.position.column,
+            "statement": self.statement,
+            "message": self.message,
+            "given": list(self.given),
+            "suggestions": list(self.suggestions),
+            **example_json(self.counterexample),
+        }
 
 
 @dataclass(frozen=True)
@@ -98,12 +123,12 @@ class LineResult:
 
     kind: str
     position: Position
-    statement: Expr
+    statement: ex.Expr
     reasons: tuple[tree.Reason, ...]
     verdict: Verdict
     engines: tuple[str, ...] = ()
     uses: tuple[str, ...] = ()
-    obligations: tuple[Obligation, ...] = field(default=(), repr=False)
+    obligations: tuple[EngineCall, ...] = field(default=(), repr=False)
     failure: Failure | None = None
     found: str | None = None
 
@@ -112,25 +137,19 @@ class LineResult:
 class Result:
     """A lemma or theorem, or the definedness of an algorithm or recursion (`kind` "definition").
 
-    `statement`, `conclusion` and `hypotheses` are printed back from the kernel's terms. `uses`
-    names the results that its theorem was really built from, and `waiting_for` all those below it
-    that are not proved. `axioms`, `mean_value` and `engines` include everything below the result.
-    A granted result is undecided, and `proved_if_granted` marks what lacks nothing but granted
-    results. `obligations` has those of all its lines, and those that join the lines.
+    `conclusion` and `hypotheses` are printed back from the kernel's terms. `uses` names the results
+    that its theorem was really built from, and `waiting_for` all those below it that are not
+    proved. `axioms`, `mean_value` and `engines` include everything below the result. A granted
+    result is undecided, and `proved_if_granted` marks what lacks nothing but granted results. One
+    that `lacks_instance` has hypotheses that no values were found to meet. `obligations` has
+    those of all its lines, and those that join the lines.
     """
 
+    entry: Entry = field(repr=False, compare=False)
     name: str
-    kind: str
-    step: str | None
-    position: Position
-    statement: str
-    conclusion: Expr | None
-    hypotheses: tuple[Expr, ...]
+    conclusion: ex.Expr | None
+    hypotheses: tuple[ex.Expr, ...]
     verdict: Verdict
-    # The givens that are integers; the others are real.
-    integers: tuple[str, ...] = ()
-    # How many of the hypotheses, at their end, are the result's own and not the file's.
-    own_hypotheses: int = 0
     uses: tuple[str, ...] = ()
     waiting_for: tuple[str, ...] = ()
     axioms: tuple[str, ...] = ()
@@ -139,11 +158,21 @@ class Result:
     lines: tuple[LineResult, ...] = field(default=(), repr=False)
     failures: tuple[Failure, ...] = ()
     notices: tuple[str, ...] = ()
-    obligations: tuple[Obligation, ...] = field(default=(), repr=False)
-    granted: bool = False
+    obligations: tuple[EngineCall, ...] = field(default=(), repr=False)
     proved_if_granted: bool = False
-    source: tree.Item | None = field(default=None, repr=False)
-    claim: Claim | None = field(default=None, repr=False)
+    lacks_instance: bool = False
+
+    @property
+    def kind(self) -> str:
+        return self.entry.kind
+
+    @property
+    def step(self) -> str | None:
+        return self.entry.step
+
+    @property
+    def position(self) -> Position:
+        return self.entry.position
 
     @property
     def file(self) -> str:
@@ -153,6 +182,54 @@ class Result:
     def line(self) -> int:
         return self.position.line
 
+    @property
+    def granted(self) -> bool:
+        return self.entry.granted
+
+    @property
+    def claim(self) -> ResolvedClaim | None:
+        return statement_claim(self.entry) if self.kind != "definition" else None
+
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        """What it is stated for, besides the variables of its own `for`."""
+        return tuple(each for each in self.entry.scope.givens if isinstance(each, Variable))
+
+    @property
+    def own_hypotheses(self) -> tuple[ex.Expr, ...]:
+        """Those that are not the file's."""
+        return self.hypotheses[len(self.entry.outer.hypotheses) :]
+
+    @property
+    def looks(self) -> Looks:
+        return looks_of(self.entry.program)
+
+    def sentence(self, printer: Printer) -> str:
+        """The conclusion alone."""
+        if self.conclusion:
+            return printer.show(self.conclusion)
+        if isinstance(declared := self.entry.defines, Algorithm):
+            return f"every quantity of {declared.name} is defined"
+        subject = printer.name(declared.name) if declared else f"the hypothesis on line {self.line}"
+        return f"{subject} is defined"
+
+    @property
+    def statement(self) -> str:
+        given = [*sorts_in_words(self.variables, Printer()), *map(show, self.hypotheses)]
+        return self.sentence(Printer()) + (f", given {'; '.join(given)}" if given else "")
+
+    @property
+    def status(self) -> str:
+        """One of `STATUSES`: the verdict, or what tells a reader more."""
+        if self.granted or self.proved_if_granted:
+            return "granted" if self.granted else "complete"
+        if self.verdict is Verdict.REFUTED and not any(each.to_statement for each in self.failures):
+            return "false-line"
+        if self.verdict is Verdict.UNDECIDED and any(e.kind == "open" for e in self.failures):
+            return "open"
+        is_doubtful = self.lacks_instance and self.verdict is Verdict.PROVED
+        return "no-instance" if is_doubtful else self.verdict.value
+
     def to_json(self) -> dict[str, Any]:
         return {
             "name": self.name,
@@ -160,6 +237,7 @@ class Result:
             "step": self.step,
             "statement": self.statement,
             "verdict": self.verdict.value,
+            "lacks_instance": self.lacks_instance,
             "file": self.file,
             "line": self.line,
             "uses": list(self.uses),
@@ -168,61 +246,76 @@ class Result:
             "engines": list(self.engines),
             "axioms": list(self.axioms),
             "mean_value": self.mean_value,
-            "failures": [_failure_json(failure) for failure in self.failures],
+            "failures": [failure.to_json() for failure in self.failures],
             "notices": list(self.notices),
         }
 
     def _repr_latex_(self) -> str | None:
-        """For notebooks: the conclusion."""
-        return f"$${plain(Latex().show(self.conclusion))}$$" if self.conclusion else None
+        """For notebooks that show no Markdown: the conclusion."""
+        if self.conclusion is None:
+            return None
+        return f"$${plain(Latex(self.looks.latex).show(self.conclusion))}$$"
 
     def _repr_markdown_(self) -> str:
         """For notebooks: the verdict, the statement with its hypotheses, and any failures."""
-        return _typeset(self, Latex(), self.hypotheses)
+        return _typeset(self, self.variables, self.hypotheses)
 
 
-def _typeset(result: Result, latex: Latex, hypotheses: tuple[Expr, ...]) -> str:
-    given = _typeset_inline(latex, hypotheses)
-    parts = [f"**{result.verdict}** `{result.name}`" + (f", given {given}" if given else "")]
-    parts += [f"$${plain(latex.show(result.conclusion))}$$"] if result.conclusion else []
+def _typeset(result: Result, variables: Sequence[Variable], hypotheses: Sequence[ex.Expr]) -> str:
+    given = _typeset_given(result, variables, hypotheses)
+    heading = f"**{STATUSES[result.status].words}** `{result.name}`"
+    parts = [heading + (f", given {given}" if given else ""), result._repr_latex_()]
     for failure in result.failures:
         lines = [f"line {failure.position.line}: {failure.message}", failure.statement]
         if failure.counterexample:
             lines += (f"{name} = {value}" for name, value in failure.counterexample.values.items())
         # Indented, so that a notebook shows the file's words as they are.
         parts.append(textwrap.indent("\n".join(lines), "    "))
-    return "\n\n".join(parts)
+    return "\n\n".join(filter(None, parts))
 
 
-def _typeset_inline(latex: Latex, statements: tuple[Expr, ...]) -> str:
-    compact = Latex(latex.notation, compact=True)
-    return "; ".join(f"${plain(compact.show(each))}$" for each in statements)
+def _typeset_given(
+    result: Result, variables: Sequence[Variable], hypotheses: Sequence[ex.Expr]
+) -> str:
+    compact = Latex(result.looks.latex, compact=True)
+    sorts = (compact.membership(written(fm.entry_of(each)), each.sort) for each in variables)
+    return "; ".join(f"${plain(each)}$" for each in (*sorts, *map(compact.show, hypotheses)))
 
 
-def _failure_json(failure: Failure) -> dict[str, Any]:
-    example = failure.counterexample
-    return {
-        "kind": failure.kind,
-        "verdict": failure.verdict.value,
-        "line": failure.position.line,
-        "column": failure.position.column,
-        "statement": failure.statement,
-        "message": failure.message,
-        "given": list(failure.given),
-        "suggestions": list(failure.suggestions),
-        "counterexample": example and example.values,
-        "sides": example and dict(example.sides),
-        "undefined": example and example.undefined,
-    }
+class Setup(NamedTuple):
+    variables: Sequence[Variable]
+    hypotheses: Sequence[ex.Expr]
+
+
+@dataclass
+class Narrator:
+    """Says each of a file's givens and hypotheses once, with the first result that has it."""
+
+    variables: int = 0
+    hypotheses: int = 0
+
+    def setups(self, result: Result) -> tuple[Setup, Setup]:
+        """What the file has given since the results before, and what is the result's own."""
+        outer = result.entry.outer
+        shared = sum(isinstance(each, Variable) for each in outer.givens)
+        hypotheses = result.hypotheses[self.hypotheses : len(outer.hypotheses)]
+        new = Setup(result.variables[self.variables : shared], hypotheses)
+        self.variables += len(new.variables)
+        self.hypotheses += len(new.hypotheses)
+        return new, Setup(result.variables[shared:], result.own_hypotheses)
 
 
 @dataclass(frozen=True)
 class Checked:
     """A checked file: the results that were asked for, and in `imported` all that they rest on."""
 
-    document: tree.Document = field(repr=False)
+    program: Program = field(repr=False, compare=False)
     results: tuple[Result, ...]
     imported: tuple[Result, ...] = field(default=(), repr=False)
+
+    @property
+    def document(self) -> tree.Document:
+        return self.program.document
 
     @property
     def verdict(self) -> Verdict:
@@ -248,11 +341,9 @@ class Checked:
 
     def _repr_markdown_(self) -> str:
         """For notebooks: each result in the file's notation, with each hypothesis said once."""
-        latex, parts, said = Latex(notation_of(self.document)), [], 0
+        parts, narrator = [], Narrator()
         for result in self.results:
-            shared = len(result.hypotheses) - result.own_hypotheses
-            if shared > said:
-                parts.append(f"Given {_typeset_inline(latex, result.hypotheses[said:shared])}.")
-                said = shared
-            parts.append(_typeset(result, latex, result.hypotheses[shared:]))
+            shared, own = narrator.setups(result)
+            parts += [f"Given {_typeset_given(result, *shared)}."] if any(shared) else []
+            parts.append(_typeset(result, *own))
         return "\n\n".join(parts)

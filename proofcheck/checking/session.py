@@ -1,28 +1,26 @@
-"""Checks files, and gives each result its verdict.
-
-A result is proved only if the kernel has its statement with no hypothesis left, and likewise
-every obligation that it and the results below it raise. That test is in `_certify`.
-"""
+"""Checks files, and gives each result its verdict. Only what the `Certifier` accepts is proved."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 from types import TracebackType
 
+from proofcheck.certify.certificates import Certifier
+from proofcheck.certify.statements import shown_hypothesis
 from proofcheck.checking.explain import Explainer
 from proofcheck.checking.findings import ENGINES, findings
-from proofcheck.checking.results import Checked, Result, Verdict, worst
-from proofcheck.checking.validation import deep_recursion, validate
-from proofcheck.kernel import AXIOMS, KernelError, Theorem
+from proofcheck.checking.results import Checked, Failure, Premise, Result, Verdict, worst
+from proofcheck.checking.validation import validate
+from proofcheck.kernel import AXIOMS
 from proofcheck.kernel.solver import MEMORY_MEGABYTES, STEP_SECONDS, Solver
-from proofcheck.language.entries import Entry, Module
-from proofcheck.language.modules import library_modules
+from proofcheck.program.entries import Entry, Program
+from proofcheck.program.loading import library_programs
+from proofcheck.program.memory import deep_recursion
 from proofcheck.prover.auto.strategy import search
-from proofcheck.prover.logic import cut
 from proofcheck.prover.proofs.attempts import Attempt, attempt_entry
 from proofcheck.prover.proofs.contradictions import Consistency
 from proofcheck.prover.proofs.line_context import Prover
 from proofcheck.syntax import tree
-from proofcheck.syntax.errors import InputError, Position, did_you_mean
+from proofcheck.syntax.errors import InputError, Position
 
 
 class Session:
@@ -30,7 +28,8 @@ class Session:
 
     With `obligations`, each line keeps what the engines discharged for it. Without `explain`, a
     line that is not proved is undecided, with no search for counterexamples or missing reasons;
-    without `suggest`, only the search for missing reasons is left out.
+    without `suggest`, only the search for missing reasons is left out. Threads may share a session,
+    and then take turns.
     """
 
     def __init__(
@@ -50,10 +49,8 @@ class Session:
             self._prover = Prover(self.solver)
         self._consistency = Consistency()
         self._attempts: dict[Entry, Attempt] = {}
-        self._theorems: dict[Entry, Theorem] = {}
+        self._certifier = Certifier(lambda entry: self._attempt(entry).offer)
         self._results: dict[Entry, Result] = {}
-        # For each entry known to be proved, the axioms and engines that it rests on.
-        self._trusts: dict[Entry, frozenset[str]] = {}
 
     def __enter__(self) -> "Session":
         return self
@@ -66,132 +63,100 @@ class Session:
 
     def check(self, document: tree.Document, only: Iterable[str] = ()) -> Checked:
         """The file's results, or just those of the given steps or names."""
-        module = self.open(document)
-        entries = select(module, only)
         with deep_recursion():
-            checked = self.collect(module, entries)
-        self.release()
-        return checked
+            program = self.open(document)
+            try:
+                return self.collect(program, program.select(only))
+            finally:
+                self.release()
 
-    def open(self, document: tree.Document) -> Module:
+    def open(self, document: tree.Document) -> Program:
         """Read the file and its imports, for checking its results one at a time with `result`."""
-        module = validate(document)
-        if not select(module, ()):
+        program = validate(document)
+        if not program.select():
             message = "there is nothing to check: no ```proof block holds a lemma or a theorem."
             raise InputError(message, Position(document.file))
-        return module
+        return program
 
-    def collect(self, module: Module, entries: list[Entry]) -> Checked:
+    def collect(self, program: Program, entries: list[Entry]) -> Checked:
         results = [self.result(entry) for entry in entries]
-        below = self._closure(entries, stop_at_proved=False)
+        below = self._closure(entries)
         asked_for = set(entries)
         others = [each for each in below if each not in asked_for]
         others.sort(key=lambda each: (len(each.library.entries), each.position))
         imported = [self.result(each, root=False) for each in others]
-        return Checked(module.document, tuple(results), tuple(imported))
+        return Checked(program, tuple(results), tuple(imported))
 
     def release(self) -> None:
         """Forget everything but the library, which every file shares."""
-        for table in (self._attempts, self._theorems, self._results, self._trusts):
-            for entry in [each for each in table if each.module not in library_modules()]:
-                del table[entry]
-        self._prover.forget_files()
+        with deep_recursion():
+            for table in (self._attempts, self._results):
+                for entry in [each for each in table if each.program not in library_programs()]:
+                    del table[entry]
+            self._prover.forget_files()
+            self._consistency = Consistency()
 
     def result(self, entry: Entry, root: bool = True) -> Result:
-        """Hypotheses are searched for a contradiction only in a `root`: one that was asked for."""
+        """Whether hypotheses can hold is asked only of a `root`: a result that was asked for."""
         with deep_recursion():
             if entry not in self._results:
                 self._results[entry] = self._judged(entry)
             result = self._results[entry]
             if not root or result.claim is None or result.failures or result.granted:
                 return result
-            failure = self._consistency.failure(self._attempt(entry).checker, result)
-        if failure is None:
-            return result
-        return replace(
-            result, verdict=Verdict.UNDECIDED, failures=(failure,), proved_if_granted=False
-        )
+            checker, is_proved = self._attempt(entry).checker, result.verdict is Verdict.PROVED
+            emptiness = self._consistency.emptiness(checker, is_proved)
+            if emptiness is None or not emptiness.clash:
+                return replace(result, lacks_instance=emptiness is not None)
+            clash = tuple(Premise(shown_hypothesis(result.claim.scope, e)) for e in emptiness.clash)
+        assert result.conclusion is not None
+        words = ("the hypotheses are contradictory, so anything would follow from them.",)
+        failure = Failure("contradictory", entry.position, result.conclusion, words, clash)
+        undecided = replace(result, verdict=Verdict.UNDECIDED, proved_if_granted=False)
+        return replace(undecided, failures=(failure,), lacks_instance=True)
 
     def _attempt(self, entry: Entry) -> Attempt:
         if entry not in self._attempts:
             self._attempts[entry] = attempt_entry(self._prover, entry, search)
         return self._attempts[entry]
 
-    def _closure(self, entries: list[Entry], stop_at_proved: bool = True) -> list[Entry]:
+    def _closure(self, entries: list[Entry]) -> list[Entry]:
         """The entries and all that they use."""
         found = dict.fromkeys(entries)
         pending = list(entries)
-        while pending:
-            entry = pending.pop()
-            if not (stop_at_proved and entry in self._trusts):
-                with deep_recursion():
-                    new = [each for each in self._attempt(entry).uses if each not in found]
+        with deep_recursion():
+            while pending:
+                new = [each for each in self._attempt(pending.pop()).uses if each not in found]
                 found.update(dict.fromkeys(new))
                 pending += new
         return list(found)
 
     def _judged(self, entry: Entry) -> Result:
         attempt = self._attempt(entry)
-        result = findings(Explainer(attempt, self.explain, self.suggest), self.obligations)
-        below = self._closure([entry])
-        faulty = [each for each in below if not self._attempt(each).sound]
+        explainer = Explainer(attempt, float(self.explain), self.explain and self.suggest)
+        result = findings(explainer, self.obligations)
+        faulty = [each for each in self._closure([entry]) if not self._attempt(each).sound]
         if not faulty:
-            trusts = frozenset[str]().union(*map(self._certify, below))
-            self._trusts[entry] = trusts
-            axioms = tuple(sorted(trusts.intersection(AXIOMS)))
-            engines = tuple(each for each in ENGINES if each in trusts)
+            trusts = self._certifier.certify(entry)
             return replace(
                 result,
                 verdict=Verdict.PROVED,
-                axioms=axioms,
-                engines=engines,
+                axioms=tuple(sorted(trusts.intersection(AXIOMS))),
+                engines=tuple(each for each in ENGINES if each in trusts),
                 mean_value="mean_value" in trusts,
             )
-        waiting = tuple(each.name for each in faulty if each is not entry)
-        own = worst(failure.verdict for failure in result.failures)
-        verdict = Verdict.BLOCKED if attempt.sound else worst([own, Verdict.UNDECIDED])
-        complete = all(each.granted for each in faulty) and not entry.granted
-        return replace(result, verdict=verdict, waiting_for=waiting, proved_if_granted=complete)
-
-    def _certify(self, entry: Entry) -> frozenset[str]:
-        """What the entry's statement and obligations trust, with nothing left assumed."""
-        if entry in self._trusts:
-            return self._trusts[entry]
-        attempt = self._attempt(entry)
-        trusts = self._theorem(entry).trusts if entry.opened else frozenset()
-        for outcome in attempt.checker.needs:
-            assert outcome.theorem is not None
-            theorem = self._with_results(attempt, outcome.theorem)
-            in_force = {each.term for each in outcome.scope.hypotheses}
-            if theorem.statement is not outcome.need.term or not theorem.hypotheses <= in_force:
-                raise KernelError(f"an obligation of `{entry.name}` is not discharged")
-            trusts |= theorem.trusts
-        return trusts
-
-    def _theorem(self, entry: Entry) -> Theorem:
-        if entry not in self._theorems:
-            attempt = self._attempt(entry)
-            assert attempt.theorem is not None
-            theorem = self._with_results(attempt, attempt.theorem)
-            if theorem.hypotheses or theorem.statement is not entry.statement:
-                raise KernelError(f"the theorem for `{entry.name}` is not its statement")
-            self._theorems[entry] = theorem
-        return self._theorems[entry]
-
-    def _with_results(self, attempt: Attempt, theorem: Theorem) -> Theorem:
-        return cut(theorem, map(self._theorem, attempt.results_behind(theorem)))
-
-
-def select(module: Module, only: Iterable[str]) -> list[Entry]:
-    """The entries of the given steps or names, or all."""
-    wanted = list(only)
-    for each in wanted:
-        if not any(each in (entry.name, entry.step) for entry in module.entries):
-            known = [name for e in module.entries for name in (e.name, e.step) if name]
-            message = f"there is no step or result `{each}`.{did_you_mean(each, known)}"
-            raise InputError(message, Position(module.document.file))
-    # That a hypothesis is defined is checked beneath the results, and shown only if it fails.
-    shown = [
-        each for each in module.entries if not isinstance(each.source, tree.Given | tree.Assume)
-    ]
-    return [each for each in shown if not wanted or each.name in wanted or each.step in wanted]
+        waiting = [each for each in faulty if each is not entry]
+        failures = result.failures
+        draws = (self.result(each, root=False) for each in waiting if each.process)
+        if entry.defines and any(each.verdict is Verdict.REFUTED for each in draws):
+            # The lines of an algorithm lean on its draw, and are not blamed for a fault of that.
+            failures = tuple(each for each in failures if each.counterexample)
+        own = worst([Verdict.UNDECIDED, *(each.verdict for each in failures)])
+        is_blocked = attempt.sound or (result.failures and not failures)
+        return replace(
+            result,
+            verdict=Verdict.BLOCKED if is_blocked else own,
+            failures=failures,
+            waiting_for=tuple(each.name for each in waiting),
+            proved_if_granted=all(each.granted for each in faulty) and not entry.granted,
+        )

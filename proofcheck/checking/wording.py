@@ -1,9 +1,13 @@
-"""Failures and summaries as plain text, shared by the command line and the pytest plugin."""
+"""Failures and summaries as plain text, for the command line, pytest and feedback files."""
 
-from collections import Counter
 from collections.abc import Iterable
 
-from proofcheck.checking.results import Counterexample, Failure, Result, Verdict
+from proofcheck.checking.phrases import counted
+from proofcheck.checking.results import Failure, Result
+from proofcheck.program.entries import Program
+from proofcheck.program.looks import looks_of
+from proofcheck.refute.counterexample import Counterexample
+from proofcheck.syntax.printer import show
 
 
 def failure_lines(failure: Failure) -> list[str]:
@@ -22,7 +26,8 @@ def failure_lines(failure: Failure) -> list[str]:
 def counterexample_lines(example: Counterexample) -> list[str]:
     values = ", ".join(f"{name} = {value}" for name, value in example.values.items())
     lines = [f"  counterexample: {values}"] if values else []
-    lines += [f"    {side}  is  {value}" for side, value in example.sides if side != value]
+    sides = (each for each in example.compared if not each.is_numeral)
+    lines += [f"    {show(side.expression)}  is  {side.text}" for side in sides]
     return lines + ([f"    {example.undefined}"] if example.undefined else [])
 
 
@@ -33,21 +38,18 @@ def waiting_line(result: Result) -> str:
     return f"its own lines hold, but it uses what is not proved: {names}"
 
 
-def status(result: Result) -> str:
-    """The verdict, or what is more telling in an exercise."""
-    if result.granted:
-        return "granted"
-    if result.proved_if_granted:
-        return "complete"
-    is_open = result.verdict is Verdict.UNDECIDED and any(f.kind == "open" for f in result.failures)
-    return "open" if is_open else result.verdict.value
-
-
 def tally(results: Iterable[Result]) -> str:
-    counts = Counter(map(status, results))
-    return ", ".join(f"{count} {word}" for word, count in counts.items())
+    return counted(each.status for each in results)
 
 
 def printable(text: str) -> str:
     """A file's text cannot move the cursor or recolour the terminal."""
     return "".join(each if each.isprintable() or each == "\n" else " " for each in text)
+
+
+def notation_notes(program: Program) -> list[str]:
+    return [
+        f"line {each.position.line}: the notation for `{each.name}` is not used. A notation is one "
+        "symbol that nothing else in the file looks like."
+        for each in looks_of(program).unused
+    ]

@@ -12,7 +12,8 @@ from rich.console import Console
 from proofcheck.audit import opinion
 from proofcheck.audit.obligations import KINDS, export, scripts_of
 from proofcheck.checking import wording
-from proofcheck.checking.results import AXIOM_STATEMENTS, MEAN_VALUE_RULE, Verdict
+from proofcheck.checking.phrases import MEAN_VALUE_RULE, STATUSES, axiom_in_words
+from proofcheck.checking.results import Verdict
 from proofcheck.cli.options import add_limits, positive, solver_for
 from proofcheck.cli.terminal import Terminal
 from proofcheck.kernel.solver import Solver
@@ -52,7 +53,9 @@ def run(options: argparse.Namespace) -> int:
     if options.json:
         print(json.dumps(audit.to_json(), indent=2))
     else:
-        _Report(Terminal(console, document, {}, verbose=False), audit).show(options.smtlib)
+        _Report(Terminal(console, audit.checked.program, {}, verbose=False), audit).show(
+            options.smtlib
+        )
     return audit.verdict.exit_code
 
 
@@ -126,7 +129,7 @@ class _Report:
     def _assumptions(self, assumptions: "Assumptions") -> None:
         result, show = assumptions.result, self.printer.show
         assert result.conclusion is not None
-        self.say((result.name, "bold"), f" ({wording.status(result)})", indent=2)
+        self.say((result.name, "bold"), f" ({STATUSES[result.status].words})", indent=2)
         self.say(show(result.conclusion), indent=4)
         rows = (
             [("for all", variables)] if (variables := assumptions.variables(self.printer)) else []
@@ -137,7 +140,7 @@ class _Report:
         elif assumptions.instance:
             values = (f"{name} = {value}" for name, value in assumptions.instance.items())
             rows.append(("instance", ", ".join(values)))
-        rows += [("axiom", AXIOM_STATEMENTS[each]) for each in result.axioms]
+        rows += [("axiom", axiom_in_words(each)) for each in result.axioms]
         rows += [("rule", MEAN_VALUE_RULE)] if result.mean_value else []
         engines = (f"{each} {self.audit.engines[each]}" for each in result.engines)
         rows.append(("engines", ", ".join(("the kernel", *engines))))

@@ -24,7 +24,7 @@ from proofcheck.teaching.setting.blanks import up_to_gaps
 
 if TYPE_CHECKING:
     from proofcheck.checking.session import Session
-    from proofcheck.language.entries import Entry, Module
+    from proofcheck.program.entries import Entry, Program
     from proofcheck.runs.judging.run_facts import Fact
 
 Facts = Mapping[str, "Fact"]
@@ -112,23 +112,21 @@ def _neighbours(path: Path, found: set[Path]) -> set[Path]:
 def check_documents(
     session: "Session", documents: list[tree.Document], options: argparse.Namespace
 ) -> int:
-    from proofcheck.checking.session import select
-
     if options.hint and not any(map(is_exercise, documents)):
         raise InputError(
             "`--hint` is for exercises, and this is none.", Position(documents[0].file)
         )
     console = Console(highlight=False, quiet=options.json)
-    modules = [session.open(up_to_gaps(each) if is_exercise(each) else each) for each in documents]
-    selections = [select(module, options.step) for module in modules]
+    programs = [session.open(up_to_gaps(each) if is_exercise(each) else each) for each in documents]
+    selections = [program.select(options.step) for program in programs]
     found: list[Found] = []
-    for module, entries in zip(modules, selections, strict=True):
+    for program, entries in zip(programs, selections, strict=True):
         if found:
             console.print()
-        check = _check_exercise if is_exercise(module.document) else _check_proof
+        check = _check_exercise if is_exercise(program.document) else _check_proof
         # In an exercise, a missing citation is named only as a hint.
         session.suggest = check is _check_proof or options.hint in GRADES[1:]
-        found.append(check(session, module, entries, console, options))
+        found.append(check(session, program, entries, console, options))
         session.release()
     if options.json:
         print(json.dumps(_as_json(found), indent=2))
@@ -144,7 +142,7 @@ def _progress(console: Console) -> Console:
 
 def _check_proof(
     session: "Session",
-    module: "Module",
+    program: "Program",
     entries: list["Entry"],
     console: Console,
     options: argparse.Namespace,
@@ -152,21 +150,21 @@ def _check_proof(
     progress = _progress(console)
     with progress.status("running the algorithm"):
         runs = not options.no_runs and not options.watch
-        facts = _on_runs(module.document, {entry.name for entry in entries}) if runs else {}
-    terminal = Terminal(console, module.document, facts, options.verbose)
+        facts = _on_runs(program, {entry.name for entry in entries}) if runs else {}
+    terminal = Terminal(console, program, facts, options.verbose)
     terminal.opening()
     for number, entry in enumerate(entries, start=1):
         with progress.status(f"checking {entry.name} ({number} of {len(entries)})"):
             result = session.result(entry)
         terminal.result(result)
-    checked = session.collect(module, entries)
+    checked = session.collect(program, entries)
     terminal.closing(checked)
     return Found(checked, facts)
 
 
 def _check_exercise(
     session: "Session",
-    module: "Module",
+    program: "Program",
     entries: list["Entry"],
     console: Console,
     options: argparse.Namespace,
@@ -175,14 +173,14 @@ def _check_exercise(
     from proofcheck.teaching.grading.marking import Marker
     from proofcheck.teaching.hints import hints_for
 
-    exercise = read_exercise(module.document)
-    check_limits(module)
-    tasks = [task for task in exercise.tasks if module.by_name[task.name] in entries]
+    exercise = read_exercise(program.document)
+    check_limits(exercise, program)
+    tasks = [task for task in exercise.tasks if program.by_name[task.name] in entries]
     if not tasks:
         message = f"the exercise asks for nothing in {', '.join(options.step)}."
-        raise InputError(message, Position(module.document.file))
-    marker, progress = Marker(session, exercise, module), _progress(console)
-    terminal = ExerciseTerminal(console, module.document, options.verbose, session.suggest)
+        raise InputError(message, Position(program.document.file))
+    marker, progress = Marker(session, exercise, program), _progress(console)
+    terminal = ExerciseTerminal(console, program, options.verbose, session.suggest)
     terminal.opening()
     marks, hints = [], {}
     for entry in entries:
@@ -199,20 +197,20 @@ def _check_exercise(
             terminal.task(task, result, mark, hints.get(task.name, []))
         else:
             terminal.helper(result)
-    marked = Marked(module.document.file, tuple(marks))
+    marked = Marked(program.document.file, tuple(marks))
     terminal.summary(marked)
     # What was granted is gone through only for the JSON, which lists every result.
-    checked = session.collect(module, entries if options.json else [])
+    checked = session.collect(program, entries if options.json else [])
     return Found(checked, marked=marked, hints=hints)
 
 
-def _on_runs(document: tree.Document, names: set[str]) -> Facts:
-    if document.algorithm is None:
+def _on_runs(program: "Program", names: set[str]) -> Facts:
+    if program.scope.algorithm is None:
         return {}
     from proofcheck.runs.judging.quick_check import check_on_runs
 
-    wanted = names | {document.algorithm.name}
-    return {name: fact for name, fact in check_on_runs(document).items() if name in wanted}
+    wanted = names | {program.scope.algorithm.name}
+    return {name: fact for name, fact in check_on_runs(program).items() if name in wanted}
 
 
 def _as_json(found: list[Found]) -> dict[str, Any]:

@@ -6,9 +6,12 @@ from contextlib import closing
 from typing import Any
 
 from proofcheck.checking import wording
+from proofcheck.checking.phrases import NO_INSTANCE, STATUSES
 from proofcheck.checking.results import Result, Verdict
 from proofcheck.cli.options import add_limits, solver_for
-from proofcheck.syntax.queries import claim_document
+from proofcheck.program import forms as fm
+from proofcheck.program.queries import claim_document
+from proofcheck.program.writing import text_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,7 +46,8 @@ def _pasteable(source: str, result: Result) -> str | None:
 
 
 def _as_text(result: Result, proof: str | None) -> list[str]:
-    lines = [f"{result.verdict}: {result.statement}"]
+    lines = [f"{STATUSES[result.status].words}: {result.statement}"]
+    lines += [f"  {NO_INSTANCE}"] if result.status == "no-instance" else []
     for failure in result.failures:
         if failure.counterexample:
             return lines + wording.counterexample_lines(failure.counterexample)
@@ -54,9 +58,9 @@ def _as_text(result: Result, proof: str | None) -> list[str]:
 
 
 def _as_json(result: Result, proof: str | None) -> dict[str, Any]:
-    answer = {**result.to_json(), "proof": proof}
-    for failure in answer["failures"]:
-        if failure["counterexample"] is not None:
-            keys = ("counterexample", "sides", "undefined")
-            return answer | {key: failure[key] for key in keys}
+    variables = {text_of(fm.entry_of(each)): each.sort for each in result.variables}
+    answer = {**result.to_json(), "variables": variables, "proof": proof}
+    for failure in result.failures:
+        if failure.counterexample:
+            return answer | failure.counterexample.to_json()
     return answer | {"contradictory": any(f.kind == "contradictory" for f in result.failures)}

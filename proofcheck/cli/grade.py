@@ -132,7 +132,7 @@ def _graded(exercise: Exercise, paths: list[Path], options: argparse.Namespace) 
 def _show(everyone: Sequence[Marked]) -> None:
     speaker = Speaker(Console(highlight=False))
     for marked in everyone:
-        speaker.verdict(marked.status, f"{marked.earned}/{len(marked.marks)}  {marked.file}")
+        speaker.verdict(marked.shown, f"{marked.earned}/{len(marked.marks)}  {marked.file}")
         for remark in marked.remarks():
             speaker.say((remark, "dim"), indent=6)
     complete = sum(each.status is Status.COMPLETE for each in everyone)

@@ -8,6 +8,7 @@ import importlib
 import io
 import os
 import sys
+import traceback
 from collections.abc import Sequence
 
 from proofcheck.syntax.errors import InputError
@@ -24,6 +25,7 @@ COMMANDS = {
     "grade": "mark submissions against an exercise",
 }
 BAD_INPUT = 2
+FAULT = 4
 INTERRUPTED = 130
 BROKEN_PIPE = 141
 
@@ -33,7 +35,7 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
         prog="proofcheck",
         description="Check, run and teach regret proofs.",
         epilog="Exit codes: 0 proved or holds, 1 refuted or violated, 2 bad input, "
-        "3 undecided or blocked.",
+        "3 undecided or blocked, 4 a fault of proofcheck itself.",
     )
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
@@ -82,3 +84,8 @@ def main(argv: Sequence[str]) -> int:
         # Python flushes standard output as it exits, which would fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return BROKEN_PIPE
+    except Exception:
+        # Python's own exit code for this is 1, which here means "refuted".
+        traceback.print_exc()
+        print("error: this is a fault of proofcheck, and no verdict on your file.", file=sys.stderr)
+        return FAULT

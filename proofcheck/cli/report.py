@@ -11,6 +11,7 @@ from rich.console import Console
 from proofcheck.checking import wording
 from proofcheck.cli.options import add_limits, solver_for
 from proofcheck.cli.output import require_writable, write_whole
+from proofcheck.program.loading import load
 from proofcheck.syntax.documents import locate, read_document
 from proofcheck.syntax.errors import InputError, Position
 
@@ -53,7 +54,7 @@ def run(options: argparse.Namespace) -> int:
 
         steps = [step for each in options.steps for step in _listed(each)]
         chosen_parts(document, steps)
-        validate_figures(document)
+        validate_figures(load(document))
         progress = Console(stderr=True)
         progress.quiet = not progress.is_terminal
         with progress.status("starting") as status:
@@ -70,6 +71,8 @@ def run(options: argparse.Namespace) -> int:
             )
     write_whole(path, text.encode())
     print(wording.printable(f"Wrote {path}: {wording.tally(material.checked.results)}."))
+    for note in wording.notation_notes(material.checked.program):
+        print(wording.printable(f"note: {note}"), file=sys.stderr)
     for failure in material.checked.failures[:1]:
         print(wording.printable(wording.failure_lines(failure)[0]), file=sys.stderr)
     for fact in material.facts.violations[:1] if not material.checked.failures else ():

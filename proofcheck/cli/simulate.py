@@ -16,14 +16,13 @@ from rich.console import Console
 
 from proofcheck.cli.output import require_writable, write_whole
 from proofcheck.runs import adversaries
-from proofcheck.runs.execution.model import model_of
+from proofcheck.runs.execution.model import Model
 from proofcheck.runs.execution.parameters import listed
 from proofcheck.runs.judging.fact_collector import Progress, silent
 from proofcheck.runs.judging.run_facts import Fact, RunVerdict
 from proofcheck.runs.run import run_of
-from proofcheck.runs.simulation import Simulation, prepare, read_proof, simulate
+from proofcheck.runs.simulation import Simulation, prepare, read_model, simulate
 from proofcheck.runs.tables import RewardTable, read_table
-from proofcheck.syntax import tree
 from proofcheck.syntax.builder import plain_name
 from proofcheck.syntax.documents import locate
 from proofcheck.syntax.errors import InputError, Position
@@ -82,12 +81,12 @@ def _setting(text: str) -> tuple[str, float]:
 def run(options: argparse.Namespace) -> int:
     proofs = options.proofs or ["exp3"]
     _check_options(options, [locate(proof) for proof in proofs])
-    documents = [read_proof(proof) for proof in proofs]
+    models = [read_model(proof) for proof in proofs]
     table = options.rewards and read_table(options.rewards, options.header, options.losses)
     adversary = adversaries.adversary_from(options.adversary or "bernoulli")
     if table:
         adversary = adversaries.from_table(table.rewards, str(options.rewards))
-    simulations, trace = _simulations(documents, adversary, options)
+    simulations, trace = _simulations(models, adversary, options)
     if options.json:
         print(json.dumps(_json(simulations, table), indent=2, allow_nan=False))
     else:
@@ -98,7 +97,7 @@ def run(options: argparse.Namespace) -> int:
         _plot(simulations, options.plot)
     for path in filter(None, (options.trace, options.plot)):
         print(f"Wrote {path}", file=sys.stderr if options.json else sys.stdout)
-    return int(any(simulation.facts.violations for simulation in simulations))
+    return int(any(each.facts.violations or each.above_bound for each in simulations))
 
 
 def _check_options(options: argparse.Namespace, proofs: list[Path]) -> None:
@@ -117,18 +116,18 @@ def _check_options(options: argparse.Namespace, proofs: list[Path]) -> None:
 
 
 def _simulations(
-    documents: list[tree.Document], adversary: adversaries.Adversary, options: argparse.Namespace
+    models: list[Model], adversary: adversaries.Adversary, options: argparse.Namespace
 ) -> tuple[list[Simulation], str | None]:
     """All at the sizes of the first, so that they face the same rewards; and the trace."""
     settings = dict(options.set or ())
-    known = [{*model.scalars, *model.defaults} for model in map(model_of, documents)]
+    known = [set(model.directives.parameters) for model in models]
     unknown = settings.keys() - set[str]().union(*known)
     sizes = {"n": options.n, "k": options.k}
     instances = []
-    for document, names in zip(documents, known, strict=True):
+    for model, names in zip(models, known, strict=True):
         values = {name: value for name, value in settings.items() if name in names | unknown}
         instances.append(
-            prepare(document, adversary, options.seed, values, eta=options.eta, **sizes)
+            prepare(model.program, adversary, options.seed, values, eta=options.eta, **sizes)
         )
         sizes = {"n": instances[0].rounds, "k": instances[0].arms}
     trace = run_of(instances[0]).to_csv() if options.trace else None
@@ -136,7 +135,7 @@ def _simulations(
     for instance in instances:
         with _progress_bar() as progress:
             simulation = simulate(
-                instance.model.document,
+                instance.model.program,
                 adversary,
                 values=instance.values,
                 runs=options.runs,
@@ -201,7 +200,11 @@ def _summary(simulation: Simulation) -> Iterator[str]:
     instance, regret = simulation.instance, simulation.measured
     runs = f"{simulation.runs:,} run{'s' * (simulation.runs > 1)}"
     if simulation.exact:
-        runs = f"all {simulation.runs:,} outcomes" if instance.model.draw else "nothing is drawn"
+        runs = (
+            f"all {simulation.runs:,} outcomes"
+            if instance.model.algorithm.draw
+            else "nothing is drawn"
+        )
     yield (
         f"{simulation.algorithm} against {simulation.adversary}: "
         f"{listed(simulation.parameters)}; {runs}, seed {instance.seed}"
@@ -216,6 +219,8 @@ def _summary(simulation: Simulation) -> Iterator[str]:
         yield f"  regret  {regret.mean:.6g} ± {regret.stderr:.2g} (one standard error)"
     if simulation.bound is not None:
         yield f"  bound   {simulation.bound:.6g}"
+    if simulation.above_bound:
+        yield "  The regret is far above the file's bound, which therefore does not hold here."
     if regret and simulation.runs > 1:
         median, high, highest = regret.quantiles((0.5, 0.95, 0.99))
         line = f"  by run  median {median:.4g}, 95% up to {high:.4g}, 99% up to {highest:.4g}"

@@ -7,35 +7,28 @@ from rich.console import Console
 from rich.text import Text
 
 from proofcheck.checking import wording
-from proofcheck.checking.results import (
-    AXIOM_STATEMENTS,
+from proofcheck.checking.phrases import (
     MEAN_VALUE_RULE,
-    Checked,
-    LineResult,
-    Result,
-    Verdict,
+    NO_INSTANCE,
+    STATUSES,
+    axiom_in_words,
+    sorts_in_words,
 )
-from proofcheck.syntax import expressions as ex
+from proofcheck.checking.results import Checked, LineResult, Narrator, Result, Setup, Verdict
+from proofcheck.program.entries import Program
+from proofcheck.program.looks import looks_of
 from proofcheck.syntax import tree
-from proofcheck.syntax.printer import textbook_printer
 from proofcheck.teaching.exercises import Task
 from proofcheck.teaching.grading.marks import Fault, Mark, Marked, Status
 
 if TYPE_CHECKING:
     from proofcheck.runs.judging.run_facts import Fact
 
-_MARKS = {
-    "proved": ("✓", "green"),
-    "complete": ("✓", "green"),
-    "refuted": ("✗", "red"),
-    "undecided": ("?", "yellow"),
-    "open": ("?", "yellow"),
-    "blocked": ("…", "yellow"),
-    "granted": ("·", "dim"),
-    "unreadable": ("?", "yellow"),
-    "stopped": ("?", "yellow"),
-    "rejected": ("✗", "red"),
-}
+_COLOURS = {"good": "green", "bad": "red", "doubt": "yellow", "quiet": "dim"}
+
+
+def _colour(status: str) -> str:
+    return _COLOURS[STATUSES[status].tone]
 
 
 class Speaker:
@@ -50,81 +43,65 @@ class Speaker:
         self.console.print(Text.assemble(" " * indent, *pieces), soft_wrap=True)
 
     def verdict(self, status: str, subject: str, remark: str = "") -> None:
-        mark, colour = _MARKS[status]
-        self.say((f"{mark} {status:9}", colour), " ", subject, (remark, "dim"), indent=2)
+        look = STATUSES[status]
+        heading = f"{look.mark} {look.words:9}" + ":" * (" " in look.words)
+        self.say((heading, _colour(status)), " ", subject, (remark, "dim"), indent=2)
 
 
 class Terminal(Speaker):
     def __init__(
-        self, console: Console, document: tree.Document, facts: Mapping[str, "Fact"], verbose: bool
+        self, console: Console, program: Program, facts: Mapping[str, "Fact"], verbose: bool
     ) -> None:
         super().__init__(console)
-        self.document, self.facts, self.verbose = document, facts, verbose
-        self.printer = textbook_printer(document)
-        headings = (each for each in document.blocks if isinstance(each, tree.Heading))
+        self.program, self.document = program, program.document
+        self.facts, self.verbose = facts, verbose
+        self.printer = looks_of(program).printer
+        headings = (each for each in self.document.blocks if isinstance(each, tree.Heading))
         self.titles = {heading.step: heading.text for heading in headings if heading.step}
         self.step: str | None = None
-        self.integers: set[str] = set()
-        self.shared: tuple[ex.Expr, ...] = ()
+        self.narrator = Narrator()
 
     def opening(self) -> None:
         title, file = self.document.title, self.document.file
         self.say((title or file, "bold"), (f"  ({file})" if title else "", "dim"))
+        for note in wording.notation_notes(self.program):
+            self.say((f"note: {note}", "dim"))
 
     def result(self, result: Result) -> None:
         notes = [", ".join(result.engines)] if result.verdict is Verdict.PROVED else []
         fact = self._fact(result)
-        notes += [f"runs: {'violated' if fact.violations else fact.verdict}"] if fact else []
-        self._statement(result, wording.status(result), notes)
+        notes += [f"runs: {fact.summary}"] if fact else []
+        self._statement(result, result.status, notes)
         for line in result.lines if self.verbose else ():
             self._line(line, fact)
         self._remarks(result, fact)
 
     def _statement(self, result: Result, status: str, notes: Sequence[str]) -> None:
-        own = self._new_hypotheses(result)
+        shared, own = self.narrator.setups(result)
+        if any(shared):
+            self.say(f"Given {'; '.join(self._setup(shared))}.")
         if result.step != self.step and result.step:
             self.say()
             self.say((f"{result.step}  {self.titles.get(result.step, '')}", "bold"))
         self.step = result.step
         self.verdict(status, result.name, f"  [{'; '.join(notes)}]" if any(notes) else "")
-        self.say(self._conclusion(result), indent=6)
-        whole = [name for name in result.integers if name not in self.integers]
-        if whole and not own:
-            self.say(f"for {self._integers(whole)}", indent=6)
-        if own:
+        self.say(result.sentence(self.printer), indent=6)
+        if any(own):
             self.say(
-                f"given {self._integers(whole) + '; ' if whole else ''}{self._listed(own)}",
-                indent=6,
+                f"{'given' if own.hypotheses else 'for'} {'; '.join(self._setup(own))}", indent=6
             )
 
+    def _setup(self, setup: Setup) -> list[str]:
+        hypotheses = map(self.printer.show, setup.hypotheses)
+        return [*sorts_in_words(setup.variables, self.printer), *hypotheses]
+
     def _fact(self, result: Result) -> "Fact | None":
-        algorithm = isinstance(result.source, tree.Algorithm) and result.source.name
+        source = result.entry.source
+        algorithm = isinstance(source, tree.Algorithm) and source.name
         return self.facts.get(algorithm or result.name)
 
-    def _new_hypotheses(self, result: Result) -> tuple[ex.Expr, ...]:
-        """Say the file's hypotheses once, where they begin; return the result's own."""
-        count = len(result.hypotheses) - result.own_hypotheses
-        if new := result.hypotheses[len(self.shared) : count]:
-            names = set[str]().union(*map(ex.free_names, new))
-            whole = [name for name in result.integers if name in names - self.integers]
-            self.say(f"Given {self._integers(whole) + '; ' if whole else ''}{self._listed(new)}.")
-            self.integers.update(whole)
-            self.shared = result.hypotheses[:count]
-        return result.hypotheses[count:]
-
-    def _integers(self, names: Sequence[str]) -> str:
-        return f"integer{'s' * (len(names) > 1)} {', '.join(map(self.printer.name, names))}"
-
-    def _listed(self, statements: tuple[ex.Expr, ...]) -> str:
-        return "; ".join(map(self.printer.show, statements))
-
-    def _conclusion(self, result: Result) -> str:
-        if result.conclusion is None:
-            return result.statement.partition(", given ")[0]
-        return self.printer.show(result.conclusion)
-
     def _line(self, line: LineResult, fact: "Fact | None") -> None:
-        mark, colour = _MARKS[line.verdict.value]
+        mark, colour = STATUSES[line.verdict].mark, _colour(line.verdict)
         text = self.printer.show(line.statement)
         if line.kind == "defined":
             text = "every part of it is defined"
@@ -143,9 +120,11 @@ class Terminal(Speaker):
     def _remarks(self, result: Result, fact: "Fact | None") -> None:
         for failure in result.failures:
             first, *rest = wording.failure_lines(failure)
-            self.say((first, _MARKS[failure.verdict.value][1]), indent=6)
+            self.say((first, _colour(failure.status)), indent=6)
             for text in rest:
                 self.say(text, indent=6)
+        if result.status == "no-instance":
+            self.say((NO_INSTANCE, "yellow"), indent=6)
         if result.verdict is Verdict.BLOCKED:
             self.say((wording.waiting_line(result), "dim"), indent=6)
         for line in result.lines:
@@ -153,7 +132,10 @@ class Terminal(Speaker):
                 self.say((f"line {line.position.line}: `auto` found this proof:", "dim"), indent=6)
                 for text in line.found.splitlines():
                     self.say(text, indent=10)
-        for broken in fact.violations[:1] if fact and result.verdict is not Verdict.REFUTED else ():
+        # A fault of the draw is told where the draw is refuted, and not again for the other lines.
+        leans_on_draw = result.entry.defines and result.verdict is Verdict.BLOCKED
+        is_told = leans_on_draw or result.verdict is Verdict.REFUTED
+        for broken in fact.violations[:1] if fact and not is_told else ():
             first, *rest = str(broken.violation).splitlines()
             self.say((f"{broken.position}: on a run, this is {first}", "red"), indent=6)
             for text in rest:
@@ -181,19 +163,18 @@ class Terminal(Speaker):
 
     def _theorem(self, theorem: Result) -> None:
         self.say()
-        self.say((f"Theorem ({theorem.name}). ", "bold"), "Given" if theorem.hypotheses else "")
-        if theorem.integers:
-            self.say(self._integers(theorem.integers), indent=4)
-        for hypothesis in theorem.hypotheses:
-            self.say(self.printer.show(hypothesis), indent=4)
-        self.say(
-            "the kernel has proved" + (", for all such values:" if theorem.hypotheses else ":")
-        )
-        self.say((self._conclusion(theorem), "bold"), indent=4)
+        given = self._setup(Setup(theorem.variables, theorem.hypotheses))
+        self.say((f"Theorem ({theorem.name}). ", "bold"), "Given" if given else "")
+        for text in given:
+            self.say(text, indent=4)
+        self.say("the kernel has proved" + (", for all such values:" if given else ":"))
+        self.say((theorem.sentence(self.printer), "bold"), indent=4)
+        if theorem.lacks_instance:
+            self.say((f"But {NO_INSTANCE}", "yellow"))
         more = ", and:" if theorem.axioms or theorem.mean_value else "."
         self.say(f"It trusts {', '.join(('the kernel', *theorem.engines))}{more}")
         for axiom in theorem.axioms:
-            self.say(f"axiom  {AXIOM_STATEMENTS[axiom]}", indent=4)
+            self.say(f"axiom  {axiom_in_words(axiom)}", indent=4)
         if theorem.mean_value:
             self.say(f"rule   {MEAN_VALUE_RULE}", indent=4)
 
@@ -201,10 +182,8 @@ class Terminal(Speaker):
 class ExerciseTerminal(Terminal):
     """What is done and what is left of an exercise. `suggests` is the session's setting."""
 
-    def __init__(
-        self, console: Console, document: tree.Document, verbose: bool, suggests: bool
-    ) -> None:
-        super().__init__(console, document, {}, verbose)
+    def __init__(self, console: Console, program: Program, verbose: bool, suggests: bool) -> None:
+        super().__init__(console, program, {}, verbose)
         self.suggests = suggests
 
     def opening(self) -> None:
@@ -217,7 +196,7 @@ class ExerciseTerminal(Terminal):
 
     def task(self, task: Task, result: Result, mark: Mark, hints: Sequence[str]) -> None:
         is_proof = task.values is None
-        self._statement(result, mark.status, [] if is_proof else ["to be refuted"])
+        self._statement(result, mark.shown, [] if is_proof else ["to be refuted"])
         for line in result.lines if self.verbose and is_proof else ():
             self._line(line, None)
         for fault in mark.faults:
@@ -234,16 +213,16 @@ class ExerciseTerminal(Terminal):
             self.say((text, "cyan"), indent=6)
 
     def helper(self, result: Result) -> None:
-        self._statement(result, wording.status(result), ["your own lemma"])
+        self._statement(result, result.status, ["your own lemma"])
         for line in result.lines if self.verbose else ():
             self._line(line, None)
         for failure in result.failures:
-            status = Status.OPEN if failure.kind == "open" else Status(failure.verdict)
+            status = Status(failure.status)
             self._fault(Fault(status, failure.position.line, failure.message, failure=failure))
 
     def _fault(self, fault: Fault) -> None:
         first, *rest = fault.lines()
-        self.say((first, _MARKS[fault.status][1]), indent=6)
+        self.say((first, _colour(fault.status)), indent=6)
         for text in rest:
             self.say(text, indent=6)
         if fault.failure and fault.status is Status.UNDECIDED and not self.suggests:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from proofcheck.kernel.terms import App, Num, Term, operator_of, require
+from proofcheck.kernel.terms import App, Declined, Num, Term, operator_of, require
 
 MOST_BITS = 400_000
 RING_OPERATIONS: dict[str, Callable[..., Any]] = {
@@ -38,7 +38,7 @@ def constant(term: Term) -> Fraction | None:
     if power := literal_power(term):
         base = constant(power[0])
         bits = max(map(int.bit_length, base.as_integer_ratio())) if base else 0
-        require(bits * power[1] <= MOST_BITS, "a number is too large to work out")
+        require(bits * power[1] <= MOST_BITS, "a number is too large to work out", Declined)
         return None if base is None else base ** power[1]
     if name == "inv":
         divisor = constant(term.args[0])

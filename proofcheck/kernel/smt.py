@@ -13,7 +13,18 @@ from functools import lru_cache
 
 from proofcheck.kernel.arithmetic import constant, literal_power
 from proofcheck.kernel.solver import Solver
-from proofcheck.kernel.terms import BOOL, INT, REAL, App, Lam, Term, Type, operator_of, require
+from proofcheck.kernel.terms import (
+    BOOL,
+    INT,
+    REAL,
+    App,
+    KernelError,
+    Lam,
+    Term,
+    Type,
+    operator_of,
+    require,
+)
 from proofcheck.kernel.theorem import Evidence, Theorem, derive
 
 # "linear" leaves products of unknowns uninterpreted, and "nonlinear" multiplies them. "real" also
@@ -28,16 +39,31 @@ def smt(
 ) -> Theorem | None:
     """The goal, from those of the premises that Z3 needed, if it finds it within `budget`."""
     require(type(solver) is Solver and mode in MODES, "not a solver and a mode")
+    used = _needed(solver, premises, goal, mode, budget)
+    if used is None:
+        return None
+    # Z3 has named too few premises in nonlinear arithmetic, so there they must suffice alone.
+    is_doubtful = mode != "linear" and len(used) < len(premises)
+    if is_doubtful and _needed(solver, used, goal, mode, budget) is None:
+        used = list(premises)
+    evidence = Evidence("Z3", mode, tuple(each.statement for each in used), goal)
+    return derive(goal, used, trusting=["Z3"], evidence=evidence)
+
+
+def _needed(
+    solver: Solver, premises: Sequence[Theorem], goal: Term, mode: str, budget: int
+) -> list[Theorem] | None:
+    """The premises that Z3 names, if it finds that the goal follows."""
     problem = script([premise.statement for premise in premises], goal, mode)
     check = "(check-sat-using qfnra-nlsat)" if mode == "real" else "(check-sat)"
     limited = f"(set-option :rlimit {budget:d}){check}(set-option :rlimit 0)"
     answer = solver.solve(problem + limited, isolated=mode != "linear")
+    if answer.strip() in ("sat", "unknown"):
+        return None
     found = re.fullmatch(r"unsat\s+\(([p\d\s]*)\)\s*", answer)
     if not found:
-        return None
-    used = [premises[index] for index in sorted(int(name[1:]) for name in found[1].split())]
-    evidence = Evidence("Z3", mode, tuple(each.statement for each in used), goal)
-    return derive(goal, used, trusting=["Z3"], evidence=evidence)
+        raise KernelError(f"Z3 gave no answer, but: {answer.strip()[:200]}")
+    return [premises[index] for index in sorted(int(name[1:]) for name in found[1].split())]
 
 
 def script(premises: Sequence[Term], goal: Term, mode: str) -> str:

@@ -36,11 +36,13 @@ class _Watch:
 class Worker:
     """A script that answers each line of JSON with one. It is started again after each kill.
 
-    The script is given this process's number, and must not outlive it.
+    The script is given this process's number, and must not outlive it. A request carries a
+    number that its answer repeats, so that no answer can be taken for that of another request.
     """
 
     def __init__(self, name: str, script: Path) -> None:
         self._name, self._script = name, script
+        self._turn = threading.Lock()
         self._start()
 
     def _start(self) -> None:
@@ -59,6 +61,12 @@ class Worker:
         self._stop()
 
     def ask(self, request: object, seconds: float, megabytes: int) -> str:
+        with self._turn:
+            return self._exchange(request, seconds, megabytes)
+
+    def _exchange(self, request: object, seconds: float, megabytes: int) -> str:
+        # Drawn at random, since a forked copy of this process shares the pipe and any counter.
+        number = os.urandom(8).hex()
         if not self._stop.alive or self._watch.broken or self._process.poll() is not None:
             self.close()
             self._start()
@@ -68,13 +76,16 @@ class Worker:
         watch.deadline = time.monotonic() + seconds
         try:
             with contextlib.suppress(OSError):  # A dead worker gives no answer, which is reported.
-                process.stdin.write(json.dumps(request) + "\n")
+                process.stdin.write(json.dumps([number, request]) + "\n")
                 process.stdin.flush()
             line = process.stdout.readline()
             # A worker that dies as it answers leaves half a line.
             if not line.endswith("\n"):
                 raise LimitReached(watch.broken or f"a crash of the {self._name} process")
-            return str(json.loads(line))
+            answered, answer = json.loads(line)
+            if answered != number:
+                raise LimitReached(f"an answer of {self._name} to another question")
+            return str(answer)
         except BaseException:
             # An answer that is still to come must never be taken for that of the next script.
             self.close()

@@ -19,7 +19,7 @@ from proofcheck.kernel.terms import (
     INT,
     REAL,
     App,
-    KernelError,
+    Declined,
     Term,
     Var,
     forall,
@@ -75,7 +75,7 @@ def _smoothness(x: Var, term: Term) -> list[Term]:
     name = operator_of(term)
     allowed = name in ("+", "-", "*", "neg", "inv", "exp", "log", "sqrt") or literal_power(term)
     if not isinstance(term, App) or not allowed:
-        raise KernelError("the variable stands under something that may have no derivative")
+        raise Declined("the variable stands under something that may have no derivative")
     conditions = [condition for arg in term.args for condition in _smoothness(x, arg)]
     if name in ("inv", "log", "sqrt"):
         conditions.append(op("!=" if name == "inv" else ">", term.args[0], num(0)))
@@ -135,11 +135,13 @@ def _expand(term: Term) -> tuple[Any, list[Term]]:
             values[part] = ring.ground_new(QQ(value.numerator, value.denominator))
         elif power := literal_power(part):
             base, exponent = values[power[0]], power[1]
-            require(comb(max(len(base) - 1, 0) + exponent, exponent) <= MOST_TERMS, _TOO_LARGE)
+            require(
+                comb(max(len(base) - 1, 0) + exponent, exponent) <= MOST_TERMS, _TOO_LARGE, Declined
+            )
             values[part] = base**exponent if exponent else ring.one
         elif inner:
             name, known = operator_of(part), [values[each] for each in inner]
-            require(name != "*" or prod(map(len, known)) <= MOST_PRODUCTS, _TOO_LARGE)
+            require(name != "*" or prod(map(len, known)) <= MOST_PRODUCTS, _TOO_LARGE, Declined)
             values[part] = RING_OPERATIONS[name](*known)
     return values[term], atoms
 

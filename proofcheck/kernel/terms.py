@@ -17,9 +17,13 @@ class KernelError(Exception):
     """A rule was applied outside its side conditions."""
 
 
-def require(condition: object, message: str) -> None:
+class Declined(KernelError):
+    """A rule was rightly asked, but the term is too large for it or may have no derivative."""
+
+
+def require(condition: object, message: str, error: type[KernelError] = KernelError) -> None:
     if not condition:
-        raise KernelError(message)
+        raise error(message)
 
 
 @dataclass(frozen=True, eq=False)

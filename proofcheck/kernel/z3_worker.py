@@ -39,7 +39,7 @@ def main() -> None:
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
     shared = None
     for line in sys.stdin:
-        options, script, isolated, core = json.loads(line)
+        number, (options, script, isolated, core) = json.loads(line)
         shared = shared or _new_context(options)
         context = _new_context(options) if isolated else shared
         try:
@@ -50,7 +50,7 @@ def main() -> None:
                 _evaluate(context, "(pop)")
         except z3.Z3Exception as error:
             answer, shared = f"error {error}", None
-        sys.stdout.write(json.dumps(answer) + "\n")
+        sys.stdout.write(json.dumps([number, answer]) + "\n")
         sys.stdout.flush()
 
 

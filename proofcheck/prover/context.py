@@ -7,13 +7,15 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar, cast
 
 from proofcheck import kernel
+from proofcheck.certify.denotations import TRANSLATOR
+from proofcheck.certify.shapes import OUTCOME, Binding, head_of
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.solver import Solver
 from proofcheck.kernel.terms import BOOL, INT, Const, Term, Type, Var, app, op, operands, var
 from proofcheck.prover.budget import LINEAR_RLIMIT, NONLINEAR_RLIMIT, Budget, GaveUp
-from proofcheck.prover.facts import Clause, Definition, Rule, clauses_of
+from proofcheck.prover.facts import Clause, Rule, Unfolding, clauses_of
+from proofcheck.prover.laws import LAWS
 from proofcheck.prover.logic import apply, close, specialized
-from proofcheck.prover.subterms import OUTCOME, Binding, head_of
 
 T = TypeVar("T")
 _LETTERS = (var("~p", BOOL), var("~q", BOOL))
@@ -26,8 +28,7 @@ class ProverState:
 
     solver: Solver
     budget: Budget
-    # Constants of the library, by name.
-    vocabulary: Mapping[str, Const]
+
     integer_answers: dict[tuple[Term, ...], Theorem | None] = field(default_factory=dict)
     schemas: dict[Hashable, Theorem] = field(default_factory=dict)
     enclosures: dict[Term, Theorem] = field(default_factory=dict)
@@ -49,7 +50,7 @@ class Context:
 
     state: ProverState
     library: Mapping[str, Theorem]
-    definition_of: Callable[[Const], Definition | None]
+    definition_of: Callable[[Const], Unfolding | None]
     ground: tuple[Theorem, ...] = ()
     clauses: tuple[Clause, ...] = ()
     # Facts that have not yet been considered as rewrite rules.
@@ -125,15 +126,19 @@ class Context:
         )
 
     def constant(self, name: str) -> Const:
-        return self.state.vocabulary[name]
+        return cast(Const, TRANSLATOR.library(name))
 
-    def definition(self, term: Term) -> Definition | None:
+    def definition(self, term: Term) -> Unfolding | None:
         head = head_of(term)
         return self.definition_of(head) if isinstance(head, Const) else None
 
     def law(self, name: str, *values: Term) -> Theorem | None:
         """An instance of a law of the library, with its premises still in it."""
-        return specialized(self.library[name], values) if name in self.library else None
+        law = self.stated(name)
+        return law and specialized(law, values)
+
+    def stated(self, name: str) -> Theorem | None:
+        return self.library.get(name) if name in LAWS else None
 
     def smt(self, premises: Sequence[Theorem], goal: Term, mode: str = "linear") -> Theorem | None:
         distinct = list({premise.statement: premise for premise in premises}.values())

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from proofcheck import kernel
+from proofcheck.certify.shapes import OUTCOME, constant_name, head_of
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, Const, Term, Var, operands, var
 from proofcheck.prover.logic import apply, close, unfold_head
-from proofcheck.prover.subterms import OUTCOME, constant_name, head_of
 
 Entails = Callable[[list[Theorem], Term], Theorem]
 
@@ -40,7 +40,7 @@ class Rule:
 
 
 @dataclass(frozen=True, eq=False)
-class Definition:
+class Unfolding:
     """What may be used of a defined constant.
 
     Its first `ambient` arguments are givens, which the author does not write. Each equation has

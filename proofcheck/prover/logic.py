@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from proofcheck import kernel
+from proofcheck.certify.shapes import arguments, head_of
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import App, Const, Term, Var, app, lam, op, var
-from proofcheck.prover.subterms import arguments, head_of, left_of, right_of
+from proofcheck.prover.subterms import left_of, right_of
 
 
 def apply(theorem: Theorem, *inputs: Term | Theorem) -> Theorem:

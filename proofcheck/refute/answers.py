@@ -3,14 +3,18 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from fractions import Fraction
 
-from proofcheck.checking.results import Counterexample
-from proofcheck.refute.confirming.display import describe
+from proofcheck.program import forms as fm
+from proofcheck.program.claims import ResolvedClaim
+from proofcheck.program.loading import resolved
+from proofcheck.program.reading.resolving import resolve
+from proofcheck.program.writing import text_of
+from proofcheck.refute.confirming.display import counterexample_at, entry_expression
 from proofcheck.refute.confirming.judge import Truth
 from proofcheck.refute.confirming.number_systems import Meter, Unknown
 from proofcheck.refute.confirming.problem import Cell, Problem, Unsupported
-from proofcheck.refute.confirming.world import Valuation, numeral
+from proofcheck.refute.confirming.world import Valuation
+from proofcheck.refute.counterexample import Assignment, Counterexample
 from proofcheck.refute.guessing.solved_names import find_formulas
 from proofcheck.refute.guessing.trials import judge_rigorously
 from proofcheck.syntax import expressions as ex
@@ -18,12 +22,11 @@ from proofcheck.syntax.builder import plain_name
 from proofcheck.syntax.claims import Claim
 from proofcheck.syntax.errors import InputError, Position, did_you_mean
 from proofcheck.syntax.parser import parse_expression
-from proofcheck.syntax.printer import Printer
+from proofcheck.syntax.printer import show
 
 _STEPS = 2_000_000
 _INTEGERS = r"-?[0-9]{1,30}(?:,-?[0-9]{1,30})*"
 _KEY = re.compile(rf"([\w']+)(?:\[({_INTEGERS})\](?:after[\w']+=({_INTEGERS})|otherwise)?)?")
-_PLAIN = Printer()
 
 
 @dataclass(frozen=True)
@@ -35,22 +38,20 @@ class Evaluation:
     reason: str | None = None
 
 
-def evaluate_at(
-    claim: Claim, values: Mapping[str, str], *, printer: Printer = _PLAIN
-) -> Evaluation:
+def evaluate_at(claim: Claim | ResolvedClaim, values: Mapping[str, str]) -> Evaluation:
     """`values` are written as in a `Counterexample`. Bad ones raise `InputError`.
 
     Binders with ranges and actions that are left out take all their values, and a name that a
     hypothesis fixes may be left out too.
     """
     try:
-        problem = Problem(claim)
+        problem = Problem(resolved(claim))
     except Unsupported:
         return Evaluation(Truth.UNKNOWN, reason="this claim cannot be evaluated")
     cells, chosen, path = _sorted_out(problem, values)
     missing: list[Cell] = []
 
-    def lookup(cell: Cell) -> Fraction | ex.Expr:
+    def lookup(cell: Cell) -> fm.Form:
         for known in (cell, Cell(cell.name, cell.indices)):
             if known in cells:
                 return cells[known]
@@ -65,36 +66,43 @@ def evaluate_at(
         problem, valuation, Meter(_STEPS), chosen=chosen, start=path, thorough=True
     )
     if finding.fails:
-        return Evaluation(finding.truth, describe(world, finding, printer))
+        return Evaluation(finding.truth, counterexample_at(world, finding))
     if finding.hypothesis is not None and finding.truth == Truth.EXCLUDED:
-        return Evaluation(finding.truth, reason=f"{printer.show(finding.hypothesis)} does not hold")
+        return Evaluation(finding.truth, reason=f"{text_of(finding.hypothesis)} does not hold")
     reasons = {
         Truth.EXCLUDED: "these values are outside the claim's ranges, or cannot happen",
-        Truth.UNKNOWN: f"{missing[0]} has no value" if missing else "evaluation cannot settle it",
+        Truth.UNKNOWN: _lacking(problem, missing[0]) if missing else "evaluation cannot settle it",
     }
     return Evaluation(finding.truth, reason=reasons.get(finding.truth))
 
 
+def _lacking(problem: Problem, cell: Cell) -> str:
+    entry = entry_expression(cell)
+    after = Assignment(entry, ex.Hole(), cell.history, problem.draw.name if problem.draw else "")
+    return f"{show(entry)}{after.condition} has no value"
+
+
 def _sorted_out(
     problem: Problem, values: Mapping[str, str]
-) -> tuple[dict[Cell, ex.Expr], dict[str, int], tuple[int, ...]]:
+) -> tuple[dict[Cell, fm.Form], dict[str, int], tuple[int, ...]]:
     """The free values, the values of binders, and the path."""
-    parts = (each for each in ex.walk(problem.claim.statement) if isinstance(each, ex.ForAll))
-    binders = (*problem.claim.binders, *(binder for each in parts for binder in each.binders))
-    bound = {binder.name for binder in binders}
+    parts = (each for each in fm.walk(problem.claim.statement) if isinstance(each, fm.ForAll))
+    binders = (*problem.claim.binders, *(each.binder for each in parts))
+    bound = {binder.variable.name for binder in binders}
     cells, chosen, actions = {}, {}, {}
     for key, text in values.items():
         cell, position = _cell(key), Position(f"<{key}>", 1, 1)
         free = problem.free.get(cell.name)
-        if free is not None and len(free.indices) == len(cell.indices):
-            if cell.history and not (free.adversary and len(cell.history) == cell.indices[0] - 1):
+        if free is not None and len(free.parameters) == len(cell.indices):
+            is_adversary = problem.is_adversary(cell.name)
+            if cell.history and not (is_adversary and len(cell.history) == cell.indices[0] - 1):
                 raise InputError("only an adversary's value follows the earlier actions.", position)
             cells[cell] = _given_value(text, problem, position)
-            if free.whole and not ex.free_names(cells[cell]):
-                cells[cell] = numeral(_whole(text, position))
+            if problem.is_whole(cell.name) and not cells[cell].free:
+                cells[cell] = fm.numeral(_whole(text, position))
         elif problem.draw and cell.name == problem.draw.name and len(cell.indices) == 1:
             actions[cell.indices[0]] = _whole(text, position)
-        elif cell.name.rstrip("'") in bound and not cell.indices:
+        elif cell.name in bound and not cell.indices:
             chosen[cell.name] = _whole(text, position)
         else:
             hint = did_you_mean(cell.name, {*problem.free, *bound} - {cell.name})
@@ -113,11 +121,9 @@ def _cell(key: str) -> Cell:
     return Cell(plain_name(parts[1]), indices, history)
 
 
-def _given_value(text: str, problem: Problem, position: Position) -> ex.Expr:
-    value = parse_expression(text, position)
-    if unknown := sorted(ex.free_names(value) - set(problem.names)):
-        raise InputError(f"there is no name `{unknown[0]}`.", position)
-    if isinstance(value, ex.Compare | ex.Logic | ex.Not | ex.ForAll | ex.Known | ex.Fixed):
+def _given_value(text: str, problem: Problem, position: Position) -> fm.Form:
+    value = resolve(problem.claim.scope, parse_expression(text, position))
+    if value.sort not in ("integer", "real"):
         raise InputError("this has to be a number.", position)
     return value
 

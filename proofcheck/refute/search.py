@@ -7,19 +7,21 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
-from proofcheck.checking.results import Counterexample
 from proofcheck.kernel.solver import LimitReached, Solver
-from proofcheck.refute.confirming.display import describe
-from proofcheck.refute.confirming.problem import Cell, Problem, Unsupported, comparisons
+from proofcheck.program import forms as fm
+from proofcheck.program.claims import ResolvedClaim
+from proofcheck.program.loading import resolved
+from proofcheck.program.transforms import asserted
+from proofcheck.refute.confirming.display import counterexample_at
+from proofcheck.refute.confirming.problem import Cell, Problem, Unsupported
+from proofcheck.refute.counterexample import Counterexample
 from proofcheck.refute.guessing.candidates import Candidate, Guesser
 from proofcheck.refute.guessing.local_search import LocalSearch
 from proofcheck.refute.guessing.models import size_names, solver_model
 from proofcheck.refute.guessing.shrink import shrink
 from proofcheck.refute.guessing.trials import Trial, Trials, Witness
-from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.claims import Claim
-from proofcheck.syntax.printer import Printer
-from proofcheck.syntax.tree import Assume
+from proofcheck.syntax.operators import FUNCTIONS
 
 # The work of a search that finds nothing, at effort 1.
 STEPS = 1_000_000
@@ -27,18 +29,19 @@ _MODEL_COST = 8_000
 _MOST_MODELS = 6
 _LARGER_SIZE = Fraction(10)
 _MOST_EDGES = 3
-_PLAIN = Printer()
 
 
 def find_counterexample(
-    claim: Claim, solver: Solver, *, printer: Printer = _PLAIN, effort: float = 1.0
+    claim: Claim | ResolvedClaim, solver: Solver, *, effort: float = 1.0
 ) -> Counterexample | None:
     """Confirmed values at which the claim is false or undefined. None says nothing about it."""
-    witness = find_witness(claim, solver, effort)
-    return None if witness is None else describe(witness.world, witness.finding, printer)
+    witness = find_witness(resolved(claim), solver, effort, simplest=True)
+    return counterexample_at(witness.world, witness.finding) if witness else None
 
 
-def find_witness(claim: Claim, solver: Solver, effort: float) -> Witness | None:
+def find_witness(
+    claim: ResolvedClaim | None, solver: Solver, effort: float, simplest: bool = False
+) -> Witness | None:
     try:
         problem = Problem(claim)
     except Unsupported:
@@ -47,24 +50,32 @@ def find_witness(claim: Claim, solver: Solver, effort: float) -> Witness | None:
     for each, share in [(problem, 1.0), *((edge, 0.03) for edge in edges)]:
         search = _Search(Trials(each, share * effort * STEPS), solver)
         for trial in search.run():
-            if trial.witness is not None:
-                return shrink(trial.witness, search.trials, search.guesser)
+            if witness := trial.witness:
+                return shrink(witness, search.trials, search.guesser) if simplest else witness
     return None
 
 
 def _irrational_edges(problem: Problem) -> Iterator[Problem]:
     """The claim with a hypothesis such as `x <= log(2)` made tight, which no rational can do."""
     claim = problem.claim
-    for hypothesis in problem.hypotheses:
-        for left, relation, right, binders in comparisons(hypothesis):
-            edge = ex.Compare((left, right), ("=",))
-            is_irrational = any(isinstance(part, ex.Call | ex.Power) for part in ex.walk(edge))
-            if relation in ("<=", ">=") and is_irrational and not binders:
-                # An assumption is outside the claim's binders, which might capture its names.
+    for hypothesis in claim.hypotheses:
+        for link, binders in asserted(hypothesis):
+            edge = fm.Compare(link.left, "=", link.right)
+            is_irrational = any(map(_may_be_irrational, fm.walk(edge)))
+            if link.relation in ("<=", ">=") and is_irrational and not binders:
                 if hypothesis in claim.premises:
                     yield Problem(replace(claim, premises=(*claim.premises, edge)))
                 else:
-                    yield Problem(replace(claim, setting=claim.setting.after(Assume(None, edge))))
+                    yield Problem(replace(claim, assumptions=(*claim.assumptions, edge)))
+
+
+def _may_be_irrational(form: fm.Form) -> bool:
+    """Or the value that makes it equal to a rational may be."""
+    if isinstance(form, fm.Use):
+        return bool(form.arguments) and not form.symbol.indexed
+    return isinstance(form, fm.Power) or (
+        isinstance(form, fm.Apply) and form.operation in FUNCTIONS
+    )
 
 
 class _Search:

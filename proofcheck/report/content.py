@@ -6,15 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields, is_dataclass
 
-MARKS = {
-    "proved": "✓",
-    "complete": "✓",
-    "refuted": "✗",
-    "undecided": "?",
-    "open": "?",
-    "blocked": "…",
-    "granted": "·",
-}
+from proofcheck.checking.phrases import STATUSES
 
 
 @dataclass(frozen=True)
@@ -52,7 +44,7 @@ class WebLink:
 
 @dataclass(frozen=True)
 class Status:
-    """One of `MARKS`, shown as its mark and its word."""
+    """One of `STATUSES`, shown as its mark and its words."""
 
     word: str
 
@@ -290,8 +282,10 @@ def text_of(line: Line) -> str:
 
 def _words(part: Inline) -> str:
     match part:
-        case str(text) | Code(text) | Status(text):
+        case str(text) | Code(text):
             return text
+        case Status(word):
+            return STATUSES[word].words
         case Math(latex):
             return re.sub(r"[\\{}\x00-\x1f]", "", latex)
     return text_of(part.parts)

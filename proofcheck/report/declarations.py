@@ -1,9 +1,12 @@
 """Givens, hypotheses, definitions and the algorithm, as a book states them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import TypeGuard
 
+from proofcheck.program import forms as fm
+from proofcheck.program.symbols import Symbol
+from proofcheck.program.writing import written
 from proofcheck.report import content as c
 from proofcheck.report.material import Material
 from proofcheck.report.reasons import ALGORITHM
@@ -24,8 +27,10 @@ _MEASURES = {
 
 def declaration(material: Material, item: tree.Item) -> c.Blocks:
     match item:
-        case tree.Given():
-            return (c.Paragraph(given_sentence(material.compact, item)),)
+        case tree.Given(variables, conditions):
+            symbols = material.checked.program.scope.symbols
+            declared = [symbols[each.name] for each in variables]
+            return (c.Paragraph(given_sentence(material.compact, declared, conditions)),)
         case tree.Assume(name, statement):
             label = (" (", c.Code(name), ")") if name else ()
             words: c.Line = ("Assume ", c.Math(material.compact.show(statement)), *label, ".")
@@ -45,14 +50,10 @@ def declaration(material: Material, item: tree.Item) -> c.Blocks:
     return ()
 
 
-def given_sentence(latex: Latex, given: tree.Given) -> c.Line:
+def given_sentence(latex: Latex, variables: Sequence[Symbol], stated: Sequence[ex.Expr]) -> c.Line:
     """Such as: Let n and k be integers, with n ≥ 1 and k ≥ 2."""
-    variables, first = given.variables, given.variables[0]
-    names = [
-        latex.entry(each.name, (ex.Name(index.name) for index in each.indices))
-        for each in variables
-    ]
-    conditions = c.joined(((c.Math(latex.show(each)),) for each in given.conditions), last=" and ")
+    first, names = variables[0], [latex.show(written(fm.entry_of(each))) for each in variables]
+    conditions = c.joined(((c.Math(latex.show(each)),) for each in stated), last=" and ")
     having = (", with ", *conditions) if conditions else ()
     if any(each.sort != first.sort for each in variables) or first.sort not in ("integer", "real"):
         pairs = zip(names, variables, strict=True)
@@ -61,7 +62,7 @@ def given_sentence(latex: Latex, given: tree.Given) -> c.Line:
     noun = "integer" if first.sort == "integer" else "real number"
     noun = "random variable" if first.random else noun
     article = "an" if noun == "integer" else "a"
-    kind = f"{noun}s" if len(variables) > 1 or first.indices else f"{article} {noun}"
+    kind = f"{noun}s" if len(variables) > 1 or first.parameters else f"{article} {noun}"
     listed = c.joined(((c.Math(name),) for name in names), last=" and ")
     return ("Let ", *listed, f" be {kind}", *having, ".")
 

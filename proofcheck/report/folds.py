@@ -4,19 +4,20 @@ import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
-from proofcheck.checking.results import LineResult, Obligation, Result
+from proofcheck.checking.results import EngineCall, LineResult, Result
+from proofcheck.program.claims import ResolvedClaim, claims_of
+from proofcheck.program.symbols import Binder, Variable
+from proofcheck.program.transforms import chain_links, chain_sides
 from proofcheck.report import content as c
 from proofcheck.report.material import Material
 from proofcheck.report.reasons import result_link
 from proofcheck.runs.judging.run_facts import Fact, RunVerdict
 from proofcheck.runs.run import Run
-from proofcheck.syntax import expressions as ex
-from proofcheck.syntax.claims import Claim, document_claims
 from proofcheck.syntax.errors import InputError, Position
 from proofcheck.syntax.latex import RELATIONS, Latex
 
 Numbers = Mapping[Position, int]
-Point = dict[str, float]
+Point = dict[Variable, float]
 # Characters of obligations shown for one result, which keeps a page small.
 MOST_SHOWN = 40_000
 MOST_POINTS = 50
@@ -37,12 +38,10 @@ def on_a_run(material: Material, result: Result, numbers: Numbers) -> c.Blocks:
         return ()
     blocks: list[c.Block] = []
     if material.run and fact.verdict is not RunVerdict.NOT_APPLICABLE:
-        claims = document_claims(material.document)[result.name]
+        claims = list(claims_of(result.entry).values())
         blocks += _values(material, material.run, claims, numbers)
     blocks.append(c.Paragraph((_sampled(fact),)))
-    in_proof = fact.violations and fact.verdict is not RunVerdict.VIOLATED
-    verdict = "a line of the proof is violated" if in_proof else fact.verdict
-    return (c.Fold((f"On a run: {verdict}",), tuple(blocks)),)
+    return (c.Fold((f"On a run: {fact.summary}",), tuple(blocks)),)
 
 
 def _sampled(fact: Fact) -> str:
@@ -57,7 +56,7 @@ def _sampled(fact: Fact) -> str:
 
 
 def _values(
-    material: Material, run: Run, claims: list[Claim], numbers: Numbers
+    material: Material, run: Run, claims: list[ResolvedClaim], numbers: Numbers
 ) -> Iterator[c.Block]:
     point = _point(run, claims[0])
     if point is None:
@@ -70,23 +69,29 @@ def _values(
         return
     draws = f", drawing the arms {', '.join(map(str, run.actions))}" if run.actions else ""
     setting = values_line(material.latex, run.parameters)
-    at = (", at ", *values_line(material.latex, point)) if point else ()
+    at = (
+        (", at ", *values_line(material.latex, {e.name: value for e, value in point.items()}))
+        if point
+        else ()
+    )
     yield c.Paragraph((f"One run against random payoffs{draws}, with ", *setting, *at, ":"))
     yield c.Table((("Line",), ("Left",), (), ("Right",), ("Slack",)), tuple(rows))
 
 
-def _point(run: Run, claim: Claim) -> Point | None:
+def _point(run: Run, claim: ResolvedClaim) -> Point | None:
     """Values for the statement's indices at which its hypotheses hold on the run.
 
     The last round is tried first, and in it the arm that was drawn, where most is going on.
     """
     try:
         spans = [_tried(run, binder) for binder in claim.binders]
-        if not all(run.holds(each) for each in claim.setting.assumptions):
+        if not run.meets(claim.assumptions, {}):
             return None
         for values in itertools.islice(itertools.product(*spans), MOST_POINTS):
-            point: Point = {b.name: value for b, value in zip(claim.binders, values, strict=True)}
-            if all(run.holds(each, **point) for each in claim.premises):
+            point: Point = {
+                b.variable: value for b, value in zip(claim.binders, values, strict=True)
+            }
+            if run.meets(claim.premises, point):
                 return point
     except InputError:
         # It speaks of something that the run does not fix.
@@ -94,25 +99,23 @@ def _point(run: Run, claim: Claim) -> Point | None:
     return None
 
 
-def _tried(run: Run, binder: ex.Binder) -> list[int]:
+def _tried(run: Run, binder: Binder) -> list[int]:
     values, arm = list(reversed(run.instance.span(binder))), run.instance.model.arm
-    if arm and run.actions and ex.bounds(binder) == ex.bounds(arm):
+    if arm and run.actions and binder.bounds == arm.bounds:
         values.sort(key=lambda value: value != run.actions[-1])
     return values
 
 
-def _rows(run: Run, claim: Claim, point: Point, label: str) -> list[tuple[c.Line, ...]]:
-    statement = claim.statement
-    if not isinstance(statement, ex.Compare):
-        return []
+def _rows(run: Run, claim: ResolvedClaim, point: Point, label: str) -> list[tuple[c.Line, ...]]:
+    relations = [each.relation for each in chain_links(claim.statement)]
     try:
-        if not all(run.holds(each, **point) for each in claim.premises):
+        if not run.meets(claim.premises, point):
             return []
-        sides = [run.value(each, **point) for each in statement.operands]
+        sides = [run.number(each, point) for each in chain_sides(claim.statement)]
     except InputError:
         return []
     rows: list[tuple[c.Line, ...]] = []
-    for (left, right), sign in zip(itertools.pairwise(sides), statement.operators, strict=True):
+    for (left, right), sign in zip(itertools.pairwise(sides), relations, strict=True):
         slack = left - right if ">" in sign else right - left
         slack = 0 if abs(slack) <= ROUNDING * max(abs(left), abs(right), 1) else slack
         shown = [(c.number_text(value, 6),) for value in (left, right)]
@@ -153,6 +156,6 @@ def _label(line: LineResult, numbers: Numbers) -> str:
     return labels.get(line.kind, f"The conclusion on line {line.position.line} of the file")
 
 
-def _counted(obligations: Iterable[Obligation]) -> str:
+def _counted(obligations: Iterable[EngineCall]) -> str:
     counts = Counter(each.engine for each in obligations)
     return ", ".join(f"{count} for {engine}" for engine, count in sorted(counts.items()))

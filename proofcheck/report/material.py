@@ -8,7 +8,9 @@ from functools import cached_property
 from proofcheck.audit.hypotheses import Dropped, dropped_hypotheses
 from proofcheck.checking.results import Checked, Result, Verdict
 from proofcheck.checking.session import Session
-from proofcheck.prover.proofs.citations import visible
+from proofcheck.program.entries import Program
+from proofcheck.program.looks import looks_of
+from proofcheck.program.reading.proofs import proof_of
 from proofcheck.report.mathml import can_typeset
 from proofcheck.runs.execution.model import model_of
 from proofcheck.runs.judging.quick_check import check_on_runs
@@ -16,7 +18,7 @@ from proofcheck.runs.judging.run_facts import Fact, Facts
 from proofcheck.runs.run import Run, record
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError
-from proofcheck.syntax.latex import Latex, notation_of
+from proofcheck.syntax.latex import Latex, typewriter
 
 # Few enough for every expectation to be an exact sum.
 EXAMPLE_ROUNDS, EXAMPLE_ARMS, EXAMPLE_ADVERSARY = 4, 3, "uniform"
@@ -49,8 +51,7 @@ class Material:
 
     @cached_property
     def latex(self) -> Latex:
-        notation = notation_of(self.document).items()
-        return Latex({name: latex for name, latex in notation if can_typeset(latex)})
+        return latex_for(self.checked.program)
 
     @cached_property
     def compact(self) -> Latex:
@@ -66,7 +67,7 @@ class Material:
         return result.file == self.document.file
 
     def fact(self, result: Result) -> Fact | None:
-        is_lemma = self.is_own(result) and isinstance(result.source, tree.Lemma)
+        is_lemma = self.is_own(result) and isinstance(result.entry.source, tree.Lemma)
         return self.facts.get(result.name) if is_lemma else None
 
 
@@ -85,7 +86,7 @@ def gather(
     facts, run = Facts(), None
     if runs and document.algorithm:
         announce("running the algorithm")
-        facts, run = check_on_runs(document), _example_run(document)
+        facts, run = check_on_runs(checked.program), _example_run(checked.program)
     dropped: list[Dropped] = []
     if audit and not document.directives("mistake"):
         announce("dropping each hypothesis in turn")
@@ -93,22 +94,26 @@ def gather(
     return Material(checked, facts, run, tuple(dropped), cited)
 
 
+def latex_for(program: Program) -> Latex:
+    looks = looks_of(program).latex.items()
+    return Latex({name: look if can_typeset(look) else typewriter(name) for name, look in looks})
+
+
 def _cited_but_unused(checked: Checked, session: Session) -> tuple[Result, ...]:
-    lines = (line for result in checked.results for line in result.lines)
-    names = {reason.name for line in lines for reason in line.reasons}
-    names -= {result.name for result in (*checked.results, *checked.imported)}
-    module = session.open(checked.document)
-    entries = (each for name, each in visible(module.entries[-1]).items() if name in names)
-    cited = tuple(session.result(each, root=False) for each in entries)
+    lemmas = (each.entry for each in checked.results if each.kind != "definition")
+    lines = (line for entry in lemmas for line in proof_of(entry).block.lines())
+    entries = dict.fromkeys(each.entry for line in lines for each in line.resolved.results)
+    shown = {result.entry for result in (*checked.results, *checked.imported)}
+    cited = tuple(session.result(each, root=False) for each in entries if each not in shown)
     session.release()
     return cited
 
 
-def _example_run(document: tree.Document) -> Run | None:
-    model = model_of(document)
+def _example_run(program: Program) -> Run | None:
+    model = model_of(program)
     rounds = EXAMPLE_ROUNDS if model.rounds_name else None
     arms = EXAMPLE_ARMS if model.arms_name else None
     # A file need not say enough to be run, and a wrong algorithm may be impossible to run.
     with suppress(InputError):
-        return record(document, EXAMPLE_ADVERSARY, n=rounds, k=arms)
+        return record(program, EXAMPLE_ADVERSARY, n=rounds, k=arms)
     return None

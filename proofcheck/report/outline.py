@@ -11,7 +11,7 @@ from proofcheck.report.declarations import declaration, is_measure, measures_par
 from proofcheck.report.failures import why_needed
 from proofcheck.report.figures.drawing import figure
 from proofcheck.report.material import Material
-from proofcheck.report.parts import Entry, Part, chosen_parts, opening_length, parts_of
+from proofcheck.report.parts import Part, Passage, chosen_parts, opening_length, parts_of
 from proofcheck.report.proofs import result_box
 from proofcheck.report.prose import phrase, prose
 from proofcheck.syntax import tree
@@ -119,16 +119,15 @@ class _Writer:
         if not part.lemmas:
             return
         results = [self.material.by_name[lemma.name] for lemma in part.lemmas]
-        texts = [line.statement for result in results for line in result.lines]
-        texts += [each.conclusion for each in results if each.conclusion]
-        needed = overview.definitions_for(self.material.document, texts)
+        forms = [form for result in results for form in overview.forms_of(result)]
+        needed = overview.definitions_for(self.material, forms)
         for item in self.material.document.items:
             is_earlier = item.position < part.entries[0].position
             is_needed = item in needed or not isinstance(item, tree.Define)
             if is_earlier and is_needed and isinstance(item, _Declaration):
                 yield from self._entry(item)
 
-    def _entry(self, entry: Entry) -> Iterator[c.Block]:
+    def _entry(self, entry: Passage) -> Iterator[c.Block]:
         material, choices = self.material, self.choices
         match entry:
             case tree.Prose(markdown):

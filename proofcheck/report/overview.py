@@ -1,29 +1,30 @@
 """The parts of a report that the file does not write itself: the theorem, the map and the trust."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from proofcheck.checking import wording
-from proofcheck.checking.results import AXIOM_STATEMENTS, MEAN_VALUE_RULE, Result, Verdict
+from proofcheck.checking.phrases import MEAN_VALUE_RULE, STATUSES, axiom_parts
+from proofcheck.checking.results import Result, Verdict
+from proofcheck.program import forms as fm
+from proofcheck.program.claims import claims_of
+from proofcheck.program.reading.proofs import proof_lines
+from proofcheck.program.reading.reasons import AXIOM_TEXTS
+from proofcheck.program.transforms import mentioned
 from proofcheck.report import content as c
 from proofcheck.report.failures import failure_box
 from proofcheck.report.material import Material
 from proofcheck.report.parts import Part
 from proofcheck.report.proofs import statement_box
 from proofcheck.report.reasons import result_link
-from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.latex import Latex
-from proofcheck.syntax.parser import parse_expression
 
 # From the best to the worst.
-_STATUSES = ("proved", "complete", "granted", "blocked", "open", "undecided", "refuted")
 
 
 def worst_status(results: Sequence[Result]) -> str:
-    return max(map(wording.status, results), key=_STATUSES.index)
+    return max((each.status for each in results), key=list(STATUSES).index)
 
 
 def faults(material: Material) -> c.Blocks:
@@ -32,9 +33,7 @@ def faults(material: Material) -> c.Blocks:
     failing = [each for each in (*checked.results, *checked.imported) if each.failures]
     if not failing:
         return ()
-    links = c.joined(
-        (*result_link(material, each), " ", c.Status(wording.status(each))) for each in failing
-    )
+    links = c.joined((*result_link(material, each), " ", c.Status(each.status)) for each in failing)
     words = (c.strong("This file is not proved."), " See ", *links, ".")
     return (c.Box("failure", (c.Paragraph(words),)),)
 
@@ -46,23 +45,24 @@ def headline(material: Material, stated: Sequence[tree.Item]) -> c.Blocks:
         return ()
     theorem = theorems[-1]
     blocks = list(statement_box(material, theorem, in_full=True).blocks)
-    texts = (theorems[-1].conclusion, *theorem.hypotheses)
-    for definition in definitions_for(material.document, texts):
+    forms = [*(each.form for each in theorem.entry.outer.hypotheses), *theorem.entry.stated]
+    for definition in definitions_for(material, forms):
         if not any(definition is each for each in stated):
             formula = c.Math(material.latex.definition(definition), large=True)
             blocks.append(c.Paragraph(("Here ", formula, ".")))
     return (c.Box("headline", tuple(blocks)),)
 
 
-def definitions_for(document: tree.Document, texts: Sequence[ex.Expr]) -> list[tree.Define]:
-    """Those that the texts mention, and those that these mention, in the file's order."""
-    names = set[str]().union(*map(ex.free_names, texts))
-    found: list[tree.Define] = []
-    for item in reversed(document.items):
-        if isinstance(item, tree.Define) and item.name in names:
-            names |= ex.free_names(item.body)
-            found.insert(0, item)
-    return found
+def definitions_for(material: Material, forms: Iterable[fm.Form]) -> list[tree.Define]:
+    """Those of the file that the forms lead to, in the file's order."""
+    reached = {each.position for each in mentioned(forms)}
+    items = material.document.items
+    return [item for item in items if isinstance(item, tree.Define) and item.position in reached]
+
+
+def forms_of(result: Result) -> list[fm.Form]:
+    """Its statement, and the lines of its proof."""
+    return [*result.entry.stated, *(claim.closed for claim in claims_of(result.entry).values())]
 
 
 def map_section(
@@ -92,17 +92,14 @@ def map_section(
 
 
 def _cited(material: Material, result: Result) -> list[str]:
-    written = {reason.name for line in result.lines for reason in line.reasons}
+    lines = proof_lines(result.entry).values() if result.kind != "definition" else ()
+    cited = {each.entry for line in lines for each in line.resolved.results}
     used = (material.by_name[name] for name in result.uses if name in material.by_name)
-    return [
-        each.name
-        for each in used
-        if each.kind == "definition" or each.name in written or each.step in written
-    ]
+    return [each.name for each in used if each.kind == "definition" or each.entry in cited]
 
 
 def _names(result: Result) -> set[str]:
-    return set[str]().union(*(ex.free_names(line.statement) for line in result.lines))
+    return {each.name for form in forms_of(result) for each in form.free}
 
 
 def _defining_places(parts: Sequence[Part], nodes: Sequence[c.Node]) -> dict[str, int]:
@@ -132,7 +129,7 @@ def _groups(material: Material, parts: Sequence[Part]) -> list[tuple[c.Node, lis
         return groups
     return [
         (
-            c.Node("", (e.name.replace("_", " "),), wording.status(e), c.anchor("result", e.name)),
+            c.Node("", (e.name.replace("_", " "),), e.status, c.anchor("result", e.name)),
             [e],
         )
         for e in groups[0][1]
@@ -213,14 +210,12 @@ def _trusted(proved: Sequence[Result]) -> Iterator[c.Line]:
     if any(each.mean_value for each in proved):
         yield (f"the mean-value rule: {MEAN_VALUE_RULE};",)
     used = {name for each in proved for name in each.axioms}
-    axioms = [_axiom(text) for name, text in AXIOM_STATEMENTS.items() if name in used]
+    axioms = [_axiom(name) for name in AXIOM_TEXTS if name in used]
     if axioms:
         yield ("the axiom " if len(axioms) == 1 else "the axioms ", *c.joined(axioms, "; "), ";")
     yield ("the code that typesets the statements, and the author’s notation.",)
 
 
-def _axiom(text: str) -> c.Line:
-    """The statement and its condition are both in the proof language, but for a bare root sign."""
-    parts = re.sub(r"√(\w)", r"√(\1)", text).split(" for ")
+def _axiom(name: str) -> c.Line:
     latex = Latex(compact=True)
-    return c.joined(((c.Math(latex.show(parse_expression(each))),) for each in parts), " for ")
+    return c.joined(((c.Math(latex.show(each)),) for each in axiom_parts(name)), " for ")

@@ -8,7 +8,7 @@ from proofcheck.report.prose import phrase
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError, Position, did_you_mean
 
-Entry = tree.Prose | tree.Aside | tree.Item
+Passage = tree.Prose | tree.Aside | tree.Item
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Part:
     heading: tree.Heading | None
     step: str | None
     anchor: str
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[Passage, ...] = ()
 
     @property
     def title(self) -> c.Line:

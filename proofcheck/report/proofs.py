@@ -2,20 +2,22 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
-from proofcheck.checking import wording
+from proofcheck.checking.phrases import NO_INSTANCE
 from proofcheck.checking.results import LineResult, Result, Verdict
+from proofcheck.program.reading.proofs import proof_lines
 from proofcheck.report import content as c
 from proofcheck.report.changes import changed_parts
 from proofcheck.report.declarations import given_sentence
 from proofcheck.report.failures import failure_box, violation_box, why_needed
 from proofcheck.report.folds import how_checked, on_a_run
-from proofcheck.report.material import Material
-from proofcheck.report.reasons import reasons_line, result_link
+from proofcheck.report.material import Material, latex_for
+from proofcheck.report.reasons import method_line, reasons_line, result_link
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import Position
-from proofcheck.syntax.latex import RELATIONS
-from proofcheck.syntax.printer import SUM
+from proofcheck.syntax.latex import RELATIONS, Latex
+from proofcheck.syntax.printer import SUM, Printer
 
 
 def statement_box(
@@ -24,33 +26,34 @@ def statement_box(
     """With `in_full`, the hypotheses of its file are stated as well as its own."""
     kind = "Well defined" if result.kind == "definition" else result.kind.capitalize()
     name = () if result.kind == "definition" else (" ", c.Code(result.name))
-    status = (" ", c.Status(wording.status(result))) if verdict else ()
+    status = (" ", c.Status(result.status)) if verdict else ()
     blocks: list[c.Block] = [c.Paragraph((c.strong(kind), *name, *status))]
-    if hypotheses := _hypotheses(material, result, in_full):
+    latex = material.latex if material.is_own(result) else latex_for(result.entry.program)
+    if hypotheses := _hypotheses(replace(latex, compact=True), result, in_full):
         blocks.append(c.Paragraph((*hypotheses, " Then")))
     if result.conclusion is None:
-        sentence = result.statement.partition(", given ")[0]
+        sentence = result.sentence(Printer())
         blocks.append(c.Paragraph((f"{sentence[0].upper()}{sentence[1:]}.",)))
     else:
-        latex = material.latex if material.is_own(result) else replace(material.latex, notation={})
         blocks.append(c.Display(latex.show(result.conclusion)))
+    if verdict and result.status == "no-instance":
+        blocks.append(c.Paragraph((f"But {NO_INSTANCE}",)))
     return c.Box("statement", tuple(blocks))
 
 
-def _hypotheses(material: Material, result: Result, in_full: bool) -> c.Line:
-    own = material.is_own(result)
-    latex = material.compact if own else replace(material.compact, notation={})
-    context = result.source.context if isinstance(result.source, tree.Lemma) else ()
-    givens = [each for each in context if isinstance(each, tree.Given)]
-    # The conditions are stated with the other hypotheses, as the kernel has them.
-    sentences = [given_sentence(latex, replace(each, conditions=())) for each in givens]
-    first = 0 if in_full else len(result.hypotheses) - result.own_hypotheses
-    names = {each.statement: each.name for each in context if isinstance(each, tree.Assume)}
+def _hypotheses(latex: Latex, result: Result, in_full: bool) -> c.Line:
+    entry = result.entry
+    variables = [each for each in result.variables if in_full or each not in entry.outer.givens]
+    # Their conditions are stated with the other hypotheses, as the kernel has them.
+    kinds = groupby(variables, lambda each: (each.sort, each.random))
+    sentences = [given_sentence(latex, list(alike), ()) for _, alike in kinds]
+    first = 0 if in_full else len(entry.outer.hypotheses)
     assumed: list[c.Line] = []
-    for hypothesis in result.hypotheses[first:]:
-        name = None if in_full else names.get(hypothesis)
-        label = (" (", c.Code(name), ")") if name else ()
-        assumed.append((c.Math(latex.show(hypothesis)), *label))
+    for hypothesis, text in list(zip(entry.scope.hypotheses, result.hypotheses, strict=True))[
+        first:
+    ]:
+        label = (" (", c.Code(hypothesis.name), ")") if hypothesis.name and not in_full else ()
+        assumed.append((c.Math(latex.show(text)), *label))
     if assumed:
         separator = "; " if len(assumed) > 2 else ", "
         sentences.append(("Assume ", *c.joined(assumed, separator, f"{separator}and "), "."))
@@ -61,7 +64,7 @@ def result_box(material: Material, result: Result, *, verdicts: bool, details: b
     """Without `verdicts`, nothing shows which lines hold. `details` adds the folds."""
     blocks: list[c.Block] = [statement_box(material, result, verdict=verdicts)]
     writer = _ProofWriter(material, result, verdicts)
-    source = result.source
+    source = result.entry.source
     if isinstance(source, tree.Lemma):
         blocks += writer.proof(source)
     if verdicts:
@@ -85,7 +88,7 @@ def _troubles(
             yield failure_box(material, failure, number)
     fact = material.fact(result)
     if fact and fact.violations and result.verdict is not Verdict.REFUTED:
-        yield violation_box(fact.violations[0])
+        yield violation_box(material, fact.violations[0])
     if result.verdict is Verdict.BLOCKED:
         waiting = (material.by_name[name] for name in result.waiting_for)
         links = c.joined(result_link(material, each) for each in waiting)
@@ -100,11 +103,8 @@ class _ProofWriter:
     result: Result
     verdicts: bool
     numbers: dict[Position, int] = field(default_factory=dict)
-    local: frozenset[str] = frozenset()
 
     def proof(self, lemma: tree.Lemma) -> Iterator[c.Block]:
-        named = (each.name for each in lemma.context if isinstance(each, tree.Assume))
-        self.local = frozenset(filter(None, named))
         lets = tuple(each for each in lemma.context if isinstance(each, tree.Define))
         if lemma.granted:
             yield c.Paragraph(("This is granted, without proof.",))
@@ -120,7 +120,9 @@ class _ProofWriter:
                     yield self._abbreviations(steps[place:])
                 case tree.Induction(variable, start, downward):
                     reason = tree.Reason("induction", (), variable, start, downward)
-                    yield c.Paragraph(("We argue ", *self._reasons((reason,)), "."))
+                    yield c.Paragraph(
+                        ("We argue ", "by ", *method_line(self.material.compact, reason), ".")
+                    )
                 case tree.Chain(links):
                     left = self.material.latex.show(links[0].left, SUM)
                     yield c.Calculation(left, tuple(map(self._link, links)))
@@ -142,8 +144,11 @@ class _ProofWriter:
             formulas.append((c.Math(self.material.latex.definition(step), large=True),))
         return c.Paragraph(("Write ", *c.joined(formulas, last=" and "), "."), leads=True)
 
-    def _reasons(self, reasons: tuple[tree.Reason, ...]) -> c.Line:
-        return reasons_line(self.material, reasons, self.local)
+    def _reasons(self, step: tree.By | tree.Link) -> c.Line:
+        line = proof_lines(self.result.entry).get(step.position)
+        # Below a `?` that stands for a whole statement, nothing has been read yet.
+        typed = ("by ", c.Code(Printer().reasons(step.reasons))) if step.reasons else ()
+        return reasons_line(self.material, line, step.reasons) if line else typed
 
     def _lines_at(self, position: Position) -> list[LineResult]:
         return [line for line in self.result.lines if line.position == position]
@@ -152,7 +157,7 @@ class _ProofWriter:
         failures = [line.failure for line in self._lines_at(position) if line.failure]
         if not (self.verdicts and failures):
             return ""
-        return "open" if failures[0].kind == "open" else failures[0].verdict.value
+        return failures[0].status
 
     def _row(self, latex: str, reason: c.Line, stated: Position, checked: Position) -> c.Row:
         number = max(self.numbers.values(), default=0) + 1
@@ -162,7 +167,7 @@ class _ProofWriter:
     def _link(self, link: tree.Link) -> c.Row:
         latex = replace(self.material.latex, marked=changed_parts(link.left, link.right))
         formula = f"{RELATIONS[link.operator]} {latex.show(link.right, SUM)}"
-        return self._row(formula, self._reasons(link.reasons), link.position, link.position)
+        return self._row(formula, self._reasons(link), link.position, link.position)
 
     def _have(self, have: tree.Have) -> Iterator[c.Block]:
         formula = self.material.latex.show(have.statement)
@@ -170,7 +175,7 @@ class _ProofWriter:
         match have.proof:
             case () | (tree.By(),):
                 by = have.proof[0] if have.proof else None
-                reason = self._reasons(by.reasons) if isinstance(by, tree.By) else ()
+                reason = self._reasons(by) if isinstance(by, tree.By) else ()
                 label = ("call this “", *name, "”") if name else ()
                 words = c.joined(filter(None, (reason, label)), "; ")
                 row = self._row(formula, words, have.position, (by or have).position)
@@ -179,7 +184,6 @@ class _ProofWriter:
                 title = c.joined(filter(None, ((c.Emphasis(("Claim",)),), name)), " ")
                 yield c.Paragraph((*title, ": ", c.Math(formula, large=True), "."), leads=True)
                 yield c.Box("indent", tuple(self._steps(have.proof)))
-        self.local |= {have.name or ""}
 
     def _case(self, case: tree.Case) -> Iterator[c.Block]:
         heading: c.Line = (c.Emphasis(("Otherwise",)), ": ")
@@ -196,5 +200,5 @@ class _ProofWriter:
     def _closing(self, opening: c.Line, by: tree.By) -> Iterator[c.Block]:
         fault = self._fault(by.position)
         status = (" ", c.Status(fault)) if fault else ()
-        yield c.Paragraph((*opening, *self._reasons(by.reasons), ".", *status))
+        yield c.Paragraph((*opening, *self._reasons(by), ".", *status))
         yield from (c.Listing(line.found) for line in self._lines_at(by.position) if line.found)

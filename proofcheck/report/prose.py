@@ -36,12 +36,6 @@ def phrase(markdown: str) -> c.Line:
     return _line(SyntaxTreeNode(_reader().parseInline(markdown)))
 
 
-def message(text: str) -> c.Line:
-    """A message of the checker's, in which only backticks have a meaning."""
-    parts = enumerate(text.split("`"))
-    return tuple(c.Code(part) if place % 2 else part for place, part in parts if part)
-
-
 def _blocks(nodes: Iterable[SyntaxTreeNode]) -> c.Blocks:
     return tuple(block for node in nodes for block in _block(node))
 

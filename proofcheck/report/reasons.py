@@ -3,11 +3,15 @@
 from collections.abc import Iterable
 from itertools import groupby
 
-from proofcheck.checking.results import AXIOM_STATEMENTS, Result
+from proofcheck.checking.results import Result
+from proofcheck.program.reading.proofs import ProofLine
+from proofcheck.program.reading.reasons import Reasons
+from proofcheck.program.symbols import Definition, Quantity
 from proofcheck.report import content as c
 from proofcheck.report.material import Material
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
+from proofcheck.syntax.latex import Latex
 
 ALGORITHM = "algorithm"
 _WORDS = {
@@ -28,56 +32,53 @@ def result_link(material: Material, result: Result, with_step: bool = True) -> c
     return (c.Link((c.Code(result.name), step), c.anchor("result", result.name)),)
 
 
-def reasons_line(
-    material: Material, reasons: Iterable[tree.Reason], local: frozenset[str] = frozenset()
-) -> c.Line:
-    """`local` are the names of the result's own hypotheses and intermediate facts."""
-    symbols = _symbols(material.document)
+def reasons_line(material: Material, line: ProofLine, reasons: Iterable[tree.Reason]) -> c.Line:
+    """Those reasons of the line, each set as what it stands for there."""
     phrases: list[c.Line] = []
     separator = ", "
-    for unfolds, group in groupby(reasons, lambda each: each.name in symbols.keys() - local):
+    meanings = ((each, line.citing([each])) for each in reasons)
+    for unfolds, group in groupby(meanings, lambda each: bool(each[1].definitions)):
         if unfolds:
-            links = (
-                (c.Link((c.Math(material.latex.name(each.name)),), symbols[each.name]),)
-                for each in group
-            )
+            links = (_definition_link(material, each.definitions[0]) for _, each in group)
             phrases.append(("definition of ", *c.joined(links)))
         else:
             # After "definition of X", a comma would make the next reason a definition too.
             separator = "; " if phrases else separator
-            phrases += (_reason(material, each, local) for each in group)
+            phrases += (_reason(material, line, *each) for each in group)
     return ("by ", *c.joined(phrases, separator)) if phrases else ()
 
 
-def _symbols(document: tree.Document) -> dict[str, str]:
-    """The place that defines each name."""
-    lines = document.algorithm.lines if document.algorithm else ()
-    defined = (item.name for item in document.items if isinstance(item, tree.Define))
-    places = {name: c.anchor("definition", name) for name in defined}
-    return places | {line.name: ALGORITHM for line in lines}
+def _definition_link(material: Material, symbol: Definition | Quantity) -> c.Line:
+    place = ALGORITHM if isinstance(symbol, Quantity) else c.anchor("definition", symbol.name)
+    return (c.Link((c.Math(material.latex.name(symbol.name)),), place),)
 
 
-def _reason(material: Material, reason: tree.Reason, local: frozenset[str]) -> c.Line:
+def method_line(latex: Latex, reason: tree.Reason) -> c.Line:
+    """`derivative` or `induction`, with what the author says of it."""
+    words = ("the derivative", " in ") if reason.name == "derivative" else ("induction", " on ")
+    variable = (words[1], c.Math(latex.name(reason.variable))) if reason.variable else ()
+    start = (" from ", c.Math(latex.show(reason.start))) if reason.start else ()
+    return (words[0], *variable, *start)
+
+
+def _reason(material: Material, line: ProofLine, reason: tree.Reason, meaning: Reasons) -> c.Line:
     name, latex = reason.name, material.compact
-    assumed = (each.name for each in material.document.items if isinstance(each, tree.Assume))
-    if name in local:
-        return (c.Code(name),)
-    if name in assumed:
-        return (c.Link((c.Code(name),), c.anchor("hypothesis", name)),)
-    if name in material.by_name:
+    if meaning.derivatives or "induction" in meaning.methods:
+        return method_line(latex, reason)
+    if meaning.facts and not meaning.facts[0].induction:
+        is_of_file = meaning.facts[0] in line.entry.outer.hypotheses
+        return (
+            c.Link((c.Code(name),), c.anchor("hypothesis", name)) if is_of_file else c.Code(name),
+        )
+    if meaning.results and name[0].isdigit():
+        return (c.Link((f"step {name}",), c.anchor("step", name)),)
+    if meaning.results:
         telling = [each for each in reason.instance if not _is_trivial(each)]
         values = c.joined((c.Math(latex.definition(each)),) for each in telling)
         link = result_link(material, material.by_name[name])
         return (*link, " at ", *values) if values else link
-    if name in ("derivative", "induction"):
-        words = ("the derivative", " in ") if name == "derivative" else ("induction", " on ")
-        variable = (words[1], c.Math(latex.name(reason.variable))) if reason.variable else ()
-        start = (" from ", c.Math(latex.show(reason.start))) if reason.start else ()
-        return (words[0], *variable, *start)
-    if name[0].isdigit():
-        return (c.Link((f"step {name}",), c.anchor("step", name)),)
-    if name.startswith("axiom_") and name.removeprefix("axiom_") in AXIOM_STATEMENTS:
-        return (c.Link(("the axiom ", c.Code(name.removeprefix("axiom_"))), "trusted"),)
+    if meaning.axioms:
+        return (c.Link(("the axiom ", c.Code(meaning.axioms[0])), "trusted"),)
     return (c.Code(name),) if "_" in name else (_WORDS.get(name, name),)
 
 

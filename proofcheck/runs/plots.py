@@ -80,7 +80,7 @@ def comparison_figure(simulations: Sequence[Simulation]) -> Figure:
     for (simulation, regret), (colour, dashes) in zip(measured, styles, strict=False):
         name = simulation.algorithm
         if names.count(name) > 1:
-            name += f" ({simulation.instance.model.document.file})".replace("$", r"\$")
+            name += f" ({simulation.instance.model.program.document.file})".replace("$", r"\$")
         style: dict[str, Any] = {"color": colour, "linestyle": dashes, "linewidth": 1.8}
         style["label"] = name
         curves = _curves(simulation)

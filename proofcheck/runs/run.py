@@ -3,13 +3,17 @@
 import csv
 import io
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from operator import itemgetter
+from typing import cast
 
 import numpy as np
 
+from proofcheck.program import forms as fm
+from proofcheck.program.symbols import Definition, Quantity, Symbol, Variable
+from proofcheck.program.writing import text_of
 from proofcheck.runs.adversaries import AdversaryLike
 from proofcheck.runs.execution.enumerated import every_outcome
 from proofcheck.runs.execution.instance import Instance
@@ -18,13 +22,12 @@ from proofcheck.runs.execution.recorded import Recorded
 from proofcheck.runs.execution.recorder import record_runs
 from proofcheck.runs.judging.fact_collector import LARGE_ENUMERATION
 from proofcheck.runs.numbers import truth, wide
-from proofcheck.runs.numbers.array_evaluator import CannotJudge, Scope, Value
+from proofcheck.runs.numbers.array_evaluator import CannotJudge, Grid, Value
+from proofcheck.runs.numbers.balls import Array
 from proofcheck.runs.numbers.wide import Wide
-from proofcheck.runs.simulation import Proof, prepare
+from proofcheck.runs.simulation import Runnable, prepare
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import InputError
-from proofcheck.syntax.parser import parse_expression
-from proofcheck.syntax.printer import show
 
 
 @dataclass(frozen=True)
@@ -70,35 +73,45 @@ class Run:
         return number
 
     def _evaluate(self, expression: ex.Expr | str, at: Values) -> Value:
+        sorts = {name: "real" if value % 1 else "integer" for name, value in at.items()}
+        form, variables = self.instance.model.read(expression, sorts)
+        return self.evaluate(form, dict(zip(variables, at.values(), strict=True)))
+
+    def number(self, form: fm.Form, at: Mapping[Variable, float]) -> float:
+        return float(cast(Wide, self.evaluate(form, at)).floats().item())
+
+    def meets(self, statements: Iterable[fm.Form], at: Mapping[Variable, float]) -> bool:
+        return all(cast(Array, self.evaluate(e, at)).item() >= truth.TIE for e in statements)
+
+    def evaluate(self, form: fm.Form, at: Mapping[Variable, float]) -> Value:
+        """A form of the file's own program, with values for its bound variables."""
         instance = self.instance
-        expr = parse_expression(expression) if isinstance(expression, str) else expression
-        instance.model.require_known(expr, [*at, *instance.values])
         numbers = {k: wide.integers(v) if v % 1 == 0 else wide.reals(v) for k, v in at.items()}
         small = instance.outcomes * instance.rounds * instance.width <= LARGE_ENUMERATION
         try:
             with np.errstate(all="ignore"):
                 evaluator = self.recorded.evaluator()
                 try:
-                    value = evaluator.value(expr, Scope(numbers))
+                    value = evaluator.value(form, Grid(numbers))
                     if not (evaluator.doubts and small):
                         return value
                 except CannotJudge:
-                    if not (small and instance.model.draw):
+                    if not (small and instance.model.algorithm.draw):
                         raise
-                return self._among_all_outcomes(expr, Scope(numbers))
+                return self._among_all_outcomes(form, Grid(numbers))
         except CannotJudge as error:
-            raise InputError(f"`{show(expr)}` has no value on this run: {error}.") from None
+            raise InputError(f"`{text_of(form)}` has no value on this run: {error}.") from None
 
     @cached_property
     def _outcomes(self) -> Recorded:
         with np.errstate(all="ignore"):
             return every_outcome(self.instance)
 
-    def _among_all_outcomes(self, expr: ex.Expr, scope: Scope) -> Value:
+    def _among_all_outcomes(self, form: fm.Form, scope: Grid) -> Value:
         instance, outcomes = self.instance, self._outcomes
         digits = [action - 1 for action in self.actions]
         own = np.ravel_multi_index(digits, (instance.arms,) * instance.rounds)
-        value = outcomes.evaluator().value(expr, scope)
+        value = outcomes.evaluator().value(form, scope)
         if isinstance(value, Wide):
             return value.rearranged(lambda entries: np.broadcast_to(entries, outcomes.count)[own])
         return np.asarray(np.broadcast_to(value, outcomes.count)[own])
@@ -113,32 +126,40 @@ class Run:
             columns = dict(self._columns())
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
-        writer.writerow([instance.model.round.name, *columns])
+        writer.writerow([instance.model.algorithm.round.variable.name, *columns])
         writer.writerows(zip(range(instance.rounds + 1), *columns.values(), strict=True))
         return text.getvalue()
 
     def _columns(self) -> Iterator[tuple[str, list[str]]]:
-        instance, model = self.instance, self.instance.model
-        families = dict(model.indices)
-        for name, definition in model.definitions.items():
-            first, *rest = [parameter.name for parameter in definition.parameters] or [""]
-            if definition.indexed and first == model.round.name and set(rest) <= set(model.binders):
-                families[name] = tuple(rest)
-        rounds = Scope().axis(range(instance.rounds + 1))
-        for name, indices in families.items():
-            names = (model.round.name, *indices)
-            entry = ex.Index(name, tuple(map(ex.Name, names)))
-            for place in itertools.product(*(instance.spans[index] for index in indices)):
+        rounds = Grid().axis(range(self.instance.rounds + 1))
+        for symbol, spans in by_round(self.instance).items():
+            variables = [each.variable for each in symbol.parameters]
+            for place in itertools.product(*spans):
                 at = [wide.integers(rounds), *map(wide.integers, place)]
-                numbers = dict(zip(names, at, strict=True))
+                grid = Grid(dict(zip(variables, at, strict=True)), depth=1)
                 try:
-                    column = self.recorded.evaluator().value(entry, Scope(numbers, depth=1))
+                    column = self.recorded.evaluator().value(fm.entry_of(symbol), grid)
                 except CannotJudge:
                     # A definition may speak of more than one run can tell.
                     break
                 if isinstance(column, Wide):
-                    heading = f"{name}[{','.join(map(str, place))}]" if place else name
-                    yield heading, _cells(column, rounds.shape)
+                    indices = f"[{','.join(map(str, place))}]" if place else ""
+                    yield symbol.name + indices, _cells(column, rounds.shape)
+
+
+def by_round(instance: Instance) -> dict[Symbol, tuple[range, ...]]:
+    """The algorithm's quantities and the definitions indexed like one, with their other ranges."""
+    algorithm, scope = instance.model.algorithm, instance.model.program.scope
+    spans = {index.label: span for index, span in instance.spans.items()}
+    own = [each for name, each in scope.symbols.items() if name in scope.own]
+    indexed = [each for each in own if isinstance(each, Definition) and each.indexed]
+    candidates: list[Quantity | Definition] = [*algorithm.steps, *indexed]
+    found: dict[Symbol, tuple[range, ...]] = {}
+    for symbol in candidates:
+        first, *rest = (each.variable.label for each in symbol.parameters)
+        if first == algorithm.round.variable.label and set(rest) <= spans.keys():
+            found[symbol] = tuple(spans[each] for each in rest)
+    return found
 
 
 def _cells(column: Wide, shape: tuple[int, ...]) -> list[str]:
@@ -152,7 +173,7 @@ def _cells(column: Wide, shape: tuple[int, ...]) -> list[str]:
 
 
 def record(
-    proof: Proof = "exp3",
+    proof: Runnable = "exp3",
     adversary: AdversaryLike = "bernoulli",
     *,
     n: int | None = None,

@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from proofcheck.checking.validation import validate
+from proofcheck.program.entries import Program
+from proofcheck.program.loading import load
+from proofcheck.program.transforms import unfolded
 from proofcheck.runs.adversaries import AdversaryLike, adversary_from
 from proofcheck.runs.execution import ranges
 from proofcheck.runs.execution.curves import CurveRecorder, Curves
@@ -18,14 +20,13 @@ from proofcheck.runs.execution.model import Model, model_of
 from proofcheck.runs.execution.parameters import NO_VALUES, Values, bound_at
 from proofcheck.runs.execution.regret import Regret, RegretMeter
 from proofcheck.runs.execution.totals import Totals
-from proofcheck.runs.judging.fact_collector import Evidence, Progress, silent
+from proofcheck.runs.judging.fact_collector import FactCollector, Progress, silent
 from proofcheck.runs.judging.run_facts import Facts, finite_or_none
 from proofcheck.syntax import tree
 from proofcheck.syntax.documents import read_document
 from proofcheck.syntax.errors import InputError
 
-# A `Document` is taken to be well formed, as one from `read_proof` is.
-Proof = tree.Document | str | Path
+Runnable = Program | tree.Document | str | Path
 USUAL_RUNS = 1_000
 FEWEST_USUAL_RUNS = 10
 # Rounds times entries times runs that the default number of runs stays within.
@@ -75,10 +76,15 @@ class Simulation:
     def stderr(self) -> float | None:
         return self.measured.stderr if self.measured else None
 
+    @property
+    def above_bound(self) -> bool:
+        """Whether the regret exceeds the file's bound by far more than chance can explain."""
+        return bool(self.measured and self.bound is not None and self.measured.is_above(self.bound))
+
     def to_json(self) -> dict[str, Any]:
         measured = self.measured
         return {
-            "file": self.instance.model.document.file,
+            "file": self.instance.model.program.document.file,
             "algorithm": self.algorithm,
             "adversary": self.adversary,
             "adaptive": self.instance.adversary.adaptive,
@@ -95,24 +101,25 @@ class Simulation:
             "e_max": measured and finite_or_none(measured.e_max),
             "regret_is": measured and measured.declared,
             "bound": finite_or_none(self.bound),
+            "above_bound": self.above_bound,
             "checked_runs": self.checked_runs,
             "checked_outcomes": self.checked_outcomes,
             "facts": [fact.to_json() for fact in self.facts.values()],
         }
 
 
-def read_proof(proof: str | Path) -> tree.Document:
-    """A file or shipped proof, with its names and types checked. Nothing is proved."""
-    document = read_document(proof)
-    validate(document)
-    return document
+def read_model(proof: Runnable) -> Model:
+    """A file or shipped proof, with its names and sorts checked. Nothing is proved."""
+    if isinstance(proof, str | Path):
+        proof = read_document(proof)
+    return model_of(proof if isinstance(proof, Program) else load(proof))
 
 
 def prepare(
-    proof: Proof, adversary: AdversaryLike, seed: int, values: Values, **roles: float | None
+    proof: Runnable, adversary: AdversaryLike, seed: int, values: Values, **roles: float | None
 ) -> Instance:
     """`roles` gives `n`, `k` and `eta`, whatever the file calls them."""
-    model = model_of(proof if isinstance(proof, tree.Document) else read_proof(proof))
+    model = read_model(proof)
     return instance_of(model, _by_name(model, values, roles), adversary_from(adversary), seed)
 
 
@@ -134,7 +141,7 @@ def _by_name(model: Model, values: Values, roles: Mapping[str, float | None]) ->
 
 
 def simulate(
-    proof: Proof = "exp3",
+    proof: Runnable = "exp3",
     adversary: AdversaryLike = "bernoulli",
     *,
     n: int | None = None,
@@ -174,18 +181,18 @@ def _simulate(
     progress: Progress,
 ) -> Simulation:
     model = instance.model
-    if exact and instance.outcomes * instance.width > MOST_ENUMERATED and model.draw:
+    if exact and instance.outcomes * instance.width > MOST_ENUMERATED and model.algorithm.draw:
         raise InputError(
             f"an exact sum over all {instance.arms}^{instance.rounds} outcomes would not finish: "
             f"at most {MOST_ENUMERATED // instance.width:,} are allowed here. Sample instead."
         )
     bound = bound_at(model, instance.values)
-    sampled = Execution(instance, int(runs or _usual_runs(instance)) if model.draw else 1)
+    sampled = Execution(instance, int(runs or _usual_runs(instance)) if model.algorithm.draw else 1)
     totals = Totals(sampled)
-    evidence = Evidence(totals, thorough, exact) if facts else None
-    enumerator = Enumerator(instance) if exact or not model.draw else None
+    evidence = FactCollector(totals, thorough, exact) if facts else None
+    enumerator = Enumerator(instance) if exact or not model.algorithm.draw else None
     measuring = Totals(Execution(instance, int(instance.outcomes))) if enumerator else totals
-    meter = RegretMeter(measuring, model.regret) if model.regret else None
+    meter = RegretMeter(measuring, model.directives.regret) if model.directives.regret else None
     recorder = CurveRecorder(measuring, meter, enumerator) if curves else None
     observers = [recorder.note] if recorder else []
     sampling = [evidence.note] if evidence else []
@@ -196,12 +203,19 @@ def _simulate(
         watching = sampling if enumerator else sampling + observers
         _play(sampled, Sampler(instance, sampled.runs), watching, progress)
     found = evidence.facts(progress) if evidence else Facts()
-    if (fault := measuring.execution.fault) and model.draw and not found.violations:
-        raise InputError(fault, model.draw.position)
+    if (fault := measuring.execution.fault) and model.algorithm.draw and not found.violations:
+        raise InputError(fault, model.algorithm.draw.position)
     weights = enumerator.weights if enumerator else None
     measured = meter.measure(instance.rounds, weights) if meter else None
-    if measured and not math.isfinite(measured.mean) and model.regret and not found.violations:
-        raise InputError("the regret is undefined or too large here.", model.regret.position)
+    if (
+        measured
+        and not math.isfinite(measured.mean)
+        and model.directives.regret
+        and not found.violations
+    ):
+        raise InputError(
+            "the regret is undefined or too large here.", model.directives.regret.position
+        )
     return Simulation(
         instance,
         model.algorithm.name,
@@ -241,11 +255,11 @@ def _play(
 def _require_negligible(enumerator: Enumerator, instance: Instance) -> None:
     """Dropping unlikely outcomes is harmless only for a regret that is bounded."""
     model = instance.model
-    if enumerator.dropped and model.regret:
-        low, high = ranges.range_of(model.unfolded(model.regret), instance, {})
+    if enumerator.dropped and model.directives.regret:
+        low, high = ranges.range_of(unfolded(model.directives.regret), instance, {})
         if not enumerator.dropped * (high - low) < 1e-12:
             raise InputError(
                 "the exact value is out of reach: some outcomes are too unlikely for floats, "
                 "and the regret has no known bound on them.",
-                model.regret.position,
+                model.directives.regret.position,
             )

@@ -9,6 +9,7 @@ from lark import Token, Transformer, v_args
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import limits
 from proofcheck.syntax.errors import InputError, Position, did_you_mean
+from proofcheck.syntax.operators import BIG_OPERATORS, REDUCTIONS
 
 RESERVED = frozenset({"and", "by", "else", "for", "from", "fun", "if", "in", "is", "not", "or"})
 SORTS = ("integer", "real", "truth", "outcome")
@@ -124,16 +125,16 @@ class ExpressionBuilder(Transformer[Token, Any]):
     def big(
         self, name: ex.Name, body: ex.Expr, binders: tuple[ex.Binder, ...], only: ex.Expr | None
     ) -> ex.Big:
-        if name.name not in ex.BIG_OPERATORS:
-            hint = did_you_mean(name.name, ex.BIG_OPERATORS)
+        if name.name not in REDUCTIONS:
+            hint = did_you_mean(name.name, REDUCTIONS)
             raise InputError(f"only sum, prod, max and min run over a range.{hint}", name.position)
         for binder in binders:
             if binder.low is None:
                 raise InputError(f"`{binder.name}` needs a range, such as 1..k.", binder.position)
         if only is not None:
-            if name.name not in ("sum", "prod"):
+            if (empty := BIG_OPERATORS[REDUCTIONS[name.name]].empty) is None:
                 raise InputError("only sum and prod can leave terms out.", only.position)
-            neutral = ex.Number(Fraction(name.name == "prod"), position=only.position)
+            neutral = ex.Number(Fraction(empty), position=only.position)
             body = ex.Conditional(body, only, neutral, position=body.position)
         return ex.Big(name.name, body, binders, position=name.position)
 
@@ -210,11 +211,11 @@ class ExpressionBuilder(Transformer[Token, Any]):
     def typed(self, name: ex.Name, sort: ex.Sort) -> ex.Binder:
         return ex.Binder(name.name, sort=sort, position=name.position)
 
-    def named_sort(self, name: ex.Name) -> str:
+    def named_sort(self, name: ex.Name) -> ex.Sort:
         if name.name not in SORTS:
             hint = did_you_mean(name.name, SORTS)
             raise InputError(f"there is no type `{name.name}`.{hint}", name.position)
-        return name.name
+        return ex.OUTCOME if name.name == "outcome" else name.name
 
     def arrow(self, argument: ex.Sort, result: ex.Sort) -> ex.Arrow:
         return ex.Arrow(argument, result)

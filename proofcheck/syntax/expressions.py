@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from proofcheck.syntax.errors import NOWHERE, Position
-
-FUNCTIONS = ("exp", "log", "sqrt", "abs", "max", "min")
-BIG_OPERATORS = ("sum", "prod", "max", "min")
+from proofcheck.syntax.operators import FUNCTIONS
 
 
 @dataclass(frozen=True)
@@ -24,13 +22,15 @@ class Expr(Node):
 
 @dataclass(frozen=True)
 class Arrow:
-    """A function type. The base types are "integer", "real", "truth" and "outcome"."""
+    """A function type. The base types are "integer", "real" and "truth"."""
 
     argument: Sort
     result: Sort
 
 
 Sort = str | Arrow
+# It says which action is drawn in each round.
+OUTCOME = Arrow("integer", "integer")
 
 
 @dataclass(frozen=True)
@@ -269,49 +269,27 @@ def free_names(expr: Expr) -> set[str]:
     return names
 
 
-def substitute(expr: Expr, values: Mapping[str, Expr]) -> Expr:
-    """Put values for free names, renaming binders to avoid capture.
-
-    A value that is a `Lambda` stands for a family or function, and is applied where it is used.
-    """
-    if not values:
-        return expr
-    match expr:
-        case Name(name) if name in values:
-            return values[name]
-        case Fixed(name) if isinstance(renamed := values.get(name), Name):
-            return replace(expr, name=renamed.name)
-        case Index(name, arguments) | Call(name, arguments) if name in values:
-            arguments = tuple(substitute(argument, values) for argument in arguments)
-            match values[name]:
-                case Name(other):
-                    return replace(expr, name=other, arguments=arguments)
-                case Lambda(body, binders) if len(binders) == len(arguments):
-                    names = (binder.name for binder in binders)
-                    return substitute(body, dict(zip(names, arguments, strict=True)))
-            return replace(expr, arguments=arguments)
-        case Big() | ForAll() | Lambda():
-            return _substitute_under_binders(expr, values)
-    return map_children(expr, lambda child: substitute(child, values))
-
-
-def _substitute_under_binders(expr: Big | ForAll | Lambda, values: Mapping[str, Expr]) -> Expr:
-    mentioned = free_names(expr)
-    inner = {name: value for name, value in values.items() if name in mentioned}
-    binders = []
-    for original in expr.binders:
-        binder = map_bounds(original, lambda bound: substitute(bound, inner))
-        inner.pop(binder.name, None)
-        incoming = set[str]().union(*map(free_names, inner.values()))
-        if binder.name in incoming:
-            taken = incoming | mentioned | {other.name for other in expr.binders}
-            binder = replace(binder, name=fresh_name(binder.name, taken))
-            inner[original.name] = Name(binder.name)
-        binders.append(binder)
-    return replace(expr, body=substitute(expr.body, inner), binders=tuple(binders))
-
-
-def fresh_name(name: str, taken: set[str]) -> str:
+def fresh_name(name: str, taken: Container[str]) -> str:
     while name in taken:
         name += "'"
     return name
+
+
+def joined(outer: Big | ForAll) -> Expr:
+    """A sum of a sum as one sum with both ranges, and likewise for the others."""
+    inner = outer.body
+    if (
+        isinstance(inner, Big | ForAll)
+        and replace(inner, body=inner, binders=outer.binders) == outer
+    ):
+        names = [binder.name for binder in (*outer.binders, *inner.binders)]
+        if len(set(names)) == len(names):
+            return replace(inner, binders=(*outer.binders, *inner.binders))
+    return outer
+
+
+def expectation(body: Expr, given: Expr | None) -> Expr:
+    """That of an indicator is written as a probability."""
+    if given is None and isinstance(body, Indicator):
+        return Probability(body.condition)
+    return Expectation(body, given)

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field, replace
 
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import printer, tree
-from proofcheck.syntax.latex_safety import GREEK, is_plain_maths
+from proofcheck.syntax.latex_safety import GREEK
+from proofcheck.syntax.operators import BIG_OPERATORS, FUNCTIONS, OPERATORS, REDUCTIONS
 from proofcheck.syntax.printer import (
     ATOM,
     CHOICE,
@@ -27,7 +28,6 @@ from proofcheck.syntax.printer import (
 # Where a line may break, and what is marked. No name or notation can hold these characters.
 BREAK, MARK, UNMARK = "\x1f", "\x02", "\x03"
 RELATIONS = {"=": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
-_BIG_SIGNS = {"sum": r"\sum", "prod": r"\prod", "max": r"\max", "min": r"\min"}
 _SETS = {"integer": r"\mathbb{Z}", "real": r"\mathbb{R}"}
 # In nodes of the tree, and in characters of the file.
 _LARGEST_EXPONENT, _LONGEST_CASES = 5, 64
@@ -38,8 +38,10 @@ def plain(latex: str) -> str:
     return latex.replace(BREAK, " ").replace(MARK, "").replace(UNMARK, "")
 
 
-def notation_of(document: tree.Document) -> dict[str, str]:
-    return {each.name: each.latex for each in document.items if isinstance(each, tree.Notation)}
+def typewriter(name: str) -> str:
+    """A name letter for letter, in a font that nothing else is set in."""
+    letters = name.encode("ascii", "backslashreplace").decode().replace("\\", "?")
+    return r"\mathtt{" + letters.replace("_", r"\_") + "}"
 
 
 def symbol(name: str) -> str:
@@ -60,15 +62,17 @@ def symbol(name: str) -> str:
 
 @dataclass(frozen=True)
 class Latex:
-    """`compact` is for running text and subscripts. `marked` holds the very nodes to be marked."""
+    """`notation` has the looks of a file's names. `compact` is for running text and subscripts.
+
+    `marked` holds the very nodes to be marked.
+    """
 
     notation: Mapping[str, str] = field(default_factory=dict)
     compact: bool = False
     marked: tuple[ex.Expr, ...] = ()
 
     def name(self, name: str) -> str:
-        latex = self.notation.get(name, "")
-        return latex if is_plain_maths(latex) else symbol(name)
+        return self.notation.get(name) or symbol(name)
 
     def show(self, expr: ex.Expr, at_least: int = STATEMENT, followed: bool = False) -> str:
         """`followed` says that a factor comes next, which a sum or a logarithm must not absorb."""
@@ -104,9 +108,11 @@ class Latex:
         name = self.name(binder.name)
         if binder.low is not None and binder.high is not None:
             return rf"{self._script(binder.low)} \le {name} \le {self._script(binder.high)}"
-        if isinstance(binder.sort, str) and binder.sort in _SETS:
-            return rf"{name} \in {_SETS[binder.sort]}"
-        return rf"{name} \colon {sort_latex(binder.sort)}"
+        return self.membership(ex.Name(binder.name), binder.sort)
+
+    def membership(self, subject: ex.Expr, sort: ex.Sort) -> str:
+        sign = r"\in" if sort in _SETS else r"\colon"
+        return f"{self.show(subject)} {sign} {sort_latex(sort)}"
 
     def _script(self, expr: ex.Expr) -> str:
         return _unbroken(replace(self, compact=True).show(expr, CHOICE))
@@ -230,14 +236,16 @@ class Latex:
                 return rf"\sqrt{{{_unbroken(listed)}}}"
             case "abs":
                 return self._fenced(r"\lvert ", listed, r"\rvert ")
+            case "exp" if "e" in self.notation.values():
+                pass  # The file has a name that looks like Euler's number.
             case "exp" if isinstance(first, ex.Number) and first.value == 1:
                 return "e"
             case "exp" if _fits_in_exponent(first):
                 return f"e^{{{self._script(first)}}}"
             case "log" if isinstance(first, ex.Name | ex.Number | ex.Index) and not followed:
                 return rf"\log {listed}"
-        head = f"\\{call.name}" if call.name in ex.FUNCTIONS else self.name(call.name)
-        return head + self._fenced("(", listed, ")")
+        command = OPERATORS[FUNCTIONS[call.name]].command if call.name in FUNCTIONS else None
+        return (command or self.name(call.name)) + self._fenced("(", listed, ")")
 
     def _has_cases(self, expr: ex.Conditional) -> bool:
         """Cases behind a brace cannot be broken, so long ones are written in words."""
@@ -252,10 +260,11 @@ class Latex:
         return rf"\begin{{cases}}{plain(rows)}\end{{cases}}"
 
     def _big_sign(self, operator: str, binder: ex.Binder) -> str:
-        if operator in ("max", "min") or binder.low is None or binder.high is None:
-            return f"{_BIG_SIGNS[operator]}_{{{self._range(binder)}}}"
+        big = BIG_OPERATORS[REDUCTIONS[operator]]
+        if big.empty is None or binder.low is None or binder.high is None:
+            return f"{big.command}_{{{self._range(binder)}}}"
         low, high = self._script(binder.low), self._script(binder.high)
-        return f"{_BIG_SIGNS[operator]}_{{{self.name(binder.name)}={low}}}^{{{high}}}"
+        return f"{big.command}_{{{self.name(binder.name)}={low}}}^{{{high}}}"
 
 
 def sort_latex(sort: ex.Sort) -> str:
@@ -268,7 +277,7 @@ def _unbroken(latex: str) -> str:
 
 
 def _is_built_in(expr: ex.Expr) -> bool:
-    return isinstance(expr, ex.Call) and expr.name in ex.FUNCTIONS
+    return isinstance(expr, ex.Call) and expr.name in FUNCTIONS
 
 
 def _has_script(latex: str, signs: str) -> bool:

@@ -9,13 +9,13 @@ from fractions import Fraction
 
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import limits, tree
+from proofcheck.syntax.operators import BIG_OPERATORS, FUNCTIONS, OPERATORS, REDUCTIONS
 
 # How tightly each form binds, loosest first.
 STATEMENT, IMPLIES, CHOICE, OR, AND, NOT, COMPARE, SUM, PRODUCT, SIGNED, POWER, ATOM = range(12)
 _LEVELS = {"->": IMPLIES, "or": OR, "and": AND, "+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT}
-_SYMBOLS = {"<=": "≤", ">=": "≥", "!=": "≠", "-": "−", "*": "·", "->": "→", "sqrt": "√"}
-_BIG_SYMBOLS = {"sum": "Σ", "prod": "Π", "max": "max", "min": "min"}
-_ACCENTS = {"hat": "\u0302", "widehat": "\u0302", "tilde": "\u0303", "bar": "\u0304"}
+_SYMBOLS = {"<=": "≤", ">=": "≥", "!=": "≠", "->": "→"}
+_SYMBOLS |= {name: each.sign for name, each in OPERATORS.items()}
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -39,6 +39,8 @@ def level(expr: ex.Expr) -> int:
 
 
 def numeral(value: Fraction) -> str:
+    if value.denominator == 1:
+        return f"{Decimal(value.numerator):f}"
     exact = Context(prec=4 * limits.NUMERAL_DIGITS)
     return f"{exact.divide(Decimal(value.numerator), Decimal(value.denominator)):f}"
 
@@ -53,16 +55,15 @@ def greek(name: str) -> str:
 
 
 def show_sort(sort: ex.Sort) -> str:
-    if isinstance(sort, str):
-        return sort
+    if isinstance(sort, str) or sort == ex.OUTCOME:
+        return sort if isinstance(sort, str) else "outcome"
     argument = show_sort(sort.argument)
-    argument = argument if isinstance(sort.argument, str) else f"({argument})"
-    return f"{argument} -> {show_sort(sort.result)}"
+    return f"{f'({argument})' if ' ' in argument else argument} -> {show_sort(sort.result)}"
 
 
 @dataclass(frozen=True)
 class Printer:
-    """`notation` maps names to the LaTeX of the file's `notation` lines."""
+    """`notation` has the looks of a file's names, in a textbook's characters."""
 
     textbook: bool = False
     notation: Mapping[str, str] = field(default_factory=dict)
@@ -71,16 +72,7 @@ class Printer:
         return _SYMBOLS.get(text, text) if self.textbook else text
 
     def name(self, name: str) -> str:
-        if not self.textbook:
-            return name
-        latex = self.notation.get(name, name)
-        accented = re.fullmatch(r"\\(\w+)\s*\{?\\?(\w+)\}?", latex)
-        if accented and accented[1] in _ACCENTS and ("{" in latex or " " in latex):
-            return unicodedata.normalize("NFC", greek(accented[2]) + _ACCENTS[accented[1]])
-        if latex == r"\ell":
-            return "ℓ"
-        plain = re.fullmatch(r"\\?([\w']+)", latex)
-        return greek(plain[1] if plain else name)
+        return self.notation.get(name) or greek(name) if self.textbook else name
 
     def show(self, expr: ex.Expr, at_least: int = STATEMENT) -> str:
         text = self._bare(expr)
@@ -115,7 +107,7 @@ class Printer:
                 return f"{self.name(name)}[{','.join(map(self._tight, arguments))}]"
             case ex.Call(name, arguments):
                 listed = ", ".join(show(argument, IMPLIES) for argument in arguments)
-                return f"{self.symbol(self.name(name))}({listed})"
+                return f"{self.symbol(name) if name in FUNCTIONS else self.name(name)}({listed})"
             case ex.Negate(operand):
                 return self.symbol("-") + show(operand, SIGNED)
             case ex.Binary(operator, left, right):
@@ -123,7 +115,9 @@ class Printer:
                 return show(left, level(expr)) + sign + show(right, level(expr) + 1)
             case ex.Power(base, exponent):
                 raised = str(exponent).translate(_SUPERSCRIPTS) if self.textbook else f"^{exponent}"
-                return show(base, ATOM) + raised
+                # Σ(a)² would read as a sum of squares.
+                is_open = self.textbook and isinstance(base, ex.Big)
+                return (f"({show(base)})" if is_open else show(base, ATOM)) + raised
             case ex.Compare(operands, operators):
                 pairs = zip(operators, operands[1:], strict=True)
                 rest = (f" {self.symbol(sign)} {show(operand, SUM)}" for sign, operand in pairs)
@@ -153,13 +147,16 @@ class Printer:
                 return f"{self.name(name)} is fixed"
             case ex.Known(body, after):
                 return f"{show(body, SUM)} is known after {self._tight(after, SUM)}"
-        return "?"
+            case ex.Hole():
+                return "?"
+        raise TypeError(f"there is no way to print {expr!r}")
 
     def _big(self, operator: str, body: ex.Expr, binders: tuple[ex.Binder, ...]) -> str:
         if not self.textbook:
             return f"{operator}({self.show(body, IMPLIES)} for {self.binders(binders)})"
+        sign = BIG_OPERATORS[REDUCTIONS[operator]].sign
         signs = "".join(
-            f"{_BIG_SYMBOLS[operator]}{{{self.name(binder.name)}={self._range(*ex.bounds(binder))}}}"
+            f"{sign}{{{self.name(binder.name)}={self._range(*ex.bounds(binder))}}}"
             for binder in binders
         )
         return f"{signs}({self.show(body)})"
@@ -195,8 +192,3 @@ class Printer:
 def show(expr: ex.Expr) -> str:
     """The expression in the proof language."""
     return Printer().show(expr)
-
-
-def textbook_printer(document: tree.Document) -> Printer:
-    notations = (item for item in document.items if isinstance(item, tree.Notation))
-    return Printer(textbook=True, notation={each.name: each.latex for each in notations})

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from proofcheck.syntax.expressions import Binder, Expr, Node, Sort
+from proofcheck.syntax.expressions import Binder, Compare, Expr, Node, Sort
 
 # Lines that say how to run, draw or teach a file. They play no part in any proof, and the
 # package that uses one parses its text.
@@ -159,6 +159,10 @@ class Link(Line):
     operator: str
     right: Expr
     reasons: tuple[Reason, ...]
+
+    @property
+    def statement(self) -> Compare:
+        return Compare((self.left, self.right), (self.operator,), position=self.position)
 
 
 @dataclass(frozen=True)

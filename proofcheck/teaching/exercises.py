@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from proofcheck.syntax import expressions as ex
+from proofcheck.program.entries import Entry
+from proofcheck.program.transforms import mentioned
 from proofcheck.syntax import tree
 from proofcheck.syntax.builder import plain_name
-from proofcheck.syntax.claims import Setting, lemma_claims
 from proofcheck.syntax.errors import InputError, Position, did_you_mean
 
 FORMAT = 1
@@ -55,9 +55,9 @@ class Exercise:
     tasks: tuple[Task, ...]
     unknowns: Mapping[str, frozenset[str]]
 
-    def unknowns_in(self, lemma: tree.Lemma) -> set[str]:
+    def unknowns_in(self, entry: Entry) -> set[str]:
         """The unknowns that the statement mentions, itself or through definitions."""
-        return names_behind(lemma, self.document).intersection(self.unknowns)
+        return names_behind(entry).intersection(self.unknowns)
 
 
 def is_exercise(document: tree.Document) -> bool:
@@ -95,14 +95,7 @@ def read_exercise(document: tree.Document) -> Exercise:
     if not tasks:
         message = "this exercise asks for nothing: add a line `exercise prove NAME`."
         raise InputError(message, Position(document.file))
-    exercise = Exercise(document, tuple(tasks[name] for name in lemmas if name in tasks), unknowns)
-    for task in exercise.tasks:
-        if task.values is not None and exercise.unknowns_in(task.lemma):
-            message = (
-                "a statement to be refuted may not depend on a value that the student chooses."
-            )
-            raise InputError(message, task.position)
-    return exercise
+    return Exercise(document, tuple(tasks[name] for name in lemmas if name in tasks), unknowns)
 
 
 def _check_format(document: tree.Document) -> None:
@@ -159,17 +152,6 @@ def items_with_steps(document: tree.Document) -> Iterator[tuple[tree.Item, str |
             yield item, step
 
 
-def stated_parts(lemma: tree.Lemma) -> tuple[ex.Expr, ...]:
-    """The result's own hypotheses and conclusion, with its `let` names written out."""
-    claim = lemma_claims(lemma, Setting())[0]
-    ranges = (bound for binder in claim.binders for bound in ex.bounds(binder))
-    return (*claim.setting.assumptions, *ranges, *claim.premises, claim.statement)
-
-
-def names_behind(lemma: tree.Lemma, document: tree.Document) -> set[str]:
-    """The names in the statement, and in the file's definitions that it leads to."""
-    names = set[str]().union(*map(ex.free_names, stated_parts(lemma)))
-    for item in reversed(document.items):
-        if isinstance(item, tree.Define) and item.name in names:
-            names |= ex.free_names(item.body)
-    return names
+def names_behind(entry: Entry) -> set[str]:
+    """The names in the statement, and in the definitions that it leads to."""
+    return {each.name for each in mentioned(entry.stated)}

@@ -1,11 +1,11 @@
 """Arguments that are wrong on purpose. `mistake "TEXT"` says at which line one should fail."""
 
 import re
-from collections.abc import Iterator, Sequence
 
 from proofcheck.checking import wording
 from proofcheck.checking.session import Session
 from proofcheck.syntax import tree
+from proofcheck.syntax.claims import stated_lines
 from proofcheck.syntax.errors import InputError, Position
 from proofcheck.syntax.lines import logical_lines
 
@@ -34,20 +34,10 @@ def marked_lines(document: tree.Document) -> range | None:
         message = f"{len(found)} lines contain `{quoted[1]}`: quote a part of just one."
         raise InputError(message, directive.position)
     # A link starts on the line before, if its chain's first expression has a line of its own.
-    links = (link for lemma in document.lemmas for link in _links(lemma.proof))
+    lines = (line for lemma in document.lemmas for line in stated_lines(lemma.proof))
+    links = (line for line in lines if isinstance(line, tree.Link))
     starts = (link.position.line for link in links if link.end_line in found[0])
     return range(min([found[0].start, *starts]), found[0].stop)
-
-
-def _links(proof: Sequence[tree.Step]) -> Iterator[tree.Link]:
-    for step in proof:
-        match step:
-            case tree.Chain(links):
-                yield from links
-            case tree.Have():
-                yield from _links(step.proof)
-            case tree.Cases(cases):
-                yield from (link for case in cases for link in _links(case.proof))
 
 
 def departures(session: Session, document: tree.Document, marked: range) -> list[str]:

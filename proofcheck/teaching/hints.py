@@ -4,19 +4,21 @@ An exercise file holds only the hints that its instructor put in. The others are
 proof, if that is one of the shipped proofs, which every student has anyway.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from proofcheck.checking.results import Result
-from proofcheck.prover.proofs.citations import DESCRIPTIONS
+from proofcheck.program.entries import Entry
+from proofcheck.program.loading import load
+from proofcheck.program.reading.proofs import Goal, proof_of
+from proofcheck.program.reading.reasons import DESCRIPTIONS
+from proofcheck.program.writing import spelled_out
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
-from proofcheck.syntax.claims import link_statement, with_let, written_out
 from proofcheck.syntax.documents import SHIPPED, read_document, shipped_names
 from proofcheck.syntax.errors import Position
 from proofcheck.syntax.printer import show
 from proofcheck.teaching.exercises import GRADES, Exercise, Task
-from proofcheck.teaching.grading.comparing import statement_of
 from proofcheck.teaching.setting.layout import Layout, case_line, induction_line
 
 LABELS = {"idea": "The idea", "lemma": "What to use", "link": "The next line"}
@@ -43,10 +45,10 @@ def hints_for(exercise: Exercise, task: Task, result: Result, grade: str) -> lis
     written = written_hints(exercise.document, task.lemma)
     if task.values is not None:
         return [f"{LABELS['idea']}: {written.get('idea', _SEARCH)}"]
-    shipped = shipped_model(exercise.document, task.lemma)
+    shipped = shipped_model(result.entry)
     failing = {line.position for line in result.lines if line.failure and line.kind != "defined"}
-    done = [move for move in moves(task.lemma) if move.position not in failing]
-    fresh = model_hints(*shipped, done) if shipped else {}
+    done = [move for move in moves(result.entry) if move.position not in failing]
+    fresh = model_hints(shipped, done) if shipped else {}
     hints = []
     for each in GRADES[: GRADES.index(grade) + 1]:
         # Only the idea stays the same however far the student has come.
@@ -78,33 +80,33 @@ def _block_number(document: tree.Document, lemma: tree.Lemma) -> int:
     return next(number for number, block in blocks if block.end_line >= lemma.position.line)
 
 
-def shipped_model(
-    document: tree.Document, lemma: tree.Lemma
-) -> tuple[tree.Document, tree.Lemma] | None:
+def shipped_model(entry: Entry) -> Entry | None:
     """A shipped result of the same name, that says the same of the same algorithm."""
     for name in shipped_names():
         path = SHIPPED / f"{name}.md"
-        if lemma.name not in path.read_text(encoding="utf-8"):
+        if entry.name not in path.read_text(encoding="utf-8"):
             continue
         source = read_document(path)
-        if source.algorithm == document.algorithm and not source.directives("mistake"):
-            for model in source.lemmas:
-                if model.name == lemma.name and statement_of(model) == statement_of(lemma):
-                    return source, model
+        if source.algorithm == entry.program.document.algorithm and not source.directives(
+            "mistake"
+        ):
+            model = load(source).by_name.get(entry.name)
+            if model and model.shape == entry.shape:
+                return model
     return None
 
 
-def model_hints(
-    source: tree.Document, model: tree.Lemma, done: Sequence[Move] = ()
-) -> dict[str, str]:
+def model_hints(model: Entry, done: Sequence[Move] = ()) -> dict[str, str]:
     """The hints for someone whose proof has made the moves in `done`."""
+    source = model.program.document
+    assert isinstance(model.source, tree.Lemma)
     layout, reached = Layout(source), {move.goal for move in done}
     left = [move for move in moves(model) if move.goal not in reached]
     # A student who has joined the model's chain further on needs none of its earlier links.
     joined = [move for move in done if isinstance(move.goal, ex.Compare)]
     ends = {move.goal.operands[-1] for move in joined if isinstance(move.goal, ex.Compare)}
     left = [move for move in left if not _arrives_at(move, ends)] or left
-    hints = {"idea": _idea(source, model)}
+    hints = {"idea": _idea(source, model.source)}
     cited = (
         reasons
         for move in left
@@ -136,42 +138,47 @@ def _idea(source: tree.Document, model: tree.Lemma) -> str:
     return ""
 
 
-def moves(lemma: tree.Lemma) -> list[Move]:
+def moves(entry: Entry) -> list[Move]:
     """The lines in the order in which one writes them, with the `let` names written out."""
-    lets: dict[str, ex.Expr] = {}
-    for item in lemma.context:
-        if isinstance(item, tree.Define):
-            lets = with_let(lets, item)
-    return list(_moves(lemma.proof, lets, "goal"))
+    assert isinstance(entry.source, tree.Lemma)
+    parts = proof_of(entry).block.parts()
+    forms = {
+        e.position: e.opened.statement if isinstance(e, Goal) else e.form
+        for e in reversed(list(parts))
+    }
+    texts = {position: spelled_out(form) for position, form in forms.items() if form}
+    return list(_moves(entry.source.proof, texts, "goal"))
 
 
-def _moves(proof: Sequence[tree.Step], lets: dict[str, ex.Expr], goal: object) -> Iterator[Move]:
+def _moves(
+    proof: Sequence[tree.Step], texts: Mapping[Position, ex.Expr], goal: object
+) -> Iterator[Move]:
     for step in proof:
         match step:
-            case tree.Define():
-                lets = with_let(lets, step)
             case tree.Induction():
                 yield Move("induction", induction_line(step))
             case tree.By(reasons):
                 yield Move(("by", goal), "", reasons, step.position)
             case tree.Chain(links):
                 for link in links:
-                    statement = written_out(link_statement(link), lets)
+                    statement = texts.get(link.position, link.statement)
                     yield Move(statement, show(statement), link.reasons, link.position)
             case tree.Have(name, stated, inner):
-                statement = written_out(stated, lets)
+                statement = texts.get(step.position, stated)
                 text = f"have {f'{name}: ' if name else ''}{show(statement)}"
-                yield from _headed(Move(("have", statement), text, (), step.position), inner, lets)
+                yield from _headed(Move(("have", statement), text, (), step.position), inner, texts)
             case tree.Cases(cases):
                 for case in cases:
                     move = Move(("case", case.condition), case_line(case), (), case.position)
-                    yield from _headed(move, case.proof, lets)
+                    yield from _headed(move, case.proof, texts)
 
 
-def _headed(header: Move, proof: Sequence[tree.Step], lets: dict[str, ex.Expr]) -> Iterator[Move]:
+def _headed(
+    header: Move, proof: Sequence[tree.Step], texts: Mapping[Position, ex.Expr]
+) -> Iterator[Move]:
     match proof:
         case (tree.By(reasons) as by,):
             yield Move(header.goal, header.text, reasons, by.position)
         case _:
             yield header
-            yield from _moves(proof, lets, header.goal)
+            yield from _moves(proof, texts, header.goal)

@@ -43,7 +43,7 @@ def test_an_audit_says_what_a_theorem_rests_on(audit):
     assert (code, found["passed"], found["verdict"]) == (0, True, "proved")
     assert set(found["engines"]) == {"Z3", "SymPy", "cvc5"}
     (theorem,) = found["theorems"]
-    assert theorem["variables"] == "integer n, real x"
+    assert theorem["variables"] == "integer n; real x"
     assert theorem["hypotheses"] == ["n >= 2", "0 < x < 5", "n <= 9"]
     assert 2 <= int(theorem["instance"]["n"]) <= 9
     assert 1 < Fraction(theorem["instance"]["x"]) < 5

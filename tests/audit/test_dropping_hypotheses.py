@@ -3,7 +3,7 @@ from itertools import takewhile
 
 import pytest
 
-from proofcheck.audit.hypotheses import Finding, dropped_hypotheses, each_dropped
+from proofcheck.audit.hypotheses import Necessity, dropped_hypotheses, each_dropped
 from proofcheck.audit.weakening import hypotheses_in, parts_of
 from proofcheck.syntax.documents import read_document
 from proofcheck.syntax.errors import NOWHERE
@@ -99,7 +99,7 @@ def test_a_line_that_breaks_without_being_false_has_no_counterexample(drop):
         "lemma l: sum(2*i - 1 for i in 1..n*n) >= n^4 by known"
     )
     (only,) = dropped.values()
-    assert only.finding is Finding.USED
+    assert only.finding is Necessity.USED
     assert (only.breaks.result.name, only.breaks.counterexample) == ("l", None)
 
 
@@ -140,5 +140,5 @@ def test_exp3_needs_its_hypotheses_where_the_textbook_says(session):
         "0 <= x[t,i] for t in 1..n, i in 1..k": "3.1",
         "x[t,i] <= 1 for t in 1..n, i in 1..k": "3.1",
     }
-    assert all(each.finding is Finding.NEEDED for each in shared.values())
+    assert all(each.finding is Necessity.NEEDED for each in shared.values())
     assert session.explain

@@ -4,10 +4,10 @@ import random
 
 import pytest
 
-from proofcheck.kernel.terms import BOOL
-from proofcheck.language.elaborate import elaborate
-from proofcheck.language.modules import load
-from proofcheck.language.readback import read_back
+from proofcheck.certify.denotations import term_of
+from proofcheck.certify.readback import read_back
+from proofcheck.program.loading import load
+from proofcheck.program.reading.resolving import resolve
 from proofcheck.syntax.documents import parse_document
 from proofcheck.syntax.errors import NOWHERE
 from proofcheck.syntax.parser import parse_expression
@@ -61,8 +61,9 @@ def test_a_printed_term_reads_back_as_itself(with_names):
     chance = random.Random(with_names)
     for _ in range(300):
         written = parse_expression(f"{text_of(chance, 'B', 4)} for integer i", NOWHERE)
-        term = elaborate(scope, written, BOOL).term
-        printed = show(read_back(scope, term, [written] * with_names))
-        assert elaborate(scope, parse_expression(printed, NOWHERE), BOOL).term is term, (
+        form = resolve(scope, written, "truth")
+        term = term_of(form)
+        printed = show(read_back(scope, term, [form] * with_names))
+        assert term_of(resolve(scope, parse_expression(printed, NOWHERE), "truth")) is term, (
             f"{show(written)}\n{printed}"
         )

@@ -1,9 +1,10 @@
 import pytest
 from proof_texts import extended
 
-from proofcheck.checking.results import AXIOM_STATEMENTS, Verdict
+from proofcheck.checking.results import Verdict
 from proofcheck.checking.session import Session
 from proofcheck.kernel import AXIOMS
+from proofcheck.program.reading.reasons import AXIOM_TEXTS
 from proofcheck.syntax import tree
 from proofcheck.syntax.documents import read_document
 from proofcheck.syntax.parser import parse_expression
@@ -36,16 +37,20 @@ def test_the_final_theorem_is_the_textbook_s(exp3):
         "eta = sqrt(2*log(k)/(n*k))",
         "x is fixed",
     ]
-    assert theorem.integers == ("n", "k")
+    assert [(each.name, each.sort) for each in theorem.claim.givens[:3]] == [
+        ("n", "integer"),
+        ("k", "integer"),
+        ("eta", "real"),
+    ]
 
 
 def test_the_bound_for_one_arm_holds_for_every_rate_and_adversary(exp3):
-    assert exp3["arm_regret"].own_hypotheses == 0
+    assert not exp3["arm_regret"].own_hypotheses
 
 
 def test_it_rests_on_the_five_axioms_and_the_mean_value_rule(exp3):
     theorem = exp3["fixed_regret"]
-    assert set(theorem.axioms) == set(AXIOMS) == set(AXIOM_STATEMENTS)
+    assert set(theorem.axioms) == set(AXIOMS) == set(AXIOM_TEXTS)
     assert theorem.mean_value and theorem.engines == ("SymPy", "Z3")
     assert not exp3["round_variance"].mean_value
 

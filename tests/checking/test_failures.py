@@ -92,7 +92,6 @@ def test_cases_must_cover_everything(session):
         ("given real x", "nothing to check"),
         ("lemma a: 1 = 1 by admit", "unknown name `admit`"),
         ("axiom a: 1 = 0", "unexpected"),
-        ("given reals a, b\nnotation a as b\nlemma l: a < b", "would both be shown as b"),
     ],
 )
 def test_bad_input_is_refused_before_any_proving(session, text, message):

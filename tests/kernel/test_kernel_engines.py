@@ -4,27 +4,27 @@ from fractions import Fraction
 from types import SimpleNamespace
 
 import pytest
+from proof_texts import block
 
 from proofcheck import kernel
+from proofcheck.certify.denotations import term_of
 from proofcheck.kernel import KernelError, assume
 from proofcheck.kernel.smt import MODES, script
-from proofcheck.kernel.terms import INT, REAL, app, arrow, forall, lam, num, op, operands, var
-from proofcheck.language.elaborate import elaborate
-from proofcheck.language.modules import library_modules
+from proofcheck.kernel.terms import INT, REAL, app, forall, lam, num, op, operands, var
+from proofcheck.program.loading import load
+from proofcheck.program.reading.resolving import resolve
 from proofcheck.syntax.errors import NOWHERE
 from proofcheck.syntax.parser import parse_expression
 
 BUDGET = 500_000
 x, c, a, b = (var(name, REAL) for name in "xcab")
-TYPES = {"x": REAL, "c": REAL, "a": REAL, "b": REAL, "k": INT, "f": arrow(REAL, REAL)}
+GIVENS = "given reals x, c, a, b\ngiven integer k\ngiven f: real -> real"
+SCOPE = load(block(GIVENS)).scope
 
 
 def term(text, expected=None):
     """Without its definedness obligations: the kernel must be sound without them."""
-    scope = library_modules()[2].scope
-    for name, type in TYPES.items():
-        scope, _ = scope.bind(name, type, NOWHERE)
-    return elaborate(scope, parse_expression(text, NOWHERE), expected).term
+    return term_of(resolve(SCOPE, parse_expression(text, NOWHERE), expected), expected)
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -71,13 +71,35 @@ def test_the_smt_rule_takes_only_the_real_solver_a_mode_and_a_statement(session)
         kernel.smt(agreeable, [], term("1 = 0"), "linear", BUDGET)
     with pytest.raises(KernelError, match="not a solver and a mode"):
         kernel.smt(session.solver, [], term("1 = 1"), "other", BUDGET)
-    assert kernel.smt(session.solver, [], x, "linear", BUDGET) is None
+    with pytest.raises(KernelError, match="Sort mismatch"):
+        kernel.smt(session.solver, [], x, "linear", BUDGET)
 
 
-@pytest.mark.parametrize("answer", ["sat\n", "unknown\n", "unsat\n", "error x\nunsat\n()\n", ""])
+@pytest.mark.parametrize("answer", ["", "unsat\n", "error x\nunsat\n()\n"])
+def test_an_error_of_z3_is_a_fault_and_not_an_answer(session, monkeypatch, answer):
+    monkeypatch.setattr(session.solver, "solve", lambda *_, **__: answer)
+    with pytest.raises(KernelError, match="Z3 gave no answer"):
+        kernel.smt(session.solver, [], term("1 = 1"), "linear", BUDGET)
+
+
+@pytest.mark.parametrize("answer", ["sat\n", "unknown\n"])
 def test_only_unsat_with_a_core_is_an_answer(session, monkeypatch, answer):
     monkeypatch.setattr(session.solver, "solve", lambda *_, **__: answer)
     assert kernel.smt(session.solver, [], term("1 = 1"), "linear", BUDGET) is None
+
+
+@pytest.mark.parametrize("mode", [each for each in MODES if each != "linear"])
+def test_a_nonlinear_core_that_is_too_small_drops_no_premise(session, monkeypatch, mode):
+    solve = session.solver.solve
+
+    def forgetful(*arguments, **options):
+        answer = solve(*arguments, **options)
+        return "unsat ()" if answer.startswith("unsat") else answer
+
+    monkeypatch.setattr(session.solver, "solve", forgetful)
+    premise = kernel.assume(term("x > 1"))
+    theorem = kernel.smt(session.solver, [premise], term("x*x > x"), mode, BUDGET)
+    assert theorem.hypotheses == {premise.statement}
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -175,7 +197,7 @@ def test_a_derivative_does_not_cancel_a_constant_that_may_be_zero():
 )
 def test_the_mean_value_rule_refuses_what_may_have_no_derivative(function):
     with pytest.raises(KernelError, match="no derivative"):
-        kernel.mean_value(x, term(function, REAL), a, b)
+        kernel.mean_value(x, term(function, "real"), a, b)
 
 
 def test_the_mean_value_rule_needs_a_real_variable_and_fixed_ends():

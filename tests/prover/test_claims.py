@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from proofcheck.checking.results import Verdict
+from proofcheck.program.queries import claim_document
 from proofcheck.syntax.documents import parse_document
-from proofcheck.syntax.queries import claim_document
 
 DATA = Path(__file__).parent.parent / "data"
 CLAIMS = [

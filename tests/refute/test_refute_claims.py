@@ -10,7 +10,6 @@ import pytest
 from refute_support import DISTRIBUTION, query, refuted, stated
 
 from proofcheck.refute.search import find_counterexample
-from proofcheck.syntax.printer import Printer
 
 LINES = (Path(__file__).parents[1] / "data" / "claims.jsonl").read_text("utf-8").splitlines()
 
@@ -88,7 +87,6 @@ def test_harder_false_claim(goal, givens, solver):
         ("x = 0 or x/x = 1", []),
         ("not 0 < x < log(x)", []),
         ("x >= 0", ["x >= u - u^2 for real u"]),
-        ("x = ?", []),
         # These have to end.
         ("exp(exp(exp(exp(exp(x))))) > 0", []),
         ("sum(i for i in 1..10^50) > 0", []),
@@ -108,12 +106,12 @@ def test_definitions_may_recurse_and_take_arguments(solver):
     assert find_counterexample(stated(setting, "f[100000] < 0"), solver) is None
 
 
-@pytest.mark.parametrize(
-    ("setting", "statement"),
-    [("given random Z", "Z > 0"), ("given f: real -> real", "f(0) > 0"), ("", "imported > 0")],
-)
-def test_the_foundation_layer_is_left_alone(setting, statement, solver):
-    assert find_counterexample(stated(setting, statement), solver) is None
+def test_no_value_is_chosen_for_a_function(solver):
+    assert find_counterexample(stated("given f: real -> real", "f(0) > 0"), solver) is None
+
+
+def test_a_random_given_may_be_a_constant(solver):
+    assert refuted(stated("given random Z", "Z > 0"), solver).values == {"Z": "0"}
 
 
 def test_a_bound_name_does_not_capture_a_premise(solver):
@@ -127,9 +125,9 @@ def test_sides_are_shown_with_enough_digits_to_differ(solver):
     assert left.startswith("≈ 1.000001000000500000") and right == "≈ 1.0000010000005"
 
 
-def test_the_printer_is_for_sides_and_not_for_keys(solver):
-    found = find_counterexample(query("1/eta > 0", ["eta >= 0"]), solver, printer=Printer(True))
-    assert (found.values, found.undefined) == ({"eta": "0"}, "1/η is undefined: it divides by 0")
+def test_a_counterexample_names_the_part_that_has_no_value(solver):
+    found = find_counterexample(query("1/eta > 0", ["eta >= 0"]), solver)
+    assert (found.values, found.undefined) == ({"eta": "0"}, "1/eta is undefined: it divides by 0")
 
 
 def test_the_hash_seed_changes_nothing():

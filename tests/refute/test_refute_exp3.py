@@ -30,7 +30,6 @@ def test_no_line_is_refuted(name, solver):
 
 
 def test_mutants_that_evaluation_shows_false_are_refuted(solver):
-    original = {claim for claims in CLAIMS.values() for claim in claims}
     first = DOCUMENT.lemmas[0].position.line
     sample = Random(0).sample([each for each in mutants(DOCUMENT) if each.line >= first], 30)
     shown_false = 0
@@ -38,7 +37,7 @@ def test_mutants_that_evaluation_shows_false_are_refuted(solver):
         if (document := parsed(mutant)) is None:
             continue
         claims = (claim for each in document_claims(document).values() for claim in each)
-        changed = [claim for claim in claims if claim not in original]
+        changed = [each for each in claims if each.position.line == mutant.line]
         for claim in changed[:2]:
             if evaluate_at(claim, VALUES | {"eta": "2/3"}).counterexample:
                 assert find_counterexample(claim, solver) is not None, str(mutant)

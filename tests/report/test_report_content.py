@@ -94,7 +94,7 @@ def test_a_failing_file_shows_its_link_and_counterexample(material, written):
     assert found.exit_code == 1
     assert [row.fault for row in all_of(c.Row, found)] == ["refuted", ""]
     (graph,) = all_of(c.Graph, found)
-    assert [node.status for node in graph.nodes] == ["refuted", "blocked"]
+    assert [node.status for node in graph.nodes] == ["false-line", "blocked"]
     for kind in WHOLE:
         assert "Counterexample" in written("failing", kind)
         assert "This file is not proved" in written("failing", kind)

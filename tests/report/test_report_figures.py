@@ -4,6 +4,7 @@ from itertools import pairwise
 import pytest
 from report_samples import COUNTING, FAILING
 
+from proofcheck.program.loading import load
 from proofcheck.report import content as c
 from proofcheck.report.figures.drawing import figure
 from proofcheck.report.figures.requests import validate_figures
@@ -22,7 +23,7 @@ def picture(material, text):
 
 @pytest.mark.parametrize("name", shipped_names())
 def test_shipped_figure_lines_are_well_formed(name):
-    assert validate_figures(read_document(name)) is None
+    assert validate_figures(load(read_document(name))) is None
 
 
 def test_curves_have_the_formulas_values(material):
@@ -82,7 +83,7 @@ def test_the_gap_measures_the_scale_of_a_cited_result(material):
     [
         ("curve z for z in 0..1", "Did you mean `curves`"),
         ("curves z", "write this like"),
-        ("curves y for z in 0..1", "`y` is not declared"),
+        ("curves y for z in 0..1", "unknown name `y`"),
         ("curves z for z in 1..0", "to a larger one"),
         ("curves z for z in 0..1 against gap", "`against` is out of place"),
         ("regret against nobody", "nobody"),
@@ -90,13 +91,13 @@ def test_the_gap_measures_the_scale_of_a_cited_result(material):
         ("bound", "needs a `bound` line"),
         ("gap all_round", "Did you mean `all_rounds`"),
         ("run r with T", "write `with NAME"),
-        ("run r with L = 2", "`L` is not declared"),
+        ("run r with L = 2", "unknown name `L`"),
     ],
 )
 def test_a_wrong_figure_line_is_refused_at_its_place(line, complaint):
     source = COUNTING.replace("figure probabilities", f"figure {line}")
     with pytest.raises(InputError, match=complaint) as raised:
-        validate_figures(parse_document(source))
+        validate_figures(load(parse_document(source)))
     assert raised.value.position.line == source.split("\n").index(f"figure {line}") + 1
 
 
@@ -108,7 +109,7 @@ def test_a_wrong_figure_line_is_refused_at_its_place(line, complaint):
         ("gap adaptive_regret", "not linear in its expectations"),
         ("gap unbiased", "has no chain of"),
         ("curves log(z) for z in -2..-1", "no value anywhere"),
-        ("curves z > 0 for z in 0..1", "where a number is needed"),
+        ("curves z > 0 for z in 0..1", "a real number is needed"),
     ],
 )
 def test_a_figure_that_cannot_be_drawn_is_an_error(material, line, complaint):

@@ -120,5 +120,5 @@ def test_results_are_typeset_in_notebooks(material):
     assert r"$$\mathbb{E}[\hat{S}_{n,i}] =" in checked._repr_markdown_()
     assert checked._repr_markdown_().count(r"k \ge 2") == 1
     failing = material("failing").checked["slip"]._repr_markdown_()
-    assert failing.startswith("**refuted** `slip`, given $x > 0$")
+    assert failing.startswith("**a line of the proof is false** `slip`, given $x \\in ")
     assert "\n    x = " in failing

@@ -8,6 +8,7 @@ from proofcheck.runs.judging.quick_check import check_on_runs
 from proofcheck.runs.numbers import wide
 from proofcheck.runs.simulation import simulate
 from proofcheck.syntax.documents import parse_document
+from proofcheck.syntax.printer import show
 
 pytestmark = pytest.mark.filterwarnings("error")
 EACH = "for t in 1..n, i in 1..k"
@@ -101,11 +102,15 @@ def test_a_broken_block_is_caught_at_the_right_step(exp3, changed, old, new, fir
         assert (first.step, first.name, first.kind) == (first_step, name, "statement")
 
 
+def shown_sides(violation):
+    return tuple((show(side), value) for side, value in violation.sides)
+
+
 def test_a_violation_says_where_and_by_how_much(exp3, changed):
     broken = changed(exp3, "(1 - X[t]) / P[t,i]", "(1 - X[t])")
     violation = simulate(broken, [(1, 0)] * 50, seed=7, runs=2).facts["unbiased"].violation
     assert (violation.seed, violation.run, violation.round, violation.arm) == (7, 1, 1, 2)
-    assert violation.sides == (("E[Xhat[t,i] | t-1]", "0.5"), ("x[t,i]", "0"))
+    assert shown_sides(violation) == (("E[Xhat[t,i] | t-1]", "0.5"), ("x[t,i]", "0"))
 
 
 def test_a_false_link_is_caught_though_its_statement_holds(exp3, changed):
@@ -120,13 +125,13 @@ def test_a_false_link_is_caught_though_its_statement_holds(exp3, changed):
 def test_probabilities_that_do_not_add_up_are_caught(block, changed):
     broken = changed(block("mixed"), "+ gamma/k\n", "+ gamma*k\n")
     facts = simulate(broken, n=50, k=2, eta=0.1, runs=2).facts
-    assert facts["Mixed"].violation.sides[0] == ("sum(P[t,i] for i in 1..k)", "1.3")
+    assert shown_sides(facts["Mixed"].violation)[0] == ("sum(P[t,i] for i in 1..k)", "1.3")
 
 
 def test_dividing_by_a_probability_of_zero_is_caught(block, changed):
     guarded = "(1 - X[t])/P[t,i] if A[t] = i else 0"
     broken = changed(block("experts"), guarded, "[A[t] = i] * (1 - X[t])/P[t,i]")
-    assert check_on_runs(broken)["Exp4"].violation.sides == (("Yhat[t,i]", "undefined"),)
+    assert shown_sides(check_on_runs(broken)["Exp4"].violation) == (("Yhat[t,i]", "undefined"),)
 
 
 CLAIMS = {
@@ -160,9 +165,7 @@ CLAIMS = {
     "z <= 0 -> exp(z) <= 1 + z + z^2/2 for real z": "holds",
     "exp(z) <= 1 + z + z^2/2 for real z": "violated",
     "X[t] > 2 -> 1 = 0 for t in 1..n": "not applicable",
-    "X[1] = ?": "not applicable",
     "(fun s: integer => s) = (fun s: integer => s)": "not applicable",
-    "from_a_library(X[1]) = 0": "not applicable",
     "F[t] >= 1 and G(t, 2) >= 2 and H[t] <= t for t in 0..n": "holds",
     "F[t] <= 1.5 for t in 0..n": "violated",
     "E[H[t] | t-1] = H[t-1] + E[X[t] | t-1] for t in 1..n": "holds",

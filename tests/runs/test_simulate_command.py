@@ -9,7 +9,9 @@ from pathlib import Path
 import pytest
 
 from proofcheck.cli.main import main
-from proofcheck.runs.execution.parameters import evaluate
+from proofcheck.program.loading import load
+from proofcheck.runs.execution.model import model_of
+from proofcheck.runs.execution.parameters import bound_at
 from proofcheck.runs.run import record
 from proofcheck.runs.simulation import simulate
 from proofcheck.syntax.errors import InputError
@@ -120,8 +122,8 @@ def test_bad_input(command, arguments, message):
 @pytest.mark.parametrize(
     ("directive", "message"),
     [
-        ("regret sum(Xx[t] for t in 1..n)", "`Xx` is not declared"),
-        ("regret sum(x[t] for t in 1..n)", "takes 2 indices"),
+        ("regret sum(Xx[t] for t in 1..n)", "unknown name `Xx`"),
+        ("regret sum(x[t] for t in 1..n)", "`x` is written as"),
         ("regret X[1]", "cannot be measured"),
         ("bound X[n]", "not on a run"),
         ("rewards X", "names an adversary family"),
@@ -186,12 +188,12 @@ def test_a_recorded_run_evaluates_any_expression(exp3):
     assert run.holds("A[1] = 1") is False
     assert math.isnan(run.value("P[0,1]"))
     assert record(exp3, [(1, 1)] * 1_000, eta=10).text("W[n]/k") == "8.80682e+4342"
-    with pytest.raises(InputError, match="`t` is not declared"):
+    with pytest.raises(InputError, match="unknown name `t`"):
         run.value("X[t]")
 
 
 def test_the_bound_at_other_parameters(exp3):
-    assert evaluate(exp3, "log(k)/eta + eta*n*k/2", {"n": 8, "k": 2, "eta": 0.5}) == pytest.approx(
+    assert bound_at(model_of(load(exp3)), {"n": 8, "k": 2, "eta": 0.5}) == pytest.approx(
         2 * math.log(2) + 4
     )
-    assert evaluate(exp3, "eta", {"n": 2, "k": 2}) == pytest.approx(math.sqrt(math.log(2) / 2))
+    assert bound_at(model_of(load(exp3)), {"n": 8}) is None

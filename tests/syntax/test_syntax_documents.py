@@ -5,6 +5,8 @@ from random import Random
 
 import pytest
 
+from proofcheck.program.loading import load, resolved
+from proofcheck.program.writing import spelled_out
 from proofcheck.syntax import limits, tree
 from proofcheck.syntax.claims import document_claims
 from proofcheck.syntax.documents import parse_document, read_document
@@ -97,29 +99,30 @@ DOUBLING = "".join(f"    let a{m + 1} = a{m} + a{m}\n" for m in range(60))
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        (f"lemma a:\n{DOUBLING}    show a60 = 0\n", "parts"),
+        (f"given real a0\nlemma a:\n{DOUBLING}    show a60 = 0\n", "parts"),
         ("lemma a: 1 = 1\n" + "    1 = 1\n" * 2_001, "lines"),
         ("lemma a: 1 = 1\n    1 = 1\n" + ("    " + "=1" * 1_000 + "\n") * 3, "links"),
         ("assume c\n" * 2_001, "declarations"),
-        ("assume t > 0\n" * 600 + "lemma a: t = t\n    induction on t\n", "nested"),
-        ("lemma a: 1 = 1\n" + "    case c: by a\n" * 600 + "    otherwise: by a\n", "nested"),
+        ("lemma a: 1 = 1\n" + "    case 1 = 2: by ?\n" * 600 + "    otherwise: by ?\n", "nested"),
     ],
-    ids=["lets", "lines", "links", "declarations", "induction", "otherwise"],
+    ids=["lets", "lines", "links", "declarations", "otherwise"],
 )
 def test_a_proof_past_a_limit_is_refused(text, words):
     with pytest.raises(InputError, match=words) as caught:
-        document_claims(parse_document(block(text)))
+        load(parse_document(block(text)))
     assert caught.value.position.line > 1
 
 
 def test_a_link_carries_its_cases_and_its_induction_hypothesis():
     text = (
+        "given integer n\ngiven reals f[t]\n"
         "lemma a: f[t] = t for t in 0..n\n    induction on t\n    let u = t - 1\n"
-        "    case t = 0: by f\n    otherwise:\n        f[t] = f[u] + 1 by f\n"
+        "    case t = 0: by ?\n    otherwise:\n        f[t] = f[u] + 1\n"
     )
-    _, link = document_claims(parse_document(block(text)))["a"]
-    assert show(link.statement) == "f[t] = f[t-1] + 1"
-    assert [*map(show, link.premises)] == ["0 <= t - 1 <= n -> f[t-1] = t - 1", "not t = 0"]
+    link = resolved(document_claims(parse_document(block(text)))["a"][1])
+    assert show(spelled_out(link.statement)) == "f[t] = f[t-1] + 1"
+    premises = [show(spelled_out(each)) for each in link.premises]
+    assert premises == ["t > 0 -> 0 <= t - 1 -> t - 1 <= n -> f[t-1] = t - 1", "not t = 0"]
 
 
 PIECES = [

@@ -7,6 +7,7 @@ import pytest
 
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import InputError
+from proofcheck.syntax.operators import BIG_OPERATORS, FUNCTIONS
 from proofcheck.syntax.parser import parse_expression as parse
 from proofcheck.syntax.printer import show
 
@@ -76,7 +77,7 @@ def random_tree(random, depth):
         return tuple(ex.Binder(each, part(), part()) for each in random.sample(NAMES, 2))
 
     sort = random.choice(
-        ["real", "integer", "outcome", ex.Arrow(ex.Arrow("real", "real"), "truth")]
+        ["real", "integer", ex.OUTCOME, ex.Arrow(ex.Arrow("real", "real"), "truth")]
     )
     relations = tuple(random.choices(["=", "!=", "<", "<=", ">", ">="], k=2))
     makers = [
@@ -86,9 +87,9 @@ def random_tree(random, depth):
         lambda: random.choice([ex.Negate, ex.Not, ex.Indicator, ex.Probability])(part()),
         lambda: ex.Power(part(), random.randrange(-3, 4)),
         lambda: ex.Index("p", (part(), part())),
-        lambda: ex.Call(random.choice(ex.FUNCTIONS), (part(),)),
+        lambda: ex.Call(random.choice(list(FUNCTIONS)), (part(),)),
         lambda: ex.Conditional(part(), part(), part()),
-        lambda: ex.Big(random.choice(ex.BIG_OPERATORS), part(), ranges()),
+        lambda: ex.Big(random.choice(list(BIG_OPERATORS)), part(), ranges()),
         lambda: random.choice([ex.ForAll, ex.Lambda])(part(), ranges()),
         lambda: random.choice([ex.ForAll, ex.Lambda])(part(), (ex.Binder(name, sort=sort),)),
         lambda: ex.Expectation(part(), random.choice([None, part()])),
@@ -102,36 +103,3 @@ def test_printing_then_parsing_gives_the_same_tree():
     for _ in range(1_000):
         tree = random_tree(random, 4)
         assert parse(show(tree)) == tree, show(tree)
-
-
-def nameless(expr, bound=(), values=None):
-    """The tree with bound names as depths, in which substitution cannot capture."""
-    if isinstance(expr, ex.Name) and expr.name in bound:
-        return ex.Name(f"#{bound[::-1].index(expr.name)}")
-    if isinstance(expr, ex.Name) and values and expr.name in values:
-        return nameless(values[expr.name])
-    if not isinstance(expr, ex.Big | ex.ForAll | ex.Lambda):
-        return ex.map_children(expr, lambda child: nameless(child, bound, values))
-    parts = []
-    for binder in expr.binders:
-        parts += [nameless(end, bound, values) for end in ex.bounds(binder)]
-        bound = (*bound, binder.name)
-    return ex.Call(type(expr).__name__, (*parts, nameless(expr.body, bound, values)))
-
-
-def test_substitution_never_captures():
-    random = Random(0)
-    for _ in range(2_000):
-        tree = random_tree(random, 4)
-        values = {name: random_tree(random, 1) for name in random.sample(NAMES, 2)}
-        assert nameless(ex.substitute(tree, values)) == nameless(tree, (), values), show(tree)
-
-
-def test_a_family_is_applied_without_capture():
-    family = ex.Lambda(parse("sum(i*t for i in 1..k)"), (ex.Binder("t"),))
-    result = ex.substitute(parse("sum(L[i] for i in 1..n, k in 1..2)"), {"L": family})
-    assert show(result) == "sum(sum(i'*i for i' in 1..k) for i in 1..n, k' in 1..2)"
-
-
-def test_a_name_is_replaced_in_is_fixed():
-    assert ex.substitute(parse("z is fixed"), {"z": ex.Name("x")}) == parse("x is fixed")

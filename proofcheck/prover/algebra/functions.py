@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 from proofcheck import kernel
+from proofcheck.certify.shapes import ONE, ZERO, arguments, head_of
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, App, Term, num, op, operands, operator_of
 from proofcheck.prover.algebra.polynomials import (
@@ -21,17 +22,7 @@ from proofcheck.prover.algebra.polynomials import (
 from proofcheck.prover.algebra.side import use
 from proofcheck.prover.context import Context
 from proofcheck.prover.logic import chain, ring
-from proofcheck.prover.subterms import (
-    ONE,
-    ZERO,
-    arguments,
-    as_real,
-    exchange,
-    head_of,
-    is_arithmetic,
-    left_of,
-    subterms,
-)
+from proofcheck.prover.subterms import as_real, exchange, is_arithmetic, left_of, subterms
 
 FUNCTIONS = {"inv": "inverse", "exp": "exp", "log": "log", "sqrt": "sqrt"}
 LARGEST_PRIME = 1_000

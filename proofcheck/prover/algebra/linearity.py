@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from proofcheck import kernel
+from proofcheck.certify.shapes import ONE, ZERO, Binding, arguments, binding, offset, relation
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import (
     INT,
@@ -28,16 +29,7 @@ from proofcheck.prover.algebra.polynomials import (
 from proofcheck.prover.algebra.side import across, use
 from proofcheck.prover.context import Context
 from proofcheck.prover.logic import chain, is_reflexive, ring, with_arguments
-from proofcheck.prover.subterms import (
-    ONE,
-    ZERO,
-    Binding,
-    arguments,
-    binding,
-    offset,
-    relation,
-    right_of,
-)
+from proofcheck.prover.subterms import right_of
 
 Conversion = Callable[[Context, Term], Theorem]
 LONGEST_WRITTEN_OUT = 150

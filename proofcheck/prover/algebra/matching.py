@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 
+from proofcheck.certify.shapes import OUTCOME, arguments, head_of, is_number
 from proofcheck.kernel.terms import (
     BOOL,
     INT,
@@ -25,16 +26,7 @@ from proofcheck.kernel.terms import (
 )
 from proofcheck.prover.algebra.polynomials import Polynomial, expand
 from proofcheck.prover.facts import Clause
-from proofcheck.prover.subterms import (
-    OUTCOME,
-    all_subterms,
-    arguments,
-    head_of,
-    is_arithmetic,
-    is_number,
-    order,
-    subterms,
-)
+from proofcheck.prover.subterms import all_subterms, is_arithmetic, order, subterms
 
 Values = dict[Var, Term]
 MOST_INSTANCES = 24

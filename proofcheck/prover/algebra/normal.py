@@ -1,6 +1,15 @@
 """Normal forms: a number becomes a polynomial in atoms that no law or rule can rewrite."""
 
 from proofcheck import kernel
+from proofcheck.certify.shapes import (
+    OUTCOME,
+    arguments,
+    binding,
+    constants,
+    head_of,
+    is_number,
+    relation,
+)
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.arithmetic import constant
 from proofcheck.kernel.terms import BOOL, REAL, App, Num, Term, Var, op, operator_of
@@ -19,20 +28,7 @@ from proofcheck.prover.budget import GaveUp
 from proofcheck.prover.context import Context
 from proofcheck.prover.facts import Rule
 from proofcheck.prover.logic import chain, is_reflexive, restate, specialized, with_arguments
-from proofcheck.prover.subterms import (
-    OUTCOME,
-    about_integers,
-    arguments,
-    binding,
-    constants,
-    head_of,
-    is_arithmetic,
-    is_number,
-    left_of,
-    order,
-    relation,
-    right_of,
-)
+from proofcheck.prover.subterms import about_integers, is_arithmetic, left_of, order, right_of
 
 DEEPEST_REWRITE = 60
 

@@ -1,6 +1,15 @@
 """Which rounds a quantity depends on, and the expectation over one draw."""
 
 from proofcheck import kernel
+from proofcheck.certify.shapes import (
+    OUTCOME,
+    Binding,
+    arguments,
+    binding,
+    constant_name,
+    head_of,
+    offset,
+)
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, App, Term, app, op, operands
 from proofcheck.prover.algebra.side import across, by_definition, settle, side, use
@@ -14,17 +23,7 @@ from proofcheck.prover.logic import (
     unfold_head,
     with_arguments,
 )
-from proofcheck.prover.subterms import (
-    OUTCOME,
-    Binding,
-    arguments,
-    binding,
-    constant_name,
-    head_of,
-    offset,
-    right_of,
-    subterms,
-)
+from proofcheck.prover.subterms import right_of, subterms
 
 
 def known(context: Context, n: Term, function: Term, after: Term) -> Theorem | None:

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache, reduce
 
+from proofcheck.certify.shapes import arguments
 from proofcheck.kernel.arithmetic import RING_OPERATIONS, constant, literal_power
 from proofcheck.kernel.terms import INT, REAL, Term, Type, num, op, operator_of
 from proofcheck.prover.budget import GaveUp
-from proofcheck.prover.subterms import arguments, as_real, order
+from proofcheck.prover.subterms import as_real, order
 
 Monomial = tuple[tuple[Term, int], ...]
 MOST_PRODUCTS = 20_000

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from proofcheck import kernel
+from proofcheck.certify.shapes import arguments, head_of, relation
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import REAL, Term, op, operator_of, substitute, var
 from proofcheck.prover.algebra.matching import match, unknowns
@@ -11,14 +12,7 @@ from proofcheck.prover.algebra.polynomials import Polynomial, expand, single_ato
 from proofcheck.prover.context import Context
 from proofcheck.prover.facts import Clause, Rule
 from proofcheck.prover.logic import apply, close
-from proofcheck.prover.subterms import (
-    arguments,
-    head_of,
-    is_quantified,
-    left_of,
-    relation,
-    subterms,
-)
+from proofcheck.prover.subterms import is_quantified, left_of, subterms
 
 
 def rewriting(context: Context) -> Context:

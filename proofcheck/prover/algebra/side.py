@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 
 from proofcheck import kernel
+from proofcheck.certify.shapes import ONE, ZERO, Binding, arguments, binding, constants
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, REAL, Term, Var, app, lam, op, operands, operator_of
 from proofcheck.prover.algebra.matching import Targets, instances
@@ -14,16 +15,10 @@ from proofcheck.prover.context import Context
 from proofcheck.prover.facts import Clause
 from proofcheck.prover.logic import applied, apply, close, cut, ring, specialized
 from proofcheck.prover.subterms import (
-    ONE,
-    ZERO,
-    Binding,
     about_integers,
     all_subterms,
-    arguments,
     atoms,
-    binding,
     comparisons,
-    constants,
     is_arithmetic,
     is_quantified,
     subterms,
@@ -217,7 +212,7 @@ def _binder_sign(context: Context, bound: Binding, unfold: bool) -> Theorem | No
     inner = inner.using("signs")
     body = app(bound.function, variable)
     for relation, law in ((">", "positive"), (">=", "nonnegative"), ("<=", "nonpositive")):
-        if f"{bound.kind}_{law}" in context.library:
+        if context.stated(f"{bound.kind}_{law}"):
             # Each unfolding can bring in more sums, so one under a sum is the last.
             termwise = side(
                 inner, op(relation, body, ZERO), unfold and "signs" not in context.methods
@@ -261,7 +256,7 @@ def settle(context: Context, theorem: Theorem, given: Sequence[Theorem] = ()) ->
 
 def use(context: Context, law: str, *values: Term, given: Sequence[Theorem] = ()) -> Theorem | None:
     """The conclusion of a law of the library at the values."""
-    theorem = context.library.get(law)
+    theorem = context.stated(law)
     for value in values:
         theorem = theorem and settle(context, theorem, given)
         theorem = theorem and specialized(theorem, (value,))

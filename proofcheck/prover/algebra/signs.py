@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations
 
+from proofcheck.certify.shapes import arguments, constant_name
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.arithmetic import constant, literal_power
 from proofcheck.kernel.terms import INT, REAL, Term, Type, num, op, operator_of, var
 from proofcheck.prover.context import Context
 from proofcheck.prover.logic import close, ring, specialized
-from proofcheck.prover.subterms import arguments, constant_name, right_of
+from proofcheck.prover.subterms import right_of
 
 _SIGN_LAWS = {"inv": "inverse_sign", "exp": "exp_sign", "log": "log_sign", "sqrt": "sqrt_sign"}
 _ORDER_LAWS = {"inv": "inverse_order", "exp": "exp_order", "log": "log_order", "sqrt": "sqrt_order"}

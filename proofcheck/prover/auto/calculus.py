@@ -4,33 +4,20 @@ import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 
-from proofcheck.kernel import KernelError
-from proofcheck.kernel.terms import REAL, Term, Var, num, op, operands, operator_of, var
+from proofcheck.certify.shapes import ONE, ZERO, Relation, arguments, binding, relation
+from proofcheck.kernel.terms import REAL, Declined, Term, Var, num, op, operands, operator_of, var
 from proofcheck.prover.algebra.normal import normal
 from proofcheck.prover.algebra.polynomials import Polynomial, expand, quotient
 from proofcheck.prover.algebra.side import side, use
 from proofcheck.prover.auto import samples
-from proofcheck.prover.auto.drafts import Proof, Task, by, under
+from proofcheck.prover.auto.drafts import DraftGoal, Proof, by, under
 from proofcheck.prover.auto.samples import Point
-from proofcheck.prover.subterms import (
-    ONE,
-    ZERO,
-    Relation,
-    arguments,
-    as_real,
-    atoms,
-    binding,
-    comparisons,
-    exchange,
-    relation,
-    right_of,
-    subterms,
-)
+from proofcheck.prover.subterms import as_real, atoms, comparisons, exchange, right_of, subterms
 from proofcheck.prover.tactics.decompose import multiplied_through
 from proofcheck.prover.tactics.derivative import derivative
 from proofcheck.prover.tactics.moves import index_terms
 
-Solver = Callable[[Task], Proof | None]
+Solve = Callable[[DraftGoal], Proof | None]
 TANGENTS = {
     "exp": ["exp_tangent", "exp_below_tangent"],
     "log": ["log_tangent", "log_above_inverse"],
@@ -43,7 +30,7 @@ _STOPS = (0.02, 0.2, 0.4, 0.6, 0.8, 0.98)
 class Curve:
     """The gap between the goal's sides, as a function of one of its unknowns."""
 
-    def __init__(self, task: Task, goal: Relation, x: Term, points: list[Point]) -> None:
+    def __init__(self, task: DraftGoal, goal: Relation, x: Term, points: list[Point]) -> None:
         self.task, self.goal, self.x, self.points = task, goal, as_real(x), points
         self.gap = exchange(goal.gap, self.x, _U)
         self.slope = derivative(_U, self.gap)
@@ -96,7 +83,7 @@ class Curve:
         return len(signs) == 2
 
 
-def curves(task: Task) -> list[Curve]:
+def curves(task: DraftGoal) -> list[Curve]:
     goal = relation(task.goal)
     if goal is None or goal.kind not in ("<", "<=") or goal.left.type is not REAL:
         return []
@@ -105,12 +92,12 @@ def curves(task: Task) -> list[Curve]:
     for x in reversed(samples.unknowns(task.goal)) if points else ():
         try:
             found.append(Curve(task, goal, x, points))
-        except KernelError:
+        except Declined:
             continue
     return found
 
 
-def known_facts(task: Task) -> list[Term]:
+def known_facts(task: DraftGoal) -> list[Term]:
     """The facts in sight, with what is evident of the goal's unknowns."""
     facts = [fact.statement for fact in task.context.ground]
     totals = [binding(atom) for fact in facts for atom in atoms(fact)]
@@ -128,12 +115,12 @@ def known_facts(task: Task) -> list[Term]:
 
 
 def by_derivative(
-    task: Task, curve: Curve, start: Term, slope: Term, solve: Solver
+    task: DraftGoal, curve: Curve, start: Term, slope: Term, solve: Solve
 ) -> Proof | None:
     """Show the sign of the derivative on each side of the start, and conclude."""
     variable = f" in {task.show(curve.x)}" if isinstance(curve.x, Var) else ""
     method = f"derivative{variable} from {task.show(start)}"
-    scope, u = task.variable(REAL, "u", "v", "w")
+    scope, u = task.variable("real", "u", "v", "w")
     slope = exchange(slope, _U, u)
     x, a = task.show(curve.x), task.show(start)
     strict = curve.goal.kind == "<" and not side(
@@ -172,7 +159,7 @@ def by_derivative(
     return closing and proof + closing
 
 
-def by_cases(task: Task, curve: Curve, place: Term, solve: Solver) -> Proof | None:
+def by_cases(task: DraftGoal, curve: Curve, place: Term, solve: Solve) -> Proof | None:
     proof: Proof = []
     for sign in ("<=", ">="):
         condition = f"{task.show(curve.x)} {sign} {task.show(place)}"
@@ -183,7 +170,7 @@ def by_cases(task: Task, curve: Curve, place: Term, solve: Solver) -> Proof | No
     return proof
 
 
-def by_logarithms(task: Task, solve: Solver) -> Proof | None:
+def by_logarithms(task: DraftGoal, solve: Solve) -> Proof | None:
     """Where a side is the exponential of something that is not linear, compare the logarithms."""
     goal = relation(task.goal)
     if goal is None or goal.kind not in ("<", "<="):

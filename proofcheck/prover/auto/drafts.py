@@ -8,16 +8,21 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 
+from proofcheck.certify.denotations import term_of
+from proofcheck.certify.readback import read_back
+from proofcheck.certify.shapes import variable_of
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.solver import LimitReached
-from proofcheck.kernel.terms import Term, Type, Var
-from proofcheck.language.entries import open_statement
-from proofcheck.language.plans import Planner
-from proofcheck.language.readback import read_back
-from proofcheck.language.scope import Scope
+from proofcheck.kernel.terms import Term, Var
+from proofcheck.program import forms as fm
+from proofcheck.program.entries import Opened, open_statement
+from proofcheck.program.reading.proofs import read_proof
+from proofcheck.program.reading.resolving import resolve
+from proofcheck.program.scope import Hypothesis, Scope
 from proofcheck.prover.budget import LINE_WORK, OutOfWork
 from proofcheck.prover.context import Context
 from proofcheck.prover.proofs.checker import ProofChecker
+from proofcheck.prover.proofs.citations import fact_term
 from proofcheck.prover.tactics.prove import DIRECT, FULL, Effort
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
@@ -76,25 +81,25 @@ def _tidied(expr: ex.Expr) -> ex.Expr:
 
 
 @dataclass(frozen=True)
-class Task:
-    """`text` is to be proved in `scope`. `depth` counts the steps from the author's goal."""
+class DraftGoal:
+    """`form` is to be proved in `scope`. `depth` counts the steps from the author's goal."""
 
     checker: ProofChecker
     scope: Scope
-    text: ex.Expr
+    form: fm.Form
     budget: SearchBudget
     depth: int = 0
 
     @cached_property
     def goal(self) -> Term:
-        return open_statement(self.scope, self.text).target.term
+        return term_of(open_statement(self.scope, self.form).target)
 
     @cached_property
     def context(self) -> Context:
         """Every fact in sight, named or not."""
         context = self.checker.file
         for hypothesis in self.scope.hypotheses:
-            context = context.assuming(hypothesis.term)
+            context = context.assuming(fact_term(hypothesis))
         return context
 
     @cached_property
@@ -107,25 +112,30 @@ class Task:
 
     def unused(self, *wishes: str) -> str:
         """The first of the names that means nothing here yet."""
-        taken = {*self.scope.symbols, *self.scope.taken, *self.scope.own, *self.named}
-        taken |= {part.name for part in ex.walk(self.text) if isinstance(part, ex.Name)}
+        taken = {*self.scope.names, *self.scope.taken, *self.scope.own, *self.named}
+        taken |= {part.symbol.name for part in fm.walk(self.form) if isinstance(part, fm.Use)}
         numbered = (f"{wishes[0]}{number}" for number in range(2, len(taken) + 3))
         return next(name for name in (*wishes, *numbered) if name not in taken)
 
-    def variable(self, type: Type, *wishes: str) -> tuple[Scope, Var]:
-        return self.scope.bind(self.unused(*wishes), type, _HERE)
+    def variable(self, sort: ex.Sort, *wishes: str) -> tuple[Scope, Var]:
+        scope, variable = self.scope.bind(self.unused(*wishes), sort, _HERE)
+        return scope, variable_of(variable)
 
-    def part(self, statement: str) -> Task:
+    def _opened(self, statement: str) -> Opened:
+        form = resolve(self.scope, parse_expression(statement, _HERE), "truth")
+        return open_statement(self.scope, form)
+
+    def part(self, statement: str) -> DraftGoal:
         """The task of proving another statement here."""
-        opened = open_statement(self.scope, parse_expression(statement, _HERE))
-        return Task(self.checker, opened.scope, opened.text, self.budget, self.depth + 1)
+        opened = self._opened(statement)
+        return DraftGoal(self.checker, opened.scope, opened.target, self.budget, self.depth + 1)
 
-    def knowing(self, statement: str, name: str | None = None) -> Task:
+    def knowing(self, statement: str, name: str | None = None) -> DraftGoal:
         """This task after a `have`, or inside a `case`."""
-        term = open_statement(self.scope, parse_expression(statement, _HERE)).statement
-        return replace(self, scope=self.scope.assuming(term, name))
+        known = Hypothesis(self._opened(statement).statement, "shown", name)
+        return replace(self, scope=self.scope.assuming(known))
 
-    def restated(self, statement: str) -> Task:
+    def restated(self, statement: str) -> DraftGoal:
         """As `part`, for a statement that is no guess: it holds if this task's does."""
         return replace(self.part(statement), depth=self.depth)
 
@@ -158,7 +168,8 @@ class Task:
         try:
             (lemma,) = parse_block(under("lemma draft: 0 = 0", [*proof, ""]), _HERE, None)
             assert isinstance(lemma, tree.Lemma)
-            goal = Planner(self.checker.entry, _HERE).goal(self.scope, {}, self.text, lemma.proof)
+            opened = open_statement(self.scope, self.form)
+            goal = read_proof(self.checker.entry, self.scope, opened, lemma.proof, _HERE)
         except InputError:
             return None  # Such as a law that this file has withheld.
         theorem = branch.goal(goal)

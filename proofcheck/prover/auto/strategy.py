@@ -1,23 +1,23 @@
 """The order in which `by auto` tries its methods."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import combinations, islice
 
 from proofcheck import kernel
+from proofcheck.certify.shapes import ONE, ZERO, arguments, binding, relation
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import Var, operator_of
-from proofcheck.language.elaborate import Meaning
-from proofcheck.language.entries import open_statement
-from proofcheck.language.plans import Line
+from proofcheck.program.entries import open_statement
+from proofcheck.program.reading.proofs import ProofLine
 from proofcheck.prover.auto import calculus, samples, sums
-from proofcheck.prover.auto.drafts import Proof, SearchBudget, Task, by, under
+from proofcheck.prover.auto.drafts import DraftGoal, Proof, SearchBudget, by, under
 from proofcheck.prover.budget import GaveUp, OutOfWork
 from proofcheck.prover.logic import apply
 from proofcheck.prover.proofs.checker import ProofChecker
+from proofcheck.prover.proofs.citations import fact_term, meaning_of
 from proofcheck.prover.proofs.quick_refute import plainly_false
 from proofcheck.prover.proofs.suggestions import candidates, signature
-from proofcheck.prover.subterms import ONE, ZERO, arguments, binding, relation, subterms
+from proofcheck.prover.subterms import subterms
 from proofcheck.prover.tactics.prove import DIRECT, FULL, LIGHT, Effort
 
 DEEPEST = 4
@@ -31,14 +31,15 @@ BOUNDS = (
 )
 
 
-def search(checker: ProofChecker, line: Line) -> tuple[ProofChecker, Theorem, str] | None:
+def search(checker: ProofChecker, line: ProofLine) -> tuple[ProofChecker, Theorem, str] | None:
     """A proof of the line, as the checker that checked it, the theorem and the text."""
     if plainly_false(checker.entry, line.claim_at, checker.prover.solver):
         return None
     checker.prover.allow()
-    task = Task(checker, line.place.scope, line.place.text, SearchBudget())
+    assert line.form is not None
+    task = DraftGoal(checker, line.scope, line.form, SearchBudget())
     try:
-        proof = _Search(line).solve(task)
+        proof = _Strategy().solve(task)
     except OutOfWork:
         return None
     checked = proof and task.check(proof)
@@ -46,17 +47,13 @@ def search(checker: ProofChecker, line: Line) -> tuple[ProofChecker, Theorem, st
         return None
     branch, theorem = checked
     # A statement about the outcome was proved for all outcomes, and is wanted for this one.
-    for each in open_statement(task.scope, task.text).introduced:
+    for each in map(fact_term, open_statement(task.scope, task.form).introductions):
         theorem = apply(theorem, each if isinstance(each, Var) else kernel.assume(each))
-    assert line.meaning is not None
-    return branch, checker.file.entails([theorem], line.meaning.term), "\n".join(proof)
+    return branch, checker.file.entails([theorem], meaning_of(line).term), "\n".join(proof)
 
 
-class _Search:
-    def __init__(self, line: Line) -> None:
-        self.line = line
-
-    def solve(self, task: Task) -> Proof | None:
+class _Strategy:
+    def solve(self, task: DraftGoal) -> Proof | None:
         if operator_of(task.goal) == "and":
             return self._conjunction(task)
         try:
@@ -68,7 +65,7 @@ class _Search:
         except GaveUp:
             return None
 
-    def _seems_false(self, task: Task) -> bool:
+    def _seems_false(self, task: DraftGoal) -> bool:
         """Only the search's own guesses are dropped on such grounds."""
         goal = relation(task.goal)
         if task.depth == 0 or goal is None or goal.kind not in ("<", "<="):
@@ -76,7 +73,7 @@ class _Search:
         points = samples.points(task.goal, calculus.known_facts(task))
         return any(samples.is_negative(goal.gap, point) for point in points)
 
-    def _conjunction(self, task: Task) -> Proof | None:
+    def _conjunction(self, task: DraftGoal) -> Proof | None:
         if task.works(by(*task.named), LIGHT):
             return by(*task.named)
         proof: Proof = []
@@ -87,7 +84,7 @@ class _Search:
             proof += under(f"have {part}", inner)
         return proof
 
-    def _for_numbers(self, task: Task) -> Iterator[Proof | None]:
+    def _for_numbers(self, task: DraftGoal) -> Iterator[Proof | None]:
         names = self._reasons(task)
         yield self._with_one_of(task, ["algebra", *names], DIRECT[:1])
         yield self._with_one_of(task, ["algebra"], DIRECT)
@@ -108,7 +105,7 @@ class _Search:
         if task.depth == 0:
             yield self._with_one_of(task, ["algebra", *names], FULL)
 
-    def _for_totals(self, task: Task) -> Iterator[Proof | None]:
+    def _for_totals(self, task: DraftGoal) -> Iterator[Proof | None]:
         names = self._reasons(task)
         yield self._with_one_of(task, ["algebra", *names], DIRECT[:1])
         yield self._with_one_of(task, ["algebra"], LIGHT)
@@ -128,19 +125,20 @@ class _Search:
         pairs = (f"{first}, {second}" for first, second in combinations(names[:5], 2))
         yield self._with_one_of(task, list(pairs), LIGHT[:2])
 
-    def _reasons(self, task: Task) -> list[str]:
-        place = replace(self.line.place, scope=task.scope)
-        names = candidates(replace(self.line, place=place, meaning=Meaning(task.goal)))
+    def _reasons(self, task: DraftGoal) -> list[str]:
+        names = candidates(task.checker.entry, task.scope, task.goal)
         tight = {name for table in BOUNDS[1:] for names in table.values() for name in names}
         return [name for name in names if name not in task.named and name not in tight][:MOST_CITED]
 
-    def _own(self, task: Task, names: list[str]) -> list[str]:
+    def _own(self, task: DraftGoal, names: list[str]) -> list[str]:
         """The file's own results and methods, alone and then all at once."""
         own = [name for name in names if name not in task.checker.entry.library.entries]
         both = [f"{name}, definition" for name in own[1:]] if "definition" in own else []
         return [*own, *both, *([", ".join(own)] if len(own) > 2 else [])]
 
-    def _with_one_of(self, task: Task, names: list[str], efforts: Sequence[Effort]) -> Proof | None:
+    def _with_one_of(
+        self, task: DraftGoal, names: list[str], efforts: Sequence[Effort]
+    ) -> Proof | None:
         """One line, with the named facts in sight and one of these as its reasons."""
         for name in names:
             reasons = [each for each in (*name.split(", "), *task.named) if each != "algebra"]
@@ -148,7 +146,7 @@ class _Search:
                 return _trimmed(task, reasons, efforts)
         return None
 
-    def _by_bounds(self, task: Task, tables: Sequence[dict[str, list[str]]]) -> Proof | None:
+    def _by_bounds(self, task: DraftGoal, tables: Sequence[dict[str, list[str]]]) -> Proof | None:
         present = signature(task.goal)
         groups = (
             [name for each in table if each in present for name in table[each]] for table in tables
@@ -156,7 +154,7 @@ class _Search:
         return self._with_one_of(task, [", ".join(group) for group in groups if group], DIRECT)
 
 
-def _trimmed(task: Task, reasons: list[str], efforts: Sequence[Effort]) -> Proof:
+def _trimmed(task: DraftGoal, reasons: list[str], efforts: Sequence[Effort]) -> Proof:
     for reason in list(reasons) if len(reasons) > 1 else ():
         fewer = [each for each in reasons if each != reason]
         reasons = fewer if fewer and task.works(by(*fewer), efforts) else reasons

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from proofcheck.kernel import KernelError
+from proofcheck.certify.denotations import term_of
+from proofcheck.certify.shapes import ONE, ZERO, Binding, arguments, binding, offset, relation
 from proofcheck.kernel.terms import (
-    INT,
     REAL,
+    Declined,
     Term,
     Var,
     app,
@@ -17,48 +18,36 @@ from proofcheck.kernel.terms import (
     substitute,
     var,
 )
-from proofcheck.language.plans import natural_start
-from proofcheck.language.scope import Scope
+from proofcheck.program.reading.induction import natural_start
+from proofcheck.program.scope import Scope
+from proofcheck.program.symbols import Variable
 from proofcheck.prover.algebra.normal import normal
 from proofcheck.prover.algebra.polynomials import expand
 from proofcheck.prover.algebra.rewriting import rewriting
 from proofcheck.prover.algebra.side import side
-from proofcheck.prover.auto.calculus import Solver
-from proofcheck.prover.auto.drafts import Proof, Task, by, under
-from proofcheck.prover.subterms import (
-    ONE,
-    ZERO,
-    Binding,
-    arguments,
-    as_real,
-    atoms,
-    binding,
-    exchange,
-    offset,
-    relation,
-    right_of,
-    subterms,
-)
+from proofcheck.prover.auto.calculus import Solve
+from proofcheck.prover.auto.drafts import DraftGoal, Proof, by, under
+from proofcheck.prover.subterms import as_real, atoms, exchange, right_of, subterms
 from proofcheck.prover.tactics.decompose import shared_bodies, unit_weights
 from proofcheck.prover.tactics.derivative import derivative
 
 _POINT = var("~point", REAL)
 
 
-def _range(task: Task, bound: Binding, index: Var) -> str:
+def _range(task: DraftGoal, bound: Binding, index: Var) -> str:
     return f"{index.name} in {task.show(bound.frame[0])}..{task.show(bound.frame[1])}"
 
 
-def _tidy(task: Task, term: Term) -> Term:
+def _tidy(task: DraftGoal, term: Term) -> Term:
     return right_of(normal(task.context.plain(), term))
 
 
-def termwise(task: Task, solve: Solver) -> Proof | None:
+def termwise(task: DraftGoal, solve: Solve) -> Proof | None:
     """Gather the goal under one sum, and prove what is then inside as a claim of its own."""
     goal = relation(task.goal)
     if goal is None or goal.kind != "<=":
         return None
-    scope, index = task.variable(INT, "j", "s", "m")
+    scope, index = task.variable("integer", "j", "s", "m")
     normal_goal = relation(_tidy(task, task.goal))
     assert normal_goal is not None
     for bound, body in shared_bodies(task.context, normal_goal, task.context.ground):
@@ -78,7 +67,7 @@ def termwise(task: Task, solve: Solver) -> Proof | None:
     return None
 
 
-def _without_weights(task: Task, bound: Binding, inside: Term, index: Var) -> Term:
+def _without_weights(task: DraftGoal, bound: Binding, inside: Term, index: Var) -> Term:
     """The summand without those of its factors that are evidently not negative."""
     inner, variable, _ = task.context.under(bound)
     polynomial = expand(inside)
@@ -88,7 +77,7 @@ def _without_weights(task: Task, bound: Binding, inside: Term, index: Var) -> Te
     return polynomial.term()
 
 
-def by_induction(task: Task, solve: Solver) -> Proof | None:
+def by_induction(task: DraftGoal, solve: Solve) -> Proof | None:
     """On an integer that ends a range: take off the last term, and use the shorter statement."""
     goal = relation(task.goal)
     bounds = [bound for part in subterms(task.goal) if (bound := binding(part))]
@@ -102,9 +91,12 @@ def by_induction(task: Task, solve: Solver) -> Proof | None:
 
 
 def _induction(
-    task: Task, n: Var, ranged: list[Binding], closing: Proof, solve: Solver
+    task: DraftGoal, n: Var, ranged: list[Binding], closing: Proof, solve: Solve
 ) -> Proof | None:
-    start = natural_start(task.scope, n, downward=False)
+    variable = task.scope.names.get(n.name)
+    if not isinstance(variable, Variable):
+        return None
+    start = term_of(natural_start(task.scope, variable, downward=False))
     first = task.show(op("=" if side(task.context, op(">=", n, start)) else "<=", n, start))
     base = task.knowing(first).first([by(*task.named)])
     if base is None:
@@ -120,7 +112,7 @@ def _induction(
     return None
 
 
-def _steps(task: Task, n: Var, ranged: list[Binding]) -> Iterator[str]:
+def _steps(task: DraftGoal, n: Var, ranged: list[Binding]) -> Iterator[str]:
     """That the gap does not shrink from n − 1 to n."""
     goal = relation(task.goal)
     assert goal is not None
@@ -155,12 +147,12 @@ class _Shape:
     curve: Term
 
 
-def by_tangent(task: Task, solve: Solver) -> Proof | None:
+def by_tangent(task: DraftGoal, solve: Solve) -> Proof | None:
     """Jensen's argument: bound each term by the tangent at the mean, whose sum is known."""
     goal = relation(task.goal)
     if goal is None or goal.kind != "<=":
         return None
-    scope, index = task.variable(INT, "j", "s", "m")
+    scope, index = task.variable("integer", "j", "s", "m")
     for powers, scale in expand(goal.gap).sorted():
         for atom, power in powers:
             if (bound := binding(atom)) and bound.kind == "sum" and power == 1:
@@ -171,7 +163,7 @@ def by_tangent(task: Task, solve: Solver) -> Proof | None:
     return None
 
 
-def _shapes(task: Task, total: _Total) -> Iterator[_Shape]:
+def _shapes(task: DraftGoal, total: _Total) -> Iterator[_Shape]:
     bound, index = total.bound, total.index
     summand = app(bound.function, index)
     weights = [app(each, index) for each in unit_weights(task.context, bound, task.context.ground)]
@@ -201,7 +193,7 @@ def _without_factor(product: Term, factor: Term) -> Term | None:
     return None
 
 
-def _has_known_mean(task: Task, total: _Total, moment: Term) -> bool:
+def _has_known_mean(task: DraftGoal, total: _Total, moment: Term) -> bool:
     """Whether its total stands in the goal or a fact, and accounts for the goal's other sums."""
 
     def sums(term: Term) -> set[Term]:
@@ -213,7 +205,9 @@ def _has_known_mean(task: Task, total: _Total, moment: Term) -> bool:
     return mean != own and mean <= stated | others and others <= mean | stated
 
 
-def _tangent(task: Task, scope: Scope, total: _Total, shape: _Shape, solve: Solver) -> Proof | None:
+def _tangent(
+    task: DraftGoal, scope: Scope, total: _Total, shape: _Shape, solve: Solve
+) -> Proof | None:
     bound, index, context = total.bound, total.index, rewriting(task.context)
     moment, mass = (
         right_of(normal(context, bound.of(lam(index, each))))
@@ -222,7 +216,7 @@ def _tangent(task: Task, scope: Scope, total: _Total, shape: _Shape, solve: Solv
     mean = right_of(normal(context, op("*", moment, op("inv", mass))))
     try:
         slope = substitute(derivative(_POINT, shape.curve), {_POINT: mean})
-    except KernelError:
+    except Declined:
         return None
     divisors = (each for part in subterms(slope) for each in operands(part, "inv"))
     if not all(side(context, op("!=", each, ZERO)) for each in divisors):
@@ -242,12 +236,12 @@ def _tangent(task: Task, scope: Scope, total: _Total, shape: _Shape, solve: Solv
     return closing and [*under(f"have {name}: {claim}", proof), *closing]
 
 
-def by_each(task: Task, solve: Solver) -> Proof | None:
+def by_each(task: DraftGoal, solve: Solve) -> Proof | None:
     """A maximum is small if each of its values is."""
     goal = relation(task.goal)
     if goal is None or goal.kind not in ("<", "<="):
         return None
-    scope, index = task.variable(INT, "j", "s", "m")
+    scope, index = task.variable("integer", "j", "s", "m")
     for powers, scale in expand(goal.gap).sorted():
         for atom, _ in powers:
             if (bound := binding(atom)) and bound.kind == ("max" if scale < 0 else "min"):
@@ -257,7 +251,7 @@ def by_each(task: Task, solve: Solver) -> Proof | None:
     return None
 
 
-def by_exponentiating(task: Task, solve: Solver) -> Proof | None:
+def by_exponentiating(task: DraftGoal, solve: Solve) -> Proof | None:
     """For the logarithm of a sum: compare the sum with an exponential, or use log x ≤ x − 1."""
     goal = relation(task.goal)
     if goal is None or goal.kind != "<=":
@@ -280,9 +274,9 @@ def by_exponentiating(task: Task, solve: Solver) -> Proof | None:
     return None
 
 
-def by_cauchy_schwarz(task: Task, solve: Solver) -> Proof | None:
+def by_cauchy_schwarz(task: DraftGoal, solve: Solve) -> Proof | None:
     """Read a summand as a product, perhaps with 1, and bound the sum by those of the squares."""
-    scope, index = task.variable(INT, "j", "s", "m")
+    scope, index = task.variable("integer", "j", "s", "m")
     for bound in filter(None, map(binding, atoms(task.goal))):
         summand = app(bound.function, index)
         for pair in filter(None, [(ONE, summand), operands(summand, "*")]):
@@ -294,12 +288,12 @@ def by_cauchy_schwarz(task: Task, solve: Solver) -> Proof | None:
     return None
 
 
-def by_log_of_product(task: Task, solve: Solver) -> Proof | None:
+def by_log_of_product(task: DraftGoal, solve: Solve) -> Proof | None:
     """Compare the logarithms of the sides, where one is a product of positive factors."""
     goal = relation(task.goal)
     if goal is None or goal.kind != "<=":
         return None
-    scope, index = task.variable(INT, "j", "s", "m")
+    scope, index = task.variable("integer", "j", "s", "m")
     logs, links = [], []
     for each in (goal.left, goal.right):
         bound = binding(each)
@@ -315,7 +309,7 @@ def by_log_of_product(task: Task, solve: Solver) -> Proof | None:
     return [*under(f"have {claim}", proof), *closing] if proof and closing else None
 
 
-def _through(task: Task, claim: str, proof: Proof | None, *reasons: str) -> Proof | None:
+def _through(task: DraftGoal, claim: str, proof: Proof | None, *reasons: str) -> Proof | None:
     """The proof of a claim, and then the goal from it."""
     if proof is None or not task.knowing(claim).first([by(*reasons)]):
         return None

@@ -1,21 +1,29 @@
 """One entry's own proof and obligations, with the results that they use still as hypotheses."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from proofcheck.certify.certificates import Offer
+from proofcheck.certify.statements import (
+    conclusion_term,
+    context_of,
+    declared_duties,
+    duties_of,
+    statement_term,
+)
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import Term, operands
-from proofcheck.language.declarations import ONE, ZERO
-from proofcheck.language.entries import Entry
-from proofcheck.language.plans import Line, plan_entry
+from proofcheck.program.entries import Entry, Library
+from proofcheck.program.memory import remembered
+from proofcheck.program.reading.proofs import ProofLine, proof_of
+from proofcheck.program.reading.reasons import Reasons, named_facts
+from proofcheck.program.writing import written
 from proofcheck.prover.algebra.outcomes import adapted
 from proofcheck.prover.logic import close, restate_back, unfold_head
-from proofcheck.prover.proofs.checker import LineOutcome, ProofChecker, Search
-from proofcheck.prover.proofs.citations import Place, Reasons
+from proofcheck.prover.proofs.checker import DutyOutcome, LineOutcome, ProofChecker, Search
 from proofcheck.prover.proofs.line_context import Prover
 from proofcheck.prover.subterms import order, right_of
-from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 
 
@@ -29,35 +37,44 @@ class Attempt:
 
     @cached_property
     def sound(self) -> bool:
-        is_open = isinstance(self.entry.source, tree.Define) and ex.has_hole(self.entry.source.body)
         stated = self.theorem is not None or self.entry.opened is None
-        return stated and not is_open and self.checker.sound
+        return stated and not self.entry.is_open and self.checker.sound
 
     @cached_property
     def _by_statement(self) -> dict[Term, Entry]:
         cited = [each.entry for line in self.checker.lines for each in line.line.resolved.results]
         offered = [*self.checker.offered, *self.entry.standing, *cited]
-        return {each.statement: each for each in offered}
+        return {statement_term(each): each for each in offered}
 
     def results_behind(self, theorem: Theorem) -> list[Entry]:
         """The results whose statements are among the theorem's hypotheses."""
-        library = self.entry.library.by_statement
+        library = _by_statement(self.entry.library)
         closed = sorted((each for each in theorem.hypotheses if not each.free), key=order)
         found = (self._by_statement.get(each) or library.get(each) for each in closed)
         return [each for each in found if each]
 
+    @property
+    def theorems(self) -> list[Theorem]:
+        """Those of its lines and their obligations."""
+        outcomes: list[LineOutcome | DutyOutcome] = [*self.checker.lines, *self.checker.duties]
+        return [each.theorem for each in outcomes if each.theorem]
+
     @cached_property
     def uses(self) -> tuple[Entry, ...]:
-        theorems = (each.theorem for each in self.checker.lines)
-        used = [
-            e for each in (*theorems, *self.obligations) if each for e in self.results_behind(each)
-        ]
-        ranked = sorted(set(used), key=lambda each: (each.position.file, each.number))
+        used = {each for theorem in self.theorems for each in self.results_behind(theorem)}
+        ranked = sorted(used, key=lambda each: (each.position.file, each.number))
         return tuple(dict.fromkeys([*self.entry.requires, *ranked]))
 
-    @property
-    def obligations(self) -> Iterator[Theorem | None]:
-        return (each.theorem for each in self.checker.needs)
+    @cached_property
+    def offer(self) -> Offer:
+        wanted = {each.obligation.term for each in duties_of(self.entry)}
+        shown = (*self.checker.target_duties, *(each.theorem for each in self.checker.duties))
+        return Offer(self.theorem, [e for e in shown if e and e.statement in wanted], self.uses)
+
+
+@remembered
+def _by_statement(library: Library) -> dict[Term, Entry]:
+    return {statement_term(entry): entry for entry in reversed(list(library.entries.values()))}
 
 
 def attempt_entry(prover: Prover, entry: Entry, search: Search | None) -> Attempt:
@@ -72,7 +89,7 @@ def attempt_entry(prover: Prover, entry: Entry, search: Search | None) -> Attemp
 
 def _helpers(entry: Entry) -> list[Entry]:
     """Later results that do not take for granted what the entry says."""
-    later = entry.module.entries[entry.number + 1 :]
+    later = entry.program.entries[entry.number + 1 :]
     lemmas = [each for each in later if isinstance(each.source, tree.Lemma)]
     if entry.opened:
         return [each for each in lemmas if not each.scope.settled]
@@ -86,21 +103,18 @@ def _attempt(
     checker.offered += helpers
     theorem = None
     if isinstance(entry.source, tree.Lemma) and not entry.granted:
-        theorem = checker.goal(plan_entry(entry))
-    elif entry.kind == "definition" and entry.opened:
-        theorem = _distribution(checker, entry.opened.target.term)
-    for scope, need in entry.premises:
-        checker.defined(scope, [need], entry.position)
-    checker.defined(entry.scope, entry.obligations, entry.position)
-    return Attempt(entry, checker, theorem and close(theorem, entry.context))
+        theorem = checker.goal(proof_of(entry))
+    elif entry.process:
+        theorem = _distribution(checker, conclusion_term(entry))
+    checker.defined(declared_duties(entry), entry.position)
+    return Attempt(entry, checker, theorem and close(theorem, context_of(entry)))
 
 
 def _distribution(checker: ProofChecker, goal: Term) -> Theorem | None:
     """That the draw is from a distribution, and from one that the past determines."""
     entry = checker.entry
     scope = entry.scope
-    named = tuple(each.term for each in scope.hypotheses if each.name)
-    reasons = Reasons(facts=named, methods=frozenset(["definition"]))
+    reasons = named_facts(scope.hypotheses) | Reasons(methods=frozenset(["definition"]))
     opened = unfold_head(goal)
 
     def job() -> Theorem | None:
@@ -113,10 +127,8 @@ def _distribution(checker: ProofChecker, goal: Term) -> Theorem | None:
         return restate_back(opened, checker.file.entails(parts, right_of(opened)))
 
     assert entry.opened is not None
-    place = Place(entry, scope, {}, distribution_text(entry))
-    line = Line(
-        "goal", entry.position, entry.position, place.text, place, entry.opened.target, (), reasons
-    )
+    at, form = entry.position, entry.opened.target
+    line = ProofLine("goal", at, at, written(form), entry, scope, form, (), reasons)
     checker.lines.append(LineOutcome(line, *checker.persisted(job, entry.position)))
     return checker.lines[-1].theorem
 
@@ -124,17 +136,3 @@ def _distribution(checker: ProofChecker, goal: Term) -> Theorem | None:
 def _conjuncts(statement: Term) -> list[Term]:
     parts = operands(statement, "and")
     return [each for part in parts for each in _conjuncts(part)] if parts else [statement]
-
-
-def distribution_text(entry: Entry) -> ex.Expr:
-    """`(P[t,i] >= 0 for i in 1..k) and sum(P[t,i] for i in 1..k) = 1 for t in 1..n`"""
-    algorithm = entry.source
-    assert isinstance(algorithm, tree.Algorithm)
-    name = next(line.distribution for line in algorithm.lines if isinstance(line, tree.Draw))
-    line = next(e for e in algorithm.lines if e.name == name and not isinstance(e, tree.Draw))
-    rounds = algorithm.binders[0]
-    actions = next(binder for binder in algorithm.binders if binder.name == line.indices[0])
-    value = ex.Index(name, (ex.Name(rounds.name), ex.Name(actions.name)))
-    nonnegative = ex.ForAll(ex.Compare((value, ZERO), (">=",)), (actions,))
-    total = ex.Compare((ex.Big("sum", value, (actions,)), ONE), ("=",))
-    return ex.ForAll(ex.Logic("and", nonnegative, total), (rounds,))

@@ -3,40 +3,43 @@
 Each line takes the lines before it as hypotheses, so that one failure hides no other.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from proofcheck import kernel
-from proofcheck.kernel import KernelError, Theorem
+from proofcheck.certify.denotations import TRANSLATOR, term_of
+from proofcheck.certify.shapes import OUTCOME, W, offset
+from proofcheck.certify.statements import Duty, premise_duties
+from proofcheck.kernel import Theorem
 from proofcheck.kernel.solver import LimitReached
-from proofcheck.kernel.terms import Term, Var, operands
-from proofcheck.language import plans
-from proofcheck.language.elaborate import guarded
-from proofcheck.language.entries import Entry
-from proofcheck.language.scope import Need, Scope, W
+from proofcheck.kernel.terms import Declined, Term, Var, operands
+from proofcheck.program.entries import Entry
+from proofcheck.program.reading.proofs import LINK, Block, Calculation, Goal, ProofLine
+from proofcheck.program.reading.reasons import Reasons, named_facts
+from proofcheck.program.scope import Scope
 from proofcheck.prover.algebra.side import side
 from proofcheck.prover.budget import FIRST_WORK, LINE_WORK, GaveUp, OutOfWork
 from proofcheck.prover.context import Context
 from proofcheck.prover.logic import apply, close, cut
-from proofcheck.prover.proofs.citations import Reasons
+from proofcheck.prover.proofs.citations import Principle, fact_term, meaning_of, principle_of
 from proofcheck.prover.proofs.line_context import Prover, attempt, local_context
 from proofcheck.prover.proofs.quick_refute import plainly_false
-from proofcheck.prover.subterms import OUTCOME
 from proofcheck.prover.tactics import induction
 from proofcheck.prover.tactics.derivative import Stuck
 from proofcheck.prover.tactics.prove import FULL, LIGHT, Effort
 from proofcheck.syntax.errors import Position
 
-Trouble = Stuck | GaveUp | OutOfWork | LimitReached | KernelError | RecursionError
-TROUBLES = (Stuck, GaveUp, OutOfWork, LimitReached, KernelError, RecursionError)
+# Any other `KernelError` is a fault of the checker, and is never passed off as "undecided".
+Trouble = Stuck | GaveUp | OutOfWork | LimitReached | Declined | RecursionError
+TROUBLES = (Stuck, GaveUp, OutOfWork, LimitReached, Declined, RecursionError)
 
 
 @dataclass(frozen=True)
 class LineOutcome:
     """`found` is the text of the proof that `by auto` found."""
 
-    line: plans.Line
+    line: ProofLine
     theorem: Theorem | None
     trouble: Trouble | None = None
     found: str | None = None
@@ -44,14 +47,13 @@ class LineOutcome:
 
 
 @dataclass(frozen=True)
-class NeedOutcome:
+class DutyOutcome:
     """`claim_at` is the position of the statement or link whose text raised the obligation.
 
     One that is `hard` took more than the quick prover.
     """
 
-    need: Need
-    scope: Scope
+    duty: Duty
     claim_at: Position
     theorem: Theorem | None
     trouble: Trouble | None = None
@@ -59,7 +61,7 @@ class NeedOutcome:
 
 
 # Finds a proof for a line that says `by auto`, checking its candidates with the checker's `branch`.
-Search = Callable[["ProofChecker", plans.Line], tuple["ProofChecker", Theorem, str] | None]
+Search = Callable[["ProofChecker", ProofLine], tuple["ProofChecker", Theorem, str] | None]
 
 
 @dataclass
@@ -75,24 +77,26 @@ class ProofChecker:
     efforts: Sequence[Effort] = FULL
     stop_early: bool = False
     lines: list[LineOutcome] = field(default_factory=list)
-    needs: list[NeedOutcome] = field(default_factory=list)
+    duties: list[DutyOutcome] = field(default_factory=list)
     # Results that were put before the automation, other than those that `lines` cite.
     offered: list[Entry] = field(default_factory=list)
+    # The obligations of the last goal's target, from its hypotheses alone.
+    target_duties: list[Theorem] = field(default_factory=list)
 
     @property
     def sound(self) -> bool:
         """Whether every line and obligation so far is a theorem."""
-        outcomes: list[LineOutcome | NeedOutcome] = [*self.lines, *self.needs]
+        outcomes: list[LineOutcome | DutyOutcome] = [*self.lines, *self.duties]
         return all(each.theorem for each in outcomes)
 
     @property
     def _past_a_hole(self) -> bool:
-        return any(each.line.meaning is None for each in self.lines)
+        return any(each.line.form is None for each in self.lines)
 
     def branch(self, work: int, efforts: Sequence[Effort] = FULL) -> "ProofChecker":
         """A checker for trying something out, which stops at its first failure."""
         return replace(
-            self, search=None, work=work, efforts=efforts, stop_early=True, lines=[], needs=[]
+            self, search=None, work=work, efforts=efforts, stop_early=True, lines=[], duties=[]
         )
 
     def context(self, scope: Scope) -> Context:
@@ -119,116 +123,132 @@ class ProofChecker:
             return theorem, trouble
         return self.tried(job)
 
-    def prove(self, scope: Scope, goal: Term, reasons: Reasons) -> Theorem | None:
-        return attempt(self.context(scope), self.entry, scope, goal, reasons, self.efforts)
+    def prove(
+        self, scope: Scope, goal: Term, reasons: Reasons, obligations: Sequence[Theorem] = ()
+    ) -> Theorem | None:
+        context = self.context(scope)
+        return attempt(context, self.entry, scope, goal, reasons, self.efforts, obligations)
 
-    def goal(self, goal: plans.Goal) -> Theorem | None:
+    def goal(self, goal: Goal) -> Theorem | None:
         """The goal's statement. If a line fails, the rest are still checked."""
-        self.hints |= _cited_results(goal.block)
-        introduced = goal.opened.introduced
-        for count, each in enumerate(goal.opened.introductions):
-            self.defined(goal.outer, guarded(each.needs, *introduced[:count]), goal.position)
-        theorem = self._block(goal.block)
-        if theorem is None:
+        cited = (each for line in goal.block.lines() for each in line.resolved.results)
+        hints = (*self.hints.results, *(each for each in cited if not each.values))
+        self.hints = Reasons(results=tuple({each.entry: each for each in hints}.values()))
+        self.defined(premise_duties(goal.outer, goal.opened), goal.position)
+        shown = self._block(goal.block)
+        if not shown:
             return None
 
-        def joined(target: Theorem = theorem) -> Theorem:
-            return close(
-                self._induct(goal.induction, target) if goal.induction else target, introduced
-            )
+        def joined() -> Theorem:
+            target, *duties = shown
+            if goal.hypothesis and goal.hypothesis.induction:
+                target, earlier = self._induct(principle_of(goal.hypothesis.induction), target)
+                duties = [cut(each, [earlier]) for each in duties]
+            self.target_duties = duties
+            return close(target, [fact_term(each) for each in goal.opened.introductions])
 
         return self._joined(goal.block.closing, joined)
 
-    def _joined(self, line: plans.Line, job: Callable[[], Theorem]) -> Theorem | None:
+    def _joined(self, line: ProofLine, job: Callable[[], Theorem]) -> Theorem | None:
         theorem, trouble = self.tried(job)
         if theorem is None:
             self.lines.append(LineOutcome(line, None, trouble))
         return theorem
 
-    def _induct(self, plan: plans.Induction, target: Theorem) -> Theorem:
+    def _induct(self, plan: Principle, target: Theorem) -> tuple[Theorem, Theorem]:
+        """The target and the induction hypothesis, now without that hypothesis."""
         step = close(target, [plan.variable, plan.hypothesis, *plan.reverted])
         always = induction.conclude(self.file, plan.claim, step, plan.start, plan.downward)
         again = (each if isinstance(each, Var) else kernel.assume(each) for each in plan.reverted)
-        return apply(always, plan.variable, *again)
+        earlier = apply(always, offset(plan.variable, 1 if plan.downward else -1))
+        past_the_start = operands(plan.hypothesis, "->")[0]
+        return apply(always, plan.variable, *again), kernel.discharge(past_the_start, earlier)
 
-    def _block(self, block: plans.Block) -> Theorem | None:
+    def _block(self, block: Block) -> list[Theorem]:
+        """The target and then those of its obligations that are shown; nothing if a line fails."""
         proved: list[Theorem | None] = []
         for step in block.steps:
             match step:
-                case plans.Have():
-                    proved.append(self.goal(step.goal))
-                case plans.Chain():
+                case Goal():
+                    proved.append(self.goal(step))
+                case Calculation():
                     proved += self._chain(step)
-                case plans.Line():
-                    proved.append(self.line(step))
+                case ProofLine():
+                    proved += self.line(step) or [None]
         if block.cases:
-            theorem = self._cases(block)
+            shown = self._cases(block)
         elif self._past_a_hole and not block.closing.reasons and None in proved:
-            return None  # The steps that would lead to the goal are not written yet.
+            return []  # The steps that would lead to the goal are not written yet.
         else:
-            theorem = self.line(block.closing)
-        if theorem is None or None in proved:
-            return None
-        return cut(theorem, filter(None, reversed(proved)))
+            shown = self.line(block.closing)
+        return [] if None in proved else [cut(e, filter(None, reversed(proved))) for e in shown]
 
-    def _cases(self, block: plans.Block) -> Theorem | None:
+    def _cases(self, block: Block) -> list[Theorem]:
         cover = block.closing
         for case in block.cases:
-            self.defined(cover.place.scope, case.condition.needs, cover.claim_at)
-        covered = self.line(cover)
-        proved = [(case.condition.term, self._block(case.block)) for case in block.cases]
-        facts = [kernel.discharge(condition, each) for condition, each in proved if each]
-        if covered is None or len(facts) < len(proved):
-            return None
-        target = operands(facts[0].statement, "->")[1]
-        return self._joined(cover, lambda: self.file.entails([covered, *facts], target))
+            obligations = TRANSLATOR.meaning(case.condition.form).obligations
+            self.defined([Duty(cover.scope, each) for each in obligations], cover.claim_at)
+        covered = self.line(cover)[:1]
+        conditions = [fact_term(case.condition) for case in block.cases]
+        branches = [self._block(case.block) for case in block.cases]
+        if not covered or not all(branches):
+            return []
 
-    def _chain(self, chain: plans.Chain) -> list[Theorem | None]:
-        proved = [self.line(link) for link in chain.links]
-        links = [each for each in proved if each]
-        if len(links) < len(proved):
+        def in_every_case(theorems: Sequence[Theorem]) -> Theorem:
+            facts = map(kernel.discharge, conditions, theorems)
+            return self.file.entails([*covered, *facts], theorems[0].statement)
+
+        is_complete = len(set(map(len, branches))) == 1
+        columns = list(zip(*branches, strict=False))[: None if is_complete else 1]
+        joined = [self._joined(cover, partial(in_every_case, each)) for each in columns]
+        return [] if None in joined else [each for each in joined if each]
+
+    def _chain(self, chain: Calculation) -> list[Theorem | None]:
+        links = [theorem for link in chain.links for theorem in self.line(link)[:1]]
+        if len(links) < len(chain.links):
             return [None]
-        if (conclusion := chain.conclusion) is not None:
-            proved.append(
-                self._joined(chain.links[-1], lambda: self.file.entails(links, conclusion))
-            )
-        return [each and close(each, chain.introduced) for each in proved]
+        proved: list[Theorem | None] = [*links]
+        if chain.conclusion is not None:
+            joining = partial(self.file.entails, links, term_of(chain.conclusion))
+            proved.append(self._joined(chain.links[-1], joining))
+        introduced = [fact_term(each) for each in chain.introductions]
+        return [each and close(each, introduced) for each in proved]
 
-    def line(self, line: plans.Line) -> Theorem | None:
-        meaning, scope = line.meaning, line.place.scope
+    def line(self, line: ProofLine) -> list[Theorem]:
+        """The line and then those of its obligations that are shown; nothing if it fails."""
         if self.stop_early and not self.sound:
-            return None
-        count = len(self.needs)
-        if meaning is not None:
-            self.defined(scope, meaning.needs, line.claim_at, line.resolved)
+            return []
+        obligations = meaning_of(line).obligations if line.form else ()
+        duties = [Duty(line.scope, each) for each in obligations]
+        outcomes = self.defined(duties, line.claim_at, line.resolved)
         # A denominator that took some work to show nonzero can then be cancelled.
-        shown = tuple(each.theorem for each in self.needs[count:] if each.theorem and each.hard)
-        line = replace(line, resolved=replace(line.resolved, obligations=shown))
-        if meaning is None or "?" in line.resolved.methods:
+        hard = [each.theorem for each in outcomes if each.theorem and each.hard]
+        if line.form is None or "?" in line.resolved.methods:
             outcome = LineOutcome(line, None)
         elif self._past_a_hole:
             # It may well rest on what is not written yet, so it gets one cheap try and no blame.
             branch = self.branch(self.work // 10, LIGHT[:2])
-            theorem, _ = branch.tried(lambda: branch._directly(line, meaning.term))
+            theorem, _ = branch.tried(partial(branch._directly, line, hard))
             outcome = LineOutcome(line, theorem, after_hole=theorem is None)
         elif "auto" in line.resolved.methods:
             outcome = self._searched(line)
         else:
-            job = partial(self._directly, line, meaning.term)
+            job = partial(self._directly, line, hard)
             outcome = LineOutcome(line, *self.persisted(job, line.claim_at))
         self.lines.append(outcome)
-        return outcome.theorem
+        defined = [each.theorem for each in outcomes if each.theorem]
+        return [outcome.theorem, *defined] if outcome.theorem else []
 
-    def _directly(self, line: plans.Line, goal: Term) -> Theorem | None:
-        scope = line.place.scope
-        if line.kind == "goal" and any(each.name == plans.LINK for each in scope.hypotheses):
+    def _directly(self, line: ProofLine, obligations: Sequence[Theorem]) -> Theorem | None:
+        scope, goal = line.scope, meaning_of(line).term
+        if line.kind == "goal" and any(each.name == LINK for each in scope.hypotheses):
             # Usually the goal is just the chain's conclusion, and nothing need be rewritten.
-            usable = [h.term for h in scope.hypotheses if not h.name or h.name == plans.LINK]
+            usable = [fact_term(each) for each in scope.hypotheses if each.name in (None, LINK)]
             if found := self.file.smt([_at_this_outcome(each) for each in usable], goal):
                 return found
-        return self.prove(scope, goal, line.resolved)
+        return self.prove(scope, goal, line.resolved, obligations)
 
-    def _searched(self, line: plans.Line) -> LineOutcome:
+    def _searched(self, line: ProofLine) -> LineOutcome:
         try:
             found = self.search(self, line) if self.search else None
         except LimitReached as trouble:
@@ -236,36 +256,32 @@ class ProofChecker:
         if found is None:
             return LineOutcome(line, None)
         branch, theorem, text = found
-        self.needs += branch.needs
+        self.duties += branch.duties
         self.offered += [each.entry for done in branch.lines for each in done.line.resolved.results]
         return LineOutcome(line, theorem, found=text)
 
     def defined(
-        self,
-        scope: Scope,
-        needs: Sequence[Need],
-        claim_at: Position,
-        reasons: Reasons | None = None,
-    ) -> None:
+        self, duties: Sequence[Duty], claim_at: Position, reasons: Reasons | None = None
+    ) -> list[DutyOutcome]:
         """Discharge definedness obligations, from everything in sight and any definition."""
-        named = tuple(each.term for each in scope.hypotheses if each.name)
-        helps = Reasons(facts=named, methods=frozenset(["definition"]))
-        own = replace(reasons or Reasons(), derivatives=())
-        for need in needs:
-            if any(each.need.term is need.term and not each.theorem for each in self.needs):
+        count = len(self.duties)
+        more = replace(reasons or Reasons(), derivatives=()) | self.hints
+        for duty in duties:
+            goal = duty.obligation.term
+            if any(e.duty.obligation.term is goal and not e.theorem for e in self.duties):
                 continue
-
-            evident, _ = self.tried(partial(self._evident, scope, need.term))
+            evident, _ = self.tried(partial(self._evident, duty.scope, goal))
             if evident:
-                self.needs.append(NeedOutcome(need, scope, claim_at, evident))
+                self.duties.append(DutyOutcome(duty, claim_at, evident))
                 continue
+            theorem, trouble = self.persisted(partial(self._defined, duty, more), claim_at)
+            self.duties.append(DutyOutcome(duty, claim_at, theorem, trouble, hard=True))
+        return self.duties[count:]
 
-            def job(goal: Term = need.term) -> Theorem | None:
-                found, more = self.prove(scope, goal, helps), own | self.hints
-                return found or (self.prove(scope, goal, helps | more) if more.results else None)
-
-            theorem, trouble = self.persisted(job, claim_at)
-            self.needs.append(NeedOutcome(need, scope, claim_at, theorem, trouble, hard=True))
+    def _defined(self, duty: Duty, more: Reasons) -> Theorem | None:
+        helps = named_facts(duty.scope.hypotheses) | Reasons(methods=frozenset(["definition"]))
+        prove = partial(self.prove, duty.scope, duty.obligation.term)
+        return prove(helps) or (prove(helps | more) if more.results else None)
 
     def _evident(self, scope: Scope, goal: Term) -> Theorem | None:
         return side(self.context(scope), goal)
@@ -275,20 +291,3 @@ def _at_this_outcome(statement: Term) -> Theorem:
     fact = kernel.assume(statement)
     predicate = operands(statement, "forall")
     return apply(fact, W) if predicate and predicate[0].type.argument is OUTCOME else fact
-
-
-def lines_of(block: plans.Block) -> Iterator[plans.Line]:
-    for step in block.steps:
-        match step:
-            case plans.Have():
-                yield from lines_of(step.goal.block)
-            case plans.Chain():
-                yield from step.links
-    for case in block.cases:
-        yield from lines_of(case.block)
-    yield block.closing
-
-
-def _cited_results(block: plans.Block) -> Reasons:
-    cited = (each for line in lines_of(block) for each in line.resolved.results)
-    return Reasons(results=tuple({each.entry: each for each in cited if not each.values}.values()))

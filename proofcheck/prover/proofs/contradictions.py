@@ -1,85 +1,146 @@
-"""Looks for a contradiction among a result's hypotheses, from which anything would follow."""
+"""Asks whether a result's hypotheses can all hold. If they cannot, anything follows from them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice, product
 
 from proofcheck import kernel
-from proofcheck.checking.results import Failure, Result
+from proofcheck.certify.denotations import term_of
+from proofcheck.certify.shapes import OUTCOME, W, arguments, constants, relation
 from proofcheck.kernel import Theorem
-from proofcheck.kernel.terms import INT, Term, app, num, op
-from proofcheck.language.declarations import ONE, ZERO
-from proofcheck.language.readback import read_back
-from proofcheck.language.scope import Scope, W
+from proofcheck.kernel.smt import script
+from proofcheck.kernel.solver import LimitReached, Solver
+from proofcheck.kernel.terms import BOOL, INT, Term, Type, app, lam, num, op, substitute, var
+from proofcheck.program import forms as fm
+from proofcheck.program.claims import ResolvedClaim, statement_claim
+from proofcheck.program.entries import Entry
+from proofcheck.program.reading.proofs import proof_of
+from proofcheck.program.scope import Hypothesis, Scope
+from proofcheck.program.symbols import Quantity, Variable
 from proofcheck.prover.algebra.matching import range_ends, unknowns
 from proofcheck.prover.algebra.outcomes import forget
 from proofcheck.prover.algebra.polynomials import expand
 from proofcheck.prover.algebra.side import settle
+from proofcheck.prover.budget import LINEAR_RLIMIT
 from proofcheck.prover.context import Context
 from proofcheck.prover.facts import clauses_of
 from proofcheck.prover.logic import apply, restate
 from proofcheck.prover.proofs.checker import ProofChecker
-from proofcheck.prover.subterms import (
-    FALSE,
-    OUTCOME,
-    arguments,
-    atoms,
-    comparisons,
-    constant_name,
-    is_quantified,
-    relation,
-)
+from proofcheck.prover.proofs.citations import fact_term
+from proofcheck.prover.subterms import FALSE, atoms, comparisons, is_quantified, order
 from proofcheck.prover.tactics.prove import DIRECT, prove_line
 from proofcheck.prover.tactics.readings import unfolding_choices
-from proofcheck.refute.search import find_counterexample
-from proofcheck.syntax import expressions as ex
-from proofcheck.syntax.printer import show
+from proofcheck.refute.search import find_witness
 
 WORK = 6_000
+# Of the search for an instance: at first, and again once no contradiction has been found.
+EFFORTS = (0.05, 0.5)
+MOST_ROUNDS = 3
+
+
+@dataclass(frozen=True)
+class Emptiness:
+    """No values were found that meet the hypotheses. Those in `clash` are shown to have none."""
+
+    clash: tuple[Hypothesis, ...] = ()
 
 
 class Consistency:
     """Remembers its answers, since most results of a file have the same hypotheses."""
 
     def __init__(self) -> None:
-        self._answers: dict[tuple[Term, ...], Theorem | None] = {}
+        self._instances: dict[tuple[tuple[Term, ...], float], bool] = {}
+        self._clashes: list[set[Term]] = []
 
-    def failure(self, checker: ProofChecker, result: Result) -> Failure | None:
-        assert checker.entry.opened is not None
-        scope = checker.entry.opened.scope
-        stated = (each.term for each in scope.hypotheses)
-        hypotheses = tuple(each for each in stated if constant_name(each) != "is_possible")
-        if hypotheses not in self._answers:
-            self._answers[hypotheses] = _contradiction(checker.branch(WORK), hypotheses, result)
-        falsehood = self._answers[hypotheses]
-        if falsehood is None:
+    def emptiness(self, checker: ProofChecker, is_proved: bool) -> Emptiness | None:
+        """None if the hypotheses can hold. The lines of a result that `is_proved` are evidence."""
+        entry = checker.entry
+        assert entry.opened is not None
+        stated = {fact_term(e): e for e in entry.opened.scope.hypotheses if e.role != "possible"}
+        checker, hypotheses = checker.branch(WORK), tuple(stated)
+        if self._has_instance(checker, hypotheses, EFFORTS[0]):
             return None
-        clash = [show(read_back(scope, e)) for e in hypotheses if e in falsehood.hypotheses]
-        message = "the hypotheses are contradictory, so anything would follow from them."
-        return Failure("contradictory", result.position, result.statement, message, tuple(clash))
+        clash = next((each for each in self._clashes if each <= stated.keys()), None)
+        if clash is None:
+            shown = _established(entry) if is_proved else []
+            if falsehood := _contradiction(checker, hypotheses, shown):
+                by_lines = not falsehood.hypotheses.isdisjoint(shown)
+                clash = {each for each in hypotheses if by_lines or each in falsehood.hypotheses}
+                self._clashes.append(clash)
+        if clash is not None:
+            return Emptiness(tuple(stated[each] for each in hypotheses if each in clash))
+        return None if self._has_instance(checker, hypotheses, EFFORTS[1]) else Emptiness()
+
+    def _has_instance(
+        self, checker: ProofChecker, hypotheses: tuple[Term, ...], effort: float
+    ) -> bool:
+        if (hypotheses, effort) not in self._instances:
+            claim, solver = statement_claim(checker.entry), checker.prover.solver
+            assert claim is not None
+            if all(map(_is_linear, hypotheses)):
+                found = not hypotheses or _is_satisfiable(hypotheses, solver)
+            else:
+                found = find_witness(claim.denied(), solver, effort) is not None
+                found = found or (_has_functions(claim) and _assumed_at_one(checker))
+            self._instances[hypotheses, effort] = found
+        return self._instances[hypotheses, effort]
+
+
+def _is_satisfiable(hypotheses: Sequence[Term], solver: Solver) -> bool:
+    """Of linear arithmetic in plain variables, Z3's model is an instance."""
+    problem = script(hypotheses, FALSE, "linear")
+    limited = f"(set-option :rlimit {LINEAR_RLIMIT})(check-sat)(set-option :rlimit 0)"
+    try:
+        return solver.solve(problem + limited, isolated=False).strip() == "sat"
+    except LimitReached:
+        return False
+
+
+def _has_functions(claim: ResolvedClaim) -> bool:
+    """The search for values does not choose functions or outcomes."""
+    variables = (*claim.givens, *(each.variable for each in claim.binders))
+    return any(isinstance(each, Variable) and not each.is_numeric for each in variables)
+
+
+def _assumed_at_one(checker: ProofChecker) -> bool:
+    """Whether all that is assumed is proved where each number and each function's value is 1."""
+
+    def one(type: Type) -> Term:
+        if type.argument and type.result:
+            return lam(var("argument", type.argument), one(type.result))
+        return op("=", one(INT), one(INT)) if type is BOOL else num(1, type)
+
+    assumed = [fact_term(each) for each in checker.entry.scope.hypotheses]
+    goals = (substitute(each, {v: one(v.type) for v in each.free}) for each in assumed)
+    blank = checker.file.blank()
+    jobs = (partial(prove_line, blank, e, (), sorted(constants(e), key=order), True) for e in goals)
+    return bool(assumed) and all(checker.tried(job)[0] for job in jobs)
+
+
+def _established(entry: Entry) -> list[Term]:
+    """What the proof has shown to follow from the hypotheses: its lines, and its target."""
+    goal = proof_of(entry)
+    lines = (each for each in goal.block.closing.scope.hypotheses if each.role == "shown")
+    return [term_of(goal.opened.target), *map(fact_term, lines)]
 
 
 def _contradiction(
-    checker: ProofChecker, hypotheses: Sequence[Term], result: Result
+    checker: ProofChecker, hypotheses: Sequence[Term], shown: Sequence[Term]
 ) -> Theorem | None:
-    facts = [kernel.assume(each) for each in hypotheses]
-    blank = checker.file.blank()
-    found, _ = checker.tried(lambda: blank.smt(facts, FALSE))
-    if found or all(map(_is_linear, hypotheses)):
-        return found
-    assert result.claim is not None and checker.entry.opened is not None
-    # Values at which the hypotheses hold and a falsehood fails show that there is nothing to find.
-    falsehood = replace(result.claim, statement=ex.Compare((ZERO, ONE), ("=",)))
-    if find_counterexample(falsehood, checker.prover.solver, effort=0.05):
-        return None
-    scope = checker.entry.opened.scope
+    assert checker.entry.opened is not None
+    facts, blank = [kernel.assume(each) for each in hypotheses], checker.file.blank()
+    everything = [*facts, *map(kernel.assume, shown)]
     jobs = [
+        partial(blank.smt, facts, FALSE),
         partial(prove_line, blank, FALSE, facts, efforts=DIRECT),
-        partial(_across_outcomes, blank, scope, facts),
+        partial(_across_outcomes, blank, checker.entry.opened.scope, facts),
+        *(partial(_against, blank, fact, facts) for fact in reversed(facts)),
+        partial(blank.smt, everything, FALSE),
+        partial(prove_line, checker.file, FALSE, everything, efforts=DIRECT),
     ]
-    jobs += [partial(_against, blank, fact, facts) for fact in reversed(facts)]
-    return next(filter(None, (checker.tried(job)[0] for job in jobs)), None)
+    found = (checker.tried(job)[0] for job in (jobs if shown else jobs[:-2]))
+    return next(filter(None, found), None)
 
 
 def _is_linear(hypothesis: Term) -> bool:
@@ -120,13 +181,17 @@ def _samples(context: Context, fact: Theorem, outcome: Term = W) -> Iterator[The
 
 
 def _across_outcomes(blank: Context, scope: Scope, facts: Sequence[Theorem]) -> Theorem | None:
-    """An adversary that is assumed to answer this round's action must differ from itself."""
+    """An assumption is about every outcome, so it must hold whichever action a round draws."""
     if scope.process is None or scope.process.action is None:
         return None
-    context = blank.knowing(facts)
-    seen = []
-    for action in (1, 2):
-        changed = app(context.constant("put_action"), W, num(1, INT), num(action, INT))
+    uses = (part for each in scope.hypotheses for part in fm.walk(each.form))
+    named = (
+        e.arguments[0] for e in uses if isinstance(e, fm.Use) and isinstance(e.symbol, Quantity)
+    )
+    rounds = dict.fromkeys([fm.ONE, *(each for each in named if each.free <= set(scope.givens))])
+    context, seen = blank.knowing(facts), []
+    for round_, action in product(list(rounds)[:MOST_ROUNDS], (1, 2)):
+        changed = app(context.constant("put_action"), W, term_of(round_), num(action, INT))
         for fact in facts:
             for instance in _samples(context, fact, changed):
                 seen.append(restate(forget(context, instance.statement, changed), instance))

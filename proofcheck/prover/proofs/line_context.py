@@ -6,21 +6,27 @@ from functools import partial
 from itertools import takewhile
 
 from proofcheck import kernel
+from proofcheck.certify.denotations import TRANSLATOR, defined_constants, term_of
+from proofcheck.certify.shapes import variable_of
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.solver import Solver
 from proofcheck.kernel.terms import Const, Term, operands
-from proofcheck.language.entries import Entry, Module
-from proofcheck.language.modules import library_modules
-from proofcheck.language.scope import Recipe, Scope
+from proofcheck.program.entries import Entry, Library, Program
+from proofcheck.program.loading import library_programs
+from proofcheck.program.memory import remembered
+from proofcheck.program.reading.reasons import Citation, Reasons
+from proofcheck.program.scope import Scope
+from proofcheck.program.symbols import Definition, Quantity
 from proofcheck.prover.algebra.matching import Targets, instances, unknowns
 from proofcheck.prover.algebra.rewriting import rewriting
 from proofcheck.prover.algebra.side import settle
 from proofcheck.prover.budget import LINE_WORK, Budget
 from proofcheck.prover.context import Context, ProverState
-from proofcheck.prover.facts import Definition
+from proofcheck.prover.facts import Unfolding
 from proofcheck.prover.logic import apply
-from proofcheck.prover.proofs.citations import Citation, Reasons, cited_facts, facts_of
-from proofcheck.prover.tactics.derivative import by_derivative
+from proofcheck.prover.proofs.citations import assumed, cited_facts, fact_term, facts_of
+from proofcheck.prover.proofs.unfolding import constant_of, unfolding_of
+from proofcheck.prover.tactics.derivative import Differentiation, by_derivative
 from proofcheck.prover.tactics.prove import Effort, prove_line
 from proofcheck.prover.tactics.readings import unfolding_choices
 
@@ -36,20 +42,17 @@ class Prover:
 
     def __init__(self, solver: Solver) -> None:
         self.solver, self.seconds = solver, solver.seconds
-        foundation = library_modules()[-1].scope
-        self._foundation = foundation.recipes
-        self._laws = {
-            e.name: e.assumed for each in library_modules() for e in each.by_name.values()
-        }
+        self._foundation = set(library_programs()[-1].defined)
+        self._laws = {e.name: assumed(e) for each in library_programs() for e in each.entries}
         # Two files can define one constant, and write its equations in different terms.
-        self._definitions: dict[Recipe, Definition] = {}
+        self._unfoldings: dict[Definition | Quantity, Unfolding] = {}
         self._files: dict[Hashable, Context] = {}
         self._earlier_work = 0
-        self._state = ProverState(solver, Budget(solver.seconds), foundation.vocabulary)
+        self._state = ProverState(solver, Budget(solver.seconds))
 
     def forget_files(self) -> None:
         self._files.clear()
-        self._definitions = {r: d for r, d in self._definitions.items() if self._is_foundation(r)}
+        self._unfoldings = {s: each for s, each in self._unfoldings.items() if each.foundation}
 
     def allow(self, work: int = LINE_WORK) -> None:
         """Start a new line's budget."""
@@ -61,34 +64,31 @@ class Prover:
         """All the work that has been done here."""
         return self._earlier_work + self._state.budget.spent
 
-    def _definition(self, module: Module, constant: Const) -> Definition | None:
-        recipe = module.scope.recipes.get(constant)
-        if recipe is None:
+    def _unfolding(self, program: Program, constant: Const) -> Unfolding | None:
+        symbol = defined_constants(program).get(constant)
+        if symbol is None:
             return None
-        if recipe not in self._definitions:
+        if symbol not in self._unfoldings:
             # What a line may do must not depend on whether it is the first to need this.
             budget, self._state.budget = self._state.budget, Budget(self.seconds)
             try:
-                derived = recipe.derive(self._blank(module, self._laws))
+                derived = unfolding_of(symbol, self._blank(program, self._laws))
             finally:
                 self._state.budget = budget
-            self._definitions[recipe] = replace(derived, foundation=self._is_foundation(recipe))
-        return self._definitions[recipe]
+            self._unfoldings[symbol] = replace(derived, foundation=symbol in self._foundation)
+        return self._unfoldings[symbol]
 
-    def _is_foundation(self, recipe: Recipe) -> bool:
-        return self._foundation.get(recipe.constant) is recipe
-
-    def _blank(self, module: Module, laws: Mapping[str, Theorem]) -> Context:
-        return Context(self._state, laws, partial(self._definition, module))
+    def _blank(self, program: Program, laws: Mapping[str, Theorem]) -> Context:
+        return Context(self._state, laws, partial(self._unfolding, program))
 
     def file_context(self, entry: Entry, helpers: Sequence[Entry] = ()) -> Context:
         """The file's unnamed hypotheses and standing results, in a context of the entry's own."""
         standing = (*helpers, *entry.standing)
-        key = (entry.module, entry.library, entry.outer.hypotheses, entry.scope.settled, standing)
+        key = (entry.program, entry.library, entry.outer.hypotheses, entry.scope.settled, standing)
         if key not in self._files:
             self.allow()
-            hypotheses = (each.term for each in entry.outer.hypotheses if not each.name)
-            context = self._blank(entry.module, entry.library.theorems)
+            hypotheses = (fact_term(each) for each in entry.outer.hypotheses if not each.name)
+            context = self._blank(entry.program, _theorems(entry.library))
             context = context.knowing(map(kernel.assume, hypotheses), cited=True)
             results = (next(facts_of(Citation(each), entry, entry.outer)) for each in standing)
             context = context.knowing(results)
@@ -98,13 +98,18 @@ class Prover:
         return replace(self._files[key], evident={})
 
 
+@remembered
+def _theorems(library: Library) -> dict[str, Theorem]:
+    return {name: assumed(entry) for name, entry in library.entries.items()}
+
+
 def _process_facts(context: Context, scope: Scope) -> list[Theorem]:
     process = scope.process
     if process is None or not scope.settled:
         return []
     # An algorithm's quantities come with their own laws on what they depend on.
     names = _PROCESS_LAWS if process.action else (*_PROCESS_LAWS, "probabilities_adapted")
-    laws = (context.law(name, process.n, process.k, process.p) for name in names)
+    laws = (context.law(name, *TRANSLATOR.frame(process)) for name in names)
     stated = {fact.statement: fact for fact in context.ground}
     pairs = ((law, stated.get(operands(law.statement, "->")[0])) for law in laws if law)
     return [apply(law, premise) for law, premise in pairs if premise]
@@ -112,9 +117,9 @@ def _process_facts(context: Context, scope: Scope) -> list[Theorem]:
 
 def local_context(file: Context, entry: Entry, scope: Scope) -> Context:
     context = file
-    for hypothesis in scope.hypotheses[len(entry.outer.hypotheses) :]:
+    for hypothesis in scope.since(entry.outer):
         if not hypothesis.name:
-            context = context.assuming(hypothesis.term)
+            context = context.assuming(fact_term(hypothesis))
     return context
 
 
@@ -137,22 +142,33 @@ def attempt(
     goal: Term,
     reasons: Reasons,
     efforts: Sequence[Effort],
+    obligations: Sequence[Theorem],
 ) -> Theorem | None:
-    """The goal from the reasons. `by derivative` raises `Stuck` to say which part fails."""
-    if reasons.obligations:
-        context = _with_obligations(context.apart(), reasons.obligations)
+    """The goal from the reasons, and from those of its own obligations that took some work.
+
+    `by derivative` raises `Stuck` to say which part fails.
+    """
+    if obligations:
+        context = _with_obligations(context.apart(), obligations)
+    unfolding = tuple(map(constant_of, reasons.definitions))
     for method in sorted(reasons.methods & {"draw", "tower", "known", "logs", "induction"}):
         context = context.using(method)
     prove = partial(
         prove_line,
         cited=cited_facts(reasons, entry, scope),
-        definitions=reasons.definitions,
+        definitions=unfolding,
         any_definition="definition" in reasons.methods,
         efforts=efforts,
     )
     if not reasons.derivatives:
         return prove(context, goal)
-    unfolding = reasons.definitions
     if "definition" in reasons.methods:
         unfolding = unfolding_choices(context, goal, unfolding)[-1]
-    return by_derivative(context, goal, reasons.derivatives, prove, unfolding)
+    plan = [
+        Differentiation(
+            variable_of(each.variable) if each.variable else None,
+            term_of(each.start, "real") if each.start else None,
+        )
+        for each in reasons.derivatives
+    ]
+    return by_derivative(context, goal, plan, prove, unfolding)

@@ -3,12 +3,16 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from proofcheck.certify.denotations import term_of
+from proofcheck.certify.shapes import constants
 from proofcheck.kernel.terms import App, Const, Lam, Op, Term
-from proofcheck.language.entries import Entry
-from proofcheck.language.plans import LINK, Line
+from proofcheck.program.entries import Entry
+from proofcheck.program.memory import remembered
+from proofcheck.program.reading.proofs import LINK, ProofLine
+from proofcheck.program.reading.reasons import visible
+from proofcheck.program.scope import Scope
 from proofcheck.prover.proofs.checker import ProofChecker
-from proofcheck.prover.proofs.citations import resolve, visible
-from proofcheck.prover.subterms import constants
+from proofcheck.prover.proofs.citations import fact_term, meaning_of
 from proofcheck.prover.tactics.prove import FULL, LIGHT, Effort
 from proofcheck.syntax import tree
 
@@ -18,14 +22,15 @@ MOST_TRIED = 14
 _TELLING = ("exp", "log", "sqrt")
 
 
-def suggestions(checker: ProofChecker, line: Line) -> tuple[str, ...]:
+def suggestions(checker: ProofChecker, line: ProofLine) -> tuple[str, ...]:
     """A list of reasons that closes the line when it is added after `by`; or nothing."""
-    if line.meaning is None or line.kind == "cases" or checker.entry.kind == "definition":
+    if line.form is None or line.kind == "cases" or checker.entry.kind == "definition":
         return ()
     if "auto" in line.resolved.methods:
         return ()
     written = {reason.name for reason in line.reasons}
-    names = [name for name in candidates(line) if name not in written][:MOST_TRIED]
+    bearing = candidates(line.entry, line.scope, meaning_of(line).term)
+    names = [name for name in bearing if name not in written][:MOST_TRIED]
     closes = partial(_closes, checker, line)
     limit = checker.prover.spent + TOTAL_WORK
     for needed, efforts in _guesses(checker, names):
@@ -57,22 +62,21 @@ def _guesses(
         yield [law, *(name for name in others if name not in library)], LIGHT[:2]
 
 
-def _closes(checker: ProofChecker, line: Line, names: list[str], efforts: Sequence[Effort]) -> bool:
-    assert line.meaning is not None
-    reasons = line.resolved | resolve(line.place, map(tree.Reason, names))
+def _closes(
+    checker: ProofChecker, line: ProofLine, names: list[str], efforts: Sequence[Effort]
+) -> bool:
+    reasons = line.resolved | line.citing(map(tree.Reason, names))
     branch = checker.branch(WORK, efforts)
-    job = partial(branch.prove, line.place.scope, line.meaning.term, reasons)
+    job = partial(branch.prove, line.scope, meaning_of(line).term, reasons)
     return bool(branch.tried(job)[0])
 
 
-def candidates(line: Line) -> Iterator[str]:
+def candidates(entry: Entry, scope: Scope, goal: Term) -> Iterator[str]:
     """Reasons that might bear on the line: methods, named facts, then results, nearest first."""
-    assert line.meaning is not None
-    entry, scope = line.place.entry, line.place.scope
-    hypotheses = [each.term for each in scope.hypotheses[len(entry.outer.hypotheses) :]]
-    stated = signature(line.meaning.term)
+    hypotheses = map(fact_term, scope.since(entry.outer))
+    stated = signature(goal)
     present = stated.union(*map(signature, hypotheses))
-    own = [each for each in constants(line.meaning.term) if each.name in scope.own]
+    own = [each for each in constants(goal) if each.name in scope.own]
     if own:
         yield "definition"
     if "expect" in stated:
@@ -91,9 +95,10 @@ def candidates(line: Line) -> Iterator[str]:
     yield from (each.name for each in sorted(fitting, key=lambda e: len(stated - _about(e))))
 
 
+@remembered
 def _about(entry: Entry) -> frozenset[str]:
     assert entry.opened is not None
-    return signature(entry.opened.target.term)
+    return signature(term_of(entry.opened.target))
 
 
 def signature(term: Term) -> frozenset[str]:

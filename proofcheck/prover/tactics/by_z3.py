@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations_with_replacement, islice
 
 from proofcheck import kernel
+from proofcheck.certify.shapes import ZERO, arguments, offset, relation
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, REAL, Term, op, operands, operator_of
 from proofcheck.prover.algebra.normal import normal
@@ -20,16 +21,12 @@ from proofcheck.prover.algebra.signs import order_facts, sign_facts
 from proofcheck.prover.context import Context
 from proofcheck.prover.logic import cut, ring
 from proofcheck.prover.subterms import (
-    ZERO,
     about_integers,
     all_subterms,
-    arguments,
     as_real,
     atoms,
     comparisons,
     left_of,
-    offset,
-    relation,
     right_of,
     subterms,
 )

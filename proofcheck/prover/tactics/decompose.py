@@ -4,6 +4,19 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from proofcheck import kernel
+from proofcheck.certify.shapes import (
+    ONE,
+    ZERO,
+    Binding,
+    Relation,
+    arguments,
+    binding,
+    constants,
+    head_of,
+    is_number,
+    offset,
+    relation,
+)
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, REAL, App, Term, app, lam, num, op, operator_of, substitute
 from proofcheck.prover.algebra.matching import Targets, instances
@@ -12,23 +25,7 @@ from proofcheck.prover.algebra.polynomials import Polynomial, expand, without
 from proofcheck.prover.algebra.side import across, side, use
 from proofcheck.prover.context import Context
 from proofcheck.prover.logic import apply, close, with_arguments
-from proofcheck.prover.subterms import (
-    ONE,
-    ZERO,
-    Binding,
-    Relation,
-    arguments,
-    atoms,
-    binding,
-    comparisons,
-    constants,
-    head_of,
-    is_number,
-    offset,
-    relation,
-    subterms,
-    total,
-)
+from proofcheck.prover.subterms import atoms, comparisons, subterms, total
 from proofcheck.prover.tactics.by_z3 import linear
 from proofcheck.prover.tactics.gathering import GoalProver
 from proofcheck.prover.tactics.moves import index_terms

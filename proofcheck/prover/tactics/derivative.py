@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from proofcheck import kernel
-from proofcheck.kernel import KernelError, Theorem
+from proofcheck.certify.shapes import ONE, ZERO, arguments, is_number, relation
+from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import (
     REAL,
     Const,
+    Declined,
     Term,
     Var,
     app,
@@ -21,16 +23,11 @@ from proofcheck.prover.algebra.side import side
 from proofcheck.prover.context import Context
 from proofcheck.prover.logic import apply, close, restate_back
 from proofcheck.prover.subterms import (
-    ONE,
-    ZERO,
-    arguments,
     as_real,
     atoms,
     comparisons,
     exchange,
-    is_number,
     order,
-    relation,
     right_of,
     subterms,
 )
@@ -152,7 +149,7 @@ class _Argument:
             rule = kernel.mean_value(
                 u, function if rightwards else op("neg", function), low, high, strict
             )
-        except KernelError as error:
+        except Declined as error:
             raise Stuck(2, f"there is no derivative in {{}}: {error}", self.x) from None
         guards = (op("<=", low, u), op("<=", u, high))
         premise = app(arguments(arguments(rule.statement)[0])[0], u)

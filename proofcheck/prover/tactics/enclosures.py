@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
+from proofcheck.certify.shapes import arguments
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.arithmetic import constant
 from proofcheck.kernel.terms import Term, num, op, operator_of
 from proofcheck.prover.context import Context
-from proofcheck.prover.subterms import arguments
 
 SQUARINGS = 48
 SCALE = 10**9

@@ -4,22 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from proofcheck import kernel
+from proofcheck.certify.shapes import arguments, constant_name, constants, head_of
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, Const, Lam, Term, Var, app, lam, num, op, substitute, var
 from proofcheck.prover.algebra.side import by_definition, use
 from proofcheck.prover.context import Context
 from proofcheck.prover.facts import Clause, clauses_of
 from proofcheck.prover.logic import applied, chain, close, unfold_head
-from proofcheck.prover.subterms import (
-    arguments,
-    constant_name,
-    constants,
-    exchange,
-    head_of,
-    left_of,
-    order,
-    right_of,
-)
+from proofcheck.prover.subterms import exchange, left_of, order, right_of
 
 
 def as_clause(context: Context, theorem: Theorem, introduced: Sequence[Term]) -> Clause:
@@ -33,7 +25,7 @@ def replaced(term: Term, equation: Theorem) -> Theorem:
     return kernel.congruence(lam(hole, exchange(term, old, hole)), equation)
 
 
-def unfolded(term: Term, among: Sequence[Const]) -> Theorem:
+def written_out(term: Term, among: Sequence[Const]) -> Theorem:
     """The term equals itself with all those constants written out."""
     equation = kernel.reflexive(term)
     while present := constants(right_of(equation)).intersection(among):
@@ -66,7 +58,7 @@ def recursive_equations(
         )
         equation = chain(opened, applied(picked, *rest))
         if value is not base:
-            equation = meeting(equation, unfolded(step, [constant]))
+            equation = meeting(equation, written_out(step, [constant]))
         clauses.append(as_clause(context, equation, [*variables, guard]))
     return clauses
 
@@ -82,7 +74,7 @@ def state_equation(
     assert recursion is not None
     equation = chain(opened, applied(recursion, tag, i, j))
     equation = chain(equation, unfold_head(right_of(equation)))
-    wanted = unfolded(right, among)
+    wanted = written_out(right, among)
     return meeting(
         chain(equation, context.entails([], op("=", right_of(equation), right_of(wanted)))), wanted
     )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import permutations
 
+from proofcheck.certify.shapes import OUTCOME, arguments, binding, constant_name, relation
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import Term, app, op, operands, substitute
 from proofcheck.prover.algebra.matching import Targets, instances
@@ -13,17 +14,7 @@ from proofcheck.prover.algebra.side import across, side
 from proofcheck.prover.context import Context
 from proofcheck.prover.facts import Clause
 from proofcheck.prover.logic import apply, specialized
-from proofcheck.prover.subterms import (
-    OUTCOME,
-    about_integers,
-    all_subterms,
-    arguments,
-    atoms,
-    binding,
-    constant_name,
-    is_quantified,
-    relation,
-)
+from proofcheck.prover.subterms import about_integers, all_subterms, atoms, is_quantified
 
 GoalProver = Callable[[Context, Term], Theorem | None]
 ROUNDS = 2

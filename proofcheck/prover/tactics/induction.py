@@ -1,11 +1,11 @@
 """Induction on an integer from any starting point, upwards or downwards."""
 
 from proofcheck import kernel
+from proofcheck.certify.shapes import offset
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import BOOL, INT, Term, Var, app, arrow, forall, lam, num, op, var
 from proofcheck.prover.context import Context
 from proofcheck.prover.logic import apply, close
-from proofcheck.prover.subterms import offset
 
 
 def hypothesis(claim: Term, t: Var, start: Term, downward: bool) -> Term:

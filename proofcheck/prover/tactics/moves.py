@@ -3,6 +3,16 @@
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 
+from proofcheck.certify.shapes import (
+    ZERO,
+    Binding,
+    Relation,
+    arguments,
+    binding,
+    head_of,
+    offset,
+    relation,
+)
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, REAL, Term, app, lam, op, operator_of
 from proofcheck.prover.algebra.linearity import inner_sums
@@ -12,19 +22,11 @@ from proofcheck.prover.algebra.side import across, side, use
 from proofcheck.prover.context import Context
 from proofcheck.prover.logic import chain
 from proofcheck.prover.subterms import (
-    ZERO,
-    Binding,
-    Relation,
     all_subterms,
-    arguments,
     atoms,
-    binding,
     comparisons,
-    head_of,
     is_arithmetic,
-    offset,
     order,
-    relation,
     right_of,
     subterms,
 )

@@ -6,6 +6,7 @@ from functools import partial
 from itertools import tee
 
 from proofcheck import kernel
+from proofcheck.certify.shapes import ZERO, arguments, binding, constant_name, head_of, relation
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import Const, Term, app, op, operands, operator_of
 from proofcheck.prover.algebra.matching import unknowns
@@ -17,19 +18,7 @@ from proofcheck.prover.algebra.side import binder_signs, nearby, side
 from proofcheck.prover.budget import GaveUp
 from proofcheck.prover.context import Context
 from proofcheck.prover.logic import restate_back, unfold_head
-from proofcheck.prover.subterms import (
-    ZERO,
-    about_integers,
-    arguments,
-    atoms,
-    binding,
-    comparisons,
-    constant_name,
-    head_of,
-    relation,
-    right_of,
-    subterms,
-)
+from proofcheck.prover.subterms import about_integers, atoms, comparisons, right_of, subterms
 from proofcheck.prover.tactics import decompose
 from proofcheck.prover.tactics.by_z3 import linear, nonlinear, with_products
 from proofcheck.prover.tactics.gathering import GoalProver, gather, lifted

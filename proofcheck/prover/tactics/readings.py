@@ -3,13 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from proofcheck.kernel import Theorem
-from proofcheck.kernel.terms import BOOL, Const, Lam, Term
-from proofcheck.prover.algebra.rewriting import rewriting
-from proofcheck.prover.algebra.side import definition_clauses
-from proofcheck.prover.budget import GaveUp
-from proofcheck.prover.context import Context
-from proofcheck.prover.subterms import (
+from proofcheck.certify.shapes import (
     START,
     ZERO,
     arguments,
@@ -18,12 +12,18 @@ from proofcheck.prover.subterms import (
     head_of,
     relation,
 )
+from proofcheck.kernel import Theorem
+from proofcheck.kernel.terms import BOOL, Const, Lam, Term
+from proofcheck.prover.algebra.rewriting import rewriting
+from proofcheck.prover.algebra.side import definition_clauses
+from proofcheck.prover.budget import GaveUp
+from proofcheck.prover.context import Context
 
-Unfolding = tuple[Const, ...]
+Choice = tuple[Const, ...]
 
 
 def readings(
-    context: Context, goal: Term, cited: Sequence[Theorem], choices: Sequence[Unfolding]
+    context: Context, goal: Term, cited: Sequence[Theorem], choices: Sequence[Choice]
 ) -> Iterator[Context]:
     """Equations as rewrite rules, for each choice of definitions; then as plain facts."""
     pairs = []
@@ -68,7 +68,7 @@ def _is_property(constant: Const) -> bool:
     return type is BOOL
 
 
-def unfolding_choices(context: Context, goal: Term, named: Sequence[Const]) -> list[Unfolding]:
+def unfolding_choices(context: Context, goal: Term, named: Sequence[Const]) -> list[Choice]:
     """What a bare `definition` may mean. The last choice is every definition within reach.
 
     The first unfolds what stands on one side only. The others take ever more, from the latest
@@ -85,7 +85,7 @@ def unfolding_choices(context: Context, goal: Term, named: Sequence[Const]) -> l
 
 def abbreviations(
     context: Context, goal: Term, cited: Sequence[Theorem], named: Sequence[Const]
-) -> list[Unfolding]:
+) -> list[Choice]:
     """A fact about x is one about y = 1 − x too: unfold what is made only of what is cited."""
     spoken_of = set[Const]().union(*(constants(fact.statement) for fact in cited))
     in_sight = constants(goal).union(*(_body(context, each) or () for each in named))

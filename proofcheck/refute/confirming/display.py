@@ -1,70 +1,81 @@
-"""Puts a confirmed failure into words and numbers."""
+"""Writes down a confirmed failure: the values that were read, and what goes wrong at them."""
 
 from collections import Counter
 from fractions import Fraction
+from itertools import groupby
 
-from proofcheck.checking.results import Counterexample
+from proofcheck.program import forms as fm
+from proofcheck.program.transforms import asserted
+from proofcheck.program.writing import spelled_out, written
 from proofcheck.refute.confirming.identities import Real
 from proofcheck.refute.confirming.judge import Finding
-from proofcheck.refute.confirming.problem import Cell, comparisons
+from proofcheck.refute.confirming.problem import Cell
 from proofcheck.refute.confirming.rigorous import Rigorous, bits
 from proofcheck.refute.confirming.world import World
+from proofcheck.refute.counterexample import (
+    Assignment,
+    Counterexample,
+    NoValue,
+    Side,
+    fraction_expression,
+)
 from proofcheck.syntax import expressions as ex
-from proofcheck.syntax.printer import Printer, show
 
 
-def describe(world: World[Real], finding: Finding, printer: Printer) -> Counterexample:
+def counterexample_at(world: World[Real], finding: Finding) -> Counterexample:
     assert isinstance(world.arithmetic, Rigorous)
-    places = {name: place for place, name in enumerate(world.problem.free)}
+    problem = world.problem
+    places = {name: place for place, name in enumerate(problem.free)}
     cells = sorted(world.read, key=lambda cell: (places[cell.name], cell))
-    values = _entries(world, [cell for cell in cells if not cell.indices])
-    for name, value in finding.scope.items():
-        own = any(binder.name == name for binder in world.problem.claim.binders)
-        if not (own and name in values):
-            values[ex.fresh_name(name, set(values))] = str(value)
-    values |= _entries(world, [cell for cell in cells if cell.indices])
-    if draw := world.problem.draw:
-        for round_, action in enumerate(finding.path, start=1):
-            values[str(Cell(draw.name, (round_,)))] = str(action)
+    assignments = _assignments(world, [cell for cell in cells if not cell.indices])
+    for variable, value in finding.scope.items():
+        if not problem.is_free(variable):
+            assignments.append(Assignment(ex.Name(variable.name), fraction_expression(value)))
+    assignments += _assignments(world, [cell for cell in cells if cell.indices])
+    for round_, action in enumerate(finding.path, start=1):
+        assert problem.draw is not None
+        drawn = entry_expression(Cell(problem.draw.name, (round_,)))
+        assignments.append(Assignment(drawn, fraction_expression(Fraction(action))))
     if error := finding.undefined:
-        return Counterexample(
-            values, (), f"{printer.show(error.expr)} is undefined: {error.reason}"
-        )
-    if not finding.sides:
-        return Counterexample(values)
-    names = (printer.show(side) for side, _ in finding.sides)
-    numbers = world.arithmetic.show([value for _, value in finding.sides])
-    return Counterexample(values, tuple(zip(names, numbers, strict=True)))
+        no_value = NoValue(written(error.part), error.reason, tuple(error.places), error.is_draw)
+        return Counterexample(tuple(assignments), (), no_value)
+    numbers = world.arithmetic.show([value for _, value in finding.sides]) if finding.sides else []
+    sides = map(Side, (written(side) for side, _ in finding.sides), numbers)
+    return Counterexample(tuple(assignments), tuple(sides))
 
 
-def _entries(world: World[Real], cells: list[Cell]) -> dict[str, str]:
+def entry_expression(cell: Cell) -> ex.Expr:
+    indices = tuple(fraction_expression(Fraction(each)) for each in cell.indices)
+    return ex.Index(cell.name, indices) if indices else ex.Name(cell.name)
+
+
+def _assignments(world: World[Real], cells: list[Cell]) -> list[Assignment]:
     """A value that most or all histories share is given once."""
-    entries: dict[Cell, dict[str, str]] = {}
-    for cell in cells:
-        entries.setdefault(Cell(cell.name, cell.indices), {})[str(cell)] = _text(world, cell)
-    values: dict[str, str] = {}
-    for entry, texts in entries.items():
-        usual, count = Counter(texts.values()).most_common(1)[0]
-        if count == len(texts):
-            values[str(entry)] = usual
-        elif count > 2:
-            values |= {key: text for key, text in texts.items() if text != usual}
-            values[f"{entry} otherwise"] = usual
-        else:
-            values |= texts
-    return values
+    action = world.problem.draw.name if world.problem.draw else ""
+    found = []
+    for subject, group in groupby(cells, entry_expression):
+        values = {cell.history: _value(world, cell) for cell in group}
+        usual, count = Counter(values.values()).most_common(1)[0]
+        if count == len(values):
+            found.append(Assignment(subject, usual))
+            continue
+        listed = (item for item in values.items() if count <= 2 or item[1] != usual)
+        found += (Assignment(subject, value, history, action) for history, value in listed)
+        found += [Assignment(subject, usual, otherwise=True)] if count > 2 else []
+    return found
 
 
-def _text(world: World[Real], cell: Cell) -> str:
+def _value(world: World[Real], cell: Cell) -> ex.Expr:
     value, source = world.read[cell], world.derived.get(cell)
-    if source is None:
-        return str(value)
     is_short = isinstance(value, Fraction) and bits(value) < 800
-    return str(value) if is_short and not _is_stated(world, cell, source) else show(source)
+    if source is not None and (not is_short or _is_stated(world, cell, source)):
+        return spelled_out(source)
+    assert isinstance(value, Fraction)
+    return fraction_expression(value)
 
 
-def _is_stated(world: World[Real], cell: Cell, source: ex.Expr) -> bool:
+def _is_stated(world: World[Real], cell: Cell, source: fm.Form) -> bool:
     """Whether a hypothesis says in so many words that the name is this formula in other names."""
-    links = (link for each in world.problem.hypotheses for link in comparisons(each))
-    equations = ({left, right} for left, relation, right, _ in links if relation == "=")
-    return bool(ex.free_names(source)) and {ex.Name(cell.name), source} in equations
+    links = (link for each in world.problem.claim.hypotheses for link, _ in asserted(each))
+    equations = ({link.left, link.right} for link in links if link.relation == "=")
+    return bool(source.free) and {fm.Use(world.problem.free[cell.name]), source} in equations

@@ -2,18 +2,18 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import partial
 from typing import Any, Generic
 
-from proofcheck.refute.confirming.evaluator import Scope, Undefined
+from proofcheck.program import forms as fm
+from proofcheck.program.symbols import Binder, Variable
+from proofcheck.refute.confirming.evaluator import Bound, Undefined
 from proofcheck.refute.confirming.number_systems import Number, Unknown, satisfies
-from proofcheck.refute.confirming.problem import Path
+from proofcheck.refute.confirming.problem import Actions
 from proofcheck.refute.confirming.world import NeedsAction, World
-from proofcheck.syntax import expressions as ex
+from proofcheck.syntax.operators import NEGATIONS
 
-NEGATIONS = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
 # What else can stop an evaluation: a float's overflow, or a very deep definition.
 CANNOT_TELL = (Unknown, OverflowError, RecursionError)
 TIE = 1e-10
@@ -35,11 +35,11 @@ class Finding:
 
     truth: Truth
     margin: float = math.inf
-    scope: Mapping[str, Any] = field(default_factory=dict)
-    path: Path = ()
-    sides: tuple[tuple[ex.Expr, Any], ...] = ()
+    scope: Mapping[Variable, Any] = field(default_factory=dict)
+    path: Actions = ()
+    sides: tuple[tuple[fm.Form, Any], ...] = ()
     undefined: Undefined | None = None
-    hypothesis: ex.Expr | None = None
+    hypothesis: fm.Form | None = None
     tied: bool = False
 
     @property
@@ -57,7 +57,7 @@ class Judge(Generic[Number]):
         self,
         world: World[Number],
         chosen: Mapping[str, int] | None = None,
-        start: Path = (),
+        start: Actions = (),
         thorough: bool = False,
     ) -> None:
         self.world = world
@@ -79,10 +79,9 @@ class Judge(Generic[Number]):
         return finding
 
     def _exclusion(self) -> Finding | None:
-        for assumption in self.claim.setting.assumptions:
-            holds = partial(self.world.truth, assumption, {})
+        for assumption in self.claim.assumptions:
             try:
-                if all(truth for _, truth in self.world.outcomes(holds, possible_only=False)):
+                if self.world.always(assumption, {}, possible_only=False):
                     continue
             except Undefined:
                 pass
@@ -106,7 +105,7 @@ class Judge(Generic[Number]):
     def _findings(self) -> Iterator[Finding]:
         try:
             for length, action in enumerate(self.start):
-                drawn = length + 1 in self.world.rounds()
+                drawn = length < self.world.last_round
                 if not drawn or action not in self.world.actions(self.start[:length]):
                     return
         except Undefined:
@@ -114,7 +113,7 @@ class Judge(Generic[Number]):
         yield from self._from(self.claim.binders, {}, self.start)
 
     def _from(
-        self, binders: tuple[ex.Binder, ...], scope: Scope[Number], path: Path
+        self, binders: tuple[Binder, ...], scope: Bound[Number], path: Actions
     ) -> Iterator[Finding]:
         """The claim for the remaining binders, on each continuation of the path."""
         in_statement = False
@@ -151,52 +150,47 @@ class Judge(Generic[Number]):
             yield from self._from(binders, scope, (*path, action))
 
     def _choices(
-        self, binder: ex.Binder, scope: Scope[Number], path: Path
-    ) -> tuple[list[Scope[Number]], bool]:
+        self, binder: Binder, scope: Bound[Number], path: Actions
+    ) -> tuple[list[Bound[Number]], bool]:
         """The scopes to try for one more binder, and whether they are all that there are."""
         world = self.world
-        if binder.low is None:
-            if not any(binder is own for own in self.claim.binders):
-                raise Unknown
-            return [{**scope, binder.name: world.named(ex.Name(binder.name), (), ())}], True
+        variable = binder.variable
+        if not binder.bounds:
+            return [{**scope, variable: world.named(fm.Use(variable), (), ())}], True
         span = world.span(binder, scope, path)
         complete = True
-        hides = binder.name in scope or binder.name in world.problem.free
-        key = binder.name + "'" * hides
-        if key in self.chosen:
-            indices = [self.chosen[key]] if self.chosen[key] in span else []
+        if (chosen := self.chosen.get(variable.name)) is not None:
+            indices = [chosen] if chosen in span else []
         elif span.stop - span.start > 2 * _ENDS and not self.thorough:
             indices, complete = [*span[:_ENDS], *span[-_ENDS:]], False
         else:
             world.meter.spend(max(span.stop - span.start, 0))
             indices = list(span)
-        return [{**scope, binder.name: world.arithmetic.constant(i)} for i in indices], complete
+        return [{**scope, variable: world.arithmetic.constant(i)} for i in indices], complete
 
-    def _parts(self, expr: ex.Expr, scope: Scope[Number], path: Path) -> Iterator[Finding]:
+    def _parts(self, form: fm.Form, scope: Bound[Number], path: Actions) -> Iterator[Finding]:
         """Findings on parts that all have to hold, so that one that fails decides the whole."""
         world = self.world
         try:
-            match expr:
-                case ex.Compare(operands, operators):
-                    for left, sign, right in zip(operands, operators, operands[1:], strict=False):
-                        yield self._comparison(left, sign, right, scope, path)
-                case ex.Not(ex.Compare((left, right), (sign,))):
+            match form:
+                case fm.Compare(left, sign, right):
+                    yield self._comparison(left, sign, right, scope, path)
+                case fm.Not(fm.Compare(left, sign, right)):
                     yield self._comparison(left, NEGATIONS[sign], right, scope, path)
-                case ex.Logic("and", left, right):
+                case fm.Logic("and", left, right):
                     yield from self._parts(left, scope, path)
                     yield from self._parts(right, scope, path)
-                case ex.Logic(operator, left, right):
+                case fm.Logic(operator, left, right):
                     if world.truth(left, scope, path) == (operator == "->"):
                         yield from self._parts(right, scope, path)
                     else:
                         yield Finding(Truth.TRUE)
-                case ex.ForAll(body, (first, *rest)):
-                    scopes, complete = self._choices(first, scope, path)
-                    inside = replace(expr, binders=tuple(rest)) if rest else body
+                case fm.ForAll(binder, body):
+                    scopes, complete = self._choices(binder, scope, path)
                     for inner in scopes:
-                        yield from self._parts(inside, inner, path)
+                        yield from self._parts(body, inner, path)
                     yield Finding(Truth.TRUE if complete else Truth.UNKNOWN)
-                case _ if world.truth(expr, scope, path):
+                case _ if world.truth(form, scope, path):
                     yield Finding(Truth.TRUE)
                 case _:
                     yield Finding(Truth.FALSE, -math.inf, scope, path)
@@ -206,7 +200,7 @@ class Judge(Generic[Number]):
             yield Finding(Truth.UNKNOWN)
 
     def _comparison(
-        self, left: ex.Expr, relation: str, right: ex.Expr, scope: Scope[Number], path: Path
+        self, left: fm.Form, relation: str, right: fm.Form, scope: Bound[Number], path: Actions
     ) -> Finding:
         arithmetic = self.world.arithmetic
         self.world.meter.spend(8)

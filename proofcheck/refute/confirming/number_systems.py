@@ -21,7 +21,7 @@ class Unknown(Exception):
     """Evaluation cannot tell. This is never evidence for or against anything."""
 
 
-class OutOfWork(Exception):
+class OutOfSteps(Exception):
     """The evaluation has used up its steps."""
 
 
@@ -35,7 +35,7 @@ class Meter:
     def spend(self, steps: int) -> None:
         self.used += steps
         if self.used > self.limit:
-            raise OutOfWork
+            raise OutOfSteps
 
 
 class Arithmetic(ABC, Generic[Number]):

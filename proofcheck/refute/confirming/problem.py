@@ -1,14 +1,16 @@
-"""A claim, laid out for evaluation: what each name is, and which values are free."""
+"""A claim, laid out for evaluation: which of its values are free to be chosen."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
-from proofcheck.syntax import expressions as ex
-from proofcheck.syntax import tree
-from proofcheck.syntax.claims import Claim, opened
+from proofcheck.program import forms as fm
+from proofcheck.program.claims import ResolvedClaim
+from proofcheck.program.symbols import Definition, Quantity, Symbol, Variable
+from proofcheck.program.transforms import mentioned
 
-Path = tuple[int, ...]
+Actions = tuple[int, ...]
+# A given, an adversary's family, or a variable that the claim quantifies without a range.
+Free = Variable | Quantity
 
 
 class Cell(NamedTuple):
@@ -16,30 +18,7 @@ class Cell(NamedTuple):
 
     name: str
     indices: tuple[int, ...] = ()
-    history: Path = ()
-
-    def __str__(self) -> str:
-        text = f"{self.name}[{','.join(map(str, self.indices))}]" if self.indices else self.name
-        return f"{text} after A = {', '.join(map(str, self.history))}" if self.history else text
-
-
-@dataclass(frozen=True)
-class Free:
-    """A given, an adversary's family, or a variable that the claim quantifies without a range."""
-
-    name: str
-    whole: bool
-    indices: tuple[ex.Binder, ...] = ()
-    adversary: bool = False
-
-
-@dataclass(frozen=True)
-class Quantity:
-    """What an algorithm computes. It may depend on its own round's action if `after_draw`."""
-
-    update: tree.Assign
-    initial: tree.Assign | None
-    after_draw: bool
+    history: Actions = ()
 
 
 class Unsupported(Exception):
@@ -47,100 +26,44 @@ class Unsupported(Exception):
 
 
 class Problem:
-    def __init__(self, claim: Claim) -> None:
-        self.claim = claim = opened(claim)
-        self.free: dict[str, Free] = {}
-        self.quantities: dict[str, Quantity] = {}
-        self.definitions = {each.name: each for each in claim.setting.definitions}
-        self._free_names: dict[int, tuple[ex.Expr, tuple[str, ...]]] = {}
-        self.draw: tree.Draw | None = None
-        self.ranges: tuple[ex.Binder, ...] = ()
-        self.names = [each.name for each in claim.setting.definitions]
-        # Other givens matter only if they are mentioned, which the check below refuses.
-        for variable in claim.setting.variables:
-            if not variable.random and variable.sort in ("integer", "real"):
-                self._add(Free(variable.name, variable.sort == "integer", variable.indices))
-        if claim.setting.algorithm is not None:
-            self._add_algorithm(claim.setting.algorithm)
-        self._check()
-        for binder in claim.binders:
-            if binder.low is None:
-                self._add(Free(binder.name, binder.sort == "integer"))
-        if len(set(self.names)) < len(self.names):
+    """No two `free` symbols have one name. A random given takes one value on all outcomes."""
+
+    def __init__(self, claim: ResolvedClaim | None) -> None:
+        if claim is None:
+            raise Unsupported
+        self.claim, self.algorithm = claim, claim.scope.algorithm
+        self.draw = self.algorithm and self.algorithm.draw
+        unbounded = (each.variable for each in claim.binders if not each.bounds)
+        symbols = (*claim.givens, *unbounded)
+        self.free: dict[str, Free] = {each.name: each for each in symbols if _can_be_chosen(each)}
+        unchosen = (each for each in symbols if each.name not in self.free)
+        if any(each in claim.mentions or each not in claim.givens for each in unchosen):
             raise Unsupported
 
-    def _add(self, free: Free) -> None:
-        self.free[free.name] = free
-        self.names.append(free.name)
+    def is_free(self, symbol: Symbol) -> bool:
+        return self.free.get(symbol.name) is symbol
 
-    def _add_algorithm(self, algorithm: tree.Algorithm) -> None:
-        self.ranges = algorithm.binders
-        assignments = (line for line in algorithm.lines if isinstance(line, tree.Assign))
-        initial = {line.name: line for line in assignments if line.initial}
-        for line in algorithm.lines:
-            match line:
-                case tree.Adversary(name, indices):
-                    self._add(Free(name, False, self.binders(indices), adversary=True))
-                case tree.Draw(name):
-                    self.draw = line
-                    self.names.append(name)
-                case tree.Assign(name, initial=False):
-                    self.quantities[name] = Quantity(line, initial.get(name), self.draw is not None)
-                    self.names.append(name)
+    def is_whole(self, name: str) -> bool:
+        return self.free[name].sort == "integer"
 
-    def binders(self, indices: tuple[str, ...]) -> tuple[ex.Binder, ...]:
-        """The round's binder, and then those of an algorithm line's other indices."""
-        by_name = {binder.name: binder for binder in self.ranges}
-        return (self.ranges[0], *(by_name[name] for name in indices))
+    def is_adversary(self, name: str) -> bool:
+        return isinstance(self.free[name], Quantity)
 
-    def free_names(self, expr: ex.Expr) -> tuple[str, ...]:
-        """Remembered by id, since hashing a tree costs as much as walking it."""
-        if id(expr) not in self._free_names:
-            self._free_names[id(expr)] = expr, tuple(sorted(ex.free_names(expr)))
-        return self._free_names[id(expr)][1]
-
-    @property
-    def hypotheses(self) -> tuple[ex.Expr, ...]:
-        return self.claim.setting.assumptions + self.claim.premises
-
-    def _check(self) -> None:
-        claim = self.claim
-        local = ex.ForAll(ex.Call("max", (*claim.premises, claim.statement)), claim.binders)
-        for expr in (*claim.setting.assumptions, local):
-            if not ex.free_names(expr) <= set(self.names):
-                raise Unsupported
-            for part in ex.walk(expr):
-                if isinstance(part, ex.Hole | ex.Lambda):
-                    raise Unsupported
-        if any(binder.sort not in ("integer", "real") for binder in claim.binders):
-            raise Unsupported
-        if self.draw is not None:
-            source = self.quantities.get(self.draw.distribution)
-            if source is None or source.after_draw or len(source.update.indices) != 1:
-                raise Unsupported
-
-    def expressions(self) -> Iterator[ex.Expr]:
+    def expressions(self) -> Iterator[fm.Form]:
         """All the text that the claim may depend on."""
-        yield ex.ForAll(self.claim.statement, self.claim.binders + self.ranges)
-        yield from self.hypotheses
-        for each in self.definitions.values():
-            yield ex.ForAll(each.body, each.parameters)
-        for quantity in self.quantities.values():
-            yield from (line.body for line in (quantity.update, quantity.initial) if line)
+        claim = self.claim
+        ranges = self.algorithm.ranges if self.algorithm else ()
+        yield fm.for_all((*claim.binders, *ranges), claim.statement)
+        yield from claim.hypotheses
+        lines = self.algorithm.lines if self.algorithm else []
+        reached = claim.mentions | mentioned(lines)
+        for definition in claim.scope.program.defined:
+            if isinstance(definition, Definition) and definition in reached:
+                yield fm.for_all(definition.parameters, definition.body)
+        yield from lines
         for free in self.free.values():
-            yield from (bound for binder in free.indices for bound in ex.bounds(binder))
+            yield from (bound for binder in free.parameters for bound in binder.bounds)
 
 
-def comparisons(
-    expr: ex.Expr, binders: tuple[ex.Binder, ...] = ()
-) -> Iterator[tuple[ex.Expr, str, ex.Expr, tuple[ex.Binder, ...]]]:
-    """The comparisons that a statement asserts outright, each with the binders above it."""
-    match expr:
-        case ex.Compare(operands, operators):
-            for left, relation, right in zip(operands, operators, operands[1:], strict=False):
-                yield left, relation, right, binders
-        case ex.Logic("and", left, right):
-            yield from comparisons(left, binders)
-            yield from comparisons(right, binders)
-        case ex.ForAll(body, inner):
-            yield from comparisons(body, binders + inner)
+def _can_be_chosen(symbol: Free) -> bool:
+    return isinstance(symbol, Quantity) or (symbol.is_numeric and not symbol.is_open)

@@ -119,7 +119,7 @@ class Rigorous(Arithmetic[Real]):
     def estimate(self, value: Real) -> float:
         return float(libmp.to_float(self._ends(value)[0]))
 
-    def show(self, values: list[Real]) -> list[str]:
+    def show(self, values: list[Real]) -> list[Fraction | str]:
         """Short rationals exactly, and the rest with enough digits to tell them apart."""
         digits = _DIGITS_SHOWN
         try:
@@ -133,9 +133,9 @@ class Rigorous(Arithmetic[Real]):
                 break
             digits += 1
         return [
-            str(value)
+            value
             if isinstance(value, Fraction) and bits(value) <= (60 if value.denominator == 1 else 24)
-            else f"≈ {self._decimal(value, digits)}"
+            else self._decimal(value, digits)
             for value in values
         ]
 

@@ -1,23 +1,24 @@
-"""The meaning of names at chosen values: givens, definitions, and the algorithm's runs.
+"""The values of symbols at chosen values: givens, definitions, and the algorithm's runs.
 
 Nothing is computed until it is needed, and that includes actions. Evaluation starts from an empty
 path, and whoever catches `NeedsAction` tries again with each action of the next round.
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TypeVar
+from functools import cached_property, partial, reduce
+from typing import TypeVar, assert_never
 
-from proofcheck.refute.confirming.evaluator import Evaluator, Scope, Undefined
+from proofcheck.program import forms as fm
+from proofcheck.program.symbols import Binder, Definition, Quantity, Symbol, Variable
+from proofcheck.program.transforms import substituted
+from proofcheck.refute.confirming.evaluator import Bound, ScalarEvaluator, Undefined
 from proofcheck.refute.confirming.number_systems import Arithmetic, Number, Unknown
-from proofcheck.refute.confirming.problem import Cell, Free, Path, Problem
-from proofcheck.syntax import expressions as ex
-from proofcheck.syntax import tree
+from proofcheck.refute.confirming.problem import Actions, Cell, Problem
 from proofcheck.syntax.errors import NOWHERE
 
-Result = TypeVar("Result")
-Use = ex.Name | ex.Index | ex.Call
+_Computed = TypeVar("_Computed")
 
 
 class NeedsAction(Exception):
@@ -25,115 +26,120 @@ class NeedsAction(Exception):
 
 
 @dataclass(frozen=True)
+class Formula:
+    """A free symbol's values, for the indices within the ranges of `parameters`."""
+
+    parameters: tuple[Binder, ...]
+    body: fm.Form
+
+
+@dataclass(frozen=True)
 class Valuation:
-    """The free values. A formula gives those of its name, within its parameters' ranges.
+    """The free values. An adversary's family depends on the past only if it is `adaptive`."""
 
-    An adversary's family depends on the past only if it is `adaptive`, or through its formula.
-    """
-
-    lookup: Callable[[Cell], Fraction | ex.Expr]
+    lookup: Callable[[Cell], Fraction | fm.Form]
     adaptive: frozenset[str] = frozenset()
-    formulas: Mapping[str, tree.Define] = field(default_factory=dict)
+    formulas: Mapping[str, Formula] = field(default_factory=dict)
 
 
-class World(Evaluator[Number]):
+class World(ScalarEvaluator[Number]):
     def __init__(
         self, problem: Problem, valuation: Valuation, arithmetic: Arithmetic[Number]
     ) -> None:
         super().__init__(arithmetic)
         self.problem = problem
         self.valuation = valuation
-        # The free values that were read, and the expressions that gave any of them.
+        # The free values that were read, and the forms that gave any of them.
         self.read: dict[Cell, Number] = {}
-        self.derived: dict[Cell, ex.Expr] = {}
-        self._computed: dict[tuple[str, tuple[Number, ...], Path], Number] = {}
-        self._means: dict[object, tuple[ex.Expr, Number]] = {}
-        self._distributions: dict[Path, dict[int, Number]] = {}
-        self._in_range: dict[tuple[str, tuple[Number, ...]], Scope[Number]] = {}
+        self.derived: dict[Cell, fm.Form] = {}
+        self._computed: dict[tuple[Symbol, tuple[Number, ...], Actions], Number] = {}
+        self._means: dict[object, tuple[fm.Form, Number]] = {}
+        self._distributions: dict[Actions, dict[int, Number]] = {}
+        self._in_range: dict[tuple[Symbol, tuple[Number, ...]], Bound[Number]] = {}
         self._doubtful_totals: list[Number] = []
-        self._all_rounds: range | None = None
 
-    def named(self, use: Use, arguments: tuple[Number, ...], path: Path) -> Number:
-        name, problem = use.name, self.problem
-        if not arguments and (name, (), ()) in self.read:
-            return self.read[Cell(name)]
+    def named(self, use: fm.Use, arguments: tuple[Number, ...], path: Actions) -> Number:
+        symbol = use.symbol
+        if not arguments and (symbol, (), ()) in self._computed:
+            return self._computed[symbol, (), ()]
         self.meter.spend(2)
-        if name in problem.quantities:
-            return self._quantity(use, arguments, path)
-        if name in problem.free:
-            return self._free(use, problem.free[name], arguments, path)
-        if name in problem.definitions:
-            key = (name, arguments, path)
-            if key not in self._computed:
-                definition = problem.definitions[name]
-                scope = self._bind(use, definition.parameters, arguments)
-                self._computed[key] = self.value(definition.body, scope, path)
-            return self._computed[key]
-        if problem.draw is not None and name == problem.draw.name:
-            self._bind(use, problem.ranges[:1], arguments)
-            return self.arithmetic.constant(_rounds(path, self._round(arguments))[-1])
-        raise Unknown
-
-    def free_names(self, expr: ex.Expr) -> tuple[str, ...]:
-        return self.problem.free_names(expr)
+        match symbol:
+            case Variable() | Quantity(role="adversary"):
+                return self._free(use, arguments, path)
+            case Quantity(role="draw"):
+                self._bind(use, arguments)
+                return self.arithmetic.constant(_rounds(path, self._round(arguments))[-1])
+            case Quantity():
+                return self._quantity(use, symbol, arguments, path)
+            case Definition():
+                key = (symbol, arguments, path)
+                if key not in self._computed:
+                    try:
+                        self._computed[key] = self.value(
+                            symbol.body, self._bind(use, arguments), path
+                        )
+                    except Undefined as error:
+                        error.places += [] if error.line != NOWHERE else [use.position]
+                        raise
+                return self._computed[key]
+        assert_never(symbol)
 
     def _round(self, arguments: tuple[Number, ...]) -> int:
-        if not arguments or self.rounds().start != 1:
+        if not arguments:
             raise Unknown
         return self.arithmetic.integer(arguments[0])
 
-    def rounds(self) -> range:
-        if self._all_rounds is None:
-            if not self.problem.ranges:
-                raise Unknown
-            self._all_rounds = self.span(self.problem.ranges[0], {}, ())
-        return self._all_rounds
-
-    def _bind(
-        self, use: Use, binders: tuple[ex.Binder, ...], arguments: tuple[Number, ...]
-    ) -> Scope[Number]:
-        """The parameters' values, each checked against its range."""
-        if (use.name, arguments) in self._in_range:
-            return self._in_range[use.name, arguments]
-        if len(binders) != len(arguments):
+    @cached_property
+    def last_round(self) -> int:
+        """That of the draws."""
+        process = self.problem.claim.scope.process
+        if process is None:
             raise Unknown
-        scope: dict[str, Number] = {}
-        for binder, argument in zip(binders, arguments, strict=True):
-            if binder.low is not None:
+        return self.arithmetic.integer(self.value(process.rounds, {}, ()))
+
+    def _bind(self, use: fm.Use, arguments: tuple[Number, ...]) -> Bound[Number]:
+        """The parameters' values, each checked against its range."""
+        symbol = use.symbol
+        if (symbol, arguments) in self._in_range:
+            return self._in_range[symbol, arguments]
+        if len(symbol.parameters) != len(arguments):
+            raise Unknown
+        scope: dict[Variable, Number] = {}
+        for binder, argument in zip(symbol.parameters, arguments, strict=True):
+            if binder.bounds:
                 span = self._settled_span(binder, scope)
                 if (index := self.arithmetic.integer(argument)) not in span:
                     reason = f"its index {index} is outside {span.start}..{span.stop - 1}"
                     raise Undefined(use, reason)
-            scope[binder.name] = argument
-        self._in_range[use.name, arguments] = scope
+            scope[binder.variable] = argument
+        self._in_range[symbol, arguments] = scope
         return scope
 
-    def _settled_span(self, binder: ex.Binder, scope: Scope[Number]) -> range:
+    def _settled_span(self, binder: Binder, scope: Bound[Number]) -> range:
         try:
             return self.span(binder, scope, ())
         except NeedsAction:
             raise Unknown from None
 
-    def _quantity(self, use: Use, arguments: tuple[Number, ...], path: Path) -> Number:
-        quantity = self.problem.quantities[use.name]
+    def _quantity(
+        self, use: fm.Use, quantity: Quantity, arguments: tuple[Number, ...], path: Actions
+    ) -> Number:
         round_ = self._round(arguments)
         visible = max(round_ if quantity.after_draw else round_ - 1, 0)
-        key = (use.name, arguments, path[:visible])
-        if key in self._computed:
-            return self._computed[key]
-        line = quantity.initial if round_ == 0 and quantity.initial else quantity.update
-        binders = self.problem.binders(line.indices)
-        if quantity.initial:
-            binders = (replace(binders[0], low=numeral(0)), *binders[1:])
-        scope = self._bind(use, binders, arguments)
-        try:
-            self._computed[key] = self._seeing(line.body, scope, path, visible)
-        except Undefined as error:
-            error.line = line.position if error.line == NOWHERE else error.line
-            raise
+        key = (quantity, arguments, path[:visible])
+        if key not in self._computed:
+            scope = self._bind(use, arguments)
+            line = quantity.body if round_ else quantity.initial
+            assert line is not None
+            try:
+                self._computed[key] = self._seeing(line, scope, path, visible)
+            except Undefined as error:
+                if error.line == NOWHERE:
+                    error.line = quantity.position if round_ else quantity.start
+                raise
         return self._computed[key]
 
-    def _seeing(self, body: ex.Expr, scope: Scope[Number], path: Path, visible: int) -> Number:
+    def _seeing(self, body: fm.Form, scope: Bound[Number], path: Actions, visible: int) -> Number:
         """The value of what may depend on the first `visible` actions only."""
         try:
             return self.value(body, scope, path[:visible])
@@ -142,11 +148,14 @@ class World(Evaluator[Number]):
                 raise
             raise Unknown from None
 
-    def _free(self, use: Use, free: Free, arguments: tuple[Number, ...], path: Path) -> Number:
-        self._bind(use, free.indices, arguments)
+    def _free(self, use: fm.Use, arguments: tuple[Number, ...], path: Actions) -> Number:
+        free = use.symbol
+        if not self.problem.is_free(free):
+            raise Unknown
+        self._bind(use, arguments)
         indices = tuple(map(self.arithmetic.integer, arguments))
-        history: Path = ()
-        if free.adversary and free.name in self.valuation.adaptive and self.problem.draw:
+        history: Actions = ()
+        if free.name in self.valuation.adaptive and self.problem.draw:
             history = _rounds(path, self._round(arguments) - 1)
         cell = Cell(free.name, indices, history)
         if cell not in self.read:
@@ -155,52 +164,54 @@ class World(Evaluator[Number]):
             if isinstance(source, Fraction):
                 value = self.arithmetic.constant(source)
             else:
-                try:
-                    value = self._seeing(source, {}, history, len(history))
-                except Undefined:
-                    # The value is at fault, and not the claim.
-                    raise Unknown from None
+                value = self._by_formula(source, history)
                 self.derived[cell] = source
-            if free.whole:
+            if free.sort == "integer":
                 self.arithmetic.integer(value)
             self.read[cell] = value
+            if not arguments:
+                self._computed[free, (), ()] = value
         return self.read[cell]
 
-    def _formula(self, cell: Cell, arguments: tuple[Number, ...]) -> ex.Expr | None:
+    def _by_formula(self, formula: fm.Form, history: Actions) -> Number:
+        try:
+            return self._seeing(formula, {}, history, len(history))
+        except Undefined:
+            # The value is at fault, and not the claim.
+            raise Unknown from None
+
+    def _formula(self, cell: Cell, arguments: tuple[Number, ...]) -> fm.Form | None:
         formula = self.valuation.formulas.get(cell.name)
         if formula is None:
             return None
-        names = [binder.name for binder in formula.parameters]
-        scope = dict(zip(names, arguments, strict=True))
+        variables = [binder.variable for binder in formula.parameters]
+        scope = dict(zip(variables, arguments, strict=True))
         for binder, index in zip(formula.parameters, cell.indices, strict=True):
-            if binder.low is not None and index not in self._settled_span(binder, scope):
+            if binder.bounds and index not in self._settled_span(binder, scope):
                 return None
-        self.meter.spend(30 * len(names))
-        numerals = map(numeral, cell.indices)
-        return ex.substitute(formula.body, dict(zip(names, numerals, strict=True)))
+        self.meter.spend(30 * len(variables))
+        numerals = map(fm.numeral, cell.indices)
+        return substituted(formula.body, dict(zip(variables, numerals, strict=True)))
 
-    def distribution(self, path: Path) -> dict[int, Number]:
+    def distribution(self, path: Actions) -> dict[int, Number]:
         """The probability of each action in the round after `path`."""
         if path in self._distributions:
             return self._distributions[path]
-        draw, arithmetic = self.problem.draw, self.arithmetic
-        assert draw is not None
+        process, arithmetic = self.problem.claim.scope.process, self.arithmetic
+        assert process is not None
         round_ = arithmetic.constant(len(path) + 1)
-        use = ex.Index(draw.distribution, (numeral(len(path) + 1),))
-        rounds, arms = self.problem.binders(self.problem.quantities[use.name].update.indices)
+        use = fm.Use(process.distribution, (fm.numeral(len(path) + 1),))
         chances = {}
         total = self.zero
-        for action in self._settled_span(arms, {rounds.name: round_}):
+        for action in self._settled_span(process.distribution.parameters[1], {}):
             chances[action] = self.named(use, (round_, arithmetic.constant(action)), path)
             if not arithmetic.allows(chances[action], ">="):
-                reason = f"it is not a distribution, as its entry {action} is negative"
-                raise Undefined(use, reason, draw.position)
+                raise Undefined(use, f"its entry {action} is negative", process.action)
             total = arithmetic.combine("+", total, chances[action])
         try:
             if arithmetic.order(total, self.one, settle_ties=False) != 0:
-                shown = f"{arithmetic.estimate(total):.12g}"
-                reason = f"it is not a distribution, as its entries add up to {shown}"
-                raise Undefined(use, reason, draw.position)
+                reason = f"its entries add up to {arithmetic.estimate(total):.12g}"
+                raise Undefined(use, reason, process.action)
         except Unknown:
             self._doubtful_totals.append(total)
         self._distributions[path] = chances
@@ -212,13 +223,17 @@ class World(Evaluator[Number]):
             if self.arithmetic.order(self._doubtful_totals.pop(), self.one) != 0:
                 raise Unknown
 
-    def actions(self, path: Path, *, possible_only: bool = True) -> list[int]:
+    def actions(self, path: Actions, *, possible_only: bool = True) -> list[int]:
         chances = self.distribution(path).items()
         return [a for a, p in chances if not possible_only or self.arithmetic.allows(p, ">")]
 
     def outcomes(
-        self, compute: Callable[[Path], Result], path: Path = (), *, possible_only: bool = True
-    ) -> Iterator[tuple[Path, Result]]:
+        self,
+        compute: Callable[[Actions], _Computed],
+        path: Actions = (),
+        *,
+        possible_only: bool = True,
+    ) -> Iterator[tuple[Actions, _Computed]]:
         """The result on each continuation of `path`, taken only as far as it matters."""
         try:
             result = compute(path)
@@ -230,40 +245,32 @@ class World(Evaluator[Number]):
         for action in self.actions(path, possible_only=possible_only):
             yield from self.outcomes(compute, (*path, action), possible_only=possible_only)
 
-    def expectation(self, expr: ex.Expectation, scope: Scope[Number], path: Path) -> Number:
-        last = self.rounds().stop - 1
-        given = 0
-        if expr.given is not None:
-            given = self.arithmetic.integer(self.value(expr.given, scope, path))
-            if not 0 <= given <= last:
-                raise Undefined(expr, f"its round {given} is outside 0..{last}")
-        # The entry holds the body, so that no other expression can come to have its id.
-        key = (id(expr.body), tuple(scope.items()), given, path[:given])
+    def expectation(self, form: fm.Expectation, scope: Bound[Number], path: Actions) -> Number:
+        given = self.arithmetic.integer(self.value(form.given, scope, path)) if form.given else 0
+        if not 0 <= given <= self.last_round:
+            raise Undefined(form, f"its round {given} is outside 0..{self.last_round}")
+        # The entry holds the body, so that no other form can come to have its id.
+        key = (id(form.body), tuple(scope.items()), given, path[:given])
         if key not in self._means:
-            self._means[key] = expr.body, self._termwise(expr.body, scope, path[:given], given)
+            self._means[key] = form.body, self._termwise(form.body, scope, path[:given], given)
         return self._means[key][1]
 
-    def _termwise(self, body: ex.Expr, scope: Scope[Number], path: Path, given: int) -> Number:
+    def _termwise(self, body: fm.Form, scope: Bound[Number], path: Actions, given: int) -> Number:
         """A sum's early terms need only short paths, of which there are far fewer."""
         match body:
-            case ex.Binary("+" | "-" as sign, left, right):
-                first = self._termwise(left, scope, path, given)
-                return self.arithmetic.combine(
-                    sign, first, self._termwise(right, scope, path, given)
-                )
-            case ex.Big("sum", term, binders):
+            case fm.Apply("+" | "-" as sign, operands):
+                first, second = (self._termwise(each, scope, path, given) for each in operands)
+                return self.arithmetic.combine(sign, first, second)
+            case fm.Reduce("sum", binder, term):
                 try:
-                    scopes = list(self.over(binders, scope, path))
+                    scopes = list(self.over(binder, scope, path))
                 except NeedsAction:
                     return self._mean(body, scope, path, given)
-                total = self.zero
-                for inner in scopes:
-                    mean = self._termwise(term, inner, path, given)
-                    total = self.arithmetic.combine("+", total, mean)
-                return total
+                means = (self._termwise(term, inner, path, given) for inner in scopes)
+                return reduce(partial(self.arithmetic.combine, "+"), means, self.zero)
         return self._mean(body, scope, path, given)
 
-    def _mean(self, body: ex.Expr, scope: Scope[Number], path: Path, given: int) -> Number:
+    def _mean(self, body: fm.Form, scope: Bound[Number], path: Actions, given: int) -> Number:
         try:
             return self.value(body, scope, path)
         except NeedsAction:
@@ -283,32 +290,36 @@ class World(Evaluator[Number]):
                     raise
         return total
 
-    def is_known(self, expr: ex.Known | ex.Fixed, scope: Scope[Number], path: Path) -> bool:
-        """True if it holds on all outcomes, and false if it fails on ones that can happen."""
-        if isinstance(expr, ex.Fixed):
-            free = self.problem.free.get(expr.name)
-            if free is None or not free.adversary:
-                raise Unknown
-            entry = ex.Index(free.name, tuple(ex.Name(each.name) for each in free.indices))
-            return free.name not in self.valuation.adaptive or self.truth(
-                ex.ForAll(ex.Known(entry, numeral(0)), free.indices), {}, path
-            )
-        after = self.arithmetic.integer(self.value(expr.round, scope, path))
-        if not 0 <= after < self.rounds().stop:
+    def always(self, statement: fm.Form, scope: Bound[Number], possible_only: bool) -> bool:
+        truths = self.outcomes(partial(self.truth, statement, scope), possible_only=possible_only)
+        return all(holds for _, holds in truths)
+
+    def across_outcomes(
+        self, form: fm.Known | fm.Fixed | fm.Always, scope: Bound[Number], path: Actions
+    ) -> bool:
+        """`known` is true if it holds on all outcomes, and false if it fails on possible ones."""
+        if isinstance(form, fm.Always):
+            return self.always(form.body, scope, possible_only=form.process is not None)
+        if isinstance(form, fm.Fixed):
+            family, process = form.symbol, form.symbol.algorithm.process
+            if process is None or family.name not in self.valuation.adaptive:
+                return True
+            known = fm.Known(fm.entry_of(family), fm.ZERO, process)
+            return self.truth(fm.for_all(family.parameters, known), {}, path)
+        after = self.arithmetic.integer(self.value(form.round, scope, path))
+        if not 0 <= after <= self.last_round:
             raise Unknown
-        if self._agrees(expr.body, scope, after, (), possible_only=False):
+        if self._agrees(form.body, scope, after, (), possible_only=False):
             return True
-        if not self._agrees(expr.body, scope, after, _rounds(path, after), possible_only=True):
+        if not self._agrees(form.body, scope, after, _rounds(path, after), possible_only=True):
             return False
         raise Unknown
 
     def _agrees(
-        self, body: ex.Expr, scope: Scope[Number], after: int, start: Path, possible_only: bool
+        self, body: fm.Form, scope: Bound[Number], after: int, start: Actions, possible_only: bool
     ) -> bool:
-        first: dict[Path, Number] = {}
-        values = self.outcomes(
-            lambda path: self.value(body, scope, path), start, possible_only=possible_only
-        )
+        first: dict[Actions, Number] = {}
+        values = self.outcomes(partial(self.value, body, scope), start, possible_only=possible_only)
         try:
             return all(
                 self.arithmetic.order(first.setdefault(path[:after], value), value) == 0
@@ -319,12 +330,7 @@ class World(Evaluator[Number]):
             raise Unknown from None
 
 
-def _rounds(path: Path, count: int) -> Path:
+def _rounds(path: Actions, count: int) -> Actions:
     if len(path) < count:
         raise NeedsAction
     return path[:count]
-
-
-def numeral(value: int) -> ex.Expr:
-    number = ex.Number(Fraction(abs(value)))
-    return ex.Negate(number) if value < 0 else number

@@ -75,11 +75,11 @@ class Guesser:
         self.domains = domains
         self.random = Random(0)
         self.scalars = [
-            name for name, free in problem.free.items() if not free.indices and name not in fixed
+            name for name, free in problem.free.items() if not free.parameters and name not in fixed
         ]
-        self.families = [name for name, free in problem.free.items() if free.indices]
+        self.families = [name for name, free in problem.free.items() if free.parameters]
         self.integers = [name for name in self.scalars if domains[name].whole]
-        adversaries = (name for name, free in problem.free.items() if free.adversary)
+        adversaries = filter(problem.is_adversary, problem.free)
         self.adversaries = frozenset(adversaries if problem.draw else ())
         self.plainest = Candidate(
             {name: Pattern("constant", domain.values[:1]) for name, domain in domains.items()}

@@ -4,13 +4,14 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 
+from proofcheck.program import forms as fm
+from proofcheck.program.transforms import asserted
 from proofcheck.refute.confirming.evaluator import Undefined
 from proofcheck.refute.confirming.judge import CANNOT_TELL
-from proofcheck.refute.confirming.number_systems import Meter, OutOfWork
-from proofcheck.refute.confirming.problem import Free, Problem, comparisons
+from proofcheck.refute.confirming.number_systems import Meter, OutOfSteps
+from proofcheck.refute.confirming.problem import Problem
 from proofcheck.refute.confirming.rigorous import Rigorous, bits
 from proofcheck.refute.confirming.world import NeedsAction, Valuation, World
-from proofcheck.syntax import expressions as ex
 
 FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
 _SIMPLE = tuple(map(Fraction, ("1", "0", "1/2", "-1", "2", "-1/2", "1/10", "-2", "3", "1/4")))
@@ -39,37 +40,32 @@ class Domain:
 def find_domains(problem: Problem) -> dict[str, Domain]:
     constants = _constants(problem)
     limits: dict[str, list[tuple[str, Fraction]]] = {name: [] for name in problem.free}
-    for hypothesis in problem.hypotheses:
-        for left, relation, right, binders in comparisons(hypothesis):
-            hidden = {binder.name for binder in binders}
-            for side, sign, other in ((left, relation, right), (right, FLIPPED[relation], left)):
-                if not _covers(side, hidden, problem) or (value := _value(other, problem)) is None:
-                    continue
-                assert isinstance(side, ex.Name | ex.Index)
-                limits[side.name].append((sign, value))
-    return {name: _domain(free, limits[name], constants) for name, free in problem.free.items()}
+    for hypothesis in problem.claim.hypotheses:
+        for link, binders in asserted(hypothesis):
+            indices = {fm.Use(binder.variable) for binder in binders}
+            flipped = fm.Compare(link.right, FLIPPED[link.relation], link.left)
+            for each in (link, flipped):
+                # A free name, or every entry of a family within some ranges.
+                side = each.left
+                if isinstance(side, fm.Use) and problem.is_free(side.symbol):
+                    value = (
+                        _value(each.right, problem) if indices.issuperset(side.arguments) else None
+                    )
+                    limits[side.symbol.name] += [] if value is None else [(each.relation, value)]
+    return {name: _domain(problem.is_whole(name), limits[name], constants) for name in limits}
 
 
-def _covers(side: ex.Expr, hidden: set[str], problem: Problem) -> bool:
-    """Whether this is a free name, or every entry of a family within some ranges."""
-    if not isinstance(side, ex.Name | ex.Index) or side.name in hidden:
-        return False
-    arguments = side.arguments if isinstance(side, ex.Index) else ()
-    general = all(isinstance(each, ex.Name) and each.name in hidden for each in arguments)
-    return general and side.name in problem.free
-
-
-def _value(expr: ex.Expr, problem: Problem) -> Fraction | None:
+def _value(form: fm.Form, problem: Problem) -> Fraction | None:
     """A constant's value, or a close rational if it is irrational."""
-    if ex.free_names(expr):
+    if form.free:
         return None
     arithmetic = Rigorous(Meter(500), 64)
     try:
-        value = World(problem, Valuation(lambda _: Fraction(0)), arithmetic).value(expr, {}, ())
+        value = World(problem, Valuation(lambda _: Fraction(0)), arithmetic).value(form, {}, ())
         if isinstance(value, Fraction):
             return value if bits(value) < 800 else None
         return Fraction(f"{arithmetic.estimate(value):.9g}")
-    except (*CANNOT_TELL, Undefined, OutOfWork, NeedsAction, ValueError):
+    except (*CANNOT_TELL, Undefined, OutOfSteps, NeedsAction, ValueError):
         return None
 
 
@@ -77,31 +73,31 @@ def _constants(problem: Problem) -> list[Fraction]:
     found: dict[Fraction, None] = {}
     pending = list(problem.expressions())[::-1]
     while pending and len(found) < _MOST_CONSTANTS:
-        expr = pending.pop()
+        form = pending.pop()
         # Only a part with a numeral at its left end is tried, to keep this quick on long text.
-        first = expr
-        while isinstance(first, ex.Binary | ex.Power | ex.Negate | ex.Call):
-            first = ex.children(first)[0]
-        if isinstance(first, ex.Number) and (value := _value(expr, problem)):
+        first = form
+        while isinstance(first, fm.Apply | fm.Power):
+            first = fm.children(first)[0]
+        if isinstance(first, fm.Number) and (value := _value(form, problem)):
             found[abs(value)] = None
         else:
-            pending.extend(reversed(ex.children(expr)))
+            pending.extend(reversed(fm.children(form)))
     return list(found)
 
 
-def _domain(free: Free, limits: list[tuple[str, Fraction]], constants: list[Fraction]) -> Domain:
+def _domain(whole: bool, limits: list[tuple[str, Fraction]], constants: list[Fraction]) -> Domain:
     lows = [(value, sign == ">") for sign, value in limits if sign in (">", ">=")]
     highs = [(value, sign == "<") for sign, value in limits if sign in ("<", "<=")]
-    if free.whole:
+    if whole:
         lows = [(Fraction(math.floor(v) + 1 if o else math.ceil(v)), False) for v, o in lows]
         highs = [(Fraction(math.ceil(v) - 1 if o else math.floor(v)), False) for v, o in highs]
     low = max((value for value, _ in lows), default=None)
     high = min((value for value, _ in highs), default=None)
     excluded = {value for value, is_open in lows + highs if is_open}
-    values = (_integers if free.whole else _reals)(low, high, constants)
-    domain = Domain(free.whole, (), low, high)
+    values = (_integers if whole else _reals)(low, high, constants)
+    domain = Domain(whole, (), low, high)
     allowed = [each for each in values if each not in excluded and domain.clipped(each) == each]
-    return Domain(free.whole, tuple(dict.fromkeys(allowed or values[:1])), low, high)
+    return Domain(whole, tuple(dict.fromkeys(allowed or values[:1])), low, high)
 
 
 def _integers(

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
+from proofcheck.program.transforms import mentioned
 from proofcheck.refute.confirming.problem import Cell
 from proofcheck.refute.guessing.candidates import Candidate, Guesser
 from proofcheck.refute.guessing.trials import Trial, Trials
-from proofcheck.syntax import expressions as ex
 
 _SMALLEST_STEP = Fraction(1, 2**36)
 _MOST_CELLS = 12
@@ -72,10 +72,10 @@ class LocalSearch:
         return value != candidate.at(cell) and self._improves(candidate.changed({cell: value}))
 
     def _resize(self, cell: Cell) -> None:
-        problem = self.trials.problem
-        rounds = ex.bounds(problem.ranges[0]) if problem.draw else ()
+        draw = self.trials.problem.draw
+        rounds = draw.parameters[0].bounds if draw else ()
         # Each further round of draws multiplies the work, so rounds are added one at a time.
-        if not any(cell.name in ex.free_names(bound) for bound in rounds):
+        if not any(cell.name == each.name for each in mentioned(rounds)):
             while self._moves(cell, 2 * self.best.candidate.at(cell)):
                 continue
         for step in (1, -1):

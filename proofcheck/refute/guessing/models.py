@@ -5,20 +5,21 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from proofcheck.kernel.solver import Solver
-from proofcheck.refute.confirming.evaluator import Scope, Undefined
+from proofcheck.program import forms as fm
+from proofcheck.program.transforms import mentioned
+from proofcheck.refute.confirming.evaluator import Bound, Undefined
 from proofcheck.refute.confirming.judge import CANNOT_TELL
 from proofcheck.refute.confirming.number_systems import (
     OPERATIONS,
     Arithmetic,
     Meter,
-    OutOfWork,
+    OutOfSteps,
     Unknown,
 )
-from proofcheck.refute.confirming.problem import Cell, Path, Problem
+from proofcheck.refute.confirming.problem import Actions, Cell, Problem
 from proofcheck.refute.confirming.rigorous import bits
-from proofcheck.refute.confirming.world import NeedsAction, Use, Valuation, World
+from proofcheck.refute.confirming.world import NeedsAction, Valuation, World
 from proofcheck.refute.guessing.candidates import Candidate
-from proofcheck.syntax import expressions as ex
 
 RLIMIT = 60_000
 _TRANSLATION_STEPS = 3_000
@@ -27,17 +28,17 @@ _SMT_NAMES = {"!=": "distinct", "->": "=>"}
 _MODEL_VALUE = re.compile(r"\(v(\d+)\s+((?:\([-/]\s+|[\d.]+|\)\s*|\s+)+)")
 
 # A known number, or the name of an SMT term.
-Term = Fraction | str
+SmtValue = Fraction | str
 
 
-def _smt(term: Term) -> str:
+def _smt(term: SmtValue) -> str:
     if isinstance(term, str):
         return term
     size = f"(/ {abs(term.numerator)}.0 {term.denominator}.0)"
     return f"(- {size})" if term < 0 else size
 
 
-class _Terms(Arithmetic[Term]):
+class _Terms(Arithmetic[SmtValue]):
     """Writes SMT-LIB, and collects what has to hold for the terms to be defined."""
 
     def __init__(self, meter: Meter) -> None:
@@ -52,17 +53,17 @@ class _Terms(Arithmetic[Term]):
             self.lines.append(f"(define-fun {self._names[text]} () Real {text})")
         return self._names[text]
 
-    def constant(self, value: Fraction | int) -> Term:
+    def constant(self, value: Fraction | int) -> SmtValue:
         return Fraction(value)
 
-    def combine(self, sign: str, left: Term, right: Term) -> Term:
+    def combine(self, sign: str, left: SmtValue, right: SmtValue) -> SmtValue:
         if isinstance(left, str) or isinstance(right, str):
             return self.define(f"({sign} {_smt(left)} {_smt(right)})")
         if bits(left) + bits(right) > 2_000:
             raise Unknown
         return Fraction(OPERATIONS[sign](left, right))
 
-    def power(self, base: Term, exponent: int) -> Term:
+    def power(self, base: SmtValue, exponent: int) -> SmtValue:
         if isinstance(base, str) and exponent > _HIGHEST_POWER:
             raise Unknown
         result = base
@@ -70,7 +71,7 @@ class _Terms(Arithmetic[Term]):
             result = self.combine("*", result, base)
         return result
 
-    def function(self, name: str, argument: Term) -> Term:
+    def function(self, name: str, argument: SmtValue) -> SmtValue:
         x = _smt(argument)
         if f"{name} {x}" not in self._names:
             y = self._names[f"{name} {x}"] = f"t{len(self._names)}"
@@ -82,28 +83,28 @@ class _Terms(Arithmetic[Term]):
             self.lines.append(f"(declare-const {y} Real)(assert {facts[name]})")
         return self._names[f"{name} {x}"]
 
-    def extreme(self, name: str, left: Term, right: Term) -> Term:
+    def extreme(self, name: str, left: SmtValue, right: SmtValue) -> SmtValue:
         a, b = _smt(left), _smt(right)
         return self.define(f"(ite ({'>' if name == 'max' else '<'} {a} {b}) {a} {b})")
 
-    def order(self, left: Term, right: Term, *, settle_ties: bool = True) -> int:
+    def order(self, left: SmtValue, right: SmtValue, *, settle_ties: bool = True) -> int:
         if isinstance(left, str) or isinstance(right, str):
             raise Unknown
         return (left > right) - (left < right)
 
-    def integer(self, value: Term) -> int:
+    def integer(self, value: SmtValue) -> int:
         if isinstance(value, str) or value.denominator != 1:
             raise Unknown
         return value.numerator
 
-    def allows(self, value: Term, relation: str) -> bool:
+    def allows(self, value: SmtValue, relation: str) -> bool:
         if isinstance(value, Fraction):
             return super().allows(value, relation)
         self.conditions.append(f"({_SMT_NAMES.get(relation, relation)} {value} 0)")
         return True
 
 
-class _Translation(World[Term]):
+class _OpenWorld(World[SmtValue]):
     """The claim with the candidate's sizes, and with every other free value left open."""
 
     def __init__(self, problem: Problem, candidate: Candidate, meter: Meter) -> None:
@@ -112,23 +113,20 @@ class _Translation(World[Term]):
         self.sizes = size_names(problem)
         self.variables: dict[Cell, str] = {}
 
-    def named(self, use: Use, arguments: tuple[Term, ...], path: Path) -> Term:
+    def named(self, use: fm.Use, arguments: tuple[SmtValue, ...], path: Actions) -> SmtValue:
         value = super().named(use, arguments, path)
-        free = self.problem.free.get(use.name)
-        if free is None or (free.whole and free.name in self.sizes):
+        free, whole = use.symbol, use.symbol.sort == "integer"
+        if not self.problem.is_free(free) or (whole and free.name in self.sizes):
             return value
-        cell = Cell(use.name, tuple(map(self.terms.integer, arguments)))
+        cell = Cell(free.name, tuple(map(self.terms.integer, arguments)))
         if cell not in self.variables:
             name = self.variables[cell] = f"v{len(self.variables)}"
-            self.terms.lines.append(f"(declare-const {name} {'Int' if free.whole else 'Real'})")
-        return f"(to_real {self.variables[cell]})" if free.whole else self.variables[cell]
+            self.terms.lines.append(f"(declare-const {name} {'Int' if whole else 'Real'})")
+        return f"(to_real {self.variables[cell]})" if whole else self.variables[cell]
 
-    def value(self, expr: ex.Expr, scope: Scope[Term], path: Path) -> Term:
-        match expr:
-            case ex.Indicator(condition):
-                one, zero = ex.Number(Fraction(1)), ex.Number(Fraction(0))
-                return self.value(ex.Conditional(one, condition, zero), scope, path)
-            case ex.Conditional(then, condition, otherwise):
+    def value(self, form: fm.Form, scope: Bound[SmtValue], path: Actions) -> SmtValue:
+        match form:
+            case fm.If(condition, then, otherwise):
                 try:
                     chosen = then if self.truth(condition, scope, path) else otherwise
                 except Unknown:
@@ -140,7 +138,7 @@ class _Translation(World[Term]):
                     self._guard(second, f"(not {test})")
                     return self.terms.define(f"(ite {test} {a} {b})")
                 return self.value(chosen, scope, path)
-        return super().value(expr, scope, path)
+        return super().value(form, scope, path)
 
     def _guard(self, first: int, guard: str) -> int:
         """The conditions collected since `first` are needed only where the guard holds."""
@@ -149,34 +147,30 @@ class _Translation(World[Term]):
             conditions[first:] = [f"(=> {guard} {_all(conditions[first:])})"]
         return len(conditions)
 
-    def formula(self, expr: ex.Expr, scope: Scope[Term]) -> str:
-        match expr:
-            case ex.Compare(operands, operators):
-                terms = [_smt(self.value(each, scope, ())) for each in operands]
-                links = zip(operators, terms, terms[1:], strict=False)
-                return _all([f"({_SMT_NAMES.get(sign, sign)} {a} {b})" for sign, a, b in links])
-            case ex.Not(operand):
+    def formula(self, form: fm.Form, scope: Bound[SmtValue]) -> str:
+        match form:
+            case fm.Compare(left, sign, right):
+                a, b = (_smt(self.value(each, scope, ())) for each in (left, right))
+                return f"({_SMT_NAMES.get(sign, sign)} {a} {b})"
+            case fm.Not(operand):
                 return f"(not {self.formula(operand, scope)})"
-            case ex.Logic(operator, left, right):
+            case fm.Logic(operator, left, right):
                 a = self.terms.define(f"(ite {self.formula(left, scope)} 1.0 0.0)")
                 first = len(self.terms.conditions)
                 b = self.formula(right, scope)
                 self._guard(first, f"(= {a} {int(operator != 'or')})")
                 return f"({_SMT_NAMES.get(operator, operator)} (= {a} 1) {b})"
-            case ex.ForAll(body, binders):
-                return _all([self.formula(body, each) for each in self.over(binders, scope, ())])
-        return "true" if self.truth(expr, scope, ()) else "false"
+            case fm.ForAll(binder, body):
+                return _all([self.formula(body, each) for each in self.over(binder, scope, ())])
+        return "true" if self.truth(form, scope, ()) else "false"
 
     def script(self) -> str:
         claim = self.problem.claim
-        assumed = [self.formula(each, {}) for each in claim.setting.assumptions]
+        assumed = [self.formula(each, {}) for each in claim.assumptions]
         assumed += self.terms.conditions
         self.terms.conditions = []
-        goal = claim.statement
-        for premise in reversed(claim.premises):
-            goal = ex.Logic("->", premise, goal)
-        if ranged := tuple(binder for binder in claim.binders if binder.low is not None):
-            goal = ex.ForAll(goal, ranged)
+        ranged = [binder for binder in claim.binders if binder.bounds]
+        goal = fm.for_all(ranged, claim.statement, claim.premises)
         holds = _all([self.formula(goal, {}), *self.terms.conditions])
         return (
             f"{''.join(self.terms.lines)}(assert {_all(assumed)})(assert (not {holds}))"
@@ -191,21 +185,21 @@ def _all(formulas: list[str]) -> str:
 
 def size_names(problem: Problem) -> set[str]:
     """The names in ranges and indices. A formula can be written only once they have values."""
-    names: set[str] = set()
-    for part in (part for expr in problem.expressions() for part in ex.walk(expr)):
-        if isinstance(part, ex.Index):
-            names.update(*map(ex.free_names, part.arguments))
-        elif isinstance(part, ex.Big | ex.ForAll):
-            names.update(*(ex.free_names(end) for each in part.binders for end in ex.bounds(each)))
-    return names
+    sizes: list[fm.Form] = []
+    for part in (part for form in problem.expressions() for part in fm.walk(form)):
+        if isinstance(part, fm.Use) and part.symbol.indexed:
+            sizes += part.arguments
+        elif isinstance(part, fm.Binding):
+            sizes += part.binder.bounds
+    return {each.name for each in mentioned(sizes) if problem.is_free(each)}
 
 
 def solver_model(problem: Problem, sizes: Candidate, solver: Solver) -> Candidate | None:
     """`sizes` with the values of a model. Raises `LimitReached` if a backstop fires."""
-    translation = _Translation(problem, sizes, Meter(_TRANSLATION_STEPS))
+    translation = _OpenWorld(problem, sizes, Meter(_TRANSLATION_STEPS))
     try:
         script = translation.script()
-    except (*CANNOT_TELL, Undefined, NeedsAction, OutOfWork):
+    except (*CANNOT_TELL, Undefined, NeedsAction, OutOfSteps):
         return None
     if not translation.variables:
         return None

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from random import Random
 
-from proofcheck.refute.confirming.evaluator import Scope
-from proofcheck.refute.confirming.judge import NEGATIONS
+from proofcheck.program import forms as fm
+from proofcheck.program.symbols import Variable
+from proofcheck.program.transforms import chain_links, substituted
+from proofcheck.refute.confirming.evaluator import Bound
 from proofcheck.refute.confirming.number_systems import (
     Arithmetic,
     Floats,
@@ -15,18 +17,17 @@ from proofcheck.refute.confirming.number_systems import (
     Unknown,
     satisfies,
 )
-from proofcheck.refute.confirming.problem import Cell, Path, Problem
+from proofcheck.refute.confirming.problem import Actions, Cell, Problem
 from proofcheck.refute.confirming.rigorous import Rigorous, bits
-from proofcheck.refute.confirming.world import NeedsAction, Valuation, World
+from proofcheck.refute.confirming.world import Formula, NeedsAction, Valuation, World
 from proofcheck.refute.guessing.candidates import Candidate
 from proofcheck.refute.guessing.domains import Domain
-from proofcheck.syntax import expressions as ex
-from proofcheck.syntax import tree
+from proofcheck.syntax.operators import NEGATIONS
 
 _PASSES = 4
 _MOST_BITS = 1_000
 _OVERSHOOTS = tuple(map(Fraction, ("1", "1/2", "1/10", "1/1000")))
-_Requirement = tuple[ex.Expr, str, ex.Expr, Scope[float]]
+_Requirement = tuple[fm.Form, str, fm.Form, Bound[float]]
 
 
 class Repair:
@@ -36,7 +37,7 @@ class Repair:
         self,
         problem: Problem,
         domains: Mapping[str, Domain],
-        formulas: Mapping[str, tree.Define],
+        formulas: Mapping[str, Formula],
         candidate: Candidate,
         meter: Meter,
     ) -> None:
@@ -55,7 +56,7 @@ class Repair:
     def succeeds(self) -> bool:
         for _ in range(_PASSES):
             before = self.candidate
-            for assumption in self.problem.claim.setting.assumptions:
+            for assumption in self.problem.claim.assumptions:
                 self._meet(assumption, (), everywhere=True)
             for premise in self._premises():
                 self._meet(premise, (), everywhere=False)
@@ -63,36 +64,29 @@ class Repair:
                 return True
         return False
 
-    def _premises(self) -> Iterator[ex.Expr]:
+    def _premises(self) -> Iterator[fm.Form]:
         """Those about a binder with a range are left to the judge, who tries all its values."""
         claim = self.problem.claim
-        ranged = {binder.name for binder in claim.binders if binder.low is not None}
-        if ranged and self.candidate.seed % 2:
+        lowest: dict[Variable, fm.Form] = {}
+        for binder in claim.binders:
+            if binder.bounds:
+                lowest[binder.variable] = substituted(binder.bounds[0], lowest)
+        if lowest and self.candidate.seed % 2:
             # A premise on free values may hold for no value of the binders, unless it is made to.
-            scope: dict[str, ex.Expr] = {}
-            for binder in claim.binders:
-                if binder.low is not None:
-                    scope[binder.name] = ex.substitute(binder.low, scope)
             for premise in claim.premises:
-                if isinstance(premise, ex.Compare) and self._reads_reals(premise):
+                free = filter(self.problem.is_free, premise.free)
+                if chain_links(premise) and any(each.sort == "real" for each in free):
                     self.meter.spend(50)
-                    yield ex.substitute(premise, scope)
-        yield from (each for each in claim.premises if not self._mentions(each, ranged))
+                    yield substituted(premise, lowest)
+        yield from (each for each in claim.premises if each.free.isdisjoint(lowest))
 
-    def _reads_reals(self, premise: ex.Expr) -> bool:
-        reals = {name for name, free in self.problem.free.items() if not free.whole}
-        return self._mentions(premise, reals)
-
-    def _mentions(self, expr: ex.Expr, names: set[str]) -> bool:
-        return bool(names and ex.free_names(expr) & names)
-
-    def _meet(self, hypothesis: ex.Expr, path: Path, everywhere: bool) -> None:
+    def _meet(self, hypothesis: fm.Form, path: Actions, everywhere: bool) -> None:
         try:
             for left, relation, right, scope in self._requirements(hypothesis, {}, path):
                 world = self.world
                 a, b = world.value(left, scope, path), world.value(right, scope, path)
                 if not satisfies(world.arithmetic.order(a, b), relation):
-                    self._solve(ex.Binary("-", left, right), relation, scope, path)
+                    self._solve(fm.apply("-", left, right), relation, scope, path)
             return
         except NeedsAction:
             self.meter.spend(10)
@@ -103,30 +97,29 @@ class Repair:
             self._meet(hypothesis, (*path, action), everywhere)
 
     def _requirements(
-        self, expr: ex.Expr, scope: Scope[float], path: Path
+        self, form: fm.Form, scope: Bound[float], path: Actions
     ) -> Iterator[_Requirement]:
         """Comparisons that together make the hypothesis true, or as many as can be told."""
         self.meter.spend(2)
-        match expr:
-            case ex.Compare(operands, operators):
-                for left, relation, right in zip(operands, operators, operands[1:], strict=False):
-                    yield left, relation, right, scope
-            case ex.ForAll(body, binders):
-                for inner in self.world.over(binders, scope, path):
+        match form:
+            case fm.Compare(left, relation, right):
+                yield left, relation, right, scope
+            case fm.ForAll(binder, body):
+                for inner in self.world.over(binder, scope, path):
                     yield from self._requirements(body, inner, path)
-            case ex.Logic("and", left, right):
+            case fm.Logic("and", left, right):
                 yield from self._requirements(left, scope, path)
                 yield from self._requirements(right, scope, path)
-            case ex.Logic(operator, left, right):
+            case fm.Logic(operator, left, right):
                 if self.world.truth(left, scope, path) == (operator == "->"):
                     either = operator == "or" and self.candidate.seed % 2
                     yield from self._requirements(left if either else right, scope, path)
-            case ex.Not(ex.Compare((left, right), (relation,))):
+            case fm.Not(fm.Compare(left, relation, right)):
                 yield left, NEGATIONS[relation], right, scope
-            case ex.Fixed(name) if name in self.candidate.adaptive:
+            case fm.Fixed(family) if family.name in self.candidate.adaptive:
                 raise Unknown
 
-    def _solve(self, gap: ex.Expr, relation: str, scope: Scope[float], path: Path) -> None:
+    def _solve(self, gap: fm.Form, relation: str, scope: Bound[float], path: Actions) -> None:
         """Bring the gap to 0 or just past it, by a step of the secant method: exact if linear."""
         start, cells = self._gap(self.candidate, gap, scope, path)
         random = Random(self.candidate.seed + len(self._moved))
@@ -165,8 +158,8 @@ class Repair:
 
     def _reluctance(self, cell: Cell) -> tuple[bool, ...]:
         """The first to be moved is what the least else depends on."""
-        free = self.problem.free[cell.name]
-        return free.whole, cell in self._moved, not free.adversary, not cell.indices
+        whole, adversary = self.problem.is_whole(cell.name), self.problem.is_adversary(cell.name)
+        return whole, cell in self._moved, not adversary, not cell.indices
 
     def _along(self, direction: Mapping[Cell, Fraction], distance: Fraction) -> Candidate:
         self.meter.spend(4 * len(direction) + len(self.candidate.cells) // 20)
@@ -174,7 +167,7 @@ class Repair:
         return self.candidate.changed({c: at(c) + distance * d for c, d in direction.items()})
 
     def _gap(
-        self, candidate: Candidate, gap: ex.Expr, scope: Scope[float], path: Path
+        self, candidate: Candidate, gap: fm.Form, scope: Bound[float], path: Actions
     ) -> tuple[Fraction, list[Cell]]:
         """The gap, exactly if it is rational, and the cells that it depends on."""
         self.meter.spend(20)

@@ -5,97 +5,86 @@ This is only a guess at good values: the equations are still confirmed with the 
 
 from collections.abc import Iterator
 
-from proofcheck.refute.confirming.problem import Free, Problem, comparisons
-from proofcheck.syntax import expressions as ex
-from proofcheck.syntax import tree
+from proofcheck.program import forms as fm
+from proofcheck.program.symbols import Binder, Quantity, Symbol
+from proofcheck.program.transforms import asserted
+from proofcheck.refute.confirming.problem import Problem
+from proofcheck.refute.confirming.world import Formula
+from proofcheck.syntax.operators import Operation
 
-_INVERSES = {"+": "-", "-": "+", "*": "/", "/": "*", "exp": "log", "log": "exp"}
+_INVERSES: dict[Operation, Operation] = {"+": "-", "-": "+", "*": "/", "/": "*"}
+_INVERSES |= {"exp": "log", "log": "exp", "neg": "neg"}
 
 
-def find_formulas(problem: Problem) -> dict[str, tree.Define]:
-    formulas: dict[str, tree.Define] = {}
+def find_formulas(problem: Problem) -> dict[str, Formula]:
+    formulas: dict[str, Formula] = {}
     claim = problem.claim
     # A premise on these speaks of one index or one outcome, and a formula would speak of all.
-    varying = {binder.name for binder in claim.binders if binder.low is not None}
-    varying |= {name for name, free in problem.free.items() if free.adversary and problem.draw}
-    general = [premise for premise in claim.premises if not ex.free_names(premise) & varying]
-    for hypothesis in (*claim.setting.assumptions, *general):
-        for left, relation, right, binders in comparisons(hypothesis):
-            if relation != "=":
-                continue
+    varying: set[Symbol] = {binder.variable for binder in claim.binders if binder.bounds}
+    varying |= {each for each in claim.givens if isinstance(each, Quantity) and problem.draw}
+    general = [premise for premise in claim.premises if not premise.free & varying]
+    for hypothesis in (*claim.assumptions, *general):
+        for link, binders in asserted(hypothesis):
             options = [
-                formula
-                for formula in _solutions(problem, left, right, binders)
-                if formula.name not in formulas and _is_usable(formula, problem, formulas)
+                (free, formula)
+                for free, formula in (
+                    _solutions(problem, link, binders) if link.relation == "=" else ()
+                )
+                if free.name not in formulas and _is_usable(free, formula, formulas)
             ]
-            # An integer that is given by a formula would seldom come out whole.
-            options.sort(key=lambda formula: problem.free[formula.name].whole)
             if options:
-                formulas[options[0].name] = options[0]
+                # An integer that is given by a formula would seldom come out whole.
+                free, formula = min(options, key=lambda each: each[0].sort == "integer")
+                formulas[free.name] = formula
     return formulas
 
 
 def _solutions(
-    problem: Problem, left: ex.Expr, right: ex.Expr, binders: tuple[ex.Binder, ...]
-) -> Iterator[tree.Define]:
-    by_name = {binder.name: binder for binder in binders}
-    plain = [(left, right), (right, left)]
+    problem: Problem, equation: fm.Compare, binders: tuple[Binder, ...]
+) -> Iterator[tuple[Symbol, Formula]]:
+    ranges: dict[fm.Form, Binder] = {fm.Use(binder.variable): binder for binder in binders}
+    plain = [(equation.left, equation.right), (equation.right, equation.left)]
     solved = [pair for side, other in plain for pair in _isolated(side, other)]
     for subject, body in plain + solved:
-        if not isinstance(subject, ex.Name | ex.Index) or subject.name in by_name:
+        if not isinstance(subject, fm.Use) or not problem.is_free(subject.symbol):
             continue
-        free: Free | None = problem.free.get(subject.name)
-        arguments = subject.arguments if isinstance(subject, ex.Index) else ()
-        names = [each.name if isinstance(each, ex.Name) else "" for each in arguments]
-        if free is None or sorted(names) != sorted(by_name):
-            continue
-        if not free.whole or (subject, body) in plain:
-            yield tree.Define(free.name, tuple(by_name[name] for name in names), body)
+        is_general = len(subject.arguments) == len(ranges) and set(subject.arguments) == set(ranges)
+        if is_general and (subject.sort != "integer" or (subject, body) in plain):
+            yield subject.symbol, Formula(tuple(ranges[each] for each in subject.arguments), body)
 
 
-def _isolated(side: ex.Expr, other: ex.Expr) -> Iterator[tuple[ex.Expr, ex.Expr]]:
+def _isolated(side: fm.Form, other: fm.Form) -> Iterator[tuple[fm.Form, fm.Form]]:
     """`side = other`, solved for each part of `side` by undoing what stands above it."""
-    steps: list[tuple[ex.Expr, ex.Expr]] = []
+    steps: list[tuple[fm.Form, fm.Form]] = []
     match side:
-        case ex.Binary(sign, left, right):
+        case fm.Apply(sign, (left, right)) if sign in _INVERSES:
             inverse = _INVERSES[sign]
-            commutes = sign in "+*"
-            second = ex.Binary(inverse, other, left) if commutes else ex.Binary(sign, left, other)
-            steps = [(left, ex.Binary(inverse, other, right)), (right, second)]
-        case ex.Negate(operand):
-            steps = [(operand, ex.Negate(other))]
-        case ex.Call("exp" | "log" as name, (argument,)):
-            steps = [(argument, ex.Call(_INVERSES[name], (other,)))]
-        case ex.Call("sqrt", (argument,)):
-            steps = [(argument, ex.Power(other, 2))]
-        case ex.Power(base, 2):
-            steps = [(base, ex.Call("sqrt", (other,)))]
+            second = fm.apply(inverse, other, left) if sign in "+*" else fm.apply(sign, left, other)
+            steps = [(left, fm.apply(inverse, other, right)), (right, second)]
+        case fm.Apply(name, (argument,)) if name in _INVERSES:
+            steps = [(argument, fm.apply(_INVERSES[name], other))]
+        case fm.Apply("sqrt", (argument,)):
+            steps = [(argument, fm.Power(other, 2))]
+        case fm.Power(base, 2):
+            steps = [(base, fm.apply("sqrt", other))]
     for part, value in steps:
         yield part, value
         yield from _isolated(part, value)
 
 
-def _is_usable(formula: tree.Define, problem: Problem, formulas: dict[str, tree.Define]) -> bool:
+def _is_usable(free: Symbol, formula: Formula, formulas: dict[str, Formula]) -> bool:
     """Whether it leads to no circle, and keeps a given clear of the algorithm."""
-    definitions = {**problem.definitions, **formulas}
-    pending = _mentioned(formula)
-    seen = set()
+    pending, seen = [formula], set[Symbol]()
     while pending:
-        name = pending.pop()
-        if name not in seen and name in definitions:
-            pending |= _mentioned(definitions[name])
-        seen.add(name)
-    if formula.name in seen:
+        current = pending.pop()
+        new = fm.for_all(current.parameters, current.body).mentions - seen
+        pending += (formulas[each.name] for each in new if each.name in formulas)
+        seen |= new
+    if free in seen:
         # A family may be given by a recurrence.
-        uses = (each for each in ex.walk(formula.body) if isinstance(each, ex.Index))
-        own = tuple(ex.Name(binder.name) for binder in formula.parameters)
-        earlier = [each.arguments != own for each in uses if each.name == formula.name]
-        has_sum = any(isinstance(each, ex.Big) for each in ex.walk(formula.body))
-        if not earlier or not all(earlier) or has_sum:
+        parts = list(fm.walk(formula.body))
+        own = tuple(fm.Use(binder.variable) for binder in formula.parameters)
+        earlier = [e.arguments != own for e in parts if isinstance(e, fm.Use) and e.symbol is free]
+        if not earlier or not all(earlier) or any(isinstance(e, fm.Reduce) for e in parts):
             return False
-    givens = {name for name, free in problem.free.items() if not free.adversary}
-    return problem.free[formula.name].adversary or seen <= givens | set(definitions)
-
-
-def _mentioned(definition: tree.Define) -> set[str]:
-    return ex.free_names(ex.Lambda(definition.body, definition.parameters))
+    return isinstance(free, Quantity) or not any(isinstance(each, Quantity) for each in seen)

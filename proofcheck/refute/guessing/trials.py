@@ -9,8 +9,8 @@ from fractions import Fraction
 from proofcheck.refute.confirming.evaluator import Undefined
 from proofcheck.refute.confirming.identities import Real
 from proofcheck.refute.confirming.judge import CANNOT_TELL, TIE, Finding, Judge, Truth
-from proofcheck.refute.confirming.number_systems import Meter, OutOfWork
-from proofcheck.refute.confirming.problem import Cell, Path, Problem
+from proofcheck.refute.confirming.number_systems import Meter, OutOfSteps
+from proofcheck.refute.confirming.problem import Actions, Cell, Problem
 from proofcheck.refute.confirming.rigorous import Rigorous
 from proofcheck.refute.confirming.world import Valuation, World
 from proofcheck.refute.guessing.candidates import Candidate
@@ -50,14 +50,14 @@ def judge_rigorously(
     meter: Meter,
     precisions: tuple[int, ...] = PRECISIONS,
     chosen: Mapping[str, int] | None = None,
-    start: Path = (),
+    start: Actions = (),
     thorough: bool = False,
 ) -> tuple[World[Real], Finding]:
     for precision in precisions:
         world = World(problem, valuation, Rigorous(meter, precision))
         try:
             finding = Judge(world, chosen, start, thorough).verdict()
-        except OutOfWork:
+        except OutOfSteps:
             return world, Finding(Truth.UNKNOWN)
         if finding.truth != Truth.UNKNOWN:
             break
@@ -101,7 +101,7 @@ class Trials:
                     return Trial(candidate)
                 candidate, world = repair.candidate, repair.world
                 finding = Judge(world).verdict()
-            except OutOfWork:
+            except OutOfSteps:
                 return Trial(candidate, too_costly=True)
             except OverflowError:
                 return Trial(candidate, witness=self._doubt("overflow", candidate, (), eager))

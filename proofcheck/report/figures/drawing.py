@@ -8,7 +8,7 @@ from proofcheck.report import content as c
 from proofcheck.report.figures import games, gap, graphs
 from proofcheck.report.figures.requests import request_of
 from proofcheck.report.material import Material
-from proofcheck.report.prose import message, phrase
+from proofcheck.report.prose import phrase
 from proofcheck.runs.numbers.array_evaluator import CannotJudge
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError
@@ -26,7 +26,7 @@ _SAMPLED = ("regret", "probabilities", "gap")
 
 def figure(material: Material, directive: tree.Directive, sampled: bool) -> c.Figure:
     """One that cannot be made is an error, unless the file fails anyway and needs its report."""
-    request = request_of(material.document, directive)
+    request = request_of(material.checked.program, directive)
     caption = phrase(request.caption)
     if request.kind in _SAMPLED and not sampled:
         return c.Figure(None, caption, ("It needs many runs, which this version leaves out.",))
@@ -37,5 +37,5 @@ def figure(material: Material, directive: tree.Directive, sampled: bool) -> c.Fi
         why = error.message if isinstance(error, InputError) else f"{error}."
         if material.exit_code == 0:
             raise InputError(f"this figure cannot be drawn: {why}", request.position) from None
-        return c.Figure(None, caption, ("It cannot be drawn: ", *message(why)))
+        return c.Figure(None, caption, ("It cannot be drawn: ", why.replace("`", "")))
     return replace(made, caption=caption or made.caption)

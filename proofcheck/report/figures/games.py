@@ -1,19 +1,22 @@
 """Figures from playing the algorithm: its regret, its probabilities, and one run round by round."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from proofcheck.program import forms as fm
+from proofcheck.program.claims import statement_claim
+from proofcheck.program.symbols import Binder
+from proofcheck.program.transforms import chain_sides
+from proofcheck.program.writing import spelled_out
 from proofcheck.report import content as c
-from proofcheck.report.figures.requests import MOST_CURVES, Request
+from proofcheck.report.figures.requests import MOST_CURVES, FigureRequest
 from proofcheck.report.folds import values_line
 from proofcheck.report.material import EXAMPLE_ARMS, Material
 from proofcheck.runs import adversaries
 from proofcheck.runs.execution.instance import Instance, instance_of
 from proofcheck.runs.run import Run, run_of
 from proofcheck.runs.simulation import Simulation, simulate
-from proofcheck.syntax import expressions as ex
-from proofcheck.syntax.claims import document_claims
 from proofcheck.syntax.errors import InputError
 
 SEED = 0
@@ -24,7 +27,7 @@ MOST_CELLS = 200_000
 USUAL_STEPS, MOST_STEPS, MOST_ENTRIES = 6, 12, 6
 
 
-def instance_for(request: Request, adversary: str, seed: int = SEED) -> Instance:
+def instance_for(request: FigureRequest, adversary: str, seed: int = SEED) -> Instance:
     chosen = adversaries.adversary_from(adversary)
     instance = instance_of(request.model, request.values, chosen, seed)
     if instance.rounds * instance.width > MOST_CELLS:
@@ -37,13 +40,13 @@ def setting_line(material: Material, instance: Instance, runs: int) -> c.Line:
     return (f"{sampling} from seed {SEED}, with ", *values_line(material.latex, instance.values))
 
 
-def _simulated(request: Request, adversary: str) -> Simulation:
+def _simulated(request: FigureRequest, adversary: str) -> Simulation:
     instance_for(request, adversary)
-    document = request.model.document
-    return simulate(document, adversary, values=request.values, runs=RUNS, seed=SEED, facts=False)
+    program = request.model.program
+    return simulate(program, adversary, values=request.values, runs=RUNS, seed=SEED, facts=False)
 
 
-def regret(material: Material, request: Request) -> c.Figure:
+def regret(material: Material, request: FigureRequest) -> c.Figure:
     played = [_simulated(request, name) for name in request.adversaries or USUAL_ADVERSARIES]
     first = played[0]
     assert first.curves is not None
@@ -61,7 +64,7 @@ def regret(material: Material, request: Request) -> c.Figure:
     return c.Figure(chart, ("The regret against several adversaries.",), method)
 
 
-def probabilities(material: Material, request: Request) -> c.Figure:
+def probabilities(material: Material, request: FigureRequest) -> c.Figure:
     played = _simulated(request, (*request.adversaries, "bernoulli")[0])
     assert played.curves is not None
     chances = played.curves.probabilities
@@ -76,7 +79,7 @@ def probabilities(material: Material, request: Request) -> c.Figure:
     return c.Figure(chart, ("The probabilities over time.",), method)
 
 
-def stepper(material: Material, request: Request) -> c.Figure:
+def stepper(material: Material, request: FigureRequest) -> c.Figure:
     model = request.model
     sizes = ((model.rounds_name, USUAL_STEPS), (model.arms_name, EXAMPLE_ARMS))
     values = {**{name: size for name, size in sizes if name}, **request.values}
@@ -87,53 +90,48 @@ def stepper(material: Material, request: Request) -> c.Figure:
     run = run_of(instance)
     quantities = tuple(each for name in request.names for each in _quantities(material, run, name))
     drawn = tuple(action - 1 for action in run.actions)
-    picture = c.Stepper(material.latex.name(model.round.name), quantities, drawn)
+    picture = c.Stepper(material.latex.name(model.algorithm.round.variable.name), quantities, drawn)
     method = (*setting_line(material, instance, 1), ", against ", c.Code(adversary.name), ".")
     return c.Figure(picture, ("One run, round by round.",), method)
 
 
 def _quantities(material: Material, run: Run, name: str) -> Iterator[c.Quantity]:
-    model = run.instance.model
-    now = model.round.name
-    if name in model.indices or name in model.definitions:
-        if name in model.indices:
-            indices = (now, *model.indices[name])
-        else:
-            indices = tuple(each.name for each in model.definitions[name].parameters)
-        entry = ex.Index(name, tuple(map(ex.Name, indices)))
-        yield _quantity(material, run, entry, indices, name)
+    program = run.instance.model.program
+    if name not in program.by_name:
+        symbol = program.scope.symbols[name]
+        yield _quantity(material, run, fm.entry_of(symbol), symbol.parameters, name)
         return
-    claim = document_claims(model.document)[name][0]
-    if not isinstance(claim.statement, ex.Compare):
+    entry = program.by_name[name]
+    claim = statement_claim(entry)
+    if claim is None or not (sides := chain_sides(claim.statement)):
         raise InputError(f"`{name}` is not a comparison, so it has no sides to show.")
-    step = material.by_name[name].step
-    indices = tuple(binder.name for binder in claim.binders)
-    sides = claim.statement.operands
     for side, word in zip(sides, ("left", *["middle"] * (len(sides) - 2), "right"), strict=True):
-        remark = f"{word} side of " + (f"step {step}" if step else name)
-        yield _quantity(material, run, side, indices, name, remark)
+        remark = f"{word} side of " + (f"step {entry.step}" if entry.step else name)
+        yield _quantity(material, run, side, claim.binders, name, remark)
 
 
 def _quantity(
     material: Material,
     run: Run,
-    expr: ex.Expr,
-    indices: tuple[str, ...],
+    form: fm.Form,
+    binders: Sequence[Binder],
     name: str,
     remark: str = "",
 ) -> c.Quantity:
-    instance, model, latex = run.instance, run.instance.model, material.compact
-    now = model.round.name
-    others = [index for index in indices if index != now]
-    if now not in indices or len(others) > 1 or not set(others) <= instance.spans.keys():
-        raise InputError(f"`{name}` must be indexed by `{now}`, and by at most one other index.")
-    points = [{index: value} for index in others for value in instance.spans[index]]
+    """An index that has the name of one of the algorithm's takes the values of that one."""
+    algorithm, latex = run.instance.model.algorithm, material.compact
+    spans = {index.label: span for index, span in run.instance.spans.items()}
+    label, indices = algorithm.round.variable.label, {e.variable.label: e.variable for e in binders}
+    now = indices.pop(label, None)
+    if now is None or len(indices) > 1 or not indices.keys() <= spans.keys():
+        raise InputError(f"`{name}` must be indexed by `{label}`, and by at most one other index.")
+    points = [{index: value} for index in indices.values() for value in spans[index.label]]
     if len(points) > MOST_ENTRIES:
         raise InputError(f"`{name}` has more than {MOST_ENTRIES} entries in a round. Use `with`.")
     rounds = tuple(
-        tuple(run.value(expr, **{now: number}, **point) for point in points or [{}])
-        for number in instance.spans[now]
+        tuple(run.number(form, {now: number, **point}) for point in points or [{}])
+        for number in spans[label]
     )
-    entries = tuple(f"{latex.name(index)} = {at[index]}" for at in points for index in at)
-    is_drawn_from = model.draw is not None and name == model.draw.distribution
-    return c.Quantity(latex.show(expr), entries, rounds, is_drawn_from, remark)
+    entries = tuple(f"{latex.name(index.label)} = {at[index]}" for at in points for index in at)
+    is_drawn_from = algorithm.process is not None and name == algorithm.process.distribution.name
+    return c.Quantity(latex.show(spelled_out(form)), entries, rounds, is_drawn_from, remark)

@@ -10,58 +10,58 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from proofcheck.program import forms as fm
+from proofcheck.program.claims import claims_of
+from proofcheck.program.entries import Entry
+from proofcheck.program.reading.proofs import Calculation, ProofLine, proof_of
+from proofcheck.program.symbols import Binder, Variable
+from proofcheck.program.writing import spelled_out
 from proofcheck.report import content as c
 from proofcheck.report.figures.games import SEED, instance_for, setting_line
-from proofcheck.report.figures.requests import Request
+from proofcheck.report.figures.requests import FigureRequest
 from proofcheck.report.material import Material
 from proofcheck.report.reasons import reasons_line
 from proofcheck.runs.execution.recorded import Recorded
 from proofcheck.runs.execution.recorder import record_runs
 from proofcheck.runs.numbers import wide
-from proofcheck.runs.numbers.array_evaluator import CannotJudge, Scope
+from proofcheck.runs.numbers.array_evaluator import CannotJudge, Grid
 from proofcheck.runs.numbers.balls import Array
 from proofcheck.syntax import expressions as ex
-from proofcheck.syntax import tree
-from proofcheck.syntax.claims import Claim, document_claims
 from proofcheck.syntax.errors import InputError
 
 MOST_RUNS, MOST_CELLS = 100, 500_000
 TOLERANCE = 1e-6
-Point = Mapping[str, int]
+Point = Mapping[Variable, int]
 
 
 @dataclass(frozen=True)
 class _Loss:
-    """The slack of a link of a lemma, on each run."""
+    """The slack of a link, on each run."""
 
-    lemma: tree.Lemma
-    link: tree.Link
+    link: ProofLine
     slack: Array
 
 
-def gap(material: Material, request: Request) -> c.Figure:
+def gap(material: Material, request: FigureRequest) -> c.Figure:
     adversary = (*request.adversaries, "bernoulli")[0]
     instance = instance_for(request, adversary)
     affordable = min(MOST_RUNS, MOST_CELLS // (instance.rounds * instance.width))
-    runs = affordable if instance.model.draw else 1
+    runs = affordable if instance.model.algorithm.draw else 1
     # Other payoffs test the multiples too, since an algorithm that draws nothing has one run.
     batches = (
         record_runs(instance, runs),
         record_runs(instance_for(request, "uniform", SEED + 1), 1),
     )
-    document = material.document
-    meter = _Meter(batches, document_claims(document), {e.name: e for e in document.lemmas})
-    lemma = meter.lemmas[request.names[0]]
+    meter, lemma = _Meter(batches), material.checked.program.by_name[request.names[0]]
     chain = max(_chains(lemma), key=lambda each: len(each.links), default=None)
-    if chain is None or {link.operator for link in chain.links} - {"="} not in ({"<="}, {"<"}):
+    if chain is None or {_compared(e).relation for e in chain.links} - {"="} not in ({"<="}, {"<"}):
         raise InputError(f"the proof of `{lemma.name}` has no chain of `=` and `<=`.")
-    first = meter.sides(lemma, chain.links[0])[0]
-    last = meter.sides(lemma, chain.links[-1])[1]
+    first, last = _compared(chain.links[0]).left, _compared(chain.links[-1]).right
     point = max(meter.points(lemma), key=lambda at: meter.total(first, lemma, at)[:runs].mean())
     start, end = (float(meter.total(side, lemma, point)[:runs].mean()) for side in (first, last))
     latex = material.compact
-    bars = [c.Bar((c.Math(latex.show(first)),), 0, start, is_total=True)]
-    for loss in meter.losses(lemma, chain, point, logarithmic=False):
+    bars = [c.Bar((c.Math(latex.show(spelled_out(first))),), 0, start, is_total=True)]
+    for loss in meter.losses(chain, point, logarithmic=False):
         for part in meter.split(loss, point):
             size = float(part.slack[:runs].mean())
             reached = bars[-1].end + (size if abs(size) > TOLERANCE * abs(end) else 0)
@@ -70,15 +70,15 @@ def gap(material: Material, request: Request) -> c.Figure:
         bars.append(
             c.Bar(("Sampling error, in equations between expectations",), bars[-1].end, end)
         )
-    bars.append(c.Bar((c.Math(latex.show(last)),), 0, end, is_total=True))
-    at = [f"{latex.name(name)} = {value}" for name, value in point.items()]
+    bars.append(c.Bar((c.Math(latex.show(spelled_out(last))),), 0, end, is_total=True))
+    at = [f"{latex.name(index.name)} = {value}" for index, value in point.items()]
     where = (", at ", c.Math(", ".join(at))) if at else ()
     method = (*setting_line(material, instance, runs), ", against ", c.Code(adversary), *where, ".")
     return c.Figure(c.Bars(tuple(bars)), ("What each inequality gives away.",), method)
 
 
 def _label(material: Material, loss: _Loss) -> c.Line:
-    lemma = loss.lemma
+    lemma = loss.link.entry
     place = f"Step {lemma.step}" if lemma.step else lemma.name
     words = (c.Link((place,), c.anchor("result", lemma.name)), " ")
     reasons = loss.link.reasons[:1]
@@ -87,65 +87,73 @@ def _label(material: Material, loss: _Loss) -> c.Line:
     while isinstance(statement, ex.ForAll | ex.Logic):
         statement = statement.body if isinstance(statement, ex.ForAll) else statement.right
     formula = (": ", c.Math(material.compact.show(statement))) if statement else ()
-    return (*words, *reasons_line(material, (replace(r, instance=()) for r in reasons)), *formula)
+    return (
+        *words,
+        *reasons_line(material, loss.link, (replace(r, instance=()) for r in reasons)),
+        *formula,
+    )
 
 
-def _chains(lemma: tree.Lemma) -> list[tree.Chain]:
-    return [step for step in lemma.proof if isinstance(step, tree.Chain)]
+def _chains(lemma: Entry) -> list[Calculation]:
+    return [step for step in proof_of(lemma).block.steps if isinstance(step, Calculation)]
+
+
+def _compared(link: ProofLine) -> fm.Compare:
+    claim = claims_of(link.entry).get(link.position)
+    if claim is None or claim.premises or not isinstance(claim.statement, fm.Compare):
+        raise CannotJudge(f"the chain of `{link.entry.name}` need not hold on every run")
+    return claim.statement
 
 
 @dataclass(frozen=True)
 class _Meter:
     batches: tuple[Recorded, ...]
-    claims: Mapping[str, list[Claim]]
-    lemmas: Mapping[str, tree.Lemma]
 
-    def sides(self, lemma: tree.Lemma, link: tree.Link) -> tuple[ex.Expr, ...]:
-        claims = (each for each in self.claims[lemma.name] if each.position == link.position)
-        claim = next(claims, None)
-        if claim is None or claim.premises:
-            raise CannotJudge(f"the chain of `{lemma.name}` need not hold on every run")
-        return ex.children(claim.statement)
+    def _binders(self, lemma: Entry, of_rounds: bool) -> list[Binder]:
+        assert lemma.opened is not None
+        rounds = self.batches[0].instance.model.algorithm.round.bounds
+        return [each for each in lemma.opened.scope.binders if (each.bounds == rounds) == of_rounds]
 
-    def _is_round(self, binder: ex.Binder) -> bool:
-        return ex.bounds(binder) == ex.bounds(self.batches[0].instance.model.round)
-
-    def points(self, lemma: tree.Lemma) -> list[Point]:
+    def points(self, lemma: Entry) -> list[Point]:
         """All values of the statement's indices, other than rounds."""
-        binders = [each for each in self.claims[lemma.name][0].binders if not self._is_round(each)]
+        binders = self._binders(lemma, of_rounds=False)
         spans = map(self.batches[0].instance.span, binders)
-        names = [each.name for each in binders]
-        return [dict(zip(names, values, strict=True)) for values in itertools.product(*spans)]
+        variables = [each.variable for each in binders]
+        return [dict(zip(variables, values, strict=True)) for values in itertools.product(*spans)]
 
-    def total(self, expr: ex.Expr, lemma: tree.Lemma, point: Point) -> Array:
-        """On each run, and summed over the rounds if the lemma is about one round."""
-        rounds = tuple(filter(self._is_round, self.claims[lemma.name][0].binders))
-        summed = ex.Big("sum", _on_one_run(expr), rounds) if rounds else _on_one_run(expr)
-        scope = Scope({name: wide.integers(value) for name, value in point.items()})
+    def total(self, form: fm.Form, lemma: Entry, point: Point) -> Array:
+        """On each run, and summed over the rounds if the lemma is about one round.
+
+        A cited lemma is taken at the indices that have the same names as those of `point`.
+        """
+        summed = _on_one_run(form)
+        for binder in self._binders(lemma, of_rounds=True):
+            summed = fm.Reduce("sum", binder, summed)
+        named = {index.name: wide.integers(value) for index, value in point.items()}
+        indices = (each.variable for each in self._binders(lemma, of_rounds=False))
+        scope = Grid({each: named[each.name] for each in indices if each.name in named})
         values = (
             np.broadcast_to(batch.evaluator().number(summed, scope).floats(), (batch.count,))
             for batch in self.batches
         )
         return np.concatenate(list(values))
 
-    def losses(
-        self, lemma: tree.Lemma, chain: tree.Chain, point: Point, logarithmic: bool
-    ) -> Iterator[_Loss]:
+    def losses(self, chain: Calculation, point: Point, logarithmic: bool) -> Iterator[_Loss]:
         for link in chain.links:
-            if link.operator != "=":
-                left, right = self.sides(lemma, link)
-                if logarithmic:
-                    left, right = ex.Call("log", (left,)), ex.Call("log", (right,))
-                yield _Loss(lemma, link, self.total(ex.Binary("-", right, left), lemma, point))
+            if (compared := _compared(link)).relation != "=":
+                sides = (compared.right, compared.left)
+                slack = fm.apply("-", *(fm.apply("log", e) if logarithmic else e for e in sides))
+                yield _Loss(link, self.total(slack, link.entry, point))
 
     def split(self, loss: _Loss, point: Point) -> list[_Loss]:
-        earlier = (each for each in self.lemmas.values() if each.position < loss.lemma.position)
-        names = {reason.name for reason in loss.link.reasons}
-        cited = [each for each in earlier if each.name in names or each.step in names]
-        chains = [(lemma, chain) for lemma in cited for chain in _chains(lemma)]
-        for (lemma, chain), logarithmic in itertools.product(chains, (True, False)):
+        cited = (each.entry for each in loss.link.resolved.results)
+        own = sorted(
+            {e for e in cited if e.program is loss.link.entry.program}, key=lambda e: e.number
+        )
+        chains = [chain for lemma in own for chain in _chains(lemma)]
+        for chain, logarithmic in itertools.product(chains, (True, False)):
             try:
-                inner = list(self.losses(lemma, chain, point, logarithmic))
+                inner = list(self.losses(chain, point, logarithmic))
             except CannotJudge:
                 continue
             if inner and (multiple := _multiple(loss.slack, sum(each.slack for each in inner))):
@@ -160,27 +168,21 @@ def _multiple(whole: Array, parts: Array | int) -> float | None:
     return float(ratios.mean()) if steady else None
 
 
-def _on_one_run(expr: ex.Expr) -> ex.Expr:
+def _on_one_run(form: fm.Form) -> fm.Form:
     """Without its plain expectations, so that its mean over the runs is its value."""
 
-    def has_mean(part: ex.Expr) -> bool:
-        return any(
-            isinstance(each, ex.Probability)
-            or (isinstance(each, ex.Expectation) and not each.given)
-            for each in ex.walk(part)
-        )
+    def has_mean(part: fm.Form) -> bool:
+        return any(isinstance(each, fm.Expectation) and not each.given for each in fm.walk(part))
 
-    match expr:
-        case _ if not has_mean(expr):
-            return expr
-        case ex.Expectation(body, None):
+    match form:
+        case _ if not has_mean(form):
+            return form
+        case fm.Expectation(body, None):
             return _on_one_run(body)
-        case ex.Probability(event):
-            return ex.Indicator(event)
-        case ex.Binary("+" | "-") | ex.Negate() | ex.Big("sum"):
-            return ex.map_children(expr, _on_one_run)
-        case ex.Binary(sign, left, right) if not has_mean(right) or (
+        case fm.Apply("+" | "-" | "neg") | fm.Reduce("sum"):
+            return fm.map_children(form, _on_one_run)
+        case fm.Apply("*" | "/" as sign, (left, right)) if not has_mean(right) or (
             sign == "*" and not has_mean(left)
         ):
-            return ex.map_children(expr, _on_one_run)
+            return fm.map_children(form, _on_one_run)
     raise CannotJudge("its chain is not linear in its expectations")

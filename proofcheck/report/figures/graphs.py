@@ -4,14 +4,17 @@ from contextlib import suppress
 
 import numpy as np
 
+from proofcheck.program import forms as fm
+from proofcheck.program.transforms import mentioned
+from proofcheck.program.writing import written
 from proofcheck.report import content as c
-from proofcheck.report.figures.requests import MOST_CURVES, Request
+from proofcheck.report.figures.requests import MOST_CURVES, FigureRequest
 from proofcheck.report.folds import values_line
 from proofcheck.report.material import Material
-from proofcheck.runs.execution.parameters import as_numbers, constant, resolve
+from proofcheck.runs.execution.model import inputs_of
+from proofcheck.runs.execution.parameters import as_numbers, constant, filled_in
 from proofcheck.runs.numbers import truth, wide
-from proofcheck.runs.numbers.array_evaluator import Evaluator, Scope
-from proofcheck.syntax import expressions as ex
+from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator, Grid
 from proofcheck.syntax.errors import InputError
 
 POINTS = 181
@@ -19,56 +22,58 @@ POINTS = 181
 TUNED, RATES = 40, range(8, 141)
 
 
-def curves(material: Material, request: Request) -> c.Figure:
+def curves(material: Material, request: FigureRequest) -> c.Figure:
     assert request.span is not None
     model, latex = request.model, material.compact
-    name, low, high = request.span
-    values = resolve(model, request.values, complete=False)
+    variable, low, high = request.span
+    values = filled_in(model, request.values, complete=False)
     across = np.linspace(low, high, POINTS)
-    evaluator = Evaluator(model, as_numbers(model, values))
-    scope = Scope({name: wide.reals(across)})
+    evaluator = ArrayEvaluator(as_numbers(model, values))
+    scope = Grid({variable: wide.reals(across)})
     series = []
-    for expr in request.subjects:
-        heights = np.broadcast_to(evaluator.number(expr, scope).floats(), across.shape)
+    for form in request.formulas:
+        heights = np.broadcast_to(evaluator.number(form, scope).floats(), across.shape)
         if not np.any(drawn := np.abs(heights) < 1e100):
             raise InputError("one of its curves has no value anywhere in the range.")
         finite = tuple(np.where(drawn, heights, np.nan).tolist())
-        series.append(c.Series((c.Math(latex.show(expr)),), finite))
+        series.append(c.Series((c.Math(latex.show(written(form))),), finite))
     shaded = None
     if request.condition:
         holds = np.broadcast_to(evaluator.truth(request.condition, scope), across.shape)
         inside = np.flatnonzero(holds >= truth.TIE)
         if not len(inside) or np.any(np.diff(inside) > 1):
             raise InputError("`where` must hold on one interval of the range.")
-        label = (c.Math(latex.show(request.condition)),)
+        label = (c.Math(latex.show(written(request.condition))),)
         shaded = (float(across[inside[0]]), float(across[inside[-1]]), label)
-    chart = c.Chart(tuple(across.tolist()), tuple(series), (c.Math(latex.name(name)),), (), shaded)
-    used = {each: values[each] for each in values if each in model.mentioned(request.subjects)}
-    used.pop(name, None)
+    chart = c.Chart(
+        tuple(across.tolist()), tuple(series), (c.Math(latex.name(variable.label)),), (), shaded
+    )
+    names = {each.name for each in mentioned(request.formulas)}
+    used = {name: value for name, value in values.items() if name in names}
     method = ("Here ", *values_line(latex, used), ".") if used else ()
     return c.Figure(chart, (*c.joined((each.label for each in series), last=" and "), "."), method)
 
 
-def bound(material: Material, request: Request) -> c.Figure:
+def bound(material: Material, request: FigureRequest) -> c.Figure:
     model, latex = request.model, material.compact
-    rate = model.rate_name
-    assert model.bound is not None and rate is not None
+    rate, formula = model.rate_name, model.directives.bound
+    assert formula is not None and rate is not None
     fixed = {name: value for name, value in request.values.items() if name != rate}
-    tuned = resolve(model, fixed)
+    tuned = filled_in(model, fixed)
     settings = {}
     for share in RATES:
         # The file's hypotheses may rule out part of the range.
         with suppress(InputError):
-            settings[share] = resolve(model, {**fixed, rate: tuned[rate] * (share / TUNED)})
+            settings[share] = filled_in(model, {**fixed, rate: tuned[rate] * (share / TUNED)})
     varying = {name for name in tuned if any(s[name] != tuned[name] for s in settings.values())}
-    terms = [term for term in _terms(model.bound) if model.mentioned([term]) & varying]
-    shown = [model.bound, *(terms if 1 < len(terms) < MOST_CURVES else ())]
+    terms = [term for term in _terms(formula) if inputs_of(term) & varying]
+    shown = [formula, *(terms if 1 < len(terms) < MOST_CURVES else ())]
     series = tuple(
         c.Series(
-            (c.Math(latex.show(expr)),) if expr is not model.bound else ("the bound",),
-            tuple(constant(model, expr, values) for values in settings.values()),
+            (c.Math(latex.show(written(form))),) if form is not formula else ("the bound",),
+            tuple(constant(model, form, values) for values in settings.values()),
         )
-        for expr in shown
+        for form in shown
     )
     if not terms or not np.isfinite(series[0].values).all():
         raise InputError(f"the bound does not vary with `{rate}`, or has no value at some rates.")
@@ -87,10 +92,10 @@ def bound(material: Material, request: Request) -> c.Figure:
         *values_line(latex, {rate: tuned[rate]}),
         f" gives {c.number_text(series[0].values[chosen])}.",
     )
-    return c.Figure(chart, ("The bound ", c.Math(latex.show(model.bound)), "."), method)
+    return c.Figure(chart, ("The bound ", c.Math(latex.show(written(formula))), "."), method)
 
 
-def _terms(expr: ex.Expr) -> list[ex.Expr]:
-    if isinstance(expr, ex.Binary) and expr.operator == "+":
-        return [*_terms(expr.left), *_terms(expr.right)]
-    return [expr]
+def _terms(form: fm.Form) -> list[fm.Form]:
+    if isinstance(form, fm.Apply) and form.operation == "+":
+        return [term for each in form.arguments for term in _terms(each)]
+    return [form]

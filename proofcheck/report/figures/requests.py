@@ -1,15 +1,20 @@
 """Reads a `figure` line: `figure KIND [SUBJECTS] [CLAUSES] ["caption"]`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
+from proofcheck.program import forms as fm
+from proofcheck.program.directives import assignments
+from proofcheck.program.entries import Program
+from proofcheck.program.reading.resolving import resolve
+from proofcheck.program.symbols import Variable
 from proofcheck.runs import adversaries
-from proofcheck.runs.execution.model import Model, model_of
+from proofcheck.runs.execution.model import Model
 from proofcheck.runs.execution.parameters import constant
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
-from proofcheck.syntax.claims import Setting
 from proofcheck.syntax.errors import InputError, Position, did_you_mean
 from proofcheck.syntax.parser import parse_expression, parse_expressions
 
@@ -29,35 +34,35 @@ _CAPTION = re.compile(r'"([^"]*)"\s*$')
 
 
 @dataclass(frozen=True)
-class Request:
-    """`span` is the variable of `for z in low..high`, with its ends."""
+class FigureRequest:
+    """`span` is the variable of `for z in low..high`, with its ends.
+
+    The subjects of `curves` are `formulas`, and those of any other kind are `names`.
+    """
 
     kind: str
     model: Model
     position: Position
-    subjects: tuple[ex.Expr, ...]
+    names: tuple[str, ...]
     values: Mapping[str, float]
     adversaries: tuple[str, ...]
-    span: tuple[str, float, float] | None
-    condition: ex.Expr | None
     caption: str
+    formulas: tuple[fm.Form, ...] = ()
+    span: tuple[Variable, float, float] | None = None
+    condition: fm.Form | None = None
 
-    @property
-    def names(self) -> list[str]:
-        return [each.name for each in self.subjects if isinstance(each, ex.Name)]
 
-
-def validate_figures(document: tree.Document) -> None:
+def validate_figures(program: Program) -> None:
     """Raises InputError for a wrong `figure` line, before any work is done."""
-    directives = document.directives("figure")
+    directives = program.document.directives("figure")
     if len(directives) > MOST_FIGURES:
         message = f"a file may have at most {MOST_FIGURES} figures."
         raise InputError(message, directives[MOST_FIGURES].position)
     for directive in directives:
-        request_of(document, directive)
+        request_of(program, directive)
 
 
-def request_of(document: tree.Document, directive: tree.Directive) -> Request:
+def request_of(program: Program, directive: tree.Directive) -> FigureRequest:
     position = directive.position
     caption = _CAPTION.search(directive.text)
     text = " ".join(directive.text[: caption.start() if caption else None].split())
@@ -65,41 +70,32 @@ def request_of(document: tree.Document, directive: tree.Directive) -> Request:
     if kind not in KINDS:
         hint = did_you_mean(kind, KINDS) or f" The kinds are {', '.join(KINDS)}."
         raise InputError(f"there is no figure `{kind}`.{hint}", position)
-    model = _model(document, kind, position)
+    if kind != "curves" and program.scope.algorithm is None:
+        raise InputError(f"a `{kind}` figure needs an `algorithm` block.", position)
+    model = Model(program)
+    scope = model.directives.scope
     clauses = _clauses(rest, kind, position)
     # The clauses were cut out of the line, so an error in one points at the line as a whole.
     try:
-        request = Request(
+        subjects = parse_expressions(clauses[""]) if clauses[""] else ()
+        settings = parse_expressions(clauses["with"]) if clauses.get("with") else ()
+        request = FigureRequest(
             kind,
             model,
             position,
-            parse_expressions(clauses[""]) if clauses[""] else (),
-            _values(model, clauses.get("with", "")),
+            tuple(each.name for each in subjects if isinstance(each, ex.Name)),
+            _values(model, assignments(scope, settings, "with")),
             tuple(map(_adversary, clauses["against"].split(","))) if "against" in clauses else (),
-            _span(model, clauses["for"]) if "for" in clauses else None,
-            parse_expression(clauses["where"]) if "where" in clauses else None,
             " ".join(caption[1].split()) if caption else "",
         )
-        _check(request)
+        _check(request, len(subjects))
+        return _with_curves(request, subjects, clauses) if kind == "curves" else request
     except InputError as error:
         raise InputError(error.message, position) from None
-    return request
 
 
 def _usage(kind: str) -> str:
     return f'write this like `figure {KINDS[kind][1]} "A caption."`.'
-
-
-def _model(document: tree.Document, kind: str, position: Position) -> Model:
-    if document.algorithm:
-        return model_of(document)
-    if kind != "curves":
-        raise InputError(f"a `{kind}` figure needs an `algorithm` block.", position)
-    setting = Setting()
-    for item in document.items:
-        setting = setting.after(item)
-    # Curves need only the file's definitions, so an empty algorithm serves.
-    return Model(document, tree.Algorithm("", (), ()), replace(setting, assumptions=()))
 
 
 def _clauses(text: str, kind: str, position: Position) -> dict[str, str]:
@@ -115,15 +111,10 @@ def _clauses(text: str, kind: str, position: Position) -> dict[str, str]:
     return {**clauses, keyword: text[start:].strip()}
 
 
-def _values(model: Model, text: str) -> dict[str, float]:
+def _values(model: Model, formulas: Mapping[str, fm.Form]) -> dict[str, float]:
     values: dict[str, float] = {}
-    for entry in parse_expressions(text) if text else ():
-        match entry:
-            case ex.Compare((ex.Name(name) as left, value), ("=",)):
-                model.require_known(left, model.defaults)
-                values[name] = constant(model, value, values)
-            case _:
-                raise InputError("write `with NAME = NUMBER, ...`.")
+    for name, formula in formulas.items():
+        values[name] = constant(model, formula, values)
     return values
 
 
@@ -133,19 +124,25 @@ def _adversary(text: str) -> str:
     return name
 
 
-def _span(model: Model, text: str) -> tuple[str, float, float]:
-    parts = re.fullmatch(r"(\w+) in (.+?)\.\.(.+)", text)
+def _with_curves(
+    request: FigureRequest, subjects: Sequence[ex.Expr], clauses: Mapping[str, str]
+) -> FigureRequest:
+    parts = re.fullmatch(r"(\w+) in (.+?)\.\.(.+)", clauses.get("for", ""))
     if not parts:
         raise InputError(_usage("curves"))
-    variable = parse_expression(parts[1])
-    low, high = (constant(model, parse_expression(end), {}) for end in (parts[2], parts[3]))
-    if not (isinstance(variable, ex.Name) and -1e100 < low < high - 1e-9 * abs(high) < 1e100):
+    model, name = request.model, parse_expression(parts[1])
+    low, high = (constant(model, model.read(end, {})[0], {}) for end in (parts[2], parts[3]))
+    if not (isinstance(name, ex.Name) and -1e100 < low < high - 1e-9 * abs(high) < 1e100):
         raise InputError("the range of a figure goes from a number to a larger one.")
-    return variable.name, low, high
+    scope, variable = model.directives.scope.bind(name.name, "real", request.position)
+    read = partial(resolve, scope, lenient=True)
+    formulas = tuple(read(each, "real") for each in subjects)
+    condition = read(parse_expression(clauses["where"]), "truth") if "where" in clauses else None
+    return replace(request, formulas=formulas, span=(variable, low, high), condition=condition)
 
 
-def _check(request: Request) -> None:
-    kind, model, count = request.kind, request.model, len(request.subjects)
+def _check(request: FigureRequest, count: int) -> None:
+    kind, model, directives = request.kind, request.model, request.model.directives
     counts = {"curves": range(1, MOST_CURVES + 1), "gap": range(1, 2), "run": range(1, 20)}
     is_named = kind == "curves" or len(request.names) == count
     if count not in counts.get(kind, range(1)) or not is_named:
@@ -153,17 +150,14 @@ def _check(request: Request) -> None:
     if len(request.adversaries) > (most := MOST_CURVES - 1 if kind == "regret" else 1):
         raise InputError(f"a `{kind}` figure has room for at most {most} after `against`.")
     if kind == "curves":
-        if request.span is None:
-            raise InputError(_usage(kind))
-        for expr in filter(None, (*request.subjects, request.condition)):
-            model.require_known(expr, [request.span[0], *model.defaults])
         return
-    known = [lemma.name for lemma in model.document.lemmas]
-    known += [*model.indices, *model.definitions] if kind == "run" else []
+    known = [lemma.name for lemma in model.program.document.lemmas]
+    symbols = model.program.scope.symbols.items() if kind == "run" else ()
+    known += [name for name, symbol in symbols if not isinstance(symbol, Variable)]
     for name in request.names:
         if name not in known:
             raise InputError(f"this figure cannot show `{name}`.{did_you_mean(name, known)}")
-    if kind == "bound" and not (model.bound and model.tuned and model.rate_name):
+    if kind == "bound" and not (directives.bound and directives.tuned and model.rate_name):
         raise InputError("a `bound` figure needs a `bound` line and a `tuned` line.")
-    if kind == "regret" and not model.regret:
+    if kind == "regret" and not directives.regret:
         raise InputError("a `regret` figure needs a `regret` line.")

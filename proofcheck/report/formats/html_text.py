@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from html import escape
 from itertools import pairwise
 
+from proofcheck.checking.phrases import STATUSES
 from proofcheck.report import content as c
 from proofcheck.report.mathml import mathml
 
@@ -19,8 +20,8 @@ def tag(name: str, inside: str = "", **attributes: str) -> str:
 
 
 def status(word: str) -> str:
-    mark = tag("span", c.MARKS[word], aria_hidden="true")
-    return tag("span", f"{mark}&nbsp;{word}", class_=f"status {word}")
+    mark = tag("span", STATUSES[word].mark, aria_hidden="true")
+    return tag("span", f"{mark}&nbsp;{STATUSES[word].words}", class_=f"status {word}")
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import re
 import textwrap
 from dataclasses import dataclass
 
+from proofcheck.checking.phrases import STATUSES
 from proofcheck.report import content as c
 from proofcheck.report.formats.geometry import bar_value
 from proofcheck.report.formats.tables import chart_table, stepper_table
@@ -13,7 +14,7 @@ from proofcheck.syntax.latex import plain
 # In ems.
 WIDEST_LINE, WIDEST_LEFT = 30, 7
 _QUOTED = ("statement", "headline", "failure", "notes", "quote")
-_COLOURS = {"proved": "#1a7f37", "complete": "#1a7f37", "refuted": "#cf222e"}
+_COLOURS = {"good": "#1a7f37", "bad": "#cf222e"}
 
 
 def markdown(report: c.Report) -> str:
@@ -101,7 +102,7 @@ class _Writer:
             case c.WebLink(parts, address):
                 return f"[{self.line(parts)}]({address})"
             case c.Status(word):
-                return f"{c.MARKS[word]} {word}"
+                return str(STATUSES[word])
         return _escaped(part)
 
     def blocks(self, blocks: c.Blocks) -> str:
@@ -184,8 +185,8 @@ def _flowchart(graph: c.Graph) -> str:
     lines = ["flowchart TD"]
     for number, node in enumerate(graph.nodes):
         words = re.sub(r"[^\w .,’-]", " ", f"{node.number} {c.text_of(node.title)}").strip()
-        lines.append(f'    n{number}["{words}<br>{c.MARKS[node.status]} {node.status}"]')
-        colour = _COLOURS.get(node.status, "#9a6700")
+        lines.append(f'    n{number}["{words}<br>{STATUSES[node.status]}"]')
+        colour = _COLOURS.get(STATUSES[node.status].tone, "#9a6700")
         lines.append(f"    style n{number} stroke:{colour},stroke-width:2px")
     lines += (f"    n{source} --> n{target}" for source, target in graph.edges)
     return "\n".join(lines)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
+from proofcheck.checking.phrases import STATUSES
 from proofcheck.report import content as c
 from proofcheck.report.formats import geometry
 from proofcheck.report.formats.geometry import Point
@@ -22,7 +23,7 @@ _PENS = (
     ".9 .62 0 RG 1.1 w [3 3] 0 d",
     ".34 .71 .91 RG 1.1 w",
 )
-_FILLS = {"proved": ".9 .96 .91", "complete": ".9 .96 .91", "refuted": ".99 .9 .9"}
+_FILLS = {"good": ".9 .96 .91", "bad": ".99 .9 .9"}
 
 
 def figure_tex(text: TexText, figure: c.Figure) -> str:
@@ -125,7 +126,7 @@ def _map(text: TexText, graph: c.Graph) -> str:
     for node, (across, layer) in zip(graph.nodes, layout.places, strict=True):
         x, top = across * MAP_WIDTH, height - layer * LAYER
         box = f"{x - width / 2:.1f} {top - NODE_HEIGHT} {width:.1f} {NODE_HEIGHT} re B"
-        parts.append(_drawn(f"{_FILLS.get(node.status, '1 .96 .85')} rg .4 w {box}"))
+        parts.append(_drawn(f"{_FILLS.get(STATUSES[node.status].tone, '1 .96 .85')} rg .4 w {box}"))
         title = c.Link((c.strong(node.number), " ", *node.title), node.anchor)
         words = rf"{text.line((title,))}\\{text.line((c.Status(node.status),))}"
         inside = rf"\parbox{{{width - 6:.1f}bp}}{{\centering\scriptsize {words}}}"

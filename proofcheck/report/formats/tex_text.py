@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
+from proofcheck.checking.phrases import STATUSES
 from proofcheck.report import content as c
 from proofcheck.syntax.latex import BREAK, MARK, UNMARK, plain
 from proofcheck.syntax.latex_safety import GREEK
@@ -88,7 +89,9 @@ class TexText:
             case c.WebLink(parts, address):
                 return rf"{self.line(parts)} (\texttt{{{escaped(address)}}})"
             case c.Status(word):
-                return rf"\mbox{{\textsc{{{escaped(c.MARKS[word])}~{word}}}}}"
+                look = STATUSES[word]
+                text = rf"\textsc{{{escaped(look.mark)}~{look.words}}}"
+                return text if " " in look.words else rf"\mbox{{{text}}}"
         return escaped(part)
 
     def table(self, table: c.Table) -> str:

@@ -7,20 +7,24 @@ exp(eta*S[i]) / sum(exp(eta*S[j])) never overflows, however it is spread over th
 import itertools
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import assert_never
 
 import numpy as np
 
+from proofcheck.program import forms as fm
+from proofcheck.program.symbols import Binder, Quantity, Variable
+from proofcheck.program.transforms import unfolded
+from proofcheck.program.writing import text_of
 from proofcheck.runs.execution.instance import MOST_ENTRIES, Instance
-from proofcheck.runs.execution.model import ONE
+from proofcheck.runs.execution.model import reads_run
 from proofcheck.runs.execution.parameters import constant
 from proofcheck.runs.execution.ranges import index_range
-from proofcheck.runs.execution.tape import Tape, Term, joined_axes
+from proofcheck.runs.execution.tape import Register, Tape, joined_axes
+from proofcheck.runs.numbers import truth
 from proofcheck.runs.numbers.balls import Array
-from proofcheck.runs.numbers.truth import RELATIONS
-from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import InputError
-from proofcheck.syntax.printer import show
+from proofcheck.syntax.operators import Operation, Reduction
 
 # A positive probability must not round to 0: an algorithm may divide by it. At this size it is
 # never drawn, and it changes no sum that it is part of.
@@ -31,17 +35,17 @@ LOWEST_EXPONENT = -300.0
 class Scaled:
     """`factor * exp(shift)`, or just `factor` when there is no shift."""
 
-    factor: Term
-    shift: Term | None = None
+    factor: Register
+    shift: Register | None = None
 
 
 @dataclass(frozen=True)
-class Axis:
+class NamedAxis:
     name: str
     span: range
 
 
-Bound = Mapping[str, Axis]
+Axes = Mapping[Variable, NamedAxis]
 
 
 class Compiler:
@@ -49,31 +53,29 @@ class Compiler:
 
     def __init__(self, instance: Instance, tape: Tape) -> None:
         self.instance = instance
-        self.model = instance.model
+        self.now = instance.model.algorithm.round.variable
         self.tape = tape
         self.round = tape.variable()
-        self.current: dict[str, Scaled] = {}
-        self.previous: dict[str, Scaled] = {}
+        self.current: dict[Quantity, Scaled] = {}
+        self.previous: dict[Quantity, Scaled] = {}
         self.one = tape.constant(1.0)
         self.zero = tape.constant(0.0)
         self._serial = itertools.count()
         self._keep_scale = False
 
-    def over(
-        self, body: ex.Expr, binders: tuple[ex.Binder, ...], keep_scale: bool = False
-    ) -> Scaled:
+    def over(self, body: fm.Form, binders: tuple[Binder, ...], keep_scale: bool = False) -> Scaled:
         """The body as a full array, with an axis for each binder in order.
 
         `keep_scale` is for a state, in which even a tiny ratio must not lose its size.
         """
         self._keep_scale = keep_scale
-        bound = {binder.name: Axis(binder.name, self.instance.span(binder)) for binder in binders}
-        value = self.scaled(self.model.unfolded(body), bound)
+        bound = {e.variable: NamedAxis(e.variable.name, self.instance.span(e)) for e in binders}
+        value = self.scaled(unfolded(body), bound)
         axes = tuple(bound.values())
         shift = value.shift and self._filled(value.shift, axes)
         return Scaled(self._filled(value.factor, axes), shift)
 
-    def plain(self, value: Scaled) -> Term:
+    def plain(self, value: Scaled) -> Register:
         if value.shift is None:
             return value.factor
         floored = self.tape.apply(np.maximum, value.shift, self.tape.literal(LOWEST_EXPONENT))
@@ -85,60 +87,55 @@ class Compiler:
         shift = self.tape.apply(np.add, value.shift or self.zero, moved)
         return Scaled(self.tape.apply(_mantissa, value.factor), shift)
 
-    def term(self, expr: ex.Expr, bound: Bound) -> Term:
-        return self.plain(self.scaled(expr, bound))
+    def term(self, form: fm.Form, bound: Axes) -> Register:
+        return self.plain(self.scaled(form, bound))
 
-    def scaled(self, expr: ex.Expr, bound: Bound) -> Scaled:
-        apply = self.tape.apply
-        match expr:
-            case ex.Number(value):
+    def scaled(self, form: fm.Form, bound: Axes) -> Scaled:
+        match form:
+            case fm.Number(value):
                 return Scaled(self.tape.constant(float(value)))
-            case ex.Name(name) if name in bound:
-                return Scaled(self._positions(bound[name]))
-            case ex.Name(name) if name == self.model.round.name:
+            case fm.Use(Variable() as variable, ()) if variable in bound:
+                return Scaled(self._positions(bound[variable]))
+            case fm.Use(self.now):
                 return Scaled(self.round)
-            case ex.Index(name) if name in self.model.indices:
-                return self._read(expr, bound)
-            case ex.Negate(operand):
-                inner = self.scaled(operand, bound)
-                return Scaled(apply(np.negative, inner.factor), inner.shift)
-            case ex.Binary(operator, left, right):
-                return self._binary(operator, self.scaled(left, bound), self.scaled(right, bound))
-            case ex.Power(base, exponent):
+            case fm.Use(Quantity() as quantity):
+                return self._read(form, quantity, bound)
+            case fm.Apply(operation, operands):
+                return self._operation(operation, [self.scaled(each, bound) for each in operands])
+            case fm.Power(base, exponent):
                 return self._power(self.scaled(base, bound), exponent)
-            case ex.Call(name, arguments) if name in ex.FUNCTIONS:
-                return self._call(name, [self.scaled(each, bound) for each in arguments])
-            case ex.Indicator(condition):
-                return Scaled(apply(_as_float, self._condition(condition, bound)))
-            case ex.Conditional(then, condition, otherwise):
+            case fm.If(condition) if (form.then, form.otherwise) == fm.INDICATED:
+                return Scaled(self.tape.apply(_as_float, self._condition(condition, bound)))
+            case fm.If(condition, then, otherwise):
                 first, second = self.scaled(then, bound), self.scaled(otherwise, bound)
                 return self._choose(self._condition(condition, bound), first, second)
-            case ex.Big():
-                return self._big(expr, bound)
-        if self.model.is_random(expr) or ex.free_names(expr) & {*bound, self.model.round.name}:
-            raise _unsupported(expr)
-        return Scaled(self.tape.constant(constant(self.model, expr, self.instance.values)))
+            case fm.Reduce():
+                return self._reduced(form, bound)
+        # Whatever else is the same in every round is left to the evaluator.
+        if reads_run(form) or form.free & {*bound, self.now}:
+            raise _unsupported(form)
+        return Scaled(self.tape.constant(constant(self.instance.model, form, self.instance.values)))
 
-    def _positions(self, axis: Axis) -> Term:
+    def _positions(self, axis: NamedAxis) -> Register:
         return self.tape.constant(np.array(axis.span, dtype=float), (axis.name,))
 
-    def _covering(self, term: Term, axis: Axis) -> Term:
+    def _covering(self, term: Register, axis: NamedAxis) -> Register:
         if axis.name in term.axes:
             return term
         zeros = self.tape.constant(np.zeros(len(axis.span)), (axis.name,))
         return self.tape.apply(np.add, term, zeros)
 
-    def _filled(self, term: Term, axes: tuple[Axis, ...]) -> Term:
+    def _filled(self, term: Register, axes: tuple[NamedAxis, ...]) -> Register:
         for axis in axes:
             term = self._covering(term, axis)
         return self.tape.arranged(term, tuple(axis.name for axis in axes))
 
-    def _times(self, left: Term, right: Term) -> Term:
+    def _times(self, left: Register, right: Register) -> Register:
         if self.one in (left, right):
             return left if right == self.one else right
         return self.tape.apply(np.multiply, left, right)
 
-    def _lowered(self, value: Scaled, top: Term) -> Term:
+    def _lowered(self, value: Scaled, top: Register) -> Register:
         shift = self.tape.apply(np.subtract, value.shift or self.zero, top)
         return self.plain(Scaled(value.factor, shift))
 
@@ -152,7 +149,7 @@ class Compiler:
         )
         return Scaled(value.factor, shift)
 
-    def _aligned(self, left: Scaled, right: Scaled) -> tuple[Term, Term, Term | None]:
+    def _aligned(self, left: Scaled, right: Scaled) -> tuple[Register, Register, Register | None]:
         if left.shift is None and right.shift is None:
             return left.factor, right.factor, None
         left, right = self._without_zeros(left), self._without_zeros(right)
@@ -181,104 +178,106 @@ class Compiler:
         shift = base.shift and self.tape.apply(np.multiply, base.shift, times)
         return Scaled(self.tape.apply(pow, base.factor, times), shift)
 
-    def _call(self, name: str, arguments: list[Scaled]) -> Scaled:
-        apply, first = self.tape.apply, arguments[0]
-        match name:
+    def _operation(self, operation: Operation, operands: list[Scaled]) -> Scaled:
+        apply, first = self.tape.apply, operands[0]
+        match operation:
+            case "+" | "-" | "*" | "/":
+                return self._binary(operation, *operands)
+            case "neg" | "abs":
+                return Scaled(
+                    apply(np.abs if operation == "abs" else np.negative, first.factor), first.shift
+                )
             case "exp":
                 return Scaled(self.one, self.plain(first))
             case "log":
                 return Scaled(apply(np.add, apply(np.log, first.factor), first.shift or self.zero))
             case "sqrt":
                 return self._power(first, 0.5)
-            case "abs":
-                return Scaled(apply(np.abs, first.factor), first.shift)
-        left, right, top = self._aligned(*arguments)
-        return Scaled(apply(_REDUCTIONS[name][0], left, right), top)
+            case "max" | "min":
+                left, right, top = self._aligned(*operands)
+                return Scaled(apply(_combining(operation)[0], left, right), top)
+        assert_never(operation)
 
-    def _choose(self, condition: Term, then: Scaled, otherwise: Scaled) -> Scaled:
+    def _choose(self, condition: Register, then: Scaled, otherwise: Scaled) -> Scaled:
         factor = self.tape.apply(np.where, condition, then.factor, otherwise.factor)
         if then.shift is None and otherwise.shift is None:
             return Scaled(factor)
         shifts = then.shift or self.zero, otherwise.shift or self.zero
         return Scaled(factor, self.tape.apply(np.where, condition, *shifts))
 
-    def _condition(self, expr: ex.Expr, bound: Bound) -> Term:
+    def _condition(self, form: fm.Form, bound: Axes) -> Register:
         apply = self.tape.apply
-        match expr:
-            case ex.Compare((left, right), (operator,)):
+        match form:
+            case fm.Compare(left, relation, right):
                 first, second, _ = self._aligned(*(self.scaled(e, bound) for e in (left, right)))
-                return apply(RELATIONS[operator], first, second)
-            case ex.Compare(operands, operators):
-                head = ex.Compare(operands[:2], operators[:1])
-                tail = ex.Compare(operands[1:], operators[1:])
-                return self._condition(ex.Logic("and", head, tail), bound)
-            case ex.Not(operand):
+                return apply(truth.RELATIONS[relation], first, second)
+            case fm.Not(operand):
                 return apply(np.logical_not, self._condition(operand, bound))
-            case ex.Logic("->", left, right):
-                return self._condition(ex.Logic("or", ex.Not(left), right), bound)
-            case ex.Logic(operator, left, right):
-                connect = np.logical_and if operator == "and" else np.logical_or
+            case fm.Logic("->", left, right):
+                return self._condition(fm.Logic("or", fm.Not(left), right), bound)
+            case fm.Logic(connective, left, right):
+                connect = np.logical_and if connective == "and" else np.logical_or
                 return apply(connect, self._condition(left, bound), self._condition(right, bound))
-            case ex.ForAll(body, binders):
-                every = ex.Big("prod", ex.Indicator(body), binders, position=expr.position)
+            case fm.ForAll(binder, body):
+                every = fm.Reduce("prod", binder, fm.If(body, *fm.INDICATED))
                 return apply(np.equal, self.term(every, bound), self.one)
-        raise _unsupported(expr)
+        raise _unsupported(form)
 
-    def _big(self, expr: ex.Big, bound: Bound) -> Scaled:
-        tape = self.tape
-        binder, *rest = expr.binders
-        low, high = (self.term(end, bound) for end in ex.bounds(binder))
-        spans = {self.model.round.name: self.instance.spans[self.model.round.name]}
+    def _reduced(self, form: fm.Reduce, bound: Axes) -> Scaled:
+        tape, binder, variable = self.tape, form.binder, form.binder.variable
+        low, high = (self.term(end, bound) for end in binder.bounds)
+        spans = {self.now: self.instance.spans[self.now]}
         spans |= {name: outer.span for name, outer in bound.items()}
         limits = {name: (float(span[0]), float(span[-1])) for name, span in spans.items()}
         first, last = index_range(binder, self.instance, limits)
         if not last - first < MOST_ENTRIES:
-            raise InputError(f"the range of `{binder.name}` is too long to run.", binder.position)
-        axis = Axis(f"#{next(self._serial)}", range(int(first), int(max(first, last)) + 1))
-        body = replace(expr, binders=tuple(rest)) if rest else expr.body
-        value = self.scaled(body, {**bound, binder.name: axis})
-        operation, neutral = _REDUCTIONS[expr.operator]
+            raise InputError(
+                f"the range of `{variable.name}` is too long to run.", variable.position
+            )
+        axis = NamedAxis(f"#{next(self._serial)}", range(int(first), int(max(first, last)) + 1))
+        value = self.scaled(form.body, {**bound, variable: axis})
+        operation, neutral = _combining(form.reduction)
         inside = tape.apply(_between, low, self._positions(axis), high)
         if not (tape.is_constant(inside) and tape[inside].all()):
             value = self._choose(inside, value, Scaled(tape.constant(neutral)))
         if value.shift is None:
             return Scaled(tape.reduce(operation, self._covering(value.factor, axis), axis.name))
-        if expr.operator == "sum":
+        if form.reduction == "sum":
             value = self._without_zeros(value)
         shifts = self._covering(value.shift or self.zero, axis)
-        if expr.operator == "prod":
+        if form.reduction == "prod":
             factors = tape.reduce(operation, self._covering(value.factor, axis), axis.name)
             return Scaled(factors, tape.reduce(np.add, shifts, axis.name))
-        top = tape.reduce(np.minimum if expr.operator == "min" else np.maximum, shifts, axis.name)
+        top = tape.reduce(np.minimum if form.reduction == "min" else np.maximum, shifts, axis.name)
         terms = self._covering(self._lowered(value, top), axis)
         return Scaled(tape.reduce(operation, terms, axis.name), top)
 
-    def _read(self, expr: ex.Index, bound: Bound) -> Scaled:
-        now = ex.Name(self.model.round.name)
-        when, *arguments = expr.arguments
-        sources = {now: self.current, ex.Binary("-", now, ONE): self.previous}
-        if now.name in bound or expr.name not in sources.get(when, {}):
-            raise _unsupported(expr)
-        stored = sources[when][expr.name]
-        spans = [self.instance.spans[name] for name in self.model.indices[expr.name]]
-        axes = [bound.get(each.name) if isinstance(each, ex.Name) else None for each in arguments]
+    def _read(self, use: fm.Use, quantity: Quantity, bound: Axes) -> Scaled:
+        now = fm.Use(self.now)
+        when, *arguments = use.arguments
+        source = {now: self.current, fm.apply("-", now, fm.ONE): self.previous}.get(when, {})
+        if quantity not in source:
+            raise _unsupported(use)
+        stored, spans = source[quantity], list(self.instance.index_spans(quantity))
+        by_use: dict[fm.Form, NamedAxis] = {fm.Use(index): axis for index, axis in bound.items()}
+        axes = [by_use.get(each) for each in arguments]
         names = tuple(a.name for a, span in zip(axes, spans, strict=True) if a and a.span == span)
         if len(set(names)) == len(arguments):
-            shift = stored.shift and Term(stored.shift.register, names)
-            return Scaled(Term(stored.factor.register, names), shift)
+            shift = stored.shift and Register(stored.shift.register, names)
+            return Scaled(Register(stored.factor.register, names), shift)
         places = [self.term(argument, bound) for argument in arguments]
         shift = stored.shift and self._gather(stored.shift, places, spans)
         return Scaled(self._gather(stored.factor, places, spans), shift)
 
-    def _gather(self, table: Term, places: list[Term], spans: list[range]) -> Term:
+    def _gather(self, table: Register, places: list[Register], spans: list[range]) -> Register:
         axes = joined_axes(*places)
         arranged = (self.tape.arranged(place, axes) for place in places)
         return self.tape.emit(_gather, (table, self.tape.literal(tuple(spans)), *arranged), axes)
 
 
-def _unsupported(expr: ex.Expr) -> InputError:
-    message = f"`{show(expr)}` cannot be computed from one round and the state before it."
-    return InputError(message, expr.position)
+def _unsupported(form: fm.Form) -> InputError:
+    message = f"`{text_of(form)}` cannot be computed from one round and the state before it."
+    return InputError(message, form.position)
 
 
 def _gather(table: Array, spans: tuple[range, ...], *places: Array) -> Array:
@@ -310,9 +309,35 @@ def _log_of_binary_exponent(values: Array) -> Array:
     return np.asarray(np.frexp(values)[1] * math.log(2))
 
 
-_REDUCTIONS: dict[str, tuple[np.ufunc, float]] = {
-    "sum": (np.add, 0.0),
-    "prod": (np.multiply, 1.0),
-    "max": (np.maximum, -math.inf),
-    "min": (np.minimum, math.inf),
-}
+def _combining(reduction: Reduction) -> tuple[np.ufunc, float]:
+    """How two terms are joined, and a term that changes nothing."""
+    match reduction:
+        case "sum":
+            return np.add, 0.0
+        case "prod":
+            return np.multiply, 1.0
+        case "max":
+            return np.maximum, -math.inf
+        case "min":
+            return np.minimum, math.inf
+    assert_never(reduction)
+
+
+def is_multiplicative(state: Quantity) -> bool:
+    """Whether a state is multiplied or is an exponential, and so may leave the floats."""
+
+    def has_factor(form: fm.Form) -> bool:
+        match form:
+            case fm.Apply("*", factors):
+                return any(map(has_factor, factors))
+            case fm.Apply("/", (top, _)):
+                return has_factor(top)
+            case fm.If(_, then, otherwise):
+                return has_factor(then) and has_factor(otherwise)
+            case fm.Use(Quantity(role="computed", body=body)) if body:
+                return has_factor(unfolded(body))
+            case fm.Use(symbol):
+                return symbol is state
+        return isinstance(form, fm.Apply) and form.operation == "exp"
+
+    return state.body is not None and has_factor(unfolded(state.body))

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from proofcheck.program import forms as fm
 from proofcheck.runs.execution.engine import Enumerator
 from proofcheck.runs.execution.parameters import bound_at
 from proofcheck.runs.execution.regret import RegretMeter
 from proofcheck.runs.execution.totals import Totals
 from proofcheck.runs.numbers.balls import Array
-from proofcheck.syntax import expressions as ex
 
 POINTS = 100
 LEVELS = (0.05, 0.25, 0.5, 0.75, 0.95)
@@ -43,11 +43,10 @@ class CurveRecorder:
         self._rows: list[tuple[object, ...]] = []
         # With no draw nothing names the distribution, so any quantity over the arms may be it.
         model = execution.instance.model
-        now, arm = ex.Name(model.round.name), model.arm
         self._candidates = [
-            execution.watch(ex.Index(name, (now, ex.Name(arm.name))), (arm,), summed=False)
-            for name, line in model.equations.items()
-            if arm and not model.draw and line.indices == (arm.name,)
+            execution.watch(fm.entry_of(each), each.indices, summed=False)
+            for each in model.algorithm.steps
+            if each.body and not model.algorithm.draw and each.indices == (model.arm,)
         ]
 
     def note(self, number: int) -> None:

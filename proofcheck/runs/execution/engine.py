@@ -1,16 +1,17 @@
 """Executes an algorithm block round by round, on all runs at once."""
 
 from collections.abc import Callable, Iterator
+from typing import cast
 
 import numpy as np
 
-from proofcheck.runs.execution.compiler import Compiler, Scaled
+from proofcheck.program import forms as fm
+from proofcheck.program.symbols import Binder, Quantity
+from proofcheck.runs.execution.compiler import Compiler, Scaled, is_multiplicative
 from proofcheck.runs.execution.feeds import Feeds
 from proofcheck.runs.execution.instance import MOST_ENTRIES, Instance
-from proofcheck.runs.execution.tape import Tape, Term
+from proofcheck.runs.execution.tape import Register, Tape
 from proofcheck.runs.numbers.balls import Array
-from proofcheck.syntax import expressions as ex
-from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError
 
 # Takes the round's probabilities and their running totals; returns each run's arm, from 0.
@@ -32,47 +33,48 @@ class Execution:
         self.compiler = Compiler(instance, self.tape)
         self.totals: dict[int, Array] = {}
         self._before_draw = 0
-        self._distribution: Term | None = None
-        for line in instance.model.algorithm.lines:
-            self._compile(line)
+        self._distribution: Register | None = None
+        for state in instance.model.algorithm.with_role("state"):
+            self._start(state)
+        for quantity in instance.model.algorithm.steps:
+            self._compile(quantity)
 
-    def _compile(self, line: tree.Adversary | tree.Assign | tree.Draw) -> None:
-        model, compiler, tape = self.instance.model, self.compiler, self.tape
-        match line:
-            case tree.Adversary(name, indices):
-                compiler.current[name] = Scaled(tape.variable(indices))
-            case tree.Draw(name, distribution):
-                self._distribution = compiler.plain(compiler.current[distribution])
-                self._before_draw = len(tape.steps)
-                compiler.current[name] = Scaled(tape.variable())
-            case tree.Assign(name, indices, body, initial):
-                scaled = name in model.initial and model.is_multiplicative(name)
-                value = compiler.over(body, tuple(model.binders[each] for each in indices), scaled)
-                if name in model.initial:
-                    value = (
-                        compiler.renormalised(value) if scaled else Scaled(compiler.plain(value))
-                    )
-                if initial:
-                    self._start(name, value, line)
-                else:
-                    compiler.current[name] = value
+    def _compile(self, quantity: Quantity) -> None:
+        compiler, tape, process = self.compiler, self.tape, quantity.algorithm.process
+        if quantity.body:
+            compiler.current[quantity] = self._line(quantity, quantity.body)
+            return
+        if process and quantity is process.action:
+            self._distribution = compiler.plain(
+                compiler.current[cast(Quantity, process.distribution)]
+            )
+            self._before_draw = len(tape.steps)
+        axes = tuple(index.variable.name for index in quantity.indices)
+        compiler.current[quantity] = Scaled(tape.variable(axes))
 
-    def _start(self, name: str, value: Scaled, line: tree.Assign) -> None:
+    def _line(self, quantity: Quantity, body: fm.Form) -> Scaled:
+        if quantity.role != "state":
+            return self.compiler.over(body, quantity.indices)
+        if is_multiplicative(quantity):
+            return self.compiler.renormalised(self.compiler.over(body, quantity.indices, True))
+        return Scaled(self.compiler.plain(self.compiler.over(body, quantity.indices)))
+
+    def _start(self, state: Quantity) -> None:
         """Give a state registers of its own, which hold its initial value."""
-        tape = self.tape
+        assert state.initial is not None
+        tape, value = self.tape, self._line(state, state.initial)
 
-        def copied(term: Term) -> Term:
-            if not tape.is_constant(term):
-                raise InputError(f"`{name}` must start from the givens alone.", line.position)
+        def copied(term: Register) -> Register:
+
             register = tape.variable(term.axes)
             tape[register] = tape[term]
             return register
 
-        self.compiler.previous[name] = Scaled(
+        self.compiler.previous[state] = Scaled(
             copied(value.factor), value.shift and copied(value.shift)
         )
 
-    def watch(self, body: ex.Expr, binders: tuple[ex.Binder, ...], summed: bool) -> Term:
+    def watch(self, body: fm.Form, binders: tuple[Binder, ...], summed: bool) -> Register:
         """Compute one more quantity in each round, and with `summed` keep its total."""
         term = self.compiler.plain(self.compiler.over(body, binders))
         if summed:
@@ -87,23 +89,23 @@ class Execution:
         """Plays a round and yields its number, until the last."""
         tape, compiler, instance = self.tape, self.compiler, self.instance
         before, after = tape.steps[: self._before_draw], tape.steps[self._before_draw :]
-        draw = instance.model.draw
+        draw = instance.model.algorithm.draw
         carried = [
             (old, new)
-            for name, state in compiler.previous.items()
-            for old, new in zip(_parts(state), _parts(compiler.current[name]), strict=True)
+            for state, earlier in compiler.previous.items()
+            for old, new in zip(_parts(earlier), _parts(compiler.current[state]), strict=True)
         ]
         feeds = Feeds(instance, self.runs)
         actions = None
         for number in range(1, instance.rounds + 1):
             tape[compiler.round] = np.array([float(number)])
-            for name, values in feeds.next_round(actions).items():
-                tape[compiler.current[name].factor] = values
+            for family, values in feeds.next_round(actions).items():
+                tape[compiler.current[family].factor] = values
             tape.play(before)
             if draw and self._distribution:
                 probabilities = tape[self._distribution]
                 actions = choose(probabilities, self._cumulative(probabilities, draw, number))
-                tape[compiler.current[draw.name].factor] = actions + 1.0
+                tape[compiler.current[draw].factor] = actions + 1.0
             tape.play(after)
             for register, total in self.totals.items():
                 self.totals[register] = total + tape.registers[register]
@@ -111,7 +113,7 @@ class Execution:
             for old, values in [(old, tape[new]) for old, new in carried]:
                 tape[old] = values
 
-    def _cumulative(self, probabilities: Array, draw: tree.Draw, number: int) -> Array:
+    def _cumulative(self, probabilities: Array, draw: Quantity, number: int) -> Array:
         arms, runs = probabilities.shape
         if 20 * arms > runs:
             cumulative = probabilities.cumsum(axis=0)
@@ -122,7 +124,8 @@ class Execution:
                 cumulative[arm] += cumulative[arm - 1]
         error, least = np.abs(cumulative[-1] - 1).max(), probabilities.min()
         if not (error < TOTAL_TOLERANCE and least >= -TOTAL_TOLERANCE):
-            name = f"`{draw.distribution}[{number}]`"
+            assert draw.algorithm.process is not None
+            name = f"`{draw.algorithm.process.distribution.name}[{number}]`"
             if not (np.isfinite(error) and cumulative[-1].min() > 0):
                 message = f"nothing can be drawn from {name}: it is undefined, zero or too large."
                 raise InputError(message, draw.position)
@@ -134,7 +137,7 @@ class Execution:
         return np.asarray(cumulative)
 
 
-def _parts(value: Scaled) -> tuple[Term, ...]:
+def _parts(value: Scaled) -> tuple[Register, ...]:
     return (value.factor, value.shift) if value.shift else (value.factor,)
 
 

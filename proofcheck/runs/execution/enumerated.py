@@ -7,14 +7,15 @@ from functools import cached_property
 
 import numpy as np
 
+from proofcheck.program import forms as fm
+from proofcheck.program.symbols import Quantity
 from proofcheck.runs.execution.feeds import Feeds
 from proofcheck.runs.execution.instance import Instance
-from proofcheck.runs.execution.recorded import Recorded, Table, weighted
+from proofcheck.runs.execution.recorded import Entries, Recorded, weighted
 from proofcheck.runs.numbers import truth, wide
-from proofcheck.runs.numbers.array_evaluator import CannotJudge, Evaluator, Scope
+from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator, CannotJudge, Grid
 from proofcheck.runs.numbers.balls import Array
 from proofcheck.runs.numbers.wide import Wide
-from proofcheck.syntax import expressions as ex
 
 
 class Enumerated(Recorded):
@@ -25,10 +26,10 @@ class Enumerated(Recorded):
     @cached_property
     def _chances(self) -> list[Wide]:
         """For each round, the probability of the action that each run plays in it."""
-        draw = self.instance.model.draw
-        assert draw
+        process = self.instance.model.algorithm.process
+        assert process and process.action
         rounds = [wide.integers(number) for number in range(1, self.instance.rounds + 1)]
-        distribution, actions = self.table(draw.distribution), self.table(draw.name)
+        distribution, actions = self.table(process.distribution), self.table(process.action)
         return [distribution.at([number, actions.at([number])]) for number in rounds]
 
     @property
@@ -48,15 +49,15 @@ class Enumerated(Recorded):
         return np.where(reached == truth.UNDEFINED, np.int8(truth.TRUE), reached)
 
     @cached_property
-    def _futures(self) -> Table:
+    def _futures(self) -> Entries:
         """For each s, the probability of each run's actions after round s, given those before."""
         futures = [wide.integers(np.ones(self.count))]
         for chance in reversed(self._chances):
             later = weighted(futures[-1], chance)
             futures.append(wide.choose(chance.factor.is_zero, wide.ZERO, later))
-        return Table(wide.stack(futures[::-1]), (range(self.instance.rounds + 1),))
+        return Entries(wide.stack(futures[::-1]), (range(self.instance.rounds + 1),))
 
-    def expect(self, on: Evaluator, body: ex.Expr, given: Wide | None, scope: Scope) -> Wide:
+    def expect(self, on: ArrayEvaluator, body: fm.Form, given: Wide | None, scope: Grid) -> Wide:
         given = given or wide.ZERO
         if not given.factor.whole:
             raise CannotJudge("the round that an expectation is given is not a whole number")
@@ -77,11 +78,13 @@ class Enumerated(Recorded):
         totals = split.total()
         return totals.rearranged(lambda v: np.repeat(v, size, axis=-1)) if past else totals
 
-    def independent(self, on: Evaluator, claim: ex.Fixed | ex.Known, scope: Scope) -> Array:
-        if isinstance(claim, ex.Fixed):
-            if claim.name not in self.instance.model.indices:
-                return super().independent(on, claim, scope)
-            values = self.table(claim.name).values
+    def across(
+        self, on: ArrayEvaluator, claim: fm.Fixed | fm.Known | fm.Always, scope: Grid
+    ) -> Array:
+        if isinstance(claim, fm.Always):
+            return super().across(on, claim, scope)
+        if isinstance(claim, fm.Fixed):
+            values = self.table(claim.symbol).values
             return np.asarray(self._agreement(values, np.asarray(0.0)).min())
         value = on.value(claim.body, scope)
         values = value if isinstance(value, Wide) else truth.select(value, wide.ONE, wide.ZERO)
@@ -103,27 +106,27 @@ class Enumerated(Recorded):
 
 def every_outcome(instance: Instance) -> Enumerated:
     """Plays all sequences of actions, for an algorithm with a draw. No rounding goes unbounded."""
-    model, rounds, count = instance.model, instance.rounds, int(instance.outcomes)
-    assert model.draw
+    algorithm, rounds, count = instance.model.algorithm, instance.rounds, int(instance.outcomes)
+    assert algorithm.draw
     places = instance.arms ** np.arange(rounds - 1, -1, -1)
     actions = np.arange(count) // places[:, None] % instance.arms
     feeds = Feeds(instance, count)
     fed = [feeds.next_round(last) for last in (None, *actions[:-1])]
-    rows = {name: [wide.reals(values[name]) for values in fed] for name in model.families}
-    rows[model.draw.name] = [wide.integers(row + 1) for row in actions]
+    rows = {family: [wide.reals(values[family]) for values in fed] for family in fed[0]}
+    rows[algorithm.draw] = [wide.integers(row + 1) for row in actions]
     outcomes = Enumerated(instance, {}, count)
 
-    def keep(name: str) -> None:
-        first = 0 if name in model.initial else 1
-        spans = (instance.spans[index] for index in model.indices[name])
-        numbers = range(first, first + len(rows[name]))
-        outcomes.tables[name] = Table(wide.stack(rows[name]), (numbers, *spans))
+    def keep(quantity: Quantity) -> None:
+        first = 0 if quantity.role == "state" else 1
+        spans = (range(first, first + len(rows[quantity])), *instance.index_spans(quantity))
+        outcomes.tables[quantity] = Entries(wide.stack(rows[quantity]), spans)
 
-    for name in rows:
-        keep(name)
+    for quantity in rows:
+        keep(quantity)
+    lines = [each for each in algorithm.steps if each.body]
     for number in range(rounds + 1):
-        for name, line in (model.equations if number else model.initial).items():
-            row = outcomes.tabulated(line, range(number, number + 1)).values
-            rows.setdefault(name, []).append(row.rearranged(lambda entries: entries[0]))
-            keep(name)
+        for quantity in lines if number else algorithm.with_role("state"):
+            row = outcomes.tabulated(quantity, range(number, number + 1)).values
+            rows.setdefault(quantity, []).append(row.rearranged(lambda entries: entries[0]))
+            keep(quantity)
     return outcomes

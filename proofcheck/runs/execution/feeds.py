@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from proofcheck.program.symbols import Quantity
 from proofcheck.runs.adversaries import Game
 from proofcheck.runs.execution.instance import Instance
 from proofcheck.runs.execution.parameters import as_numbers
-from proofcheck.runs.execution.recorded import Recorded, Table
+from proofcheck.runs.execution.recorded import Entries, Recorded
 from proofcheck.runs.numbers import truth, wide
-from proofcheck.runs.numbers.array_evaluator import CannotJudge, Evaluator, Scope
+from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator, CannotJudge, Grid
 from proofcheck.runs.numbers.balls import Array
 
 # Streams 0 and 1 of the seed belong to the learner's draws.
@@ -19,22 +20,25 @@ FIRST_STREAM = 2
 class Feeds:
     def __init__(self, instance: Instance, runs: int) -> None:
         model = instance.model
-        self._payoff = model.payoff
+        self._payoff, self._holds_losses = model.directives.payoff, model.directives.losses
         game = Game(instance.rounds, instance.arms, runs, instance.random(FIRST_STREAM))
         self._play = instance.adversary.play(game)
-        others = [name for name in model.families if not model.payoff or name != model.payoff[0]]
+        others = [
+            each for each in model.algorithm.with_role("adversary") if each is not self._payoff
+        ]
         self._others = {
-            name: _rounds(instance.shape(name), _axis(instance, name), instance.random(stream))
-            for stream, name in enumerate(others, FIRST_STREAM + 1)
+            family: _rounds(
+                instance.shape(family), _axis(instance, family), instance.random(stream)
+            )
+            for stream, family in enumerate(others, FIRST_STREAM + 1)
         }
 
-    def next_round(self, last_actions: Array | None) -> dict[str, Array]:
+    def next_round(self, last_actions: Array | None) -> dict[Quantity, Array]:
         """Each family's values, with the runs as the last axis. The actions count from 0."""
-        values = {name: next(rounds) for name, rounds in self._others.items()}
+        values = {family: next(rounds) for family, rounds in self._others.items()}
         if self._payoff:
-            name, holds_losses = self._payoff
             rewards = next(self._play) if last_actions is None else self._play.send(last_actions)
-            values[name] = 1 - rewards if holds_losses else rewards
+            values[self._payoff] = 1 - rewards if self._holds_losses else rewards
         return values
 
 
@@ -56,20 +60,20 @@ def _rounds(
         yield (weights / weights.sum(axis=axis, keepdims=True))[..., None]
 
 
-def _axis(instance: Instance, name: str) -> int | None:
+def _axis(instance: Instance, family: Quantity) -> int | None:
     """The first way of filling the family that meets the file's assumptions about it."""
     model = instance.model
-    about = [a for a in model.setting.assumptions if name in model.mentioned([a])]
-    shape = instance.shape(name)
+    about = [each for each in model.assumptions if family in each.mentions]
+    shape = instance.shape(family)
     values = {**instance.values, **({model.rounds_name: 1} if model.rounds_name else {})}
-    spans = (range(1, 2), *(instance.spans[index] for index in model.indices[name]))
+    spans = (range(1, 2), *instance.index_spans(family))
     for axis in (None, *reversed(range(len(shape)))):
-        table = Table(wide.reals(next(_rounds(shape, axis, instance.random(0)))[None]), spans)
-        evaluator = Evaluator(model, as_numbers(model, values), Recorded(instance, {name: table}))
+        table = Entries(wide.reals(next(_rounds(shape, axis, instance.random(0)))[None]), spans)
+        evaluator = ArrayEvaluator(as_numbers(model, values), Recorded(instance, {family: table}))
         broken = False
         for assumption in about:
             try:
-                broken |= bool(np.any(evaluator.truth(assumption, Scope()) == truth.FALSE))
+                broken |= bool(np.any(evaluator.truth(assumption, Grid()) == truth.FALSE))
             except CannotJudge:
                 # It involves more than this family, and is judged on the runs themselves.
                 continue

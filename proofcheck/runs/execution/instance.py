@@ -7,10 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
+from proofcheck.program.symbols import Binder, Quantity, Variable
 from proofcheck.runs.adversaries import Adversary
-from proofcheck.runs.execution.model import ONE, Model
-from proofcheck.runs.execution.parameters import Values, constant, resolve
-from proofcheck.syntax import expressions as ex
+from proofcheck.runs.execution.model import Model
+from proofcheck.runs.execution.parameters import Values, constant, filled_in
 from proofcheck.syntax.errors import InputError
 
 MOST_ROUNDS = 100_000_000
@@ -26,48 +26,52 @@ class Instance:
     seed: int
 
     @cached_property
-    def spans(self) -> dict[str, range]:
+    def spans(self) -> dict[Variable, range]:
         """The range of each of the algorithm's indices, the round included."""
-        return {name: self.span(binder) for name, binder in self.model.binders.items()}
+        return {binder.variable: self.span(binder) for binder in self.model.algorithm.ranges}
 
-    def span(self, binder: ex.Binder) -> range:
-        ends = [constant(self.model, end, self.values) for end in ex.bounds(binder)]
+    def span(self, binder: Binder) -> range:
+        ends = [constant(self.model, end, self.values) for end in binder.bounds]
         if not ends or not all(abs(end) < 2**53 for end in ends):
-            raise InputError(f"`{binder.name}` needs a finite range.", binder.position)
+            variable = binder.variable
+            raise InputError(f"`{variable.name}` needs a finite range.", variable.position)
         return range(int(ends[0]), int(ends[1]) + 1)
 
     @property
     def rounds(self) -> int:
-        return len(self.spans[self.model.round.name])
+        return len(self.spans[self.model.algorithm.round.variable])
 
     @property
     def arms(self) -> int:
-        return len(self.spans[self.model.arm.name]) if self.model.arm else 1
+        return len(self.spans[self.model.arm.variable]) if self.model.arm else 1
 
-    def shape(self, name: str) -> tuple[int, ...]:
+    def index_spans(self, quantity: Quantity) -> tuple[range, ...]:
+        return tuple(self.spans[index.variable] for index in quantity.indices)
+
+    def shape(self, quantity: Quantity) -> tuple[int, ...]:
         """The shape of a quantity in one round of one run."""
-        return tuple(len(self.spans[index]) for index in self.model.indices[name])
+        return tuple(map(len, self.index_spans(quantity)))
 
     @property
     def width(self) -> int:
         """The number of entries of the largest quantity, in one round of one run."""
-        return max(math.prod(self.shape(name)) for name in self.model.indices)
+        return max(math.prod(self.shape(each)) for each in self.model.algorithm.quantities)
 
     @property
     def outcomes(self) -> float:
         """How many sequences of actions there are, or infinity if they are past counting."""
-        if self.model.draw is None:
+        if self.model.algorithm.draw is None:
             return 1
         return self.arms**self.rounds if self.rounds * math.log2(self.arms) < 60 else math.inf
 
-    @property
-    def fixed(self) -> frozenset[str]:
+    @cached_property
+    def fixed(self) -> frozenset[Quantity]:
         """The quantities that are the same on every run."""
-        if self.model.draw is None:
-            return frozenset(self.model.indices)
-        payoff = self.model.payoff
-        adaptive = [payoff[0]] if payoff and self.adversary.adaptive else []
-        return frozenset(self.model.families).difference(adaptive)
+        algorithm = self.model.algorithm
+        if algorithm.draw is None:
+            return frozenset(algorithm.quantities)
+        adaptive = self.model.directives.payoff if self.adversary.adaptive else None
+        return frozenset(each for each in algorithm.with_role("adversary") if each is not adaptive)
 
     def random(self, stream: int) -> np.random.Generator:
         """One of the seed's independent streams. Stream 0 is NumPy's own for that seed."""
@@ -78,9 +82,8 @@ def instance_of(model: Model, chosen: Values, adversary: Adversary, seed: int) -
     """Raises InputError for sizes, parameters or an adversary that the file cannot run with."""
     if not isinstance(seed, int | np.integer) or seed < 0:
         raise InputError(f"the seed must be a whole number, 0 or more, not {seed}.")
-    if model.round.low != ONE:
-        raise InputError("the rounds must start at 1.", model.round.position)
-    if adversary.adaptive and model.draw is None:
+
+    if adversary.adaptive and model.algorithm.draw is None:
         raise InputError(
             f"`{adversary.name}` reacts to the actions drawn, and {model.algorithm.name} draws "
             "none. Choose an adversary that is not adaptive."
@@ -92,15 +95,15 @@ def instance_of(model: Model, chosen: Values, adversary: Adversary, seed: int) -
     for name, least, what in ((model.rounds_name, 1, "round"), (model.arms_name, 2, "arms")):
         if name in chosen and chosen[name] < least:
             raise InputError(f"there must be at least {least} {what}, but {name} = {chosen[name]}.")
-    instance = Instance(model, resolve(model, chosen), adversary, int(seed))
+    instance = Instance(model, filled_in(model, chosen), adversary, int(seed))
     _check_sizes(instance)
     return instance
 
 
 def _check_sizes(instance: Instance) -> None:
-    for name, span in instance.spans.items():
+    for index, span in instance.spans.items():
         if not span:
-            raise InputError(f"the range of `{name}` is empty at these sizes.")
+            raise InputError(f"the range of `{index.name}` is empty at these sizes.")
     if instance.model.arm and instance.arms < 2:
         raise InputError("there must be at least 2 arms.")
     if instance.adversary.size not in (None, (instance.rounds, instance.arms)):

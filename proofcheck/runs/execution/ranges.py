@@ -9,8 +9,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from proofcheck.program import forms as fm
+from proofcheck.program.symbols import Binder, Quantity, Variable
+from proofcheck.program.transforms import unfolded
 from proofcheck.runs.execution.instance import Instance
-from proofcheck.syntax import expressions as ex
 
 Range = tuple[float, float]
 ANYTHING = (-math.inf, math.inf)
@@ -21,77 +23,76 @@ def is_bounded(limits: Range) -> bool:
     return math.isfinite(limits[1] - limits[0])
 
 
-def range_of(expr: ex.Expr, instance: Instance, bound: Mapping[str, Range]) -> Range:
-    def of(part: ex.Expr) -> Range:
+def range_of(form: fm.Form, instance: Instance, bound: Mapping[Variable, Range]) -> Range:
+    """Any form that is not listed here may have any value."""
+
+    def of(part: fm.Form) -> Range:
         return range_of(part, instance, bound)
 
-    match expr:
-        case ex.Number(value):
+    match form:
+        case fm.Number(value):
             return float(value), float(value)
-        case ex.Name(name) if name in bound:
-            return bound[name]
-        case ex.Name(name) if name in instance.values:
+        case fm.Use(Variable() as variable, ()) if variable in bound:
+            return bound[variable]
+        case fm.Use(Variable(name) as variable) if variable.is_scalar and name in instance.values:
             return instance.values[name], instance.values[name]
-        case ex.Index(name) if name in instance.model.indices:
-            return _quantity(name, instance)
-        case ex.Negate(operand):
+        case fm.Use(Quantity() as quantity):
+            return _quantity(quantity, instance)
+        case fm.Apply("neg", (operand,)):
             return _combined("-", (0, 0), of(operand))
-        case ex.Binary(operator, left, right):
-            return _combined(operator, of(left), of(right))
-        case ex.Power(base, exponent) if exponent > 0:
+        case fm.Apply("+" | "-" | "*" | "/" as sign, (left, right)):
+            return _combined(sign, of(left), of(right))
+        case fm.Power(base, exponent) if exponent > 0:
             ends = _absolute(of(base)) if exponent % 2 == 0 else of(base)
             return _hull(*np.power(np.array(ends, dtype=float), exponent))
-        case ex.Call("abs", (argument,)):
+        case fm.Apply("abs", (argument,)):
             return _absolute(of(argument))
-        case ex.Call("exp" | "log" | "sqrt" as name, (argument,)):
+        case fm.Apply("exp" | "log" | "sqrt" as name, (argument,)):
             return _hull(*getattr(np, name)(of(argument)))
-        case ex.Call("max" | "min" as name, (left, right)):
+        case fm.Apply("max" | "min" as name, (left, right)):
             return _hull(*map(max if name == "max" else min, of(left), of(right)))
-        case ex.Indicator() | ex.Probability():
-            return UNIT
-        case ex.Conditional(then, _, otherwise):
+        case fm.If(_, then, otherwise):
             return _hull(*of(then), *of(otherwise))
-        case ex.Expectation(body):
+        case fm.Expectation(body):
             return of(body)
-        case ex.Big("sum" | "max" | "min" as operator, body, (binder, *rest)):
-            inner = {**bound, binder.name: index_range(binder, instance, bound)}
-            terms = range_of(ex.Big(operator, body, tuple(rest)) if rest else body, instance, inner)
-            low, high = map(of, ex.bounds(binder))
+        case fm.Reduce("sum" | "max" | "min" as reduction, binder, body):
+            inner = {**bound, binder.variable: index_range(binder, instance, bound)}
+            terms = range_of(body, instance, inner)
+            low, high = map(of, binder.bounds)
             count = (max(high[0] - low[1] + 1, 0), max(high[1] - low[0] + 1, 0))
-            return _combined("*", count, terms) if operator == "sum" else terms
+            return _combined("*", count, terms) if reduction == "sum" else terms
     return ANYTHING
 
 
-def index_range(binder: ex.Binder, instance: Instance, bound: Mapping[str, Range]) -> Range:
-    if binder.low is None or binder.high is None:
+def index_range(binder: Binder, instance: Instance, bound: Mapping[Variable, Range]) -> Range:
+    if not binder.bounds:
         return ANYTHING
-    return range_of(binder.low, instance, bound)[0], range_of(binder.high, instance, bound)[1]
+    low, high = (range_of(end, instance, bound) for end in binder.bounds)
+    return low[0], high[1]
 
 
-def always_holds(statement: ex.Expr, instance: Instance, bound: Mapping[str, Range]) -> bool:
+def always_holds(statement: fm.Form, instance: Instance, bound: Mapping[Variable, Range]) -> bool:
     """Whether these bounds alone show the statement to hold on every outcome."""
     match statement:
-        case ex.ForAll(body, binders):
-            return always_holds(body, instance, {**bound, **{b.name: ANYTHING for b in binders}})
-        case ex.Logic("and", left, right):
+        case fm.ForAll(binder, body):
+            return always_holds(body, instance, {**bound, binder.variable: ANYTHING})
+        case fm.Logic("and", left, right):
             return always_holds(left, instance, bound) and always_holds(right, instance, bound)
-        case ex.Compare(operands, operators) if set(operators) in ({"<="}, {">="}):
-            ascending = operands if operators[0] == "<=" else operands[::-1]
-            sides = [range_of(side, instance, bound) for side in ascending]
-            return all(sides[at][1] <= sides[at + 1][0] for at in range(len(operators)))
+        case fm.Compare(lower, "<=", upper) | fm.Compare(upper, ">=", lower):
+            return range_of(lower, instance, bound)[1] <= range_of(upper, instance, bound)[0]
     return False
 
 
-def _quantity(name: str, instance: Instance) -> Range:
-    model = instance.model
-    if name in model.families or (model.draw and name == model.draw.distribution):
+def _quantity(quantity: Quantity, instance: Instance) -> Range:
+    process = quantity.algorithm.process
+    if quantity.role == "adversary" or (process and quantity is process.distribution):
         return UNIT
-    if name in model.initial:
-        return ANYTHING
-    if name not in model.equations:
+    if quantity.role == "draw":
         return 1, instance.arms
+    if quantity.role == "state" or quantity.body is None:
+        return ANYTHING
     indices = {index: (span.start, span.stop - 1) for index, span in instance.spans.items()}
-    return range_of(model.unfolded(model.equations[name].body), instance, indices)
+    return range_of(unfolded(quantity.body), instance, indices)
 
 
 def _combined(operator: str, left: Range, right: Range) -> Range:

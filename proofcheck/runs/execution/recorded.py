@@ -8,20 +8,21 @@ from functools import reduce
 
 import numpy as np
 
+from proofcheck.program import forms as fm
+from proofcheck.program.symbols import Quantity, Symbol
 from proofcheck.runs.execution.instance import Instance
+from proofcheck.runs.execution.model import reads_run
 from proofcheck.runs.execution.parameters import as_numbers
 from proofcheck.runs.numbers import truth, wide
-from proofcheck.runs.numbers.array_evaluator import Branch, CannotJudge, Evaluator, Scope
+from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator, Branch, CannotJudge, Grid
 from proofcheck.runs.numbers.balls import Array
 from proofcheck.runs.numbers.wide import Wide
-from proofcheck.syntax import expressions as ex
-from proofcheck.syntax import tree
 
-Estimate = Callable[[Evaluator, list[Wide], Scope], Wide]
+Estimate = Callable[[ArrayEvaluator, list[Wide], Grid], Wide]
 
 
 @dataclass(frozen=True)
-class Table:
+class Entries:
     """A family's values: an axis for each index, and one for the runs (of size 1 if all agree)."""
 
     values: Wide
@@ -48,7 +49,7 @@ class Table:
             found = wide.choose(outside, wide.UNDEFINED, found)
         return wide.choose(unsure, wide.UNKNOWN, found) if np.any(unsure) else found
 
-    def of_runs(self, runs: slice) -> Table:
+    def of_runs(self, runs: slice) -> Entries:
         if self.values.shape[-1] == 1:
             return self
         return replace(self, values=self.values.rearranged(lambda all_: all_[..., runs].copy()))
@@ -59,15 +60,15 @@ class Recorded:
     """Sampled runs. `first` numbers the first of them, and `estimates` stand in for plain E."""
 
     instance: Instance
-    tables: dict[str, Table]
+    tables: dict[Symbol, Entries]
     count: int = 1
     first: int = 1
-    estimates: Mapping[str, Estimate] = field(default_factory=dict)
+    estimates: Mapping[Symbol, Estimate] = field(default_factory=dict)
 
     @property
     def is_complete(self) -> bool:
         """Whether these runs are all the outcomes that there are."""
-        return self.instance.model.draw is None
+        return self.instance.model.algorithm.draw is None
 
     @property
     def reached(self) -> Array:
@@ -79,50 +80,48 @@ class Recorded:
         """How much each run counts in an average."""
         return np.ones(self.count)
 
-    def evaluator(self) -> Evaluator:
-        model = self.instance.model
-        return Evaluator(model, as_numbers(model, self.instance.values), self)
+    def evaluator(self) -> ArrayEvaluator:
+        return ArrayEvaluator(as_numbers(self.instance.model, self.instance.values), self)
 
     def of_runs(self, start: int, stop: int) -> Recorded:
         runs = slice(start, min(stop, self.count))
-        tables = {name: table.of_runs(runs) for name, table in self.tables.items()}
+        tables = {symbol: table.of_runs(runs) for symbol, table in self.tables.items()}
         return replace(self, tables=tables, count=runs.stop - start, first=self.first + start)
 
-    def table(self, name: str) -> Table:
-        if name not in self.tables:
-            if name not in self.instance.model.equations:
-                raise CannotJudge(f"`{name}` was not recorded")
-            line = self.instance.model.equations[name]
-            self.tables[name] = self.tabulated(line, range(1, self.instance.rounds + 1))
-        return self.tables[name]
+    def table(self, quantity: Symbol) -> Entries:
+        if quantity not in self.tables:
+            if not isinstance(quantity, Quantity) or quantity.role != "computed":
+                raise CannotJudge(f"`{quantity.name}` was not recorded")
+            self.tables[quantity] = self.tabulated(quantity, range(1, self.instance.rounds + 1))
+        return self.tables[quantity]
 
-    def tabulated(self, line: tree.Assign, rounds: range) -> Table:
-        """A line's values in those rounds."""
-        names = (self.instance.model.round.name, *line.indices)
-        spans = (rounds, *(self.instance.spans[index] for index in line.indices))
-        scope = Scope()
-        for name, span in zip(names, spans, strict=True):
-            scope = scope.inside({name: wide.integers(scope.axis(span))})
-        values = self.evaluator().number(line.body, scope)
+    def tabulated(self, quantity: Quantity, rounds: range) -> Entries:
+        """The values of its line in those rounds, or in round 0 those of its initial line."""
+        line = quantity.body if rounds.start else quantity.initial
+        assert line is not None
+        spans, scope = (rounds, *self.instance.index_spans(quantity)), Grid()
+        for index, span in zip(quantity.parameters, spans, strict=True):
+            scope = scope.inside({index.variable: wide.integers(scope.axis(span))})
+        values = self.evaluator().number(line, scope)
         shape = np.broadcast_shapes(values.shape, (*map(len, reversed(spans)), 1))
         order = (*reversed(range(len(spans))), len(spans))
         values = values.rearranged(lambda v: np.broadcast_to(v, shape).transpose(order).copy())
-        return Table(values, spans)
+        return Entries(values, spans)
 
-    def read(self, on: Evaluator, name: str, arguments: list[Wide], scope: Scope) -> Wide:
-        if name in self.estimates:
-            return self.estimates[name](on, arguments, scope)
-        if scope.branch is None or name in self.instance.fixed:
-            return self.table(name).at(arguments)
+    def read(self, on: ArrayEvaluator, symbol: Symbol, arguments: list[Wide], scope: Grid) -> Wide:
+        if not isinstance(symbol, Quantity):
+            return self.estimates[symbol](on, arguments, scope)
+        if scope.branch is None or symbol in self.instance.fixed:
+            return self.table(symbol).at(arguments)
         lead = arguments[0].factor.middle - scope.branch.round
-        if name not in self.instance.model.after_draw or np.all(lead < 0):
-            value = self.table(name).at(arguments)
+        if not symbol.after_draw or np.all(lead < 0):
+            value = self.table(symbol).at(arguments)
         elif np.all(lead == 0):
-            value = self._redrawn(on, name, arguments, scope)
+            value = self._redrawn(on, symbol, arguments, scope)
         else:
             at_branch = [wide.integers(scope.branch.round), *arguments[1:]]
-            redrawn = self._redrawn(on, name, at_branch, scope)
-            value = wide.choose(lead == 0, redrawn, self.table(name).at(arguments))
+            redrawn = self._redrawn(on, symbol, at_branch, scope)
+            value = wide.choose(lead == 0, redrawn, self.table(symbol).at(arguments))
         if np.any(lead > 0):
             on.doubts.append(
                 "an expectation looks more than one round ahead, which needs every outcome: "
@@ -131,21 +130,27 @@ class Recorded:
             return wide.choose(lead > 0, wide.UNKNOWN, value)
         return value
 
-    def _redrawn(self, on: Evaluator, name: str, arguments: list[Wide], scope: Scope) -> Wide:
+    def _redrawn(
+        self, on: ArrayEvaluator, quantity: Quantity, arguments: list[Wide], scope: Grid
+    ) -> Wide:
         """A quantity as it would be after each action that the round could have had."""
-        model = self.instance.model
         assert scope.branch
-        if name not in model.equations:
+        if quantity.body is None:
             return scope.branch.action
-        line = model.equations[name]
-        values = dict(zip((model.round.name, *line.indices), arguments, strict=True))
-        return on.number(line.body, replace(scope, values=values, earlier={}))
+        values = dict(zip((each.variable for each in quantity.parameters), arguments, strict=True))
+        redrawn = on.number(quantity.body, replace(scope, values=values, earlier={}))
+        # The recorded entry has no value outside its ranges, and then neither has this one.
+        ranges = fm.both(each for index in quantity.parameters for each in fm.in_range(index))
+        return truth.select(
+            on.truth(ranges, replace(scope, values=values)), redrawn, wide.UNDEFINED
+        )
 
-    def expect(self, on: Evaluator, body: ex.Expr, given: Wide | None, scope: Scope) -> Wide:
+    def expect(self, on: ArrayEvaluator, body: fm.Form, given: Wide | None, scope: Grid) -> Wide:
         """E[body | s] is the exact sum over the action of round s+1, at the recorded past."""
-        draw, instance = self.instance.model.draw, self.instance
-        if draw is None or not on.model.is_random(body, instance.fixed):
-            return on.number(body, scope)
+        process, instance = self.instance.model.algorithm.process, self.instance
+        if process is None or not reads_run(body, instance.fixed):
+            value, past = on.number(body, scope), (given or wide.ZERO).factor.middle
+            return wide.choose((past >= 0) & (past <= instance.rounds), value, wide.UNDEFINED)
         if given is None or scope.branch or not given.factor.whole:
             raise CannotJudge("this expectation needs every outcome: try fewer rounds and arms")
         following = given + wide.ONE
@@ -153,24 +158,33 @@ class Recorded:
         arms = scope.axis(range(1, instance.arms + 1))
         inner = replace(scope.inside({}), branch=Branch(number, wide.integers(arms)))
         on.reserve(body, inner)
-        weights = self.table(draw.distribution).at([following, wide.integers(arms)])
+        weights = self.table(process.distribution).at([following, wide.integers(arms)])
         if np.any(finished := number == instance.rounds + 1):
             weights = wide.choose(finished, wide.integers(arms == 1), weights)
         return weighted(weights, on.number(body, inner)).total()
 
-    def independent(self, on: Evaluator, claim: ex.Fixed | ex.Known, scope: Scope) -> Array:
-        if isinstance(claim, ex.Fixed) and claim.name in self.instance.fixed:
-            return truth.certain(True)
-        if isinstance(claim, ex.Known) and not on.model.is_random(claim.body, self.instance.fixed):
+    def across(
+        self, on: ArrayEvaluator, claim: fm.Fixed | fm.Known | fm.Always, scope: Grid
+    ) -> Array:
+        if isinstance(claim, fm.Always):
+            return self.on_all(on.truth(claim.body, scope), possible_only=claim.process is not None)
+        if not reads_run(claim if isinstance(claim, fm.Fixed) else claim.body, self.instance.fixed):
             return truth.certain(True)
         on.doubts.append("whether a value depends on a draw shows only when all outcomes are run")
         return np.asarray(np.int8(truth.UNKNOWN))
 
+    def on_all(self, verdicts: Array, possible_only: bool) -> Array:
+        """That a statement holds on all outcomes. Runs can make that likely, but not certain."""
+        if possible_only:
+            verdicts = truth.connect("->", self.reached, verdicts)
+        least = np.atleast_1d(verdicts).min(axis=-1, keepdims=True)
+        return np.asarray(least if self.is_complete else np.minimum(least, truth.TIE))
+
     def actions(self, run: int) -> tuple[int, ...]:
         """The actions of one of these runs, as the file numbers them."""
-        if (draw := self.instance.model.draw) is None:
+        if (draw := self.instance.model.algorithm.draw) is None:
             return ()
-        played = self.tables[draw.name].values.factor.middle
+        played = self.tables[draw].values.factor.middle
         return tuple(map(int, played[:, run]))
 
 

@@ -1,12 +1,19 @@
 """Keeps the first few runs of an execution in full."""
 
+from dataclasses import replace
+from itertools import product
+from operator import itemgetter
+
 import numpy as np
 
+from proofcheck.program import forms as fm
+from proofcheck.program.symbols import Quantity
+from proofcheck.program.transforms import unfolded
 from proofcheck.runs.execution.engine import Execution, Sampler
 from proofcheck.runs.execution.instance import Instance
-from proofcheck.runs.execution.recorded import Recorded, Table
-from proofcheck.runs.execution.tape import Term
-from proofcheck.runs.numbers import wide
+from proofcheck.runs.execution.recorded import Entries, Recorded
+from proofcheck.runs.execution.tape import Register
+from proofcheck.runs.numbers import truth, wide
 from proofcheck.runs.numbers.balls import ROUNDING, Array, Ball, exact
 from proofcheck.runs.numbers.wide import Wide
 from proofcheck.syntax.errors import InputError
@@ -20,39 +27,44 @@ class Recorder:
     def __init__(self, execution: Execution, runs: int) -> None:
         self._execution = execution
         self._runs = runs
-        self._rows: dict[Term, Array] = {}
+        self._rows: dict[tuple[Quantity, Register], Array] = {}
         instance, compiler = execution.instance, execution.compiler
-        model = instance.model
-        self._names = [*model.families, *model.initial, *([model.draw.name] if model.draw else [])]
-        for name in self._names:
-            count = 1 if name in instance.fixed else runs
-            value, start = compiler.current[name], compiler.previous.get(name)
+        self._kept = [e for e in instance.model.algorithm.quantities if e.role != "computed"]
+        for quantity in self._kept:
+            count = 1 if quantity in instance.fixed else runs
+            value, start = compiler.current[quantity], compiler.previous.get(quantity)
             firsts = (start.factor, start.shift) if start else (None, None)
             for term, first in zip((value.factor, value.shift), firsts, strict=True):
                 if term:
-                    rows = np.zeros((instance.rounds + 1, *instance.shape(name), count))
+                    rows = np.zeros((instance.rounds + 1, *instance.shape(quantity), count))
                     rows[0] = execution.tape[first] if first else 0
-                    self._rows[Term(term.register, (name,))] = rows
+                    self._rows[quantity, term] = rows
 
     def note(self, number: int) -> None:
         tape = self._execution.tape
-        for term, rows in self._rows.items():
+        for (_, term), rows in self._rows.items():
             rows[number] = tape[term][..., : self._runs]
 
     def finished(self) -> Recorded:
-        tables = {name: self._table(name) for name in self._names}
-        return Recorded(self._execution.instance, tables, self._runs)
+        instance = self._execution.instance
+        recorded = Recorded(instance, {each: self._table(each) for each in self._kept}, self._runs)
+        parts = (
+            part for line in instance.model.algorithm.lines for part in fm.walk(unfolded(line))
+        )
+        compared = (
+            side for part in parts if isinstance(part, fm.Compare) for side in fm.children(part)
+        )
+        return _up_to_doubt(recorded) if any(e.sort == "real" for e in compared) else recorded
 
-    def _table(self, name: str) -> Table:
-        instance, value = self._execution.instance, self._execution.compiler.current[name]
-        spans = tuple(instance.spans[index] for index in instance.model.indices[name])
-        rows = self._rows[Term(value.factor.register, (name,))]
-        if name not in instance.model.initial:
-            values = Wide(exact(rows[1:], whole=name not in instance.model.families))
-            return Table(values, (range(1, instance.rounds + 1), *spans))
+    def _table(self, quantity: Quantity) -> Entries:
+        instance, value = self._execution.instance, self._execution.compiler.current[quantity]
+        spans, rows = instance.index_spans(quantity), self._rows[quantity, value.factor]
+        if quantity.role != "state":
+            values = Wide(exact(rows[1:], whole=quantity.role == "draw"))
+            return Entries(values, (range(1, instance.rounds + 1), *spans))
         finite = np.isfinite(rows) & ~((rows != 0) & (np.abs(rows) < SMALLEST_TRUSTED))
         if value.shift:
-            shifts = self._rows[Term(value.shift.register, (name,))]
+            shifts = self._rows[quantity, value.shift]
             finite &= np.isfinite(shifts)
             values = Wide(exact(rows), _drifting(shifts, least=1.0))
         else:
@@ -60,7 +72,26 @@ class Recorder:
         # Once a float has left its range, the state is no longer the one that the file defines.
         trusted = finite.all(axis=tuple(range(1, rows.ndim - 1)), keepdims=True)
         values = wide.choose(np.logical_and.accumulate(trusted), values, wide.UNKNOWN)
-        return Table(values, (range(instance.rounds + 1), *spans))
+        return Entries(values, (range(instance.rounds + 1), *spans))
+
+
+def _up_to_doubt(recorded: Recorded) -> Recorded:
+    """Floats may have taken the wrong side of a tie, and from then on a state is not known."""
+    algorithm, rounds = recorded.instance.model.algorithm, recorded.instance.rounds
+    states, agrees = algorithm.with_role("state"), np.ones((rounds + 1, recorded.count), dtype=bool)
+    tables = dict(recorded.tables)
+    for state, span in product(states, (range(1), range(1, rounds + 1))):
+        rows = slice(span.start, span.stop)
+        kept = recorded.tables[state].values.rearranged(itemgetter(rows))
+        same = truth.compare("=", kept, recorded.tabulated(state, span).values) >= truth.TIE
+        agrees[rows] &= same.all(axis=tuple(range(1, same.ndim - 1)))
+    for state in states:
+        so_far = np.expand_dims(
+            np.logical_and.accumulate(agrees), tuple(range(1, len(state.parameters)))
+        )
+        values = wide.choose(so_far, tables[state].values, wide.UNKNOWN)
+        tables[state] = replace(tables[state], values=values)
+    return replace(recorded, tables=tables)
 
 
 def record_runs(instance: Instance, runs: int) -> Recorded:

@@ -6,15 +6,18 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from proofcheck.program import forms as fm
+from proofcheck.program.symbols import Process
+from proofcheck.program.transforms import unfolded
 from proofcheck.runs.execution.parameters import as_numbers
 from proofcheck.runs.execution.totals import Totals
 from proofcheck.runs.numbers import wide
-from proofcheck.runs.numbers.array_evaluator import CannotJudge, Evaluator, Scope
+from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator, CannotJudge, Grid
 from proofcheck.runs.numbers.balls import Array
-from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import InputError
 
 _NUDGE = 1e-4
+_ROUNDING, _FALSE_ALARM = 1e-9, 1e-6
 
 
 @dataclass(frozen=True)
@@ -39,21 +42,31 @@ class Regret:
         """Of each run's own regret."""
         return np.quantile(self.samples, levels, weights=self.weights, method="inverted_cdf")
 
+    def is_above(self, level: float) -> bool:
+        """Whether the mean exceeds the level by far more than rounding or chance can explain."""
+        margin, freedom = _ROUNDING * max(abs(level), 1), len(self.samples) - 1
+        if self.weights is None and not freedom:
+            return False
+        if self.weights is None:
+            # Student's t passes this many standard errors with less than that chance.
+            margin += self.stderr * math.sqrt(freedom * (_FALSE_ALARM ** (-2 / freedom) - 1))
+        return self.mean - level > margin
+
     def share_above(self, level: float) -> float:
         return float(np.average(self.samples > level, weights=self.weights))
 
 
 class RegretMeter:
-    def __init__(self, totals: Totals, regret: ex.Expr) -> None:
+    def __init__(self, totals: Totals, regret: fm.Form) -> None:
         self._totals = totals
         self._position = regret.position
-        model = totals.execution.instance.model
         try:
-            self._regret = totals.rewritten(model.unfolded(regret), {})
+            self._regret = totals.rewritten(unfolded(regret), {})
         except InputError as error:
             message = f"the regret cannot be measured: {error.message}"
             raise InputError(message, self._position) from None
-        self._averaged = _best_on_average(self._regret)
+        process = totals.execution.instance.model.algorithm.process
+        self._averaged = _best_on_average(self._regret, process) if process else self._regret
 
     def measure(self, rounds: int, weights: Array | None) -> Regret:
         """The regret after that many rounds, which must be the number played so far."""
@@ -72,34 +85,30 @@ class RegretMeter:
             influence = values + (nudged - values) / _NUDGE
             stderr = float(influence.std(ddof=1)) / math.sqrt(runs) if runs > 1 else math.nan
         max_e = mean(self._values(self._averaged, rounds, mean)).item()
-        parts = ex.walk(self._regret)
-        inside = any(_is_extremum(part) and _has_expectation(part) for part in parts)
+        parts = fm.walk(self._regret)
+        inside = any(_is_extremum(part) and part.averages for part in parts)
         declared = "max E" if inside else "E max"
         return Regret(mean(values).item(), stderr, max_e, mean(own).item(), declared, own, weights)
 
-    def _values(self, expr: ex.Expr, rounds: int, average: Callable[[Array], Array]) -> Array:
+    def _values(self, form: fm.Form, rounds: int, average: Callable[[Array], Array]) -> Array:
         instance = self._totals.execution.instance
         model = instance.model
         sizes = {**instance.values, **({model.rounds_name: rounds} if model.rounds_name else {})}
         summary = self._totals.so_far(lambda samples: wide.reals(average(samples.floats())))
         try:
             # The totals' own size is already limited, so the grid is not limited again here.
-            evaluator = Evaluator(model, as_numbers(model, sizes), replace(summary, count=1))
-            values = evaluator.number(expr, Scope()).floats()
+            evaluator = ArrayEvaluator(as_numbers(model, sizes), replace(summary, count=1))
+            values = evaluator.number(form, Grid()).floats()
         except CannotJudge as error:
             raise InputError(f"the regret cannot be measured: {error}.", self._position) from None
         return np.broadcast_to(values, (summary.count,))
 
 
-def _is_extremum(expr: ex.Expr) -> bool:
-    return isinstance(expr, ex.Big) and expr.operator in ("max", "min")
+def _is_extremum(form: fm.Form) -> bool:
+    return isinstance(form, fm.Reduce) and form.reduction in ("max", "min")
 
 
-def _has_expectation(expr: ex.Expr) -> bool:
-    return any(isinstance(part, ex.Expectation) for part in ex.walk(expr))
-
-
-def _best_on_average(expr: ex.Expr) -> ex.Expr:
-    if isinstance(expr, ex.Big) and _is_extremum(expr):
-        return replace(expr, body=ex.Expectation(expr.body))
-    return ex.map_children(expr, _best_on_average)
+def _best_on_average(form: fm.Form, process: Process) -> fm.Form:
+    if isinstance(form, fm.Reduce) and _is_extremum(form) and not _is_extremum(form.body):
+        return replace(form, body=fm.Expectation(form.body, None, process))
+    return fm.map_children(form, lambda part: _best_on_average(part, process))

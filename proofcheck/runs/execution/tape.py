@@ -13,11 +13,11 @@ from numpy.typing import ArrayLike
 
 from proofcheck.runs.numbers.balls import Array
 
-Operation = Callable[..., Any]
+ArrayFunction = Callable[..., Any]
 
 
 @dataclass(frozen=True)
-class Term:
+class Register:
     """A register, whose array has the named axes and then one for the runs."""
 
     register: int
@@ -27,23 +27,23 @@ class Term:
 class Tape:
     def __init__(self) -> None:
         self.registers: list[Any] = []
-        self.steps: list[tuple[int, Operation, tuple[int, ...]]] = []
+        self.steps: list[tuple[int, ArrayFunction, tuple[int, ...]]] = []
         self._constants: set[int] = set()
         self._known: dict[Hashable, int] = {}
 
-    def __getitem__(self, term: Term) -> Array:
+    def __getitem__(self, term: Register) -> Array:
         value: Array = self.registers[term.register]
         return value
 
-    def __setitem__(self, term: Term, value: Array) -> None:
+    def __setitem__(self, term: Register, value: Array) -> None:
         self.registers[term.register] = value
 
-    def variable(self, axes: tuple[str, ...] = ()) -> Term:
+    def variable(self, axes: tuple[str, ...] = ()) -> Register:
         """A register that the caller fills."""
         self.registers.append(None)
-        return Term(len(self.registers) - 1, axes)
+        return Register(len(self.registers) - 1, axes)
 
-    def literal(self, value: Hashable) -> Term:
+    def literal(self, value: Hashable) -> Register:
         """A constant that is passed to an operation as it is."""
         # By text, since 1, 1.0 and True are equal as keys.
         key = repr(value)
@@ -51,18 +51,20 @@ class Tape:
             self._known[key] = len(self.registers)
             self._constants.add(len(self.registers))
             self.registers.append(value)
-        return Term(self._known[key])
+        return Register(self._known[key])
 
-    def constant(self, values: ArrayLike, axes: tuple[str, ...] = ()) -> Term:
+    def constant(self, values: ArrayLike, axes: tuple[str, ...] = ()) -> Register:
         array = np.asarray(values)
         flat = self.literal(tuple(array.ravel().tolist()))
         kind, shape = self.literal(array.dtype.str), self.literal((*array.shape, 1))
         return self.emit(_filled, (flat, kind, shape), axes)
 
-    def is_constant(self, term: Term) -> bool:
+    def is_constant(self, term: Register) -> bool:
         return term.register in self._constants
 
-    def emit(self, operation: Operation, operands: tuple[Term, ...], axes: tuple[str, ...]) -> Term:
+    def emit(
+        self, operation: ArrayFunction, operands: tuple[Register, ...], axes: tuple[str, ...]
+    ) -> Register:
         inputs = tuple(operand.register for operand in operands)
         if (operation, inputs) not in self._known:
             result = self.variable()
@@ -72,14 +74,14 @@ class Tape:
                 self._constants.add(result.register)
             else:
                 self.steps.append((result.register, operation, inputs))
-        return Term(self._known[operation, inputs], axes)
+        return Register(self._known[operation, inputs], axes)
 
-    def apply(self, operation: Operation, *operands: Term) -> Term:
+    def apply(self, operation: ArrayFunction, *operands: Register) -> Register:
         """An operation entry by entry, with the operands' axes matched by name."""
         axes = joined_axes(*operands)
         return self.emit(operation, tuple(self.arranged(each, axes) for each in operands), axes)
 
-    def arranged(self, term: Term, axes: tuple[str, ...]) -> Term:
+    def arranged(self, term: Register, axes: tuple[str, ...]) -> Register:
         """The term, laid out to broadcast against an array with those axes."""
         if axes[len(axes) - len(term.axes) :] == term.axes:
             return term
@@ -87,17 +89,17 @@ class Tape:
         spread = tuple(axis in term.axes for axis in axes)
         return self.emit(_arrange, (term, self.literal(order), self.literal(spread)), axes)
 
-    def reduce(self, operation: np.ufunc, term: Term, axis: str) -> Term:
+    def reduce(self, operation: np.ufunc, term: Register, axis: str) -> Register:
         rest = tuple(other for other in term.axes if other != axis)
         return self.emit(operation.reduce, (term, self.literal(term.axes.index(axis))), rest)
 
-    def play(self, steps: list[tuple[int, Operation, tuple[int, ...]]]) -> None:
+    def play(self, steps: list[tuple[int, ArrayFunction, tuple[int, ...]]]) -> None:
         registers = self.registers
         for result, operation, inputs in steps:
             registers[result] = operation(*[registers[each] for each in inputs])
 
 
-def joined_axes(*terms: Term) -> tuple[str, ...]:
+def joined_axes(*terms: Register) -> tuple[str, ...]:
     axes: tuple[str, ...] = ()
     for term in sorted(terms, key=lambda each: -len(each.axes)):
         axes = (*(axis for axis in term.axes if axis not in axes), *axes)

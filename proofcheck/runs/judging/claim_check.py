@@ -1,26 +1,31 @@
 """Judges a file's claims on recorded or enumerated runs."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial, reduce
 
 import numpy as np
 
+from proofcheck.program import forms as fm
+from proofcheck.program.symbols import Binder, Quantity, Variable
+from proofcheck.program.transforms import asserted, chain_links, chain_sides, conjuncts
+from proofcheck.program.writing import text_of, written
 from proofcheck.runs.execution import ranges
 from proofcheck.runs.execution.enumerated import Enumerated
+from proofcheck.runs.execution.model import reads_run
 from proofcheck.runs.execution.recorded import Recorded
 from proofcheck.runs.judging.givens import INTEGERS, REALS, equations
 from proofcheck.runs.judging.run_facts import Fact, Facts, RunVerdict, Violation
-from proofcheck.runs.judging.subjects import ZERO, Line, Subject
+from proofcheck.runs.judging.subjects import JudgedLine, Subject
 from proofcheck.runs.judging.tally import Tally
 from proofcheck.runs.numbers import array_evaluator as ev
 from proofcheck.runs.numbers import truth, wide
-from proofcheck.runs.numbers.array_evaluator import CannotJudge, Evaluator, Scope
+from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator, CannotJudge, Grid
 from proofcheck.runs.numbers.balls import Array, Ball
 from proofcheck.runs.numbers.wide import Wide
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import InputError
-from proofcheck.syntax.printer import show
 
 # Arrays of about this many cells stay in the processor's cache.
 PIECE = 300_000
@@ -36,9 +41,8 @@ class Allowance:
     pathwise: float
     expectation: float
 
-    def of(self, line: Line) -> float:
-        averages = ex.Expectation | ex.Probability
-        averaged = any(isinstance(part, averages) for part in ex.walk(line.claim.statement))
+    def of(self, line: JudgedLine) -> float:
+        averaged = any(isinstance(part, fm.Expectation) for part in fm.walk(line.evaluated))
         return self.expectation if averaged else self.pathwise
 
 
@@ -50,12 +54,14 @@ def judge(
 ) -> Facts:
     """`advance` is called once for each batch and subject."""
     tallies = [[Tally() for _ in subject.lines] for subject in subjects]
+    rounds = 0
     for runs in batches:
-        assumed: dict[ex.Expr, Array] = {}
+        rounds = runs.instance.rounds
+        assumed: dict[fm.Form, Array] = {}
         for subject, own in zip(subjects, tallies, strict=True):
             _ClaimCheck(subject, runs, allowance, assumed).run(own)
             advance()
-    return Facts(tuple(map(_fact, subjects, tallies)))
+    return Facts(tuple(map(partial(_fact, rounds=rounds), subjects, tallies)))
 
 
 def unjudged(subjects: tuple[Subject, ...], reason: str) -> Facts:
@@ -65,13 +71,15 @@ def unjudged(subjects: tuple[Subject, ...], reason: str) -> Facts:
     )
 
 
-def _fact(subject: Subject, tallies: list[Tally]) -> Fact:
+def _fact(subject: Subject, tallies: list[Tally], rounds: int = 0) -> Fact:
     facts = []
     for line, tally in zip(subject.lines, tallies, strict=True):
         verdict, reason = tally.verdict()
         slack = tally.slack if verdict is RunVerdict.HOLDS else None
         where = subject.name, subject.step, line.claim.kind, line.claim.position
-        facts.append(Fact(*where, line.text, verdict, tally.points, slack, reason, tally.violation))
+        facts.append(
+            Fact(*where, line.text, verdict, tally.points, slack, reason, tally.violation, rounds)
+        )
     return replace(facts[0], links=tuple(facts[1:]))
 
 
@@ -79,28 +87,28 @@ def _fact(subject: Subject, tallies: list[Tally]) -> Fact:
 class _Piece:
     """Some values of a claim's binders. Neighbouring links share a side, so sides are kept."""
 
-    scope: Scope
+    scope: Grid
     inside: Array
-    sides: dict[ex.Expr, tuple[Wide, list[str]]] = field(default_factory=dict)
+    sides: dict[fm.Form, tuple[Wide, list[str]]] = field(default_factory=dict)
 
 
 class _ClaimCheck:
     """One result, on one batch of runs. `assumed` keeps the truth of the file's assumptions."""
 
     def __init__(
-        self, subject: Subject, runs: Recorded, allowance: Allowance, assumed: dict[ex.Expr, Array]
+        self, subject: Subject, runs: Recorded, allowance: Allowance, assumed: dict[fm.Form, Array]
     ) -> None:
         self.subject = subject
         self.runs = runs
         self.allowance = allowance
         self.assumed = assumed
-        self.on: Evaluator = runs.evaluator()
+        self.on: ArrayEvaluator = runs.evaluator()
         self.on.parameters = {**self.on.parameters, **subject.givens}
-        self.outer = Scope().inside({})
+        self.outer = Grid().inside({})
         shapes = (given.shape for given in subject.givens.values())
         self.guard = np.broadcast_to(runs.reached, np.broadcast_shapes((runs.count,), *shapes))
-        self.splits: dict[tuple[ex.Binder, ...], int] = {}
-        self.pieces: dict[tuple[tuple[ex.Binder, ...], int, int], _Piece] = {}
+        self.splits: dict[tuple[Binder, ...], int] = {}
+        self.pieces: dict[tuple[tuple[Binder, ...], int, int], _Piece] = {}
 
     def run(self, tallies: list[Tally]) -> None:
         if all(tally.is_settled for tally in tallies):
@@ -130,28 +138,39 @@ class _ClaimCheck:
         """Restrict the guard to the sampled givens at which every assumption holds."""
         if self.subject.unfixed:
             raise ev.NotFixed(f"a run gives `{self.subject.unfixed[0]}` no value")
+        solved = {
+            name: formula
+            for name, formula in equations(self.subject.assumptions).items()
+            if name in self.on.parameters and not self.on.parameters[name].factor.whole
+            if not reads_run(formula)
+        }
         for assumption in self.subject.assumptions:
-            if assumption not in self.assumed or self.subject.givens:
-                verdicts = self.on.truth(assumption, self.outer)
-                verdicts = truth.connect("->", self.runs.reached, verdicts)
-                holds = verdicts.min(axis=-1, keepdims=True)
-                if not self.subject.givens:
-                    self.assumed[assumption] = holds
-            else:
-                holds = self.assumed[assumption]
-            self.guard = np.where(holds >= truth.TIE, self.guard, np.int8(truth.FALSE))
+            holds = None if self.subject.givens else self.assumed.get(assumption)
+            if holds is None:
+                holds = reduce(np.minimum, (self._met(e, solved) for e in conjuncts(assumption)))
+                self.assumed.update({} if self.subject.givens else {assumption: holds})
+            narrowed = np.minimum(self.guard, holds)
+            self.guard = np.where(holds >= truth.TIE, narrowed, np.int8(truth.FALSE))
             if np.all(self.guard == truth.FALSE):
                 meet = "are not known to" if np.any(holds == truth.UNKNOWN) else "do not"
-                raise ev.NotFixed(f"these runs {meet} meet `{show(assumption)}`")
+                raise ev.NotFixed(f"these runs {meet} meet `{text_of(assumption)}`")
         # An equation that was accepted up to rounding must not then be relied on exactly.
-        for name, formula in equations(self.subject.assumptions).items():
-            value = self.on.parameters.get(name)
-            if value and not value.factor.whole and not self.on.model.is_random(formula):
-                gap = (self.on.number(formula, self.outer) - value).factor
-                widened = Wide(Ball(value.factor.middle, np.abs(gap.middle) + gap.radius))
-                self.on.parameters = {**self.on.parameters, name: widened}
+        for name, formula in solved.items():
+            value = self.on.parameters[name]
+            gap = (self.on.number(formula, self.outer) - value).factor
+            widened = Wide(Ball(value.factor.middle, np.abs(gap.middle) + gap.radius))
+            self.on.parameters = {**self.on.parameters, name: widened}
 
-    def _line(self, line: Line, premises: list[ex.Expr], tally: Tally) -> None:
+    def _met(self, assumption: fm.Form, solved: Mapping[str, fm.Form]) -> Array:
+        """A tie is not enough to show a violation, unless the simulator made the equation hold."""
+        holds = np.atleast_1d(self.on.truth(assumption, self.outer)).min(axis=-1, keepdims=True)
+        links = [link for link, _ in asserted(assumption)]
+        is_fed = any(isinstance(e, Quantity) and e.role == "adversary" for e in assumption.free)
+        is_solved = any(each in solved.values() for link in links for each in fm.children(link))
+        is_arranged = (is_fed or is_solved) and any(link.relation == "=" for link in links)
+        return np.where(is_arranged & (holds == truth.TIE), np.int8(truth.TRUE), holds)
+
+    def _line(self, line: JudgedLine, premises: list[fm.Form], tally: Tally) -> None:
         """Judge the line in pieces, splitting its first binder's range until they are small."""
         binders = line.claim.binders
         size = len(self._values(binders[0], self.outer)[0]) if binders else 1
@@ -170,54 +189,60 @@ class _ClaimCheck:
             if tally.is_settled:
                 return
 
-    def _values(self, binder: ex.Binder, scope: Scope) -> tuple[Array, Array]:
+    def _values(self, binder: Binder, scope: Grid) -> tuple[Array, Array]:
         """A binder's values along a new axis, and which of them lie in its range."""
-        if binder.low is not None:
+        variable = binder.variable
+        if binder.bounds:
             low, high, span = self.on.span(binder, scope)
             index = scope.axis(span)
             return index, (low <= index) & (index <= high)
-        if binder.sort not in ("integer", "real"):
-            raise ev.NotFixed(f"a run gives `{binder.name}` no value")
-        index = scope.axis(np.array(INTEGERS if binder.sort == "integer" else REALS))
+        if not variable.is_numeric:
+            raise ev.NotFixed(f"a run gives `{variable.name}` no value")
+        index = scope.axis(np.array(INTEGERS if variable.sort == "integer" else REALS))
         return index, np.ones(index.shape, dtype=bool)
 
-    def _piece(self, binders: tuple[ex.Binder, ...], parts: int, part: int) -> _Piece:
+    def _piece(self, binders: tuple[Binder, ...], parts: int, part: int) -> _Piece:
         if (binders, parts, part) not in self.pieces:
             scope, inside = self.outer, np.asarray(True)
             for binder in binders:
                 index, within = self._values(binder, scope)
                 if scope is self.outer:
                     index, within = index[part::parts], within[part::parts]
-                kind = wide.integers if binder.sort == "integer" else wide.reals
-                scope = scope.inside({binder.name: kind(index)})
-                self.on.reserve(ex.Name(binder.name), scope, inside, within)
+                kind = wide.integers if binder.variable.sort == "integer" else wide.reals
+                scope = scope.inside({binder.variable: kind(index)})
+                self.on.reserve(fm.Use(binder.variable), scope, inside, within)
                 inside = inside & within
             self.pieces[binders, parts, part] = _Piece(scope, inside)
         return self.pieces[binders, parts, part]
 
-    def _side(self, expr: ex.Expr, piece: _Piece) -> Wide:
-        if expr not in piece.sides:
+    def _side(self, form: fm.Form, piece: _Piece) -> Wide:
+        if form not in piece.sides:
             before = len(self.on.doubts)
-            piece.sides[expr] = (self.on.number(expr, piece.scope), self.on.doubts[before:])
-        value, doubts = piece.sides[expr]
+            piece.sides[form] = (self.on.number(form, piece.scope), self.on.doubts[before:])
+        value, doubts = piece.sides[form]
         self.on.doubts.extend(doubts)
         return value
 
-    def _judge(self, line: Line, premises: list[ex.Expr], piece: _Piece, tally: Tally) -> None:
+    def _judge(
+        self, line: JudgedLine, premises: list[fm.Form], piece: _Piece, tally: Tally
+    ) -> None:
         self.on.doubts.clear()
-        statement = line.claim.statement
+        statement, links = line.evaluated, chain_links(line.evaluated)
         guard = np.where(piece.inside, self.guard, np.int8(truth.FALSE))
         for premise in premises:
             guard = truth.connect("and", guard, self.on.truth(premise, piece.scope))
         guard = np.where(guard == truth.UNDEFINED, np.int8(truth.UNKNOWN), guard)
-        if isinstance(statement, ex.Compare):
-            sides = [self._side(side, piece) for side in statement.operands]
-            verdicts = ev.chain(sides, statement.operators)
+        sides = [self._side(side, piece) for side in chain_sides(statement)]
+        if links:
+            verdicts = reduce(
+                partial(truth.connect, "and"), map(ev.compared, links, sides, sides[1:])
+            )
         else:
-            sides, verdicts = [], self.on.truth(statement, piece.scope)
-        if line.claim is not line.written:
+            verdicts = self.on.truth(statement, piece.scope)
+        if statement is not line.claim.statement:
             # Sides that overlap within a confidence bound have not been seen to agree.
-            verdicts = np.where(verdicts == truth.TIE, np.int8(truth.UNKNOWN), verdicts)
+            verdicts = np.where(truth.is_doubtful(verdicts), np.int8(truth.UNKNOWN), verdicts)
+            self.on.doubts[:0] = _far_means(links, sides, guard)
         guard, verdicts = np.broadcast_arrays(guard, verdicts)
         counted = (guard >= truth.TIE) & (verdicts >= truth.TIE)
         failed = (guard == truth.TRUE) & (verdicts <= truth.FALSE)
@@ -225,18 +250,17 @@ class _ClaimCheck:
         if failed.any():
             self._report(line, piece, failed, verdicts, tally)
             return
-        if unknown := int(np.count_nonzero((guard > truth.FALSE) & (verdicts < truth.TIE))):
+        if unknown := int(np.count_nonzero((guard > truth.FALSE_TIE) & (verdicts < truth.TIE))):
             tally.unknown += unknown
             tally.doubt = tally.doubt or next(iter(self.on.doubts), None)
-        if isinstance(statement, ex.Compare):
-            tally.measure(sides, statement.operators, counted, self.runs.weights)
+        tally.measure(sides, tuple(each.relation for each in links), counted, self.runs.weights)
 
     def _report(
-        self, line: Line, piece: _Piece, failed: Array, verdicts: Array, tally: Tally
+        self, line: JudgedLine, piece: _Piece, failed: Array, verdicts: Array, tally: Tally
     ) -> None:
-        instance, model = self.runs.instance, self.on.model
+        instance, model = self.runs.instance, self.runs.instance.model
         if unsure := next(self._unconfirmed(), None):
-            tally.stopped = f"it fails here, but `{show(unsure)}` may fail on an outcome not run"
+            tally.stopped = f"it fails here, but `{text_of(unsure)}` may fail on an outcome not run"
             return
         # Transposed, the first failure is in the first run, and there at the first binder's least.
         point = np.unravel_index(failed.T.argmax(), failed.T.shape)[::-1]
@@ -244,22 +268,22 @@ class _ClaimCheck:
         def here(number: Wide) -> Wide:
             return number.rearranged(lambda entries: np.broadcast_to(entries, failed.shape)[point])
 
-        named = {**self.subject.givens, **piece.scope.values}
+        named = {**self.subject.givens, **{e.name: v for e, v in piece.scope.values.items()}}
         indices = {name: _plain(here(v)) for name, v in named.items() if isinstance(v, Wide)}
 
-        def index_over(role: ex.Binder | None) -> int | None:
-            matching = (b for b in line.claim.binders if role and b.high == role.high)
-            return next((int(indices[binder.name]) for binder in matching), None)
+        def index_over(role: Binder | None) -> int | None:
+            matching = (b for b in line.claim.binders if role and b.bounds[1:] == role.bounds[1:])
+            return next((int(indices[binder.variable.name]) for binder in matching), None)
 
         self.on.allowance, self.on.piece = math.inf, ev.MOST_CELLS
-        sides = self._explanation(line.written.statement, line.claim.statement, piece, here)
+        sides = self._explanation(line.claim.statement, line.evaluated, piece, here)
         tally.violation = Violation(
             instance.seed,
             instance.adversary.name,
             dict(instance.values),
             None if isinstance(self.runs, Enumerated) else self.runs.first + int(point[-1]),
             indices,
-            index_over(model.round),
+            index_over(model.algorithm.round),
             index_over(model.arm),
             sides,
             bool(verdicts[point] == truth.UNDEFINED),
@@ -267,31 +291,49 @@ class _ClaimCheck:
         )
 
     def _explanation(
-        self, written: ex.Expr, statement: ex.Expr, piece: _Piece, here: Callable[[Wide], Wide]
-    ) -> tuple[tuple[str, str], ...]:
+        self, stated: fm.Form, evaluated: fm.Form, piece: _Piece, here: Callable[[Wide], Wide]
+    ) -> tuple[tuple[ex.Expr, str], ...]:
         """The sides of the comparison that fails, or else the part of the statement that does."""
-        match written, statement:
-            case ex.ForAll(ex.Compare((ex.Binary("*", zero, value), _))), _ if zero is ZERO:
-                return ((show(value), "undefined"),)
-            case ex.Compare((ex.Binary("*", zero, value), _)), _ if zero is ZERO:
-                return ((show(value), "undefined"),)
-            case ex.Compare(texts), ex.Compare(sides):
-                values = (wide.describe(here(self._side(side, piece))) for side in sides)
-                return tuple(dict.fromkeys(zip(map(show, texts), values, strict=True)))
-            case ex.Logic("and", first, second), ex.Logic("and", left, right):
+        core = stated
+        while isinstance(core, fm.ForAll):
+            core = core.body
+        if isinstance(core, fm.Compare) and core.left is core.right:
+            return ((written(core.left), "undefined"),)
+        texts, sides = chain_sides(stated), chain_sides(evaluated)
+        if texts and len(texts) == len(sides):
+            values = (wide.describe(here(self._side(side, piece))) for side in sides)
+            return tuple(dict.fromkeys(zip(map(written, texts), values, strict=True)))
+        match stated, evaluated:
+            case fm.Logic("and", first, second), fm.Logic("and", left, right):
                 verdict = _plain(here(wide.integers(self.on.truth(left, piece.scope))))
                 failing = (first, left) if verdict <= truth.FALSE else (second, right)
                 return self._explanation(*failing, piece, here)
-        return ((show(written), "not true"),)
+        return ((written(stated), "not true"),)
 
-    def _unconfirmed(self) -> Iterator[ex.Expr]:
+    def _unconfirmed(self) -> Iterator[fm.Form]:
         """The assumptions that were seen to hold on these runs, but that speak of all outcomes."""
-        instance = self.runs.instance
-        givens = dict.fromkeys(self.subject.givens, ranges.ANYTHING)
-        for assumption in () if self.runs.is_complete else self.subject.assumptions:
-            random = instance.model.is_random(assumption, instance.fixed)
+        instance, claim = self.runs.instance, self.subject.lines[0].claim
+        variables = (each for each in claim.givens if isinstance(each, Variable))
+        givens = {each: ranges.ANYTHING for each in variables if each.name in self.subject.givens}
+        for assumption in () if self.runs.is_complete else claim.assumptions:
+            random = reads_run(assumption, instance.fixed)
             if random and not ranges.always_holds(assumption, instance, givens):
                 yield assumption
+
+
+def _far_means(links: list[fm.Compare], sides: list[Wide], guard: Array) -> Iterator[str]:
+    """Where a confidence bound is too wide to decide, a mean far on the wrong side is news."""
+    for link, left, right in zip(links, sides, sides[1:], strict=False):
+        gap = (left - right if "<" in link.relation else right - left).factor
+        is_far = (guard >= truth.TIE) & (gap.middle > gap.radius / 2)
+        if link.relation not in ("=", "!=") and np.any(is_far):
+            at = np.unravel_index(is_far.argmax(), is_far.shape)
+            first, second = (np.broadcast_to(e.floats(), is_far.shape)[at] for e in (left, right))
+            yield (
+                f"over these runs the left side has the mean {first:.4g}, which is far "
+                f"{'above' if first > second else 'below'} the right side's {second:.4g}, so the "
+                "statement is probably false; more runs would make that certain"
+            )
 
 
 def _plain(number: Wide) -> float:
@@ -302,7 +344,7 @@ def _plain(number: Wide) -> float:
 def _give_up(tally: Tally, error: Exception) -> None:
     if isinstance(error, ev.NotFixed):
         tally.unmet = str(error)
-    elif isinstance(error, ev.OutOfWork) and tally.points:
+    elif isinstance(error, ev.TakesTooLong) and tally.points:
         tally.partial = True
     else:
         tally.stopped = str(error) if isinstance(error, CannotJudge) else "it is too large"

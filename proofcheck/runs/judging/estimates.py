@@ -10,16 +10,25 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from proofcheck.program import forms as fm
+from proofcheck.program.symbols import Symbol, Variable
+from proofcheck.program.writing import text_of
 from proofcheck.runs.execution import ranges
+from proofcheck.runs.execution.model import reads_run
 from proofcheck.runs.execution.recorded import Estimate
-from proofcheck.runs.execution.totals import Binders, Summary, Totals, under_binders
+from proofcheck.runs.execution.totals import (
+    Binders,
+    Summary,
+    Totals,
+    kept_entry,
+    mean_outside,
+    under_binders,
+)
 from proofcheck.runs.numbers import wide
-from proofcheck.runs.numbers.array_evaluator import CannotJudge, Evaluator, Scope
+from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator, CannotJudge, Grid
 from proofcheck.runs.numbers.balls import Ball
 from proofcheck.runs.numbers.wide import Wide
-from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import InputError
-from proofcheck.syntax.printer import show
 
 # The chance that one expectation lies outside its bound, at any of its indices.
 ERROR_PROBABILITY = 1e-6
@@ -52,26 +61,22 @@ class Estimates:
 
     def __init__(self, totals: Totals) -> None:
         self._totals = totals
-        self.known: dict[str, Estimate] = {}
+        self.known: dict[Symbol, Estimate] = {}
 
-    def rewritten(self, expr: ex.Expr, bound: Binders) -> ex.Expr:
+    def rewritten(self, form: fm.Form, bound: Binders) -> fm.Form:
         """The expression with each plain E and Pr replaced. Raises CannotJudge if one cannot be."""
         instance = self._totals.execution.instance
-        match expr:
-            case ex.Probability(event):
-                return self.rewritten(ex.Expectation(ex.Indicator(event)), bound)
-            case ex.Big("sum", ex.Expectation(body, None), binders):
-                # One bound on the whole sum is much narrower than a bound on each term.
-                return self.rewritten(ex.Expectation(ex.Big("sum", body, binders)), bound)
-            case ex.Expectation(body, None) if instance.model.is_random(body, instance.fixed):
+        # One bound on a whole sum is much narrower than a bound on each term.
+        match mean_outside(form):
+            case fm.Expectation(body, None) if reads_run(body, instance.fixed):
                 return self._estimate(body, bound)
-        return under_binders(expr, bound, self.rewritten)
+        return under_binders(form, bound, self.rewritten)
 
-    def _estimate(self, body: ex.Expr, bound: Binders) -> ex.Expr:
+    def _estimate(self, body: fm.Form, bound: Binders) -> fm.Form:
         instance = self._totals.execution.instance
-        indices: dict[str, ranges.Range] = {}
-        for name, binder in bound.items():
-            indices[name] = ranges.index_range(binder, instance, indices)
+        indices: dict[Variable, ranges.Range] = {}
+        for index, binder in bound.items():
+            indices[index] = ranges.index_range(binder, instance, indices)
         limits = ranges.range_of(body, instance, indices)
         if not ranges.is_bounded(limits):
             raise CannotJudge(
@@ -79,18 +84,18 @@ class Estimates:
                 "with few rounds and arms it is summed exactly"
             )
         try:
-            if any(isinstance(part, ex.Expectation | ex.Probability) for part in ex.walk(body)):
-                raise InputError(f"`{show(body)}` holds another expectation.")
+            if body.averages:
+                raise InputError(f"`{text_of(body)}` holds another expectation.")
             from_totals = self._totals.rewritten(body, bound)
         except InputError:
             raise CannotJudge(
                 "only the mean of a function of totals over all rounds is sampled; "
                 "with few rounds and arms any mean is summed exactly"
             ) from None
-        names = sorted(ex.free_names(body).intersection(bound))
-        label = f"#estimate{len(self.known)}"
-        self.known[label] = partial(self._value, from_totals, names, limits)
-        return ex.Index(label, tuple(map(ex.Name, names)))
+        entry = kept_entry(f"estimate{len(self.known)}", body, bound)
+        variables = [each.variable for each in entry.symbol.parameters]
+        self.known[entry.symbol] = partial(self._value, from_totals, variables, limits)
+        return entry
 
     @cached_property
     def _summary(self) -> Summary:
@@ -98,18 +103,18 @@ class Estimates:
 
     def _value(
         self,
-        body: ex.Expr,
-        names: list[str],
+        body: fm.Form,
+        variables: list[Variable],
         limits: ranges.Range,
-        on: Evaluator,
+        on: ArrayEvaluator,
         arguments: list[Wide],
-        scope: Scope,
+        scope: Grid,
     ) -> Wide:
         summary = self._summary
-        inner = replace(scope, values=dict(zip(names, arguments, strict=True)), branch=None)
-        if on.model.draw and any(argument.shape[-1:] not in ((), (1,)) for argument in arguments):
+        inner = replace(scope, values=dict(zip(variables, arguments, strict=True)), branch=None)
+        if any(argument.shape[-1:] not in ((), (1,)) for argument in arguments):
             raise CannotJudge("an index inside this expectation depends on the run")
-        evaluator = Evaluator(on.model, on.parameters, summary)
+        evaluator = ArrayEvaluator(on.parameters, summary)
         evaluator.reserve(body, inner)
         on.doubts.append(
             f"the confidence bound from {summary.count:,} runs is too wide to tell; "

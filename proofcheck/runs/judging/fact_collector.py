@@ -34,14 +34,16 @@ def silent(stage: str, done: int, total: int) -> None:
     """Shows no progress."""
 
 
-class Evidence:
+class FactCollector:
     def __init__(self, totals: Totals, thorough: bool, exact: bool) -> None:
         execution = totals.execution
         self._instance = instance = execution.instance
         self._subjects = subjects(instance)
         self._cells = cells = instance.rounds * instance.width
         small = instance.outcomes * cells <= (LARGE_ENUMERATION if exact else SMALL_ENUMERATION)
-        self.checked_outcomes = int(instance.outcomes) if small and instance.model.draw else 0
+        self.checked_outcomes = (
+            int(instance.outcomes) if small and instance.model.algorithm.draw else 0
+        )
         self.checked_runs = min(execution.runs, CHECKED_RUNS, max(CHECKED_CELLS // cells, 1))
         if cells > MOST_RECORDED:
             self.checked_runs = 0
@@ -53,9 +55,7 @@ class Evidence:
         )
         self._recorder = Recorder(execution, self.checked_runs) if self.checked_runs else None
         self._estimates = Estimates(totals)
-        self._sampled = tuple(
-            with_estimates(each, instance.model, self._estimates) for each in self._subjects
-        )
+        self._sampled = tuple(with_estimates(each, self._estimates) for each in self._subjects)
 
     def note(self, number: int) -> None:
         if self._recorder:

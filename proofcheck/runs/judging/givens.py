@@ -1,13 +1,16 @@
 """Sample values for the numbers that a result takes as given and that a run does not fix."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from proofcheck.runs.execution.model import Model
+from proofcheck.program import forms as fm
+from proofcheck.program.symbols import Variable
+from proofcheck.program.transforms import conjuncts
+from proofcheck.runs.execution.model import Model, inputs_of
 from proofcheck.runs.execution.parameters import Values, as_numbers
 from proofcheck.runs.numbers import truth, wide
-from proofcheck.runs.numbers.array_evaluator import CannotJudge, Evaluator, Scope
+from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator, CannotJudge, Grid
 from proofcheck.runs.numbers.balls import Array
 from proofcheck.runs.numbers.wide import Wide
 from proofcheck.syntax import expressions as ex
@@ -19,23 +22,23 @@ CANDIDATES = 2_000
 SIMPLE = 1_000
 
 
-def equations(assumptions: Sequence[ex.Expr]) -> dict[str, ex.Expr]:
+def equations(assumptions: Sequence[fm.Form]) -> dict[str, fm.Form]:
     """The assumptions of the form `name = expression`."""
-    found: dict[str, ex.Expr] = {}
-    for assumption in assumptions:
-        match assumption:
-            case ex.Compare((ex.Name(name), value) | (value, ex.Name(name)), ("=",)):
+    found: dict[str, fm.Form] = {}
+    for part in (each for assumption in assumptions for each in conjuncts(assumption)):
+        match part:
+            case fm.Compare(fm.Use(Variable(name), ()), "=", value) | fm.Compare(
+                value, "=", fm.Use(Variable(name), ())
+            ):
                 found.setdefault(name, value)
-            case ex.Logic("and", left, right):
-                found = {**equations([left, right]), **found}
     return found
 
 
 def sample_givens(
     model: Model,
     values: Values,
-    sorts: Mapping[str, str],
-    assumptions: Sequence[ex.Expr],
+    sorts: Mapping[str, ex.Sort],
+    assumptions: Sequence[fm.Form],
     most: int,
 ) -> dict[str, Wide]:
     """Up to `most` joint values, along a scope's first axis, that meet the assumptions.
@@ -44,27 +47,32 @@ def sample_givens(
     """
     if not sorts:
         return {}
-    random, scope = np.random.default_rng(0), Scope()
+    random, scope = np.random.default_rng(0), Grid()
     known = as_numbers(model, values)
     columns = {name: _candidates(sort, values, random) for name, sort in sorts.items()}
 
     def numbers(rows: Array | slice) -> dict[str, Wide]:
-        kinds = {"integer": wide.integers, "real": wide.reals}
+        kinds: dict[ex.Sort, Callable[[Array], Wide]] = {
+            "integer": wide.integers,
+            "real": wide.reals,
+        }
         return {name: kinds[sorts[name]](scope.axis(columns[name][rows])) for name in sorts}
 
-    def on_candidates(expr: ex.Expr) -> Wide | Array | None:
+    def on_candidates(form: fm.Form) -> Wide | Array | None:
         try:
-            return Evaluator(model, known | numbers(slice(None))).value(expr, scope.inside({}))
+            return ArrayEvaluator(known | numbers(slice(None))).value(form, scope.inside({}))
         except CannotJudge:
             # It needs a run, and is judged there.
             return None
 
     for name, formula in equations(assumptions).items():
         if name in sorts and isinstance(solved := on_candidates(formula), Wide):
-            columns[name] = np.broadcast_to(solved.floats().ravel(), CANDIDATES)
+            column = np.broadcast_to(solved.floats().ravel(), CANDIDATES)
+            # An integer stays whole, even if the equation then fails.
+            columns[name] = np.round(column) if sorts[name] == "integer" else column
     suitable = np.ones(CANDIDATES, dtype=bool)
     for assumption in assumptions:
-        if ex.free_names(assumption) & sorts.keys():
+        if inputs_of(assumption) & sorts.keys():
             verdicts = on_candidates(assumption)
             suitable &= verdicts.ravel() >= truth.TIE if isinstance(verdicts, np.ndarray) else True
     if suitable[:SIMPLE].any():
@@ -74,7 +82,7 @@ def sample_givens(
     return numbers(rows[np.sort(firsts)[:most]])
 
 
-def _candidates(sort: str, values: Values, random: np.random.Generator) -> Array:
+def _candidates(sort: ex.Sort, values: Values, random: np.random.Generator) -> Array:
     if sort == "integer":
         sizes = [value for value in values.values() if isinstance(value, int)]
         simple = random.choice([*INTEGERS, *sizes, *(size // 2 for size in sizes)], SIMPLE)

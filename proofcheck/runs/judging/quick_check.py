@@ -5,11 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from proofcheck.program import forms as fm
+from proofcheck.program.claims import assumptions_in
+from proofcheck.program.entries import Program
+from proofcheck.program.loading import load
 from proofcheck.runs import adversaries
 from proofcheck.runs.adversaries import Adversary
 from proofcheck.runs.execution.instance import Instance, instance_of
 from proofcheck.runs.execution.model import Model, model_of
-from proofcheck.runs.execution.parameters import Values, constant, resolve
+from proofcheck.runs.execution.parameters import Values, constant, filled_in
 from proofcheck.runs.execution.recorder import record_runs
 from proofcheck.runs.judging.claim_check import Allowance, judge
 from proofcheck.runs.judging.fact_collector import SMALL_ENUMERATION, on_every_outcome
@@ -17,7 +21,6 @@ from proofcheck.runs.judging.givens import equations, sample_givens
 from proofcheck.runs.judging.run_facts import Fact, Facts, RunVerdict, combined
 from proofcheck.runs.judging.subjects import subjects
 from proofcheck.syntax import tree
-from proofcheck.syntax.claims import lemma_claims, settings
 from proofcheck.syntax.errors import InputError
 
 SEED = 0
@@ -29,25 +32,26 @@ MOST_SPECIAL_TRIALS = 3
 
 
 @dataclass(frozen=True)
-class Trial:
+class SmallGame:
     """`rate` replaces the tuned value of the first parameter. `special` are equations to meet."""
 
     rounds: int | None
     arms: int | None
     adversary: Adversary
     rate: float | None = None
-    special: tuple[tree.Assume, ...] = ()
+    special: tuple[tuple[str, fm.Form], ...] = ()
 
 
-def check_on_runs(document: tree.Document) -> Facts:
+def check_on_runs(proof: tree.Document | Program) -> Facts:
     """Judge every statement and link on a few small instances, in about a second.
 
     The short ones are enumerated, so that their expectations are exact. The result is empty for a
     file with no algorithm. Raises InputError only for a wrong directive.
     """
-    if document.algorithm is None:
+    program = proof if isinstance(proof, Program) else load(proof)
+    if program.scope.algorithm is None:
         return Facts()
-    model = model_of(document)
+    model = model_of(program)
     evidence: list[Facts] = []
     refusals = []
     with np.errstate(all="ignore"):
@@ -59,58 +63,56 @@ def check_on_runs(document: tree.Document) -> Facts:
                 evidence.append(_judged(_instance(model, trial)))
             except InputError as error:
                 refusals.append(error.message.rstrip("."))
-    return combined(evidence) if evidence else _not_run(document, refusals[-1])
+    return combined(evidence) if evidence else _not_run(program.document, refusals[-1])
 
 
-def _trials(model: Model) -> Iterator[Trial]:
-    adaptive = adversaries.punish_favourite() if model.draw else adversaries.switching()
-    yield Trial(4, 3, adversaries.uniform())
-    yield Trial(4, 2, adaptive)
-    yield Trial(3, 3, adversaries.uniform(), rate=0.9)
-    yield Trial(60, 4, adversaries.bernoulli())
-    yield Trial(40, 3, adaptive, rate=0.5)
+def _trials(model: Model) -> Iterator[SmallGame]:
+    adaptive = adversaries.punish_favourite() if model.algorithm.draw else adversaries.switching()
+    yield SmallGame(4, 3, adversaries.uniform())
+    yield SmallGame(4, 2, adaptive)
+    yield SmallGame(3, 3, adversaries.uniform(), rate=0.9)
+    yield SmallGame(60, 4, adversaries.bernoulli())
+    yield SmallGame(40, 3, adaptive, rate=0.5)
     for special in _special_equations(model)[:MOST_SPECIAL_TRIALS]:
-        yield Trial(4, 3, adversaries.uniform(), special=special)
-    yield Trial(None, None, adversaries.uniform())
+        yield SmallGame(4, 3, adversaries.uniform(), special=special)
+    yield SmallGame(None, None, adversaries.uniform())
 
 
-def _special_equations(model: Model) -> list[tuple[tree.Assume, ...]]:
+def _special_equations(model: Model) -> list[tuple[tuple[str, fm.Form], ...]]:
     """What results assume about the algorithm's parameters, other than that they are tuned."""
-    found = []
-    for item, setting in settings(model.document):
-        if isinstance(item, tree.Lemma):
-            assumptions = lemma_claims(item, setting)[0].setting.assumptions
-            own = equations(assumptions).items()
-            if special := tuple(
-                tree.Assume(name, value)
-                for name, value in own
-                if name in model.needed and value != model.tuned.get(name)
-            ):
-                found.append(special)
-    return list(dict.fromkeys(found))
+    lemmas = (each for each in model.program.entries if isinstance(each.source, tree.Lemma))
+    found = (
+        tuple(
+            (name, value)
+            for name, value in equations(assumptions_in(entry.scope)).items()
+            if name in model.needed and value != model.directives.tuned.get(name)
+        )
+        for entry in lemmas
+    )
+    return [each for each in dict.fromkeys(found) if each]
 
 
-def _instance(model: Model, trial: Trial) -> Instance:
+def _instance(model: Model, trial: SmallGame) -> Instance:
     roles = (model.rounds_name, trial.rounds), (model.arms_name, trial.arms)
     chosen: dict[str, float] = {name: size for name, size in roles if name and size}
     if trial.rate and model.rate_name:
         chosen[model.rate_name] = trial.rate
-    for equation in trial.special:
+    for name, value in trial.special:
         values = _completed(model, chosen)
-        chosen[str(equation.name)] = constant(model, equation.statement, values)
+        chosen[name] = constant(model, value, values)
     return instance_of(model, _completed(model, chosen), trial.adversary, SEED)
 
 
 def _completed(model: Model, chosen: Values) -> Values:
     """Values for all that the algorithm needs, even in a file with no `default` or `tuned` line."""
-    values = resolve(model, chosen, complete=False)
+    values = filled_in(model, chosen, complete=False)
     # Sizes first, since a tuned parameter may be waiting for one of them.
     for sort in ("integer", "real"):
         missing = [name for name in model.needed if name not in values]
-        sorts = {name: sort for name in missing if model.scalars.get(name) == sort}
-        samples = sample_givens(model, values, sorts, model.setting.assumptions, 1)
+        sorts = {name: sort for name in missing if model.sort_of(name) == sort}
+        samples = sample_givens(model, values, sorts, model.assumptions, 1)
         found = {name: sample.floats().item() for name, sample in samples.items()}
-        values = resolve(model, values | found, complete=False)
+        values = filled_in(model, values | found, complete=False)
     return values
 
 
@@ -118,9 +120,9 @@ def _judged(instance: Instance) -> Facts:
     cells = instance.rounds * instance.width
     if cells > MOST_CELLS:
         raise InputError("the file's sizes are too large for a quick check; use `simulate`.")
-    if instance.model.draw and instance.outcomes * cells <= SMALL_ENUMERATION:
+    if instance.model.algorithm.draw and instance.outcomes * cells <= SMALL_ENUMERATION:
         return on_every_outcome(instance, ALLOWANCE)
-    recorded = record_runs(instance, RUNS if instance.model.draw else 1)
+    recorded = record_runs(instance, RUNS if instance.model.algorithm.draw else 1)
     return judge(subjects(instance), [recorded], ALLOWANCE)
 
 

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
+from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import Position
+from proofcheck.syntax.printer import show
 
 
 class RunVerdict(StrEnum):
@@ -52,19 +54,31 @@ class Violation:
     indices: Mapping[str, float]
     round: int | None
     arm: int | None
-    sides: tuple[tuple[str, str], ...]
+    sides: tuple[tuple[ex.Expr, str], ...]
     undefined: bool
     actions: tuple[int, ...]
 
-    def __str__(self) -> str:
+    @property
+    def summary(self) -> str:
         setting = [f"seed {self.seed}", f"adversary {self.adversary}"]
         setting += [f"{name} = {value:.12g}" for name, value in self.parameters.items()]
         setting += [f"run {self.run}"] if self.run else []
         setting += [f"actions {' '.join(map(str, self.actions))}"] if self.actions else []
         point = ", ".join(f"{name} = {value:.12g}" for name, value in self.indices.items())
         head = f"{'undefined' if self.undefined else 'false'}{f' at {point}' if point else ''}"
-        sides = (f"{side} is {value}" for side, value in self.sides if side != value)
-        return "\n".join((f"{head} ({', '.join(setting)})", *sides))
+        return f"{head} ({', '.join(setting)})"
+
+    @property
+    def telling_sides(self) -> list[tuple[ex.Expr, str]]:
+        """Those that are not just a numeral."""
+        return [(side, value) for side, value in self.sides if show(side) != value]
+
+    def __str__(self) -> str:
+        sides = (f"{show(side)} is {value}" for side, value in self.telling_sides)
+        return "\n".join((self.summary, *sides))
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {"sides": [(show(side), value) for side, value in self.sides]}
 
 
 @dataclass(frozen=True)
@@ -73,7 +87,8 @@ class Fact:
 
     `points` counts the combinations of indices and runs at which it was judged. `reason` says why
     it is inconclusive or not applicable, or what a check that holds had to leave out. A result's
-    verdict is that of its statement alone; its proof's lines are in `links`.
+    verdict is that of its statement alone; its proof's lines are in `links`. `rounds` is the length
+    of the longest game that gave the verdict.
     """
 
     name: str
@@ -86,7 +101,16 @@ class Fact:
     slack: Slack | None = None
     reason: str | None = None
     violation: Violation | None = None
+    rounds: int = 0
     links: tuple[Fact, ...] = field(default=(), repr=False)
+
+    @property
+    def summary(self) -> str:
+        """What holds in a short game may yet fail in a long one, so the length is said."""
+        if self.violations:
+            return "violated" if self.violation else "a line of the proof is violated"
+        is_held = self.verdict is RunVerdict.HOLDS
+        return f"holds in games of up to {self.rounds:,} rounds" if is_held else self.verdict
 
     @property
     def violations(self) -> tuple[Fact, ...]:
@@ -103,11 +127,12 @@ class Fact:
             "statement": self.statement,
             "verdict": self.verdict.value,
             "points": self.points,
+            "rounds": self.rounds,
             "slack": slack and finite_or_none(slack.least),
             "mean_slack": slack and finite_or_none(slack.mean),
             "slack_is_log_ratio": bool(slack and slack.logarithmic),
             "reason": self.reason,
-            "violation": self.violation and asdict(self.violation),
+            "violation": self.violation and self.violation.to_json(),
             "links": [link.to_json() for link in self.links],
         }
 
@@ -153,6 +178,7 @@ def combined(evidence: Sequence[Facts]) -> Facts:
 
 def _most_telling(facts: Sequence[Fact]) -> Fact:
     best = max(facts, key=lambda fact: list(RunVerdict).index(fact.verdict))
-    points = sum(fact.points for fact in facts if fact.verdict is best.verdict)
+    alike = [fact for fact in facts if fact.verdict is best.verdict]
+    points, rounds = sum(each.points for each in alike), max(each.rounds for each in alike)
     links = tuple(map(_most_telling, zip(*(fact.links for fact in facts), strict=True)))
-    return replace(best, points=points, links=links)
+    return replace(best, points=points, rounds=rounds, links=links)

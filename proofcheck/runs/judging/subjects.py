@@ -1,32 +1,33 @@
 """The claims of a file, grouped by result and made ready to be judged on an instance."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from fractions import Fraction
-from functools import reduce
 
+from proofcheck.program import forms as fm
+from proofcheck.program.claims import ResolvedClaim, claims_of
+from proofcheck.program.entries import Entry
+from proofcheck.program.reading.declarations import round_distribution
+from proofcheck.program.reading.proofs import proof_of
+from proofcheck.program.symbols import Algorithm, Binder, Symbol, Variable
+from proofcheck.program.transforms import unfolded
+from proofcheck.program.writing import text_of
 from proofcheck.runs.execution.instance import Instance
-from proofcheck.runs.execution.model import ONE, Model, is_scalar
 from proofcheck.runs.judging.estimates import Estimates
 from proofcheck.runs.judging.givens import sample_givens
 from proofcheck.runs.numbers.array_evaluator import CannotJudge
 from proofcheck.runs.numbers.wide import Wide
-from proofcheck.syntax import claims, tree
-from proofcheck.syntax import expressions as ex
-from proofcheck.syntax.claims import Claim
+from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError
-from proofcheck.syntax.printer import show
 
 SAMPLES = 6
-ZERO = ex.Number(Fraction(0))
 
 
 @dataclass(frozen=True)
-class Line:
-    """A claim as written, and as it is evaluated. `obstacle` says why it cannot be."""
+class JudgedLine:
+    """A claim, and its statement as it is `evaluated`. `obstacle` says why it cannot be."""
 
-    written: Claim
-    claim: Claim
+    claim: ResolvedClaim
+    evaluated: fm.Form
     text: str
     obstacle: str | None = None
 
@@ -42,102 +43,70 @@ class Subject:
 
     name: str
     step: str | None
-    lines: tuple[Line, ...]
+    lines: tuple[JudgedLine, ...]
     givens: Mapping[str, Wide]
-    hypothesis: ex.Expr | None = None
-    unfixed: tuple[str, ...] = ()
+    unfixed: tuple[str, ...]
+    hypothesis: fm.Form | None = None
 
     @property
-    def assumptions(self) -> tuple[ex.Expr, ...]:
-        return self.lines[0].claim.setting.assumptions
+    def assumptions(self) -> tuple[fm.Form, ...]:
+        return self.lines[0].claim.assumptions
 
 
 def subjects(instance: Instance) -> tuple[Subject, ...]:
-    model = instance.model
     found = []
-    for item, setting in claims.settings(model.document):
-        if item is model.algorithm:
-            stated = list(_algorithm_claims(model, setting.after(item)))
-            lines = tuple(Line(claim, claim, text) for claim, text in stated)
-            found.append(Subject(model.algorithm.name, None, lines, {}))
-        elif isinstance(item, tree.Lemma):
-            found.append(_subject(instance, item, setting))
+    for entry in instance.model.program.entries:
+        claims = list(claims_of(entry).values())
+        if isinstance(entry.defines, Algorithm):
+            subject = _subject(instance, entry, [_algorithm_line(entry.defines, claims[0])])
+            found.append(replace(subject, name=entry.defines.name, step=None))
+        elif isinstance(entry.source, tree.Lemma):
+            lines = [JudgedLine(each, each.statement, text_of(each.statement)) for each in claims]
+            induction = proof_of(entry).hypothesis
+            subject = _subject(instance, entry, lines)
+            found.append(replace(subject, hypothesis=induction.statement if induction else None))
     return tuple(found)
 
 
-def _algorithm_claims(model: Model, setting: claims.Setting) -> Iterator[tuple[Claim, str]]:
-    # The assumptions about the adversary come after the block, and the block may rely on them.
-    setting = replace(setting, assumptions=_assumptions_on_runs(model))
-    now = ex.Name(model.round.name)
-    parts: list[ex.Expr] = []
-    text = "each line is defined"
-    for name, line in model.equations.items():
-        value = ex.Index(name, (now, *map(ex.Name, line.indices)))
-        binders = tuple(model.binders[index] for index in line.indices)
-        # Unlike `value = value`, this is exactly true, and not only up to rounding.
-        defined = ex.Compare((ex.Binary("*", ZERO, value), ZERO), ("=",))
-        parts.append(ex.ForAll(defined, binders) if binders else defined)
-    if model.draw and model.arm:
-        chance = ex.Index(model.draw.distribution, (now, ex.Name(model.arm.name)))
-        parts.append(ex.ForAll(ex.Compare((chance, ZERO), (">=",)), (model.arm,)))
-        parts.append(ex.Compare((ex.Big("sum", chance, (model.arm,)), ONE), ("=",)))
-        text += f", and {model.draw.distribution}[{now.name}] is a distribution"
-    always: ex.Expr = ex.Compare((ONE, ONE), ("=",))
-    statement = reduce(lambda left, right: ex.Logic("and", left, right), parts, always)
-    yield Claim(setting, (model.round,), (), statement, "algorithm", model.algorithm.position), text
+def _algorithm_line(algorithm: Algorithm, defined: ResolvedClaim) -> JudgedLine:
+    statement, text = defined.statement, "each line is defined"
+    if process := algorithm.process:
+        statement = fm.Logic("and", statement, round_distribution(process))
+        text += (
+            f", and {process.distribution.name}[{algorithm.round.variable.name}] is a distribution"
+        )
+    return JudgedLine(replace(defined, statement=statement), statement, text)
 
 
-def _assumptions_on_runs(model: Model) -> tuple[ex.Expr, ...]:
-    known = {*model.needed, *model.indices, *model.definitions}
-    return tuple(each for each in model.setting.assumptions if model.mentioned([each]) <= known)
-
-
-def _subject(instance: Instance, lemma: tree.Lemma, setting: claims.Setting) -> Subject:
-    model = instance.model
-    stated = claims.lemma_claims(lemma, setting)
-    statement = stated[0]
-    variables = statement.setting.variables
+def _subject(instance: Instance, entry: Entry, lines: list[JudgedLine]) -> Subject:
+    used = frozenset[Symbol]().union(*(line.claim.mentions for line in lines))
+    variables = [e for e in entry.scope.givens if isinstance(e, Variable) and e in used]
     sorts = {
-        variable.name: str(variable.sort)
-        for variable in variables
-        if is_scalar(variable)
-        and (variable.name not in instance.values or variable not in setting.variables)
+        each.name: each.sort
+        for each in variables
+        if each.is_scalar and (each.name not in instance.values or each not in entry.outer.givens)
     }
-    used = model.mentioned([*statement.setting.assumptions, *map(_closed, stated)])
-    sorts = {name: sort for name, sort in sorts.items() if name in used}
-    givens = sample_givens(model, instance.values, sorts, statement.setting.assumptions, SAMPLES)
-    hypothesis = None
-    if len(stated) > 1 and claims.induction_of(lemma.proof, lemma.statement):
-        hypothesis = stated[1].premises[len(statement.premises)]
-    lines = tuple(Line(claim, claim, show(claim.statement)) for claim in stated)
-    unfixed = tuple(each.name for each in variables if each.name in used and not is_scalar(each))
-    return Subject(lemma.name, lemma.step, lines, givens, hypothesis, unfixed)
+    assumptions = lines[0].claim.assumptions
+    givens = sample_givens(instance.model, instance.values, sorts, assumptions, SAMPLES)
+    unfixed = tuple(each.name for each in variables if not each.is_scalar)
+    return Subject(entry.name, entry.step, tuple(lines), givens, unfixed)
 
 
-def _closed(claim: Claim) -> ex.Expr:
-    body = claim.statement
-    for premise in claim.premises:
-        body = ex.Logic("->", premise, body)
-    return ex.ForAll(body, claim.binders)
-
-
-def with_estimates(subject: Subject, model: Model, estimates: Estimates) -> Subject:
+def with_estimates(subject: Subject, estimates: Estimates) -> Subject:
     """The subject, with its plain expectations left to sampling."""
-    givens = {name: ex.Binder(name) for name in subject.givens}
 
-    def rewritten(line: Line) -> Line:
+    def rewritten(line: JudgedLine) -> JudgedLine:
         claim = line.claim
-        bound = {**givens, **{binder.name: binder for binder in claim.binders}}
+        givens = [e for e in claim.givens if isinstance(e, Variable) and e.name in subject.givens]
+        bound = {each.variable: each for each in (*map(Binder, givens), *claim.binders)}
         try:
-            statement = model.unfolded(claim.statement)
+            statement = unfolded(claim.statement)
             estimated = estimates.rewritten(statement, bound)
         except CannotJudge as error:
             return replace(line, obstacle=str(error))
         except InputError:
             # Too large to write out: any plain expectation in it is reported when it is met.
             return line
-        if estimated == statement:
-            return line
-        return replace(line, claim=replace(claim, statement=estimated))
+        return line if estimated is statement else replace(line, evaluated=estimated)
 
     return replace(subject, lines=tuple(map(rewritten, subject.lines)))

@@ -1,4 +1,4 @@
-"""Evaluates any expression of a file at many index values and on many runs at once.
+"""Evaluates any form of a file at many index values and on many runs at once.
 
 The last axis of every array is the run. Each binder adds an axis in front of those in scope, so
 that NumPy's broadcasting does the bookkeeping.
@@ -9,20 +9,24 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Protocol
+from typing import Protocol, assert_never
 
 import numpy as np
 
-from proofcheck.runs.execution.model import ONE, Model
+from proofcheck.program import forms as fm
+from proofcheck.program.claims import has_values
+from proofcheck.program.symbols import Binder, Definition, Quantity, Symbol, Variable
+from proofcheck.program.transforms import shape_of, unfolded
+from proofcheck.program.writing import text_of
 from proofcheck.runs.numbers import truth, wide
 from proofcheck.runs.numbers.balls import Array
-from proofcheck.runs.numbers.recursion import closed_form, counter_of
+from proofcheck.runs.numbers.recursion import closed_form, counts_down
 from proofcheck.runs.numbers.wide import Wide
-from proofcheck.syntax import expressions as ex
-from proofcheck.syntax import tree
-from proofcheck.syntax.printer import show
+from proofcheck.syntax.operators import BIG_OPERATORS, Operation, Reduction
 
 Value = Wide | Array
+# Starts the name of a variable that stands for something kept of the runs, such as a total.
+KEPT = "#"
 MOST_CELLS = 6_000_000
 MOST_AXES = 28
 MOST_CALLS = 30
@@ -44,7 +48,7 @@ class TooLarge(CannotJudge):
         self.cells = cells
 
 
-class OutOfWork(CannotJudge):
+class TakesTooLong(CannotJudge):
     def __init__(self) -> None:
         super().__init__("it takes too long at this size; try fewer rounds or arms")
 
@@ -58,20 +62,20 @@ class Branch:
 
 
 @dataclass(frozen=True)
-class Scope:
-    """Bound names. `earlier` holds each recursion under way, at its previous step."""
+class Grid:
+    """Bound variables. `earlier` holds each recursion under way, at its previous step."""
 
-    values: Mapping[str, Value] = field(default_factory=dict)
+    values: Mapping[Variable, Value] = field(default_factory=dict)
     depth: int = 0
     branch: Branch | None = None
-    earlier: Mapping[str, Wide] = field(default_factory=dict)
+    earlier: Mapping[Definition, Wide] = field(default_factory=dict)
     calls: int = 0
 
     def axis(self, values: Array | range) -> Array:
         """The values along the axis that the next binder gets."""
         return np.asarray(values, dtype=float).reshape(-1, *(1,) * (self.depth + 1))
 
-    def inside(self, values: Mapping[str, Value]) -> Scope:
+    def inside(self, values: Mapping[Variable, Value]) -> Grid:
         return replace(self, values={**self.values, **values}, depth=self.depth + 1)
 
 
@@ -81,22 +85,27 @@ class Outcomes(Protocol):
     @property
     def count(self) -> int: ...
 
-    def read(self, on: Evaluator, name: str, arguments: list[Wide], scope: Scope) -> Wide: ...
+    def read(
+        self, on: ArrayEvaluator, symbol: Symbol, arguments: list[Wide], scope: Grid
+    ) -> Wide: ...
 
-    def expect(self, on: Evaluator, body: ex.Expr, given: Wide | None, scope: Scope) -> Wide: ...
+    def expect(
+        self, on: ArrayEvaluator, body: fm.Form, given: Wide | None, scope: Grid
+    ) -> Wide: ...
 
-    def independent(self, on: Evaluator, claim: ex.Fixed | ex.Known, scope: Scope) -> Array: ...
+    def across(
+        self, on: ArrayEvaluator, claim: fm.Fixed | fm.Known | fm.Always, scope: Grid
+    ) -> Array: ...
 
 
 @dataclass
-class Evaluator:
+class ArrayEvaluator:
     """`work` counts the cells computed, up to `allowance`.
 
     A grid of more than `piece` cells that spans the scope's second axis raises TooLarge, so that
     the caller can split that axis. `doubts` collects the reasons why some values are unknown.
     """
 
-    model: Model
     parameters: Mapping[str, Wide]
     outcomes: Outcomes | None = None
     allowance: float = math.inf
@@ -104,117 +113,144 @@ class Evaluator:
     work: int = 0
     doubts: list[str] = field(default_factory=list)
 
-    def number(self, expr: ex.Expr, scope: Scope) -> Wide:
-        value = self.value(expr, scope)
+    def number(self, form: fm.Form, scope: Grid) -> Wide:
+        value = self.value(form, scope)
         if not isinstance(value, Wide):
-            raise CannotJudge(f"`{show(expr)}` is a statement, where a number is needed")
+            raise CannotJudge(f"`{text_of(form)}` is a statement, where a number is needed")
         return value
 
-    def truth(self, expr: ex.Expr, scope: Scope) -> Array:
-        value = self.value(expr, scope)
+    def truth(self, form: fm.Form, scope: Grid) -> Array:
+        value = self.value(form, scope)
         if isinstance(value, Wide):
-            raise CannotJudge(f"`{show(expr)}` is a number, where a statement is needed")
+            raise CannotJudge(f"`{text_of(form)}` is a number, where a statement is needed")
         return value
 
-    def value(self, expr: ex.Expr, scope: Scope) -> Value:
+    def value(self, form: fm.Form, scope: Grid) -> Value:
         if self.work > self.allowance:
-            raise OutOfWork
-        value = self._value(expr, scope)
+            raise TakesTooLong
+        value = self._value(form, scope)
         self.work += STEP_WORK + (value.factor.middle if isinstance(value, Wide) else value).size
         return value
 
-    def _value(self, expr: ex.Expr, scope: Scope) -> Value:
-        match expr:
-            case ex.Number(value):
+    def _value(self, form: fm.Form, scope: Grid) -> Value:
+        match form:
+            case fm.Number(value):
                 return wide.rational(value)
-            case ex.Name(name) if name in scope.values:
-                return scope.values[name]
-            case ex.Name(name) if name in self.parameters:
-                return self.parameters[name]
-            case ex.Name(name) | ex.Index(name) | ex.Call(name):
-                return self._apply(name, ex.children(expr), scope)
-            case ex.Negate(operand):
-                return -self.number(operand, scope)
-            case ex.Binary(operator, left, right):
-                return _ARITHMETIC[operator](self.number(left, scope), self.number(right, scope))
-            case ex.Power(base, exponent):
+            case fm.Use():
+                return self._use(form, scope)
+            case fm.Apply(operation, operands):
+                return _operation(operation, [self.number(each, scope) for each in operands])
+            case fm.Power(base, exponent):
                 return self.number(base, scope) ** exponent
-            case ex.Compare(operands, operators):
-                return chain([self.number(each, scope) for each in operands], operators)
-            case ex.Not(operand):
+            case fm.Compare(left, _, right):
+                return compared(form, self.number(left, scope), self.number(right, scope))
+            case fm.Not(operand):
                 return truth.negation(self.truth(operand, scope))
-            case ex.Logic(operator, left, right):
-                return truth.connect(operator, self.truth(left, scope), self.truth(right, scope))
-            case ex.Indicator(condition):
-                return truth.select(self.truth(condition, scope), wide.ONE, wide.ZERO)
-            case ex.Conditional():
-                return self._conditional(expr, scope)
-            case ex.Big():
-                return self._big(expr, scope)
-            case ex.ForAll():
-                return self._for_all(expr, scope)
-            case ex.Expectation(body, given):
+            case fm.Logic(connective, left, right):
+                return truth.connect(connective, self.truth(left, scope), self.truth(right, scope))
+            case fm.If():
+                return self._conditional(form, scope)
+            case fm.Reduce():
+                return self._reduced(form, scope)
+            case fm.ForAll():
+                return self._for_all(form, scope)
+            case fm.Expectation(body, given):
                 past = self.number(given, scope) if given else None
                 return self._runs().expect(self, body, past, scope)
-            case ex.Probability(event):
-                return self._runs().expect(self, ex.Indicator(event), None, scope)
-            case ex.Fixed() | ex.Known():
-                return self._runs().independent(self, expr, scope)
-            case ex.Hole():
-                raise NotFixed("it has a `?` that is still to be filled in")
-        raise NotFixed("it uses `fun`, which has no value on a run")
+            case fm.Fixed() | fm.Known() | fm.Always():
+                return self._runs().across(self, form, scope)
+            case fm.Lambda():
+                raise NotFixed("it uses `fun`, which has no value on a run")
+        assert_never(form)
 
     def _runs(self) -> Outcomes:
         if self.outcomes is None:
             raise CannotJudge("it depends on a run")
         return self.outcomes
 
-    def _conditional(self, expr: ex.Conditional, scope: Scope) -> Value:
-        condition = self.truth(expr.condition, scope)
+    def _conditional(self, form: fm.If, scope: Grid) -> Value:
+        condition = self.truth(form.condition, scope)
         if np.all(condition == truth.TRUE):
-            return self.value(expr.then, scope)
+            return self.value(form.then, scope)
         if np.all(condition == truth.FALSE):
-            return self.value(expr.otherwise, scope)
-        then, otherwise = self.value(expr.then, scope), self.value(expr.otherwise, scope)
+            return self.value(form.otherwise, scope)
+        then, otherwise = self.value(form.then, scope), self.value(form.otherwise, scope)
         if isinstance(then, Wide) and isinstance(otherwise, Wide):
             return truth.select(condition, then, otherwise)
-        first = ex.Logic("->", expr.condition, expr.then)
-        second = ex.Logic("or", expr.condition, expr.otherwise)
-        return self.truth(ex.Logic("and", first, second), scope)
+        first = fm.Logic("->", form.condition, form.then)
+        second = fm.Logic("or", form.condition, form.otherwise)
+        return self.truth(fm.Logic("and", first, second), scope)
 
-    def _apply(self, name: str, arguments: tuple[ex.Expr, ...], scope: Scope) -> Value:
-        if name in scope.earlier:
-            return scope.earlier[name]
-        if definition := self.model.definitions.get(name):
-            return self._defined(definition, [self.value(each, scope) for each in arguments], scope)
-        if name in ex.FUNCTIONS:
-            numbers = [self.number(each, scope) for each in arguments]
-            return _FUNCTIONS[name](numbers[0] if len(numbers) == 1 else wide.stack(numbers))
-        if name in self.model.indices or name.startswith("#"):
-            numbers = [self.number(each, scope) for each in arguments]
-            return self._runs().read(self, name, numbers, scope)
-        raise NotFixed(f"a run gives `{name}` no value")
+    def _use(self, use: fm.Use, scope: Grid) -> Value:
+        symbol = use.symbol
+        if isinstance(symbol, Definition) and len(use.arguments) == len(symbol.parameters):
+            if symbol in scope.earlier:
+                return scope.earlier[symbol]
+            return self._defined(symbol, [self.value(each, scope) for each in use.arguments], scope)
+        if (isinstance(symbol, Quantity) and use.arguments) or symbol.name.startswith(KEPT):
+            numbers = [self.number(each, scope) for each in use.arguments]
+            return self._runs().read(self, symbol, numbers, scope)
+        if (value := self._variable(symbol, scope)) is None or use.arguments:
+            raise NotFixed(f"a run gives `{symbol.name}` no value")
+        return value
 
-    def _defined(self, definition: tree.Define, arguments: list[Value], scope: Scope) -> Value:
+    def _variable(self, symbol: Symbol, scope: Grid) -> Value | None:
+        if not isinstance(symbol, Variable):
+            return None
+        if symbol in scope.values:
+            return scope.values[symbol]
+        return self.parameters.get(symbol.name) if symbol.is_scalar else None
+
+    def _defined(self, definition: Definition, arguments: list[Value], scope: Grid) -> Value:
         if scope.calls > MOST_CALLS:
             raise CannotJudge(f"`{definition.name}` recurses too deeply at this size")
-        names = (parameter.name for parameter in definition.parameters)
-        values = dict(zip(names, arguments, strict=True))
+        if definition.averages and any(math.prod(each.shape[-1:]) > 1 for each in arguments):
+            return self._by_value(definition, arguments, scope)
+        variables = (parameter.variable for parameter in definition.parameters)
+        values = dict(zip(variables, arguments, strict=True))
         inner = replace(scope, values=values, earlier={}, calls=scope.calls + 1)
-        if counter := counter_of(definition):
-            if closed := closed_form(definition, counter):
-                return self.value(closed, inner)
-            return self._recursion(definition, counter, inner)
-        return self.value(definition.body, inner)
+        if definition.counter and counts_down(definition):
+            closed = closed_form(definition, definition.counter)
+            value = self.value(closed, inner) if closed else self._recursion(definition, inner)
+        else:
+            value = self.value(definition.body, inner)
+        # It has a value only where each argument has one, and is in its range.
+        conditions = [has_values(fm.Use(e), ()) for e in values if e.is_numeric]
+        conditions += [each for binder in definition.parameters for each in fm.in_range(binder)]
+        is_defined = self.truth(fm.both(conditions), inner) if conditions else truth.certain(True)
+        if np.all(is_defined == truth.TRUE):
+            return value
+        if isinstance(value, Wide):
+            return truth.select(is_defined, value, wide.UNDEFINED)
+        lacking = np.where(is_defined <= truth.FALSE, truth.UNDEFINED, truth.UNKNOWN)
+        return np.where(is_defined == truth.TRUE, value, lacking).astype(np.int8)
 
-    def _recursion(self, definition: tree.Define, counter: str, scope: Scope) -> Wide:
+    def _by_value(self, definition: Definition, arguments: list[Value], scope: Grid) -> Value:
+        """An expectation must not average an argument, so each run's goes along a new axis."""
+        runs, depth = self._runs().count, scope.depth
+
+        def set_apart(entries: Array) -> Array:
+            shape = np.broadcast_shapes(entries.shape, (*(1,) * depth, runs))
+            return np.moveaxis(np.broadcast_to(entries, shape), -1, 0)[..., None]
+
+        def own_run(entries: Array) -> Array:
+            shape = np.broadcast_shapes(entries.shape, (runs, *(1,) * depth, runs))
+            return np.diagonal(np.broadcast_to(entries, shape), axis1=0, axis2=-1)
+
+        apart = [_rearranged(each, set_apart) for each in arguments]
+        if (cells := runs * max(math.prod(each.shape) for each in apart)) > MOST_CELLS:
+            raise TooLarge(cells)
+        return _rearranged(self._defined(definition, apart, scope.inside({})), own_run)
+
+    def _recursion(self, definition: Definition, scope: Grid) -> Wide:
         """Each step is computed once, from the one before."""
-        assert isinstance(definition.body, ex.Conditional)
-        wanted = self.integer(ex.Name(counter), scope)
+        counter = definition.counter
+        assert isinstance(definition.body, fm.If) and counter is not None
+        wanted = self.integer(fm.Use(counter), scope)
         steps: list[Wide] = []
         for step in range(max(int(wanted.max()), 0) + 1):
             values = {**scope.values, counter: wide.integers(step)}
-            earlier = {definition.name: steps[-1]} if steps else {}
+            earlier = {definition: steps[-1]} if steps else {}
             at_step = replace(scope, values=values, earlier=earlier)
             steps.append(self.number(definition.body, at_step))
             if (cells := len(steps) * math.prod(steps[-1].shape)) > MOST_CELLS:
@@ -222,28 +258,28 @@ class Evaluator:
         found = _pick(wide.stack(steps, dimensions=scope.depth + 1), np.maximum(wanted, 0))
         return wide.choose(wanted <= 0, self.number(definition.body.then, scope), found)
 
-    def integer(self, expr: ex.Expr, scope: Scope) -> Array:
-        number = self.number(expr, scope)
+    def integer(self, form: fm.Form, scope: Grid) -> Array:
+        number = self.number(form, scope)
         if number.shift or np.any(number.factor.radius != 0) or np.any(number.is_undefined):
-            raise CannotJudge(f"`{show(expr)}` is not known to be a whole number")
+            raise CannotJudge(f"`{text_of(form)}` is not known to be a whole number")
         return number.factor.middle
 
-    def span(self, binder: ex.Binder, scope: Scope) -> tuple[Array, Array, range]:
+    def span(self, binder: Binder, scope: Grid) -> tuple[Array, Array, range]:
         """A binder's two bounds, and a range that is not empty and holds all between them."""
-        if binder.low is None or binder.high is None:
-            raise CannotJudge(f"`{binder.name}` ranges over infinitely many values")
-        low, high = self.integer(binder.low, scope), self.integer(binder.high, scope)
+        if not binder.bounds:
+            raise CannotJudge(f"`{binder.variable.name}` ranges over infinitely many values")
+        low, high = (self.integer(end, scope) for end in binder.bounds)
         first = int(low.min())
         if (size := int(high.max()) - first + 1) > MOST_CELLS:
             raise TooLarge(size)
         return low, high, range(first, first + max(size, 1))
 
-    def reserve(self, body: ex.Expr, scope: Scope, *others: Array) -> None:
+    def reserve(self, body: fm.Form, scope: Grid, *others: Array) -> None:
         """Refuse to evaluate `body` on a grid that is too large."""
         if scope.depth > MOST_AXES:
             raise CannotJudge("its ranges are nested too deeply")
-        known = {**self.parameters, **scope.values}
-        shapes = [known[name].shape for name in ex.free_names(body) if name in known]
+        known = (self._variable(symbol, scope) for symbol in body.free)
+        shapes = [value.shape for value in known if value is not None]
         shapes += [other.shape for other in others]
         if scope.branch:
             shapes += [scope.branch.round.shape, scope.branch.action.shape]
@@ -251,23 +287,22 @@ class Evaluator:
         if (cells := math.prod(shape)) > (self.piece if shape[-3] > 1 else MOST_CELLS):
             raise TooLarge(cells)
 
-    def _big(self, expr: ex.Big, scope: Scope) -> Wide:
-        binder, *rest = expr.binders
-        body = replace(expr, binders=tuple(rest)) if rest else expr.body
+    def _reduced(self, form: fm.Reduce, scope: Grid) -> Wide:
+        binder, body, variable = form.binder, form.body, form.binder.variable
         low, high, span = self.span(binder, scope)
-        combine, empty = _BIG[expr.operator]
+        combine, neutral_value = _combining(form.reduction), BIG_OPERATORS[form.reduction].empty
+        empty = wide.UNDEFINED if neutral_value is None else wide.integers(neutral_value)
         branch = scope.branch
-        if branch and np.all(high <= branch.round) and self.model.stays_within(body, binder.name):
+        if branch and np.all(high <= branch.round) and _stays_within(unfolded(body), variable):
             # Only the last term can feel the branch, so the others are shared by all branches.
-            assert binder.high
-            before = replace(binder, high=ex.Binary("-", binder.high, ONE))
-            shared = self._big(ex.Big(expr.operator, body, (before,)), replace(scope, branch=None))
-            values = {**scope.values, binder.name: wide.integers(high)}
+            before = Binder(variable, (binder.bounds[0], fm.apply("-", binder.bounds[1], fm.ONE)))
+            shared = self._reduced(replace(form, binder=before), replace(scope, branch=None))
+            values = {**scope.values, variable: wide.integers(high)}
             last = self.number(body, replace(scope, values=values))
             both = combine(wide.stack([shared, last]), False)
             return wide.choose(high > low, both, wide.choose(high == low, last, empty))
         index = scope.axis(span)
-        inner = scope.inside({binder.name: wide.integers(index)})
+        inner = scope.inside({variable: wide.integers(index)})
         self.reserve(body, inner, index, low)
         terms = self.number(body, inner)
         shape = np.broadcast_shapes(terms.shape, index.shape, low.shape)
@@ -282,23 +317,36 @@ class Evaluator:
             result = combine(terms, False)
         return wide.choose(high < low, empty, result) if np.any(high < low) else result
 
-    def _for_all(self, expr: ex.ForAll, scope: Scope) -> Array:
-        binder, *rest = expr.binders
-        body = replace(expr, binders=tuple(rest)) if rest else expr.body
+    def _for_all(self, form: fm.ForAll, scope: Grid) -> Array:
+        binder, body, variable = form.binder, form.body, form.binder.variable
         low, high, span = self.span(binder, scope)
         index = scope.axis(span)
-        inner = scope.inside({binder.name: wide.integers(index)})
+        inner = scope.inside({variable: wide.integers(index)})
         self.reserve(body, inner, index, low, high)
         inside = (low <= index) & (index <= high)
         return np.asarray(np.where(inside, self.truth(body, inner), np.int8(truth.TRUE)).min(0))
 
 
-def chain(sides: list[Wide], operators: tuple[str, ...]) -> Array:
-    """The truth of `a <= b < c`."""
-    result = truth.compare(operators[0], sides[0], sides[1])
-    for operator, left, right in zip(operators[1:], sides[1:], sides[2:], strict=False):
-        result = truth.connect("and", result, truth.compare(operator, left, right))
-    return result
+def compared(link: fm.Compare, left: Wide, right: Wide) -> Array:
+    """The truth of a comparison whose sides have those values."""
+    if link.left.size == link.right.size and shape_of(link.left) == shape_of(link.right):
+        return truth.compare_with_itself(link.relation, left)
+    return truth.compare(link.relation, left, right)
+
+
+def _rearranged(value: Value, change: Callable[[Array], Array]) -> Value:
+    return value.rearranged(change) if isinstance(value, Wide) else change(value)
+
+
+def _stays_within(form: fm.Form, index: Variable) -> bool:
+    """Whether the form plainly reads no round later than the one that `index` names."""
+    rounds = (fm.Use(index), fm.apply("-", fm.Use(index), fm.ONE))
+    uses = (part for part in fm.walk(form) if isinstance(part, fm.Use))
+    return not form.averages and all(
+        isinstance(use.symbol, Variable)
+        or (isinstance(use.symbol, Quantity) and use.arguments[0] in rounds)
+        for use in uses
+    )
 
 
 def _pick(rows: Wide, offsets: Array) -> Wide:
@@ -308,18 +356,41 @@ def _pick(rows: Wide, offsets: Array) -> Wide:
     return rows.rearranged(lambda entries: np.take_along_axis(entries, where, axis=0)[0])
 
 
-_ARITHMETIC = {"+": Wide.__add__, "-": Wide.__sub__, "*": Wide.__mul__, "/": Wide.__truediv__}
-_FUNCTIONS: dict[str, Callable[[Wide], Wide]] = {
-    "exp": Wide.exp,
-    "log": Wide.log,
-    "sqrt": Wide.sqrt,
-    "abs": Wide.__abs__,
-    "max": Wide.largest,
-    "min": Wide.smallest,
-}
-_BIG = {
-    "sum": (Wide.total, wide.ZERO),
-    "prod": (Wide.product, wide.ONE),
-    "max": (Wide.largest, wide.UNDEFINED),
-    "min": (Wide.smallest, wide.UNDEFINED),
-}
+def _operation(operation: Operation, operands: list[Wide]) -> Wide:
+    first, last = operands[0], operands[-1]
+    match operation:
+        case "+":
+            return first + last
+        case "-":
+            return first - last
+        case "*":
+            return first * last
+        case "/":
+            return first / last
+        case "neg":
+            return -first
+        case "exp":
+            return first.exp()
+        case "log":
+            return first.log()
+        case "sqrt":
+            return first.sqrt()
+        case "abs":
+            return abs(first)
+        case "max" | "min":
+            return _combining(operation)(wide.stack(operands), False)
+    assert_never(operation)
+
+
+def _combining(reduction: Reduction) -> Callable[[Wide, bool], Wide]:
+    """It joins the rows; or, if its second argument is true, each row with those before it."""
+    match reduction:
+        case "sum":
+            return Wide.total
+        case "prod":
+            return Wide.product
+        case "max":
+            return Wide.largest
+        case "min":
+            return Wide.smallest
+    assert_never(reduction)

@@ -9,20 +9,22 @@ from proofcheck.runs.numbers import wide
 from proofcheck.runs.numbers.balls import Array, Ball
 from proofcheck.runs.numbers.wide import Wide
 
-# TIE: the sides agree to within a small rounding error. UNKNOWN: the error is too large to tell.
-UNDEFINED, FALSE, UNKNOWN, TIE, TRUE = range(5)
+# In a tie, the sides agree to within a small rounding error. If they are equal, a TIE is true and a
+# FALSE_TIE is false. UNKNOWN: the error is too large to tell.
+UNDEFINED, FALSE, FALSE_TIE, UNKNOWN, TIE, TRUE = range(6)
 # The largest error, relative to the sides or to 1, at which agreement still counts as a tie.
 TOLERANCE = 1e-3
 
-_NEGATION = np.array([UNDEFINED, TRUE, UNKNOWN, TIE, FALSE], dtype=np.int8)
+_NEGATION = np.array([UNDEFINED, TRUE, TIE, UNKNOWN, FALSE_TIE, FALSE], dtype=np.int8)
 # Rows are the left side, which guards the right: it may be undefined where the left is false.
 _CONJUNCTION = np.array(
     [
-        [UNDEFINED] * 5,
-        [FALSE] * 5,
-        [UNKNOWN, FALSE, UNKNOWN, UNKNOWN, UNKNOWN],
-        [UNKNOWN, FALSE, UNKNOWN, TIE, TIE],
-        [UNDEFINED, FALSE, UNKNOWN, TIE, TRUE],
+        [UNDEFINED] * 6,
+        [FALSE] * 6,
+        [FALSE_TIE] * 6,
+        [UNKNOWN, FALSE, FALSE_TIE, UNKNOWN, UNKNOWN, UNKNOWN],
+        [UNKNOWN, FALSE, FALSE_TIE, UNKNOWN, TIE, TIE],
+        [UNDEFINED, FALSE, FALSE_TIE, UNKNOWN, TIE, TRUE],
     ],
     dtype=np.int8,
 )
@@ -51,9 +53,17 @@ def connect(operator: str, left: Array, right: Array) -> Array:
             return np.asarray(_CONJUNCTION[left, right])
         case "or":
             return negation(connect("and", negation(left), negation(right)))
-    # A premise that may well be true excuses nothing.
-    doubtful = (left == TIE) & (right < TIE)
-    return np.where(doubtful, np.int8(UNKNOWN), connect("or", negation(left), right))
+    return connect("or", negation(left), right)
+
+
+def compare_with_itself(operator: str, side: Wide) -> Array:
+    """However it was rounded, a number equals itself, if it has a value."""
+    result = np.where(np.isfinite(side.factor.radius), certain(_ALLOWED[operator][1]), UNKNOWN)
+    return np.where(side.is_undefined, UNDEFINED, result).astype(np.int8)
+
+
+def is_doubtful(value: Array) -> Array:
+    return np.asarray((value > FALSE) & (value < TRUE))
 
 
 def compare(operator: str, left: Wide, right: Wide) -> Array:
@@ -71,7 +81,7 @@ def compare(operator: str, left: Wide, right: Wide) -> Array:
 def _compare_inexact(operator: str, left: Wide, right: Wide) -> Array:
     first, second, top = wide.aligned(left, right)
     result = _compare_balls(operator, first, second, np.exp(np.minimum(-top, 700)))
-    if (left.shift or right.shift) and np.any((result == UNKNOWN) | (result == TIE)):
+    if (left.shift or right.shift) and np.any(is_doubtful(result)):
         # Exponents that are themselves uncertain blur the numbers, but not their signs or logs.
         logarithms = _compare_balls(operator, left.log().factor, right.log().factor, 1.0)
         positive = left.factor.is_positive & right.factor.is_positive
@@ -97,13 +107,14 @@ def _compare_balls(operator: str, left: Ball, right: Ball, unit: Array | float) 
     for allowed, case in zip(_ALLOWED[operator], possible, strict=True):
         may_hold, may_fail = (may_hold | case, may_fail) if allowed else (may_hold, may_fail | case)
     close = error <= TOLERANCE * np.maximum(np.abs(left.middle), unit)
-    return np.where(may_hold & may_fail, np.int8(UNKNOWN) + close, certain(may_hold))
+    tie = np.int8(TIE if _ALLOWED[operator][1] else FALSE_TIE)
+    return np.where(may_hold & may_fail, np.where(close, tie, np.int8(UNKNOWN)), certain(may_hold))
 
 
 def select(condition: Array, then: Wide, otherwise: Wide) -> Wide:
     """`then if condition else otherwise`, which covers both where the condition is in doubt."""
     result = wide.choose(condition == TRUE, then, otherwise)
-    if np.any(doubtful := (condition == UNKNOWN) | (condition == TIE)):
+    if np.any(doubtful := is_doubtful(condition)):
         share = Wide(Ball(np.asarray(0.5), np.asarray(0.5)))
         between = otherwise + share * (then - otherwise)
         between = wide.choose(between.is_undefined, wide.UNKNOWN, between)

@@ -2,26 +2,30 @@
 
 from collections.abc import Iterator, Set
 
-from proofcheck.kernel import AXIOMS
-from proofcheck.language.entries import Entry, Module
-from proofcheck.language.plans import Line, plan_entry
-from proofcheck.prover.proofs.checker import lines_of
-from proofcheck.prover.proofs.citations import METHODS, visible
+from proofcheck.program.entries import Entry, Program
+from proofcheck.program.reading.proofs import ProofLine, proof_of
+from proofcheck.program.reading.reasons import AXIOM_TEXTS, METHODS, visible
 from proofcheck.syntax.errors import InputError, did_you_mean
-from proofcheck.teaching.exercises import Limits, listed
+from proofcheck.teaching.exercises import Exercise, Limits, listed
 from proofcheck.teaching.grading.marks import Fault, Offence, rejection
 
-_AXIOMS = tuple(f"axiom_{name}" for name in AXIOMS)
+_AXIOMS = tuple(f"axiom_{name}" for name in AXIOM_TEXTS)
 
 
-def check_limits(module: Module) -> None:
+def check_limits(exercise: Exercise, program: Program) -> None:
     """A misspelt name in `forbid` would forbid nothing, so it is an error."""
-    last = module.entries[-1]
+    for task in exercise.tasks:
+        if task.values is not None and exercise.unknowns_in(program.by_name[task.name]):
+            message = (
+                "a statement to be refuted may not depend on a value that the student chooses."
+            )
+            raise InputError(message, task.position)
+    last = program.entries[-1]
     results = {**visible(last), last.name: last}
-    steps = [entry.step for entry in module.entries if entry.step]
+    steps = [entry.step for entry in program.entries if entry.step]
     known = [*results, *steps, *METHODS, *_AXIOMS]
     for keyword in ("allow", "forbid"):
-        for directive in module.document.directives(keyword):
+        for directive in program.document.directives(keyword):
             for name in listed(directive.text):
                 if name not in known:
                     hint = did_you_mean(name, known)
@@ -38,15 +42,15 @@ def check_limits(module: Module) -> None:
 
 def offences(entry: Entry, limits: Limits, stated: Set[str], tasks: Set[str]) -> Iterator[Fault]:
     """`stated` names the exercise's own results. Any other in the file is the student's."""
-    for line in lines_of(plan_entry(entry).block):
+    for line in proof_of(entry).block.lines():
         if "auto" in line.resolved.methods:
             yield rejection(Offence.AUTO, line.position, "the proof must be your own.")
         for name in dict.fromkeys(_refused(line, limits, stated, tasks)):
             yield rejection(Offence.CITATION, line.position, f"`{name}` may not be used here.")
 
 
-def _refused(line: Line, limits: Limits, stated: Set[str], tasks: Set[str]) -> Iterator[str]:
-    user = line.place.entry
+def _refused(line: ProofLine, limits: Limits, stated: Set[str], tasks: Set[str]) -> Iterator[str]:
+    user = line.entry
     methods = set(line.resolved.methods)
     if line.resolved.derivatives:
         methods.add("derivative")
@@ -58,7 +62,7 @@ def _refused(line: Line, limits: Limits, stated: Set[str], tasks: Set[str]) -> I
             yield f"axiom_{axiom}"
     for citation in line.resolved.results:
         cited = citation.entry
-        here = cited.module is user.module
+        here = cited.program is user.program
         if here and cited.name not in stated:
             continue
         names = {cited.name, cited.step} if here and cited.step else {cited.name}

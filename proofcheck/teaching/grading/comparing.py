@@ -1,12 +1,13 @@
 """Finds where a submission departs from the instructor's copy, before anything is proved."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Hashable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 
-from proofcheck.language.modules import LIBRARY
+from proofcheck.program.entries import Entry, Program
+from proofcheck.program.loading import LIBRARY, restated
+from proofcheck.program.transforms import by_name, shape_of
 from proofcheck.syntax import tree
-from proofcheck.syntax.claims import Claim, Setting, lemma_claims
-from proofcheck.syntax.errors import NOWHERE, Position
+from proofcheck.syntax.errors import NOWHERE, InputError, Position
 from proofcheck.teaching.exercises import Exercise
 from proofcheck.teaching.grading.marks import Fault, Offence, rejection
 
@@ -51,7 +52,7 @@ def is_addition(item: tree.Item, reserved: Set[str]) -> bool:
 
 
 def departures(
-    exercise: Exercise, reserved: Set[str], theirs: Sequence[tree.Item]
+    exercise: Exercise, program: Program, reserved: Set[str], theirs: Sequence[tree.Item]
 ) -> Iterator[Departure]:
     """A change to the setting costs every result below it, and one to a statement just its own.
 
@@ -73,7 +74,9 @@ def departures(
                     unmatched.remove(other)
                 yield Departure(_changed(original, other), below)
         elif isinstance(original, tree.Lemma) and (
-            fault := _restated(original, lemmas.get(original.name, original))
+            fault := _changed_statement(
+                program.by_name[original.name], lemmas.get(original.name, original)
+            )
         ):
             yield Departure(fault, below if original.granted else frozenset([original.name]))
     imported = {name for item in ours if isinstance(item, tree.Import) for name in item.names}
@@ -121,18 +124,26 @@ def _added(item: tree.Item) -> Fault:
     return rejection(Offence.ADDED_HYPOTHESIS, item.position, message)
 
 
-def statement_of(lemma: tree.Lemma) -> Claim:
-    """What the result says, whatever its layout, its abbreviations and its proof."""
-    return lemma_claims(replace(lemma, proof=()), Setting())[0]
-
-
-def _restated(original: tree.Lemma, lemma: tree.Lemma) -> Fault | None:
-    ours, theirs = statement_of(original), statement_of(lemma)
-    if ours == theirs:
+def _changed_statement(ours: Entry, lemma: tree.Lemma) -> Fault | None:
+    """The student's statement is read in the place of the instructor's, and compared with it."""
+    if lemma is ours.source:
         return None
-    assumed = (*ours.setting.assumptions, *ours.premises)
-    if any(each not in assumed for each in (*theirs.setting.assumptions, *theirs.premises)):
+    try:
+        theirs = restated(ours, lemma)
+    except InputError:
+        theirs = None
+    if theirs and theirs.shape == ours.shape:
+        return None
+    if theirs and not _hypotheses(theirs) <= _hypotheses(ours):
         message = f"`{lemma.name}` assumes something that it does not in the exercise."
         return rejection(Offence.ADDED_HYPOTHESIS, lemma.position, message)
     message = f"`{lemma.name}` does not say what it says in the exercise."
     return rejection(Offence.CHANGED_STATEMENT, lemma.position, message)
+
+
+def _hypotheses(entry: Entry) -> set[Hashable]:
+    assert entry.opened is not None
+    scope = entry.opened.scope
+    bound = tuple(each.variable for each in scope.binders)
+    own = (each for each in scope.since(entry.outer) if each.role in ("assumed", "premise"))
+    return {shape_of(each.form, by_name, bound) for each in own}

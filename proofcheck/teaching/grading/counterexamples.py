@@ -1,15 +1,12 @@
 """Judges the values that a student offers against a false statement."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import replace
 
-from proofcheck.language.entries import Entry
+from proofcheck.program.claims import statement_claim
+from proofcheck.program.entries import Entry
 from proofcheck.refute.answers import evaluate_at
 from proofcheck.refute.confirming.judge import Truth
-from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.builder import plain_name
-from proofcheck.syntax.claims import Claim, Setting, lemma_claims
 from proofcheck.syntax.errors import InputError
 from proofcheck.teaching.exercises import Task
 from proofcheck.teaching.grading.marks import Fault, Mark, Status
@@ -29,8 +26,11 @@ def mark_counterexample(task: Task, entry: Entry) -> Mark:
         )
     try:
         values = _values(task.values)
-        claim = lemma_claims(task.lemma, entry.setting)[0]
-        found = evaluate_at(_relevant_part(claim, values), values)
+        claim, names = statement_claim(entry), {plain_name(e.partition("[")[0]) for e in values}
+        assert claim is not None
+        # Givens that nothing ties to the statement need no values.
+        offered = (each for each in claim.givens if each.name in names)
+        found = evaluate_at(claim.restricted(offered), values)
     except InputError as error:
         return failed(Status.UNREADABLE, error.message)
     match found.truth:
@@ -54,33 +54,3 @@ def _values(text: str) -> dict[str, str]:
             raise InputError(f"`{key}` is given twice.")
         values[key] = value
     return values
-
-
-def _relevant_part(claim: Claim, keys: Iterable[str]) -> Claim:
-    """The claim without the givens that no hypothesis ties to it, so that they need no values."""
-    setting = claim.setting
-    texts = [claim.statement, *claim.premises]
-    texts += [bound for binder in claim.binders for bound in ex.bounds(binder)]
-    names = {plain_name(key.partition("[")[0]) for key in keys}
-    while True:
-        names = names.union(*map(ex.free_names, texts))
-        definitions = tuple(each for each in setting.definitions if each.name in names)
-        variables = tuple(each for each in setting.variables if each.name in names)
-        assumptions = tuple(each for each in setting.assumptions if _bears_on(each, names))
-        indices = [index for each in variables for index in each.indices]
-        indices += [parameter for each in definitions for parameter in each.parameters]
-        reached = [*assumptions, *(bound for index in indices for bound in ex.bounds(index))]
-        reached += [ex.Lambda(each.body, each.parameters) for each in definitions]
-        if set(reached) <= set(texts):
-            break
-        texts += reached
-    drawn = {line.name for line in setting.algorithm.lines} if setting.algorithm else set()
-    random = ex.Expectation | ex.Probability | ex.Known
-    if names & drawn or any(isinstance(part, random) for text in texts for part in ex.walk(text)):
-        return claim
-    return replace(claim, setting=Setting(variables, assumptions, definitions))
-
-
-def _bears_on(assumption: ex.Expr, names: set[str]) -> bool:
-    mentioned = ex.free_names(assumption)
-    return not mentioned or bool(mentioned & names)

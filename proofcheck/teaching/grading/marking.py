@@ -11,8 +11,8 @@ from functools import cached_property
 
 from proofcheck.checking.results import Failure, Result, Verdict
 from proofcheck.checking.session import Session
-from proofcheck.language.entries import Entry, Module
-from proofcheck.language.modules import library_modules
+from proofcheck.program.entries import Entry, Program
+from proofcheck.program.loading import library_programs
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.teaching.exercises import Exercise, Task
@@ -23,18 +23,18 @@ from proofcheck.teaching.grading.marks import Fault, Mark, Offence, Status, reje
 
 def prove_library(session: Session) -> None:
     """A session otherwise proves each law when it is first used, at some student's expense."""
-    for module in library_modules():
-        for entry in module.entries:
+    for program in library_programs():
+        for entry in program.entries:
             session.result(entry, root=False)
 
 
 @dataclass(frozen=True)
 class Marker:
-    """`module` holds the student's proofs, and `known` the faults that need no proving."""
+    """`program` holds the student's proofs, and `known` the faults that need no proving."""
 
     session: Session
     exercise: Exercise
-    module: Module
+    program: Program
     known: Mapping[str, Sequence[Fault]] = field(default_factory=dict)
 
     @cached_property
@@ -53,19 +53,19 @@ class Marker:
         doubtful = (
             task.name
             for task in self.exercise.tasks
-            if task.values is not None or self.exercise.unknowns_in(task.lemma)
+            if task.values is not None or self.exercise.unknowns_in(self.program.by_name[task.name])
         )
         return self._stated.difference(doubtful)
 
     def mark(self, task: Task) -> Mark:
-        entry = self.module.by_name[task.name]
+        entry = self.program.by_name[task.name]
         if task.values is not None and not self.known.get(task.name):
             return mark_counterexample(task, entry)
         faults: list[Fault] = []
         granted: list[str] = []
         reached = [entry]
         for each in reached:
-            if each is not entry and each.module is self.module and each.name in self._trusted:
+            if each is not entry and each.program is self.program and each.name in self._trusted:
                 granted.append(each.name)
             elif plain := list(self._plain_faults(each, task)):
                 faults += plain
@@ -79,7 +79,7 @@ class Marker:
 
     def _below(self, entry: Entry, result: Result) -> list[Entry]:
         """What the result uses, but for the library and imports, which are the instructor's."""
-        own = (self.module.by_name.get(name) for name in result.uses)
+        own = (self.program.by_name.get(name) for name in result.uses)
         return [each for each in own if each and each is not entry and _may_use(entry, each)]
 
     def _plain_faults(self, entry: Entry, task: Task) -> Iterator[Fault]:
@@ -89,19 +89,19 @@ class Marker:
         asked = self._tasks.get(entry.name)
         if asked and asked.name != task.name and asked.values is not None:
             message = f"`{entry.name}` is false, so it may not be used."
-            yield rejection(Offence.CITATION, self.module.by_name[task.name].position, message)
+            yield rejection(Offence.CITATION, self.program.by_name[task.name].position, message)
         elif known := self.known.get(entry.name):
             yield from known
         elif source.granted:
             message = f"`{entry.name}` is granted by this file, and not by the exercise."
             yield rejection(Offence.ADDED_HYPOTHESIS, entry.position, message)
         else:
-            yield from self._answer_faults(source)
+            yield from self._answer_faults(entry)
             yield from offences(entry, task.limits, self._stated, self._tasks.keys())
 
-    def _answer_faults(self, lemma: tree.Lemma) -> Iterator[Fault]:
-        for name in sorted(self.exercise.unknowns_in(lemma)):
-            definitions = (e for e in self.module.document.items if isinstance(e, tree.Define))
+    def _answer_faults(self, entry: Entry) -> Iterator[Fault]:
+        for name in sorted(self.exercise.unknowns_in(entry)):
+            definitions = (e for e in self.program.document.items if isinstance(e, tree.Define))
             answer = next(each for each in definitions if each.name == name)
             allowed = self.exercise.unknowns[name]
             parameters = {each.name for each in answer.parameters}
@@ -119,10 +119,11 @@ class Marker:
 
     def _line(self, file: str, line: int) -> int:
         """A line of the instructor's copy has another number in the student's."""
-        return line if file == self.module.document.file else 0
+        return line if file == self.program.document.file else 0
 
     def _failures(self, result: Result, task: Task) -> Iterator[Fault]:
-        is_blank = isinstance(result.source, tree.Lemma) and not result.source.proof
+        source = result.entry.source
+        is_blank = isinstance(source, tree.Lemma) and not source.proof
         for failure in result.failures:
             line = self._line(failure.position.file, failure.position.line)
             if failure.kind == "open":
@@ -138,7 +139,7 @@ class Marker:
                 )
         if not result.failures and result.verdict not in (Verdict.PROVED, Verdict.BLOCKED):
             yield Fault(Status.UNDECIDED, 0, f"`{result.name}` is not proved.")
-        outside = [name for name in result.waiting_for if name not in self.module.by_name]
+        outside = [name for name in result.waiting_for if name not in self.program.by_name]
         if outside:
             yield Fault(Status.UNDECIDED, 0, f"it uses what is not proved: {', '.join(outside)}.")
 
@@ -146,8 +147,8 @@ class Marker:
         """The checker must not advise a citation that would then be rejected."""
 
         def is_citable(name: str) -> bool:
-            entry = self.module.by_name.get(name)
-            library = self.module.by_name[task.name].library.entries
+            entry = self.program.by_name.get(name)
+            library = self.program.by_name[task.name].library.entries
             if name in self._stated and name not in self._tasks and entry:
                 return permits(task.limits, {name, entry.step or name})
             if name in library and not entry:

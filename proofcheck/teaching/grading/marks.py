@@ -1,12 +1,13 @@
 """What a student's work earned, as plain data."""
 
-from collections import Counter
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
 from proofcheck.checking import wording
-from proofcheck.checking.results import Counterexample, Failure, Verdict
+from proofcheck.checking.phrases import counted
+from proofcheck.checking.results import Failure, Verdict
+from proofcheck.refute.counterexample import Counterexample
 from proofcheck.syntax.errors import Position
 
 
@@ -85,6 +86,13 @@ class Mark:
         return _worst(statuses)
 
     @property
+    def shown(self) -> str:
+        """Its status for a reader, to whom "refuted" would say that the statement is false."""
+        failures = [each.failure for each in self.deciding]
+        is_line = all(each and not each.to_statement for each in failures)
+        return "false-line" if self.status is Status.REFUTED and is_line else self.status
+
+    @property
     def deciding(self) -> tuple[Fault, ...]:
         return tuple(fault for fault in self.faults if fault.status is self.status)
 
@@ -123,6 +131,10 @@ class Marked:
         return _worst({mark.status for mark in self.marks})
 
     @property
+    def shown(self) -> str:
+        return next((each.shown for each in self.marks if each.status is self.status), self.status)
+
+    @property
     def earned(self) -> int:
         return sum(mark.status is Status.COMPLETE for mark in self.marks)
 
@@ -138,9 +150,8 @@ class Marked:
 
     @property
     def tally(self) -> str:
-        counts = Counter(mark.status for mark in self.marks if mark.faults)
-        others = "".join(f", {count} {status}" for status, count in counts.items())
-        return f"{self.earned} of {len(self.marks)} complete{others}"
+        others = counted(mark.shown for mark in self.marks if mark.faults)
+        return f"{self.earned} of {len(self.marks)} complete" + (f", {others}" if others else "")
 
     def remarks(self) -> list[str]:
         """Why each result earns nothing. A reason that several share is given once."""

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path
 
+from proofcheck.checking.phrases import STATUSES
 from proofcheck.checking.wording import printable
 from proofcheck.syntax.errors import InputError
 from proofcheck.teaching.grading.marks import Mark, Marked, Status
@@ -49,7 +50,10 @@ def feedback(marked: Marked) -> str:
     """Each result's verdict, with its first failing line. It holds nothing of anyone else's."""
     lines = [f"{Path(marked.file).name}: {marked.tally}."]
     for mark in marked.marks:
-        lines += ["", f"{f'{mark.step} ' if mark.step else ''}{mark.name}: {mark.status}"]
+        lines += [
+            "",
+            f"{f'{mark.step} ' if mark.step else ''}{mark.name}: {STATUSES[mark.shown].words}",
+        ]
         shown = mark.deciding[: None if mark.status is Status.REJECTED else 1]
         lines += [f"  {line}" for fault in shown for line in fault.lines()]
         if mark.status.needs_reading:

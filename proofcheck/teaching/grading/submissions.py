@@ -11,8 +11,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from proofcheck.checking.session import Session
-from proofcheck.checking.validation import deep_recursion, validate
-from proofcheck.language.entries import Module
+from proofcheck.checking.validation import validate
+from proofcheck.program.entries import Program
+from proofcheck.program.loading import library_programs
+from proofcheck.program.memory import deep_recursion
 from proofcheck.syntax import limits, tree
 from proofcheck.syntax.builder import plain_name
 from proofcheck.syntax.documents import parse_document
@@ -36,13 +38,14 @@ class Standard:
     """The instructor's copy, with the names that mean something in it and what it withholds."""
 
     exercise: Exercise
+    program: Program
     reserved: frozenset[str]
     withheld: frozenset[str]
 
 
 def standard_of(exercise: Exercise) -> Standard:
-    module = validate(exercise.document)
-    check_limits(module)
+    program = validate(exercise.document)
+    check_limits(exercise, program)
     asked = {task.name for task in exercise.tasks}
     for lemma in exercise.document.lemmas:
         if not lemma.granted and lemma.name not in asked:
@@ -51,10 +54,10 @@ def standard_of(exercise: Exercise) -> Standard:
                 "Grade against the blank exercise, and not against a solution."
             )
             raise InputError(message, lemma.position)
-    library = validate(parse_document("```proof\nlemma anything: 0 = 0\n```")).entries[0].library
-    withheld = library.entries.keys() - module.entries[-1].library.entries.keys()
-    reserved = {*module.scope.symbols, *module.scope.own, *module.by_name}
-    return Standard(exercise, frozenset(reserved), frozenset(withheld))
+    library = {name for each in library_programs() for name in each.by_name}
+    withheld = library - program.entries[-1].library.entries.keys()
+    reserved = {*program.scope.names, *program.scope.own, *program.by_name}
+    return Standard(exercise, program, frozenset(reserved), frozenset(withheld))
 
 
 def unmarked(exercise: Exercise, file: str, fault: Fault) -> Marked:
@@ -82,11 +85,11 @@ def mark_text(session: Session, standard: Standard, source: str, file: str = THE
         if not document.items:
             raise InputError("the file has no ```proof block.")
         with deep_recursion():
-            module, known = _merged(session, standard, document, errors)
+            program, known = _merged(session, standard, document, errors)
     except InputError as error:
         return unmarked(exercise, file, _unreadable(error))
     offered = offered_values(document)
-    marker = Marker(session, exercise, module, known)
+    marker = Marker(session, exercise, program, known)
     try:
         return Marked(file, tuple(marker.mark(_answered(task, offered)) for task in exercise.tasks))
     finally:
@@ -144,11 +147,11 @@ def _is_boundary(line: str) -> bool:
 
 def _merged(
     session: Session, standard: Standard, document: tree.Document, errors: Mapping[str, Fault]
-) -> tuple[Module, dict[str, list[Fault]]]:
+) -> tuple[Program, dict[str, list[Fault]]]:
     """The instructor's copy with the student's work in it, and the faults found on the way."""
     exercise, theirs = standard.exercise, list(up_to_gaps(document).items)
     known: dict[str, list[Fault]] = defaultdict(list)
-    for departure in departures(exercise, standard.reserved, theirs):
+    for departure in departures(exercise, standard.program, standard.reserved, theirs):
         for task in exercise.tasks:
             if task.name in departure.costs:
                 known[task.name].append(departure.fault)
@@ -168,7 +171,10 @@ def _merged(
             broken[culprit.name] = fault
             theirs = [item for item in theirs if item is not culprit]
             for task in exercise.tasks:
-                if culprit.name in (task.name, *exercise.unknowns_in(task.lemma)):
+                if culprit.name in (
+                    task.name,
+                    *exercise.unknowns_in(standard.program.by_name[task.name]),
+                ):
                     known[task.name].append(fault)
     raise InputError(f"the file has more than {MOST_ERRORS} errors.")
 

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
-from proofcheck.syntax.claims import link_statement
 
 Proof = tuple[tree.Step, ...]
 _OPEN = (tree.Reason("?"),)
@@ -89,7 +88,7 @@ def _up_to_gap(proof: Proof) -> Proof:
     steps: list[tree.Step] = []
     for step in proof:
         match step:
-            case tree.Chain(links) if any(ex.has_hole(link_statement(each)) for each in links):
+            case tree.Chain(links) if any(ex.has_hole(each.statement) for each in links):
                 return (*steps, step)
             case tree.Have(_, statement) if ex.has_hole(statement):
                 return (*steps, step)

@@ -4,17 +4,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from proofcheck.checking.results import Verdict
-from proofcheck.checking.session import Session, select
-from proofcheck.language.entries import Entry, Module
-from proofcheck.language.modules import library_modules
-from proofcheck.refute.search import find_counterexample
+from proofcheck.checking.session import Session
+from proofcheck.program.claims import claims_of, statement_claim
+from proofcheck.program.entries import Entry, Program
+from proofcheck.program.loading import library_programs
+from proofcheck.program.writing import spelled_out
+from proofcheck.refute.search import find_witness
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
-from proofcheck.syntax.claims import Setting, lemma_claims
+from proofcheck.syntax.claims import stated_lines
 from proofcheck.syntax.documents import parse_document
 from proofcheck.syntax.errors import InputError, Position, did_you_mean
 from proofcheck.syntax.printer import show
-from proofcheck.teaching.exercises import is_exercise, names_behind, read_exercise, stated_parts
+from proofcheck.teaching.exercises import is_exercise, names_behind, read_exercise
 from proofcheck.teaching.grading.marks import Offence
 from proofcheck.teaching.grading.submissions import mark_text, standard_of
 from proofcheck.teaching.setting.composing import Composer, Request, is_private
@@ -35,9 +37,9 @@ def set_exercise(session: Session, source: tree.Document, request: Request) -> S
     if is_exercise(source):
         message = "this is an exercise already. Name the file that has the proofs."
         raise InputError(message, Position(source.file))
-    module = session.open(source)
+    program = session.open(source)
     try:
-        composer, warnings = choose(session, module, request)
+        composer, warnings = choose(session, program, request)
         blank, solved = composer.text(), composer.solution()
     finally:
         session.release()
@@ -47,7 +49,7 @@ def set_exercise(session: Session, source: tree.Document, request: Request) -> S
     except InputError as error:
         raise InputError(f"this exercise cannot be set: {error.message}") from None
     for answer in composer.answers.values():
-        _require_hidden(answer, exercise.document)
+        _require_hidden(answer, standard.program)
     for mark in mark_text(session, standard, solved).marks:
         if mark.name in composer.refute or not mark.faults:
             continue
@@ -64,11 +66,11 @@ def set_exercise(session: Session, source: tree.Document, request: Request) -> S
     return Sheet(blank, solved, tuple(warnings))
 
 
-def choose(session: Session, module: Module, request: Request) -> tuple[Composer, list[str]]:
+def choose(session: Session, program: Program, request: Request) -> tuple[Composer, list[str]]:
     """What to ask and to grant, and warnings. Only what holds in the source is either."""
-    answers = {name: _answer(module.document, name) for name in request.find}
-    refute = _chosen(module, request.refute)
-    prove = [each for each in _chosen(module, request.prove) if each not in refute]
+    answers = {name: _answer(program.document, name) for name in request.find}
+    refute = _chosen(program, request.refute)
+    prove = [each for each in _chosen(program, request.prove) if each not in refute]
     if not prove and not refute:
         raise InputError("name a step or a result to set, as in `proofcheck exercise exp3 2.3`.")
     for entry in refute:
@@ -81,30 +83,25 @@ def choose(session: Session, module: Module, request: Request) -> tuple[Composer
             )
             raise InputError(message, entry.position)
     for name in answers:
-        if not any(name in names_behind(_lemma(each), module.document) for each in prove):
+        if not any(name in names_behind(each) for each in prove):
             raise InputError(f"no result that is set mentions `{name}`, so any answer would do.")
     grant, warnings = set(), []
-    for entry in _earlier(session, module, [*prove, *refute]):
-        if any(_reveals(_lemma(entry), each, module.document) for each in answers.values()):
+    for entry in _earlier(session, program, [*prove, *refute]):
+        if any(_reveals(entry, each) for each in answers.values()):
             continue
         if _holds(session, entry):
             grant.add(entry.name)
         else:
             warnings.append(f"`{entry.name}` is not proved in the source, so it is not granted.")
     names = ({each.name for each in prove}, {each.name for each in refute})
-    return Composer(module, request, *names, grant, answers), warnings
+    return Composer(program, request, *names, grant, answers), warnings
 
 
-def _lemma(entry: Entry) -> tree.Lemma:
-    assert isinstance(entry.source, tree.Lemma)
-    return entry.source
-
-
-def _chosen(module: Module, wanted: Sequence[str]) -> list[Entry]:
+def _chosen(program: Program, wanted: Sequence[str]) -> list[Entry]:
     for each in wanted:
-        if all(entry.kind == "definition" for entry in select(module, [each])):
+        if all(entry.kind == "definition" for entry in program.select([each])):
             raise InputError(f"`{each}` has no written proof: the checker shows it by itself.")
-    return [each for each in select(module, wanted) if wanted and each.kind != "definition"]
+    return [each for each in program.select(wanted) if wanted and each.kind != "definition"]
 
 
 def _holds(session: Session, entry: Entry) -> bool:
@@ -114,23 +111,22 @@ def _holds(session: Session, entry: Entry) -> bool:
 
 
 def _require_false(session: Session, entry: Entry) -> None:
-    claim = lemma_claims(_lemma(entry), entry.setting)[0]
-    if find_counterexample(claim, session.solver) is None:
+    if find_witness(statement_claim(entry), session.solver, effort=1) is None:
         message = f"the checker finds no counterexample to `{entry.name}`, so there may be none."
         raise InputError(message, entry.position)
 
 
-def _earlier(session: Session, module: Module, tasks: Sequence[Entry]) -> Iterator[Entry]:
+def _earlier(session: Session, program: Program, tasks: Sequence[Entry]) -> Iterator[Entry]:
     """The results that the exercise may grant."""
     first, last = min(each.number for each in tasks), max(each.number for each in tasks)
     # The library stays in scope up to the first task, but without its file's givens and standing.
-    is_in_scope = module in library_modules() and not module.entries[last].outer.givens
+    is_in_scope = program in library_programs() and not program.entries[last].outer.givens
     # An algorithm may be shown to be defined by lemmas that come after it.
-    definitions = (each for each in module.entries[:last] if each.kind == "definition")
+    definitions = (each for each in program.entries[:last] if each.kind == "definition")
     supports = {name for each in definitions for name in session.result(each, root=False).uses}
-    imported = (each for each in module.imported.values() if each.kind != "definition")
+    imported = (each for each in program.imported.values() if each.kind != "definition")
     yield from (each for each in imported if is_private(each))
-    for entry in module.entries:
+    for entry in program.entries:
         is_earlier = entry.number < last and not (is_in_scope and entry.number < first)
         is_needed = is_earlier or (entry.number > last and entry.name in supports)
         if entry.kind != "definition" and entry not in tasks and is_needed:
@@ -151,16 +147,19 @@ def _spells_out(text: ex.Expr, answer: tree.Define) -> bool:
     return bool(ex.children(answer.body)) and answer.body in ex.walk(text)
 
 
-def _reveals(lemma: tree.Lemma, answer: tree.Define, source: tree.Document) -> bool:
+def _reveals(entry: Entry, answer: tree.Define) -> bool:
     """A result about the answer would be false of a wrong one, so that cannot be granted either."""
-    is_about = answer.name in names_behind(lemma, source)
-    return is_about or any(_spells_out(part, answer) for part in stated_parts(lemma))
+    is_about = answer.name in names_behind(entry)
+    return is_about or any(_spells_out(spelled_out(part), answer) for part in entry.stated)
 
 
-def _require_hidden(answer: tree.Define, blank: tree.Document) -> None:
-    claims = (claim for lemma in blank.lemmas for claim in lemma_claims(lemma, Setting()))
-    texts = [claim.statement for claim in claims]
-    texts += [part for lemma in blank.lemmas for part in stated_parts(lemma)]
+def _require_hidden(answer: tree.Define, program: Program) -> None:
+    blank = program.document
+    forms = [claim.statement for each in program.entries for claim in claims_of(each).values()]
+    texts = [
+        spelled_out(form) for form in (*forms, *(f for e in program.entries for f in e.stated))
+    ]
+    texts += [line.statement for lemma in blank.lemmas for line in stated_lines(lemma.proof)]
     texts += [item.statement for item in blank.items if isinstance(item, tree.Assume)]
     texts += [item.body for item in blank.items if isinstance(item, tree.Define)]
     hints = (each.markdown for each in blank.blocks if isinstance(each, tree.Aside))

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from proofcheck.language.entries import Entry, Module
-from proofcheck.language.modules import library_modules
+from proofcheck.program.entries import Entry, Program
+from proofcheck.program.loading import library_programs
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.documents import shipped_names
@@ -62,7 +62,7 @@ class Request:
 class Composer:
     """`prove`, `refute` and `grant` name the source's results. With `solved`, nothing is blank."""
 
-    module: Module
+    program: Program
     request: Request
     prove: Set[str]
     refute: Set[str]
@@ -72,13 +72,13 @@ class Composer:
 
     @cached_property
     def _layout(self) -> Layout:
-        return Layout(self.module.document)
+        return Layout(self.program.document)
 
     def solution(self) -> str:
         return replace(self, solved=True).text()
 
     def text(self) -> str:
-        source = self.module.document
+        source = self.program.document
         headings = (each for each in source.blocks if isinstance(each, tree.Heading))
         titles = {each.step: " ".join(each.text.split()) for each in headings if each.step}
         parts = [f"# Exercise: {' '.join(source.title.split())}".removesuffix(": ")]
@@ -114,7 +114,7 @@ class Composer:
         stated = {*self.prove, *self.refute, *self.grant}
         items: list[tuple[tree.Item, str | None]] = [
             (item, step)
-            for item, step in items_with_steps(self.module.document)
+            for item, step in items_with_steps(self.program.document)
             if not isinstance(item, tree.Directive | tree.Notation | tree.Import)
             and (not isinstance(item, tree.Lemma) or item.name in stated)
         ]
@@ -123,16 +123,16 @@ class Composer:
         return items
 
     def _withheld(self) -> list[str]:
-        if self.module not in library_modules():
+        if self.program not in library_programs():
             return []
-        lemmas = self.module.document.lemmas
+        lemmas = self.program.document.lemmas
         return [f"withhold {next(each.name for each in lemmas if each.name in self.prove)}"]
 
     def _limits(self, step: str | None) -> list[str]:
         """The source's own limits, and for the whole file the instructor's too."""
         lines = [
             line
-            for item, where in items_with_steps(self.module.document)
+            for item, where in items_with_steps(self.program.document)
             if isinstance(item, tree.Directive) and item.keyword in ("allow", "forbid")
             if where == step
             for line in self._layout.copied(item)
@@ -157,8 +157,8 @@ class Composer:
 
     def _stands(self, lemma: tree.Lemma) -> bool:
         """A standing result is used unasked, so one that is forbidden or false cannot stand."""
-        steps = {each.step for each in self.module.document.lemmas if each.name in self.prove}
-        limits = (limits_at(self.module.document, step) for step in steps)
+        steps = {each.step for each in self.program.document.lemmas if each.name in self.prove}
+        limits = (limits_at(self.program.document, step) for step in steps)
         barred = {*self.request.forbid, *self.refute}.union(*(each.forbidden for each in limits))
         return lemma.standing and not barred & {lemma.name, lemma.step}
 
@@ -168,12 +168,12 @@ class Composer:
             item.lines if isinstance(item, tree.Algorithm) else getattr(item, "variables", [item])
         )
         names = {getattr(part, "name", None) for part in parts}
-        notations = (e for e in self.module.document.items if isinstance(e, tree.Notation))
+        notations = (e for e in self.program.document.items if isinstance(e, tree.Notation))
         return [f"notation {each.name} as {each.latex}" for each in notations if each.name in names]
 
     def _unknown(self, answer: tree.Define) -> list[str]:
         means = sorted(ex.free_names(answer.body) - {each.name for each in answer.parameters})
-        givens = (item for item in self.module.document.items if isinstance(item, tree.Given))
+        givens = (item for item in self.program.document.items if isinstance(item, tree.Given))
         # Every size is offered, so that the list does not say which of them the answer needs.
         earlier = (item for item in givens if item.position < answer.position)
         sizes = (each for item in earlier for each in item.variables if each.sort == "integer")
@@ -184,8 +184,8 @@ class Composer:
 
     def _imports(self) -> list[str]:
         """Students have the shipped proofs. Another file's results are granted here instead."""
-        private = list(filter(is_private, self.module.imported.values()))
-        documents = [self.module.document, *(entry.module.document for entry in private)]
+        private = list(filter(is_private, self.program.imported.values()))
+        documents = [self.program.document, *(entry.program.document for entry in private)]
         imports = (
             item for each in documents for item in each.items if isinstance(item, tree.Import)
         )
@@ -208,8 +208,8 @@ class Composer:
                 yield from _fenced("hint", [f"{LABELS[grade]}: {hints[grade]}"])
 
     def _hints(self, lemma: tree.Lemma) -> dict[str, str]:
-        written = written_hints(self.module.document, lemma)
-        hints = {} if lemma.name in self.refute else model_hints(self.module.document, lemma)
+        written = written_hints(self.program.document, lemma)
+        hints = {} if lemma.name in self.refute else model_hints(self.program.by_name[lemma.name])
         if self.answers:
             # Prose may state the value that is to be found, in a form that no search would catch.
             hints.pop("idea", None)
@@ -223,7 +223,7 @@ def is_private(imported: Entry) -> bool:
 def _granted(imported: Entry) -> list[str]:
     """A result of another file, with that file's hypotheses as its own."""
     assert isinstance(imported.source, tree.Lemma)
-    document = imported.module.document
+    document = imported.program.document
     outer = [item for item in document.items if item.position < imported.position]
     for item in outer:
         if isinstance(item, tree.Define | tree.Algorithm | tree.Process):

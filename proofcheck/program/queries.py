@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from proofcheck.program.subscripts import refuse_doubtful_names, with_indices, with_underscores
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.documents import parse_document
 from proofcheck.syntax.errors import InputError, Position, did_you_mean
+from proofcheck.syntax.operators import BIG_OPERATORS, FUNCTIONS, INFIX, OPERATORS, REDUCTIONS
 from proofcheck.syntax.parser import parse_expression, parse_expressions
 from proofcheck.syntax.printer import show
 
@@ -17,14 +19,16 @@ _Use = tuple[ex.Name | ex.Index | ex.Call, bool]
 
 def claim_document(goal: str, givens: Sequence[str]) -> tree.Document:
     """The lemma `claim`. Its positions point into `<goal>` and `<given 1>`, `<given 2>`, ..."""
-    hypotheses = [
-        each
+    stated = [
+        part
         for number, text in enumerate(givens, start=1)
-        for each in _hypotheses(text, Position(f"<given {number}>", 1, 1))
+        for each in _hypotheses(with_underscores(text), Position(f"<given {number}>", 1, 1))
+        for part in _conjuncts(each)
     ]
-    statement = parse_expression(goal, GOAL)
+    *hypotheses, statement = with_indices([*stated, parse_expression(with_underscores(goal), GOAL)])
+    hypotheses = _in_order(hypotheses)
     variables = _variables([*hypotheses, statement])
-    _refuse_eulers_number(variables, hypotheses)
+    refuse_doubtful_names(variables, hypotheses, statement)
     context: tuple[tree.Given | tree.Assume, ...] = (
         *(tree.Given((each,), (), position=each.position) for each in variables),
         *(tree.Assume(None, each, position=each.position) for each in hypotheses),
@@ -56,15 +60,60 @@ def _hypotheses(text: str, position: Position) -> tuple[ex.Expr, ...]:
         return (parse_expression(text, position),)
 
 
+def _conjuncts(statement: ex.Expr) -> list[ex.Expr]:
+    if isinstance(statement, ex.Logic) and statement.operator == "and":
+        return [*_conjuncts(statement.left), *_conjuncts(statement.right)]
+    return [statement]
+
+
+def _in_order(hypotheses: list[ex.Expr]) -> list[ex.Expr]:
+    """In an order that does not depend on how they were listed.
+
+    Each comes after those that may be needed to give it a value, as `x > 0` is for `log(x)`.
+    """
+    pending = sorted(set(hypotheses), key=lambda e: (len(_risks(e)), len(show(e)), show(e)))
+    ordered = []
+    while pending:
+        ready = (e for e in pending if not any(_waits(e, other) for other in pending))
+        ordered.append(next(ready, pending[0]))
+        pending.remove(ordered[-1])
+    return ordered
+
+
+def _risks(statement: ex.Expr) -> list[ex.Expr]:
+    """The parts that must be nonzero, positive or the like, for the statement to have a value."""
+    risks: list[ex.Expr] = []
+    for part in ex.walk(statement):
+        match part:
+            case ex.Binary(sign, _, divisor) if OPERATORS[INFIX[sign]].domain:
+                risks.append(divisor)
+            case ex.Call(name, arguments) if (
+                name in FUNCTIONS and OPERATORS[FUNCTIONS[name]].domain
+            ):
+                risks.append(arguments[-1])
+            case ex.Power(base, exponent) if exponent < 0:
+                risks.append(base)
+            case ex.Big(name, _, binders) if BIG_OPERATORS[REDUCTIONS[name]].empty is None:
+                risks += (end for binder in binders for end in ex.bounds(binder))
+    return [each for each in risks if ex.free_names(each)]
+
+
+def _waits(statement: ex.Expr, other: ex.Expr) -> bool:
+    def at_risk(text: ex.Expr) -> set[str]:
+        return set[str]().union(*map(ex.free_names, _risks(text)))
+
+    return bool(at_risk(statement) & (ex.free_names(other) - at_risk(other)))
+
+
 def _variables(statements: list[ex.Expr]) -> list[tree.Variable]:
     """The free names, integers first, and otherwise in the order of their first use."""
-    built_in = frozenset(ex.FUNCTIONS)
+    built_in = frozenset(FUNCTIONS)
     uses = [use for each in statements for use in _uses(each, built_in, whole=False)]
     integers = {use.name for use, whole in uses if whole}
     found: dict[str, tree.Variable] = {}
     for use, _ in uses:
         if isinstance(use, ex.Call):
-            hint = did_you_mean(use.name, ex.FUNCTIONS) or (
+            hint = did_you_mean(use.name, FUNCTIONS) or (
                 f" Write `{use.name}*(...)` for a product, or `{use.name}[...]` for a family."
             )
             raise InputError(f"there is no function `{use.name}`.{hint}", use.position)
@@ -107,14 +156,3 @@ def _indices(count: int) -> tuple[ex.Binder, ...]:
 def _mention(variable: tree.Variable) -> ex.Expr:
     indices = tuple(ex.Name(binder.name) for binder in variable.indices)
     return ex.Index(variable.name, indices) if indices else ex.Name(variable.name)
-
-
-def _refuse_eulers_number(variables: list[tree.Variable], hypotheses: list[ex.Expr]) -> None:
-    """Read as any real number, `e` would get a true claim about 2.718... refuted."""
-    equations = (each for each in hypotheses if isinstance(each, ex.Compare))
-    if any(each.operators == ("=",) and ex.Name("e") in each.operands for each in equations):
-        return
-    for variable in variables:
-        if variable == tree.Variable("e", "real"):
-            message = "write Euler's number as `exp(1)`. For a variable, use another name than `e`."
-            raise InputError(message, variable.position)

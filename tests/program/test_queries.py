@@ -2,10 +2,11 @@
 
 import pytest
 
+from proofcheck.program.loading import resolved
+from proofcheck.program.queries import claim_document
 from proofcheck.syntax.claims import document_claims
 from proofcheck.syntax.documents import parse_document
 from proofcheck.syntax.errors import InputError
-from proofcheck.syntax.queries import claim_document
 
 
 @pytest.mark.parametrize(
@@ -20,15 +21,14 @@ from proofcheck.syntax.queries import claim_document
             "integer n/0, integer A/1, integer d/0, real x/2, real c/0",
         ),
         ("i > sum(p[i] for i in 1..2)", [], "real i/0, real p/1"),
-        ("p[[c > 0]] > 0", [], "real p/1, real c/0"),
         ("u^2 >= c for real u", [], "real c/0"),
         ("e > 2", ["e = exp(1)"], "real e/0"),
     ],
 )
 def test_declarations_are_inferred(goal, givens, declared):
     document = claim_document(goal, givens)
-    variables = document_claims(document)["claim"][0].setting.variables
-    assert ", ".join(f"{v.sort} {v.name}/{len(v.indices)}" for v in variables) == declared
+    variables = resolved(document_claims(document)["claim"][0]).givens
+    assert ", ".join(f"{v.sort} {v.name}/{len(v.parameters)}" for v in variables) == declared
     assert parse_document(document.source).blocks == document.blocks
 
 

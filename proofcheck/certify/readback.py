@@ -1,61 +1,50 @@
 """Turns a kernel term back into an expression, so that what is shown is what was proved."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from fractions import Fraction
 
-from proofcheck.kernel.arithmetic import literal_power
-from proofcheck.kernel.terms import (
-    INT,
-    Const,
-    Num,
-    Term,
-    Type,
-    Var,
-    app,
-    operands,
-    operator_of,
-    var,
-)
-from proofcheck.language.elaborate import fixed, is_adversary, to_real
-from proofcheck.language.scope import TYPES, Scope, W
-from proofcheck.prover.subterms import (
+from proofcheck.certify.denotations import TRANSLATOR, defined_constants, denotation_of, term_of
+from proofcheck.certify.shapes import (
     ONE,
     OUTCOME,
     START,
     ZERO,
     Binding,
+    W,
     arguments,
     binding,
     constants,
     head_of,
     is_number,
     relation,
+    sort_of,
+    to_real,
+    variable_of,
 )
+from proofcheck.kernel.arithmetic import literal_power
+from proofcheck.kernel.terms import (
+    INT,
+    Const,
+    Num,
+    Term,
+    Var,
+    app,
+    operands,
+    operator_of,
+    var,
+)
+from proofcheck.program import forms as fm
+from proofcheck.program.scope import Scope
+from proofcheck.program.symbols import Quantity, Variable
 from proofcheck.syntax import expressions as ex
 
-_BIG = {"sum": "sum", "product": "prod", "max": "max", "min": "min"}
 _SPARE_NAMES = ("j", "s", "m", "a", "b", "u", "v", "l")
 
 
-def read_back(scope: Scope, term: Term, written: Iterable[ex.Expr] = ()) -> ex.Expr:
-    """Bound variables have no names in a term, so they take those of the `written` text."""
-    names = [
-        binder.name
-        for text in written
-        for part in ex.walk(text)
-        if isinstance(part, ex.Big | ex.ForAll | ex.Lambda)
-        for binder in part.binders
-    ]
-    return _Reader(scope, names).read(term)
-
-
-def _sort(type: Type) -> ex.Sort:
-    for name, known in TYPES.items():
-        if known is type:
-            return name
-    assert type.argument and type.result
-    return ex.Arrow(_sort(type.argument), _sort(type.result))
+def read_back(scope: Scope, term: Term, like: Iterable[fm.Form] = ()) -> ex.Expr:
+    """A term's bound variables have no names, so they take those of the forms it is `like`."""
+    bindings = (part for form in like for part in fm.walk(form) if isinstance(part, fm.Binding))
+    return _TermReader(scope, [each.binder.variable.label for each in bindings]).read(term)
 
 
 def _number(value: Fraction) -> ex.Expr:
@@ -66,18 +55,19 @@ def _number(value: Fraction) -> ex.Expr:
     return ex.Binary("/", *(ex.Number(Fraction(each)) for each in value.as_integer_ratio()))
 
 
-class _Reader:
+class _TermReader:
     def __init__(self, scope: Scope, names: list[str]) -> None:
         self.scope, self.names = scope, names
-        self.symbols = {symbol.origin: symbol for symbol in scope.symbols.values()}
+        self.defined = defined_constants(scope.program)
+        self.givens = {variable_of(each): each for each in scope.givens}
 
     def _open(self, function: Term) -> tuple[Var, Term]:
         assert function.type.argument is not None
         used = {self._name(each) for each in function.free} | {c.name for c in constants(function)}
         if self.scope.process and self.scope.process.action:
-            used.add(self.scope.process.action)
+            used.add(self.scope.process.action.name)
         spare = next(
-            (name for name in _SPARE_NAMES if name not in used | self.scope.symbols.keys()), "j"
+            (name for name in _SPARE_NAMES if name not in used | self.scope.names.keys()), "j"
         )
         name = ex.fresh_name(self.names.pop(0) if self.names else spare, used)
         variable = var(f"{name} bound", function.type.argument)
@@ -142,21 +132,15 @@ class _Reader:
     def _binder(self, bound: Binding) -> ex.Expr:
         if bound.kind != "expect":
             variable, body = self._open(bound.function)
-            inner, operator = self.read(body), _BIG[bound.kind]
+            inner = self.read(body)
             low, high = map(self.read, bound.frame)
             binder = ex.Binder(self._name(variable), low, high)
-            if isinstance(inner, ex.Big) and inner.operator == operator and _apart(binder, inner):
-                return replace(inner, binders=(binder, *inner.binders))
-            return ex.Big(operator, inner, (binder,))
+            return ex.joined(ex.Big(bound.head.name.removesuffix("_of"), inner, (binder,)))
         if self.scope.process is None:
             return self._application(bound.of(bound.function))
         *_, past, outcome = bound.frame
         inner = self.read(app(bound.function, W))
-        if outcome is not START:
-            return ex.Expectation(inner, self.read(past))
-        if isinstance(inner, ex.Indicator):
-            return ex.Probability(inner.condition)
-        return ex.Expectation(inner)
+        return ex.expectation(inner, None if outcome is START else self.read(past))
 
     def _for_all(self, predicate: Term) -> ex.Expr:
         if predicate.type.argument is OUTCOME and (implicit := self._on_outcomes(predicate)):
@@ -178,10 +162,8 @@ class _Reader:
                     ends, body = (*low, *high), inside
         inner = self.read(body)
         bounds = [self.read(end) for end in ends] if ends else (None, None)
-        binder = ex.Binder(self._name(variable), bounds[0], bounds[1], _sort(variable.type))
-        if isinstance(inner, ex.ForAll) and _apart(binder, inner):
-            return replace(inner, binders=(binder, *inner.binders))
-        return ex.ForAll(inner, (binder,))
+        binder = ex.Binder(self._name(variable), bounds[0], bounds[1], sort_of(variable.type))
+        return ex.joined(ex.ForAll(inner, (binder,)))
 
     def _on_outcomes(self, predicate: Term) -> ex.Expr | None:
         """The statement with its outcome left unsaid, unless it is one that an author named."""
@@ -191,16 +173,17 @@ class _Reader:
         if W in predicate.free or not (W in body.free or self.scope.process):
             return None
         parts, names = operands(body, "->"), list(self.names)
-        text = self.read(parts[1] if parts and parts[0] is self.scope.possible() else body)
+        is_possible = parts and parts[0] is TRANSLATOR.any_outcome(self.scope.process)[-1]
+        text = self.read(parts[1] if is_possible else body)
         if W.name not in ex.free_names(text):
             return text
         self.names = names
         return None
 
     def _is_fixed(self, predicate: Term) -> str | None:
-        for symbol in self.scope.symbols.values():
-            if is_adversary(self.scope, symbol) and arguments(fixed(symbol))[0] is predicate:
-                return symbol.name
+        for given in self.scope.givens:
+            if isinstance(given, Quantity) and arguments(term_of(fm.Fixed(given)))[0] is predicate:
+                return given.name
         return None
 
     def _application(self, term: Term) -> ex.Expr:
@@ -208,27 +191,24 @@ class _Reader:
         process = self.scope.process
         if isinstance(head, Const):
             if process and head.name == "action_of" and process.action:
-                return ex.Index(process.action, (self.read(args[2]),))
+                return ex.Index(process.action.name, (self.read(args[2]),))
             if process and head.name == "is_known":
                 return ex.Known(self.read(app(args[1], W)), self.read(args[2]))
-            recipe = self.scope.recipes[head]
-            name, indexed, args = head.name, recipe.indexed, args[recipe.ambient + recipe.random :]
+            symbol = self.defined[head]
+            unwritten = len(arguments(denotation_of(symbol).term))
+            name, indexed, args = head.name, symbol.indexed, args[unwritten:]
         elif isinstance(head, Var):
-            symbol = self.symbols.get(head)
-            name, indexed = self._name(head), bool(symbol and symbol.indexed)
-            args = args[1:] if symbol and W in symbol.term.free else args
+            given = self.givens.get(head)
+            name, indexed = self._name(head), bool(given and given.indexed)
+            args = args[1:] if isinstance(given, Variable) and given.random else args
         else:
             variable, body = self._open(term)
-            binder = ex.Binder(self._name(variable), sort=_sort(variable.type))
+            binder = ex.Binder(self._name(variable), sort=sort_of(variable.type))
             return ex.Lambda(self.read(body), (binder,))
         written = tuple(map(self.read, args))
         if not written:
             return ex.Name(name)
         return ex.Index(name, written) if indexed else ex.Call(name, written)
-
-
-def _apart(binder: ex.Binder, inner: ex.Big | ex.ForAll) -> bool:
-    return all(binder.name != other.name for other in inner.binders)
 
 
 def _same_value(first: Term, second: Term) -> bool:

@@ -1,1 +1,0 @@
-"""From a parsed file to kernel terms, and from its proofs to verdicts."""

@@ -1,0 +1,130 @@
+"""What each line of a file claims, with all its hypotheses, so that it can be evaluated alone."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from proofcheck.program import forms as fm
+from proofcheck.program.entries import Entry
+from proofcheck.program.memory import remembered
+from proofcheck.program.reading.proofs import Goal, proof_of
+from proofcheck.program.scope import Scope
+from proofcheck.program.symbols import Algorithm, Binder, Quantity, Symbol, Variable
+from proofcheck.program.transforms import mentioned, substituted
+from proofcheck.syntax import tree
+from proofcheck.syntax.errors import NOWHERE, Position
+
+
+@dataclass(frozen=True)
+class ResolvedClaim:
+    """For all `givens` that meet the `assumptions` on all outcomes, on each outcome of positive
+    probability, for all values of `binders`: if the `premises` hold, `statement` is defined and
+    true.
+
+    `kind` is "statement", "have", "link" or "algorithm". `scope` gives the names that are in sight.
+    """
+
+    givens: tuple[Variable | Quantity, ...]
+    assumptions: tuple[fm.Form, ...]
+    binders: tuple[Binder, ...]
+    premises: tuple[fm.Form, ...]
+    statement: fm.Form
+    scope: Scope = field(compare=False, repr=False)
+    kind: str = field(default="statement", compare=False)
+    position: Position = field(default=NOWHERE, compare=False)
+
+    @property
+    def hypotheses(self) -> tuple[fm.Form, ...]:
+        return self.assumptions + self.premises
+
+    @property
+    def closed(self) -> fm.Form:
+        """The statement with its own binders and premises."""
+        return fm.for_all(self.binders, self.statement, self.premises)
+
+    @cached_property
+    def mentions(self) -> frozenset[Symbol]:
+        return mentioned([*self.assumptions, self.closed])
+
+    def denied(self) -> "ResolvedClaim":
+        """A counterexample to this is a set of values at which all the hypotheses hold."""
+        return replace(self, statement=fm.FALSE)
+
+    def restricted(self, wanted: Iterable[Symbol]) -> "ResolvedClaim":
+        """The claim without the assumptions that nothing ties to it, or to the `wanted` symbols."""
+        symbols, kept = self.closed.mentions.union(wanted), list[fm.Form]()
+        while more := [
+            each
+            for each in self.assumptions
+            if each not in kept and (each.mentions & symbols or not each.mentions)
+        ]:
+            kept += more
+            symbols |= mentioned(more)
+        if self.closed.averages or any(isinstance(each, Quantity) for each in symbols):
+            return self
+        return replace(self, assumptions=tuple(each for each in self.assumptions if each in kept))
+
+
+def assumptions_in(scope: Scope) -> tuple[fm.Form, ...]:
+    """What holds on every outcome there."""
+    forms = (each.form for each in scope.hypotheses if each.role in ("assumed", "process"))
+    return tuple(each.body if isinstance(each, fm.Always) else each for each in forms)
+
+
+def claim_in(
+    scope: Scope, statement: fm.Form, kind: str, position: Position
+) -> ResolvedClaim | None:
+    """The lines above are left out: a line is false or not, whatever they say.
+
+    It is None under an induction hypothesis that cannot be evaluated.
+    """
+    premises = [
+        each.statement for each in scope.hypotheses if each.role in ("premise", "induction")
+    ]
+    if None in premises:
+        return None
+    parts = (scope.givens, assumptions_in(scope), scope.binders, tuple(filter(None, premises)))
+    return ResolvedClaim(*parts, statement, scope, kind, position)
+
+
+@remembered
+def statement_claim(entry: Entry) -> ResolvedClaim | None:
+    """Of a result, or that an algorithm's lines have values, or that a draw is well formed."""
+    if isinstance(entry.defines, Algorithm):
+        return lines_defined(entry.scope, entry.defines)
+    if entry.process and (draw := entry.process.action):
+        # An action has a value just if it is drawn from a distribution.
+        drawn = has_values(fm.entry_of(draw), draw.parameters)
+        return claim_in(entry.scope, drawn, "algorithm", entry.position)
+    if entry.opened is None:
+        return None
+    return claim_in(entry.opened.scope, entry.opened.target, "statement", entry.position)
+
+
+@remembered
+def claims_of(entry: Entry) -> dict[Position, ResolvedClaim]:
+    """The statement first, and then each `have` and link that has no hole, in the file's order."""
+    claims = [statement_claim(entry)]
+    for part in proof_of(entry).block.parts() if isinstance(entry.source, tree.Lemma) else ():
+        if isinstance(part, Goal):
+            claims.append(claim_in(part.opened.scope, part.opened.target, "have", part.position))
+        elif part.kind == "link" and part.form:
+            claims.append(claim_in(part.scope, part.form, "link", part.position))
+    return {claim.position: claim for claim in claims if claim}
+
+
+def has_values(entry: fm.Form, binders: Sequence[Binder]) -> fm.Form:
+    """A statement that says only that each entry has a value."""
+    return fm.for_all(binders, fm.Compare(entry, "=", entry))
+
+
+def lines_defined(scope: Scope, algorithm: Algorithm) -> ResolvedClaim | None:
+    start = {algorithm.round.variable: fm.ZERO}
+    states = algorithm.with_role("state")
+    initial = [has_values(substituted(fm.entry_of(e), start), e.indices) for e in states]
+    later = [
+        has_values(fm.entry_of(e), e.indices) for e in algorithm.steps if e.role != "adversary"
+    ]
+    assumed = tuple(each for each in scope.hypotheses if each.role == "assumed")
+    each_round = replace(scope, hypotheses=assumed, binders=(algorithm.round,))
+    return claim_in(each_round, fm.both([*initial, *later]), "algorithm", algorithm.source.position)

@@ -1,0 +1,116 @@
+"""How to run a file: its lines `rewards`, `losses`, `regret`, `bound`, `tuned`, `default`."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from proofcheck.program import forms as fm
+from proofcheck.program.entries import Program
+from proofcheck.program.memory import remembered
+from proofcheck.program.reading.resolving import resolve
+from proofcheck.program.scope import Scope
+from proofcheck.program.symbols import Quantity, Variable
+from proofcheck.syntax import expressions as ex
+from proofcheck.syntax import tree
+from proofcheck.syntax.errors import InputError, did_you_mean
+from proofcheck.syntax.parser import parse_expression, parse_expressions
+
+
+@dataclass(frozen=True)
+class Directives:
+    """`scope` is that at the file's end, with every number in `parameters` in sight.
+
+    Those are the numbers that the file or one of its results takes as given, and any that only the
+    bound uses. `payoff` is the family that an adversary fills, with rewards or with `losses`.
+    """
+
+    scope: Scope
+    parameters: Mapping[str, Variable]
+    tuned: Mapping[str, fm.Form]
+    defaults: Mapping[str, fm.Form]
+    regret: fm.Form | None
+    bound: fm.Form | None
+    payoff: Quantity | None
+    losses: bool
+
+
+@remembered
+def directives_of(program: Program) -> Directives:
+    document = program.document
+    scope = _with_parameters(program)
+    parameters = {
+        name: each
+        for name, each in scope.names.items()
+        if isinstance(each, Variable) and each.is_scalar
+    }
+    regret, bound = (
+        resolve(scope, parse_expression(each.text, each.position), "real", lenient=True)
+        if each
+        else None
+        for each in (_only(document, "regret"), _only(document, "bound"))
+    )
+    if bound and any(isinstance(each, Quantity) for each in bound.mentions):
+        message = "the bound may depend on sizes and parameters, but not on a run."
+        raise InputError(message, bound.position)
+    tuned, defaults = (assignments(scope, _listed(document, e), e) for e in ("tuned", "default"))
+    paid = _only(document, "rewards", "losses")
+    losses = paid is not None and paid.keyword == "losses"
+    return Directives(
+        scope, parameters, tuned, defaults, regret, bound, _payoff(scope, paid), losses
+    )
+
+
+def _with_parameters(program: Program) -> Scope:
+    scope, document = program.scope, program.document
+    for entry in program.entries:
+        for given in entry.scope.givens[len(entry.outer.givens) :]:
+            if isinstance(given, Variable) and given.is_scalar and given.name not in scope.own:
+                scope = scope.naming(given.name, given)
+    # A bound may have a parameter of its own, such as a confidence level.
+    in_bound = set[str]().union(*map(ex.free_names, _listed(document, "bound")))
+    for text in (*_listed(document, "default"), *_listed(document, "tuned")):
+        match text:
+            case ex.Compare((ex.Name(name), _)) if name in in_bound and name not in scope.names:
+                scope, _ = scope.bind(name, "real", text.position)
+    return scope
+
+
+def _listed(document: tree.Document, keyword: str) -> list[ex.Expr]:
+    directives = document.directives(keyword)
+    return [text for each in directives for text in parse_expressions(each.text, each.position)]
+
+
+def assignments(scope: Scope, texts: Iterable[ex.Expr], keyword: str) -> dict[str, fm.Form]:
+    """The values in `n = 1000, eta = 1/sqrt(n)`, by the names of their parameters."""
+    values: dict[str, fm.Form] = {}
+    for text in texts:
+        match text:
+            case ex.Compare((ex.Name(name) as left, value), ("=",)) if name not in values:
+                parameter = scope.lookup(name, left.position)
+                if not (isinstance(parameter, Variable) and parameter.is_scalar):
+                    message = f"only a number that is `given` can be set, and `{name}` is not one."
+                    raise InputError(message, left.position)
+                values[name] = resolve(scope, value, "real", lenient=True)
+            case _:
+                message = f"write `{keyword} NAME = VALUE, ...`, with each name once."
+                raise InputError(message, text.position)
+    return values
+
+
+def _payoff(scope: Scope, directive: tree.Directive | None) -> Quantity | None:
+    families = scope.algorithm.with_role("adversary") if scope.algorithm else []
+    by_arm = {each.name: each for each in families if len(each.indices) == 1}
+    if directive is None or scope.algorithm is None:
+        return next(iter(by_arm.values()), None)
+    match parse_expression(directive.text, directive.position):
+        case ex.Name(name) if name in by_arm:
+            return by_arm[name]
+    message = f"`{directive.keyword}` names an adversary family indexed by round and arm."
+    raise InputError(message + did_you_mean(directive.text, by_arm), directive.position)
+
+
+def _only(document: tree.Document, *keywords: str) -> tree.Directive | None:
+    directives = [each for keyword in keywords for each in document.directives(keyword)]
+    if len(directives) > 1:
+        message = f"the file already has a `{directives[0].keyword}` line."
+        raise InputError(message, directives[1].position)
+    return directives[0] if directives else None

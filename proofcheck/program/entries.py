@@ -1,0 +1,158 @@
+"""A file's results, each with its statement and all that is declared for it."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+from proofcheck.program import forms as fm
+from proofcheck.program.scope import Hypothesis, Scope
+from proofcheck.program.symbols import (
+    OUTCOME_VARIABLE,
+    Algorithm,
+    Definition,
+    Process,
+    Quantity,
+    Symbol,
+    Variable,
+)
+from proofcheck.program.transforms import by_name, shape_of
+from proofcheck.syntax import tree
+from proofcheck.syntax.errors import InputError, Position, did_you_mean
+
+# A variable or a hypothesis, which a statement is closed over.
+Introduction = Variable | Hypothesis
+
+
+@dataclass(frozen=True, eq=False)
+class Opened:
+    """`statement` with its outcome, its `for` and its `->` introduced, which leaves `target`."""
+
+    statement: fm.Form
+    introductions: tuple[Introduction, ...]
+    target: fm.Form
+    scope: Scope
+
+
+def open_statement(scope: Scope, form: fm.Form) -> Opened:
+    """Unless the scope is pinned to one outcome, what is said of an outcome is said of all."""
+    introductions = list(any_outcome(scope, form))
+    statement = fm.Always(form, scope.outcomes) if introductions else form
+    while True:
+        match form:
+            case fm.ForAll(binder, body):
+                scope = scope.naming(binder.variable.label, binder.variable)
+                scope = replace(scope, binders=(*scope.binders, binder))
+                introductions.append(binder.variable)
+                introductions += (Hypothesis(each, "range") for each in fm.in_range(binder))
+            case fm.Logic("->", premise, body):
+                introductions.append(Hypothesis(premise, "premise"))
+            case _:
+                return Opened(statement, tuple(introductions), form, within(scope, introductions))
+        form = body
+
+
+def any_outcome(scope: Scope, *forms: fm.Form) -> tuple[Introduction, ...]:
+    """What is introduced first, to say these things of any outcome."""
+    if scope.pinned or not any(each.random for each in forms):
+        return ()
+    if scope.outcomes is None:
+        return (OUTCOME_VARIABLE,)
+    return OUTCOME_VARIABLE, Hypothesis(fm.TRUE, "possible", process=scope.outcomes)
+
+
+def within(scope: Scope, introductions: Iterable[Introduction]) -> Scope:
+    return scope.assuming(*(each for each in introductions if isinstance(each, Hypothesis)))
+
+
+@dataclass(frozen=True, eq=False)
+class Library:
+    """The results that every file may cite, and that the automation uses unasked."""
+
+    entries: Mapping[str, Entry] = field(default_factory=dict)
+
+
+@dataclass(eq=False, repr=False)
+class Program:
+    """A file, as far as it has been read. `scope` is that at its end.
+
+    `vocabulary` has the library's definitions, and `imported` the results that its imports bring.
+    `defined` has each definition and quantity that its terms can hold, with the file's own last.
+    `recursions` are the obligations of its recursive definitions, and of all that it imports.
+    """
+
+    document: tree.Document
+    vocabulary: dict[str, Definition]
+    entries: list[Entry] = field(default_factory=list)
+    by_name: dict[str, Entry] = field(default_factory=dict)
+    imported: dict[str, Entry] = field(default_factory=dict)
+    defined: list[Definition | Quantity] = field(default_factory=list)
+    recursions: list[Entry] = field(default_factory=list)
+    scope: Scope = field(init=False)
+
+    def require_library(self, name: str, position: Position) -> None:
+        if name not in self.vocabulary:
+            raise InputError(f"this needs the library's `{name}`, which comes later.", position)
+
+    def select(self, only: Iterable[str] = ()) -> list[Entry]:
+        """The entries of the given steps or names, or all."""
+        wanted = list(only)
+        known = [name for each in self.entries for name in (each.name, each.step) if name]
+        for each in wanted:
+            if each not in known:
+                message = f"there is no step or result `{each}`.{did_you_mean(each, known)}"
+                raise InputError(message, Position(self.document.file))
+        # That a hypothesis is defined is checked beneath the results, and shown only if it fails.
+        shown = [e for e in self.entries if not isinstance(e.source, tree.Given | tree.Assume)]
+        return [each for each in shown if not wanted or each.name in wanted or each.step in wanted]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Entry:
+    """A result, or the obligations of a declaration (`kind` "definition").
+
+    `outer` is the file's scope there, and `scope` adds the result's own givens and assumptions.
+    `premises` are the hypotheses that it must show to be defined, each in its scope. A
+    declaration's entry shows that of what it `defines`, or states that `process` is a way of
+    drawing. It is proved only if all that it `requires` is.
+    """
+
+    name: str
+    kind: str
+    step: str | None
+    position: Position
+    source: tree.Item
+    program: Program
+    number: int
+    library: Library
+    standing: tuple[Entry, ...]
+    requires: tuple[Entry, ...]
+    outer: Scope
+    scope: Scope
+    opened: Opened | None = None
+    premises: tuple[tuple[Scope, Hypothesis], ...] = ()
+    defines: Symbol | Algorithm | None = None
+    process: Process | None = None
+
+    @property
+    def granted(self) -> bool:
+        return isinstance(self.source, tree.Lemma) and self.source.granted
+
+    @property
+    def stated(self) -> list[fm.Form]:
+        """Its own hypotheses, and then its statement."""
+        own = [each.form for each in self.scope.since(self.outer)]
+        return [*own, self.opened.statement] if self.opened else own
+
+    @property
+    def shape(self) -> Hashable:
+        """Equal for results that say the same, whatever their layout, bound names and `let`s."""
+        givens = self.scope.givens[len(self.outer.givens) :]
+        declared = {shape_of(fm.for_all(e.parameters, fm.entry_of(e)), by_name) for e in givens}
+        *hypotheses, statement = (shape_of(each, by_name) for each in self.stated)
+        return frozenset(declared), frozenset(hypotheses), statement
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it is a `define c = ?`."""
+        return isinstance(self.defines, Variable)

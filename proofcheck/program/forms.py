@@ -1,0 +1,338 @@
+"""The core forms: expressions whose names are symbols, and whose shorthands are spelled out.
+
+A probability is an expectation, an indicator is an `If`, a chain is a conjunction, and each binder
+has a node of its own. `Form` is closed: whoever matches on it ends with `assert_never`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property, reduce
+from typing import assert_never, cast
+
+from proofcheck.program.symbols import Binder, Definition, Process, Quantity, Symbol
+from proofcheck.syntax import expressions as ex
+from proofcheck.syntax.errors import NOWHERE, Position
+from proofcheck.syntax.operators import BIG_OPERATORS, OPERATORS, Operation, Reduction
+
+
+@dataclass(frozen=True)
+class Resolved:
+    """`source` is the text that it was read from, if it still says just what that text says."""
+
+    source: ex.Expr | None = field(default=None, compare=False, repr=False, kw_only=True)
+    position: Position = field(default=NOWHERE, compare=False, repr=False, kw_only=True)
+
+    @cached_property
+    def sort(self) -> ex.Sort:
+        return _sort(cast(Form, self))
+
+    @cached_property
+    def size(self) -> int:
+        return 1 + sum(child.size for child in children(cast(Form, self)))
+
+    @cached_property
+    def free(self) -> frozenset[Symbol]:
+        """The symbols that it names and does not bind."""
+        found = frozenset[Symbol]().union(*(child.free for child in children(cast(Form, self))))
+        if isinstance(self, Use | Fixed):
+            return found | {self.symbol}
+        return found - {self.binder.variable} if isinstance(self, Binding) else found
+
+    @cached_property
+    def mentions(self) -> frozenset[Symbol]:
+        """Its free symbols, and those of the definitions and the ranges that they lead to."""
+        return self.free.union(*map(_behind, self.free))
+
+    @cached_property
+    def averages(self) -> bool:
+        """Whether an expectation or a `known after` stands in it, or in a definition of it."""
+        if isinstance(self, Expectation | Known):
+            return True
+        used = self.symbol if isinstance(self, Use) else None
+        inside = any(child.averages for child in children(cast(Form, self)))
+        return inside or (isinstance(used, Definition) and used.averages)
+
+    @cached_property
+    def random(self) -> bool:
+        """Whether it speaks of the present outcome."""
+        return _is_random(cast(Form, self))
+
+    @cached_property
+    def partial(self) -> bool:
+        """Whether any part of it may have no value."""
+        form = cast(Form, self)
+        return _is_partial(form) or any(child.partial for child in children(form))
+
+
+@dataclass(frozen=True)
+class Number(Resolved):
+    value: Fraction
+    whole: bool
+
+
+@dataclass(frozen=True)
+class Use(Resolved):
+    symbol: Symbol
+    arguments: tuple[Form, ...] = ()
+
+
+@dataclass(frozen=True)
+class Apply(Resolved):
+    operation: Operation
+    arguments: tuple[Form, ...]
+
+
+@dataclass(frozen=True)
+class Power(Resolved):
+    base: Form
+    exponent: int
+
+
+@dataclass(frozen=True)
+class Compare(Resolved):
+    """With `as_reals`, even two integers are compared as the real numbers that they are."""
+
+    left: Form
+    relation: str
+    right: Form
+    as_reals: bool = False
+
+
+@dataclass(frozen=True)
+class Not(Resolved):
+    operand: Form
+
+
+@dataclass(frozen=True)
+class Logic(Resolved):
+    """`and`, `or` or `->`. The left side guards the right side's definedness."""
+
+    connective: str
+    left: Form
+    right: Form
+
+
+@dataclass(frozen=True)
+class If(Resolved):
+    condition: Form
+    then: Form
+    otherwise: Form
+
+
+@dataclass(frozen=True)
+class Reduce(Resolved):
+    reduction: Reduction
+    binder: Binder
+    body: Form
+
+
+@dataclass(frozen=True)
+class ForAll(Resolved):
+    binder: Binder
+    body: Form
+
+
+@dataclass(frozen=True)
+class Lambda(Resolved):
+    binder: Binder
+    body: Form
+    result: ex.Sort
+
+
+@dataclass(frozen=True)
+class Expectation(Resolved):
+    """Over all the draws, or over those after round `given`."""
+
+    body: Form
+    given: Form | None
+    process: Process
+
+
+@dataclass(frozen=True)
+class Known(Resolved):
+    body: Form
+    round: Form
+    process: Process
+
+
+@dataclass(frozen=True)
+class Fixed(Resolved):
+    symbol: Quantity
+
+
+@dataclass(frozen=True)
+class Always(Resolved):
+    """On every outcome; or on every one that has positive probability under `process`."""
+
+    body: Form
+    process: Process | None
+
+
+Binding = Reduce | ForAll | Lambda
+Numeric = Number | Use | Apply | Power | If | Reduce | Expectation
+Statement = Compare | Not | Logic | ForAll | Known | Fixed | Always
+Form = Numeric | Statement | Lambda
+
+
+def numeral(value: int) -> Form:
+    number = Number(Fraction(abs(value)), whole=True)
+    return Apply("neg", (number,)) if value < 0 else number
+
+
+ZERO, ONE = numeral(0), numeral(1)
+TRUE, FALSE = Compare(ZERO, "=", ZERO), Compare(ZERO, "=", ONE)
+INDICATED = (Number(Fraction(1), whole=False), Number(Fraction(0), whole=False))
+
+
+def apply(operation: Operation, *arguments: Form) -> Apply:
+    return Apply(operation, arguments)
+
+
+def entry_of(symbol: Symbol) -> Use:
+    """The symbol at its own parameters, such as `P[t,i]`."""
+    return Use(symbol, tuple(Use(each.variable) for each in symbol.parameters))
+
+
+def both(statements: Iterable[Form]) -> Form:
+    first, *rest = list(statements) or [TRUE]
+    return reduce(lambda left, right: Logic("and", left, right), rest, first)
+
+
+def for_all(binders: Sequence[Binder], body: Form, premises: Sequence[Form] = ()) -> Form:
+    for premise in reversed(premises):
+        body = Logic("->", premise, body)
+    for binder in reversed(binders):
+        body = ForAll(binder, body)
+    return body
+
+
+def in_range(binder: Binder) -> list[Form]:
+    if not binder.bounds:
+        return []
+    (low, high), variable = binder.bounds, Use(binder.variable)
+    return [Compare(low, "<=", variable), Compare(variable, "<=", high)]
+
+
+def children(form: Form) -> tuple[Form, ...]:
+    match form:
+        case Use(_, parts) | Apply(_, parts):
+            return parts
+        case Number() | Fixed():
+            return ()
+        case Power(part) | Not(part) | Always(part):
+            return (part,)
+        case Compare(left, _, right) | Logic(_, left, right) | Known(left, right):
+            return (left, right)
+        case If(condition, then, otherwise):
+            return (condition, then, otherwise)
+        case Reduce() | ForAll() | Lambda():
+            return (form.body, *form.binder.bounds)
+        case Expectation(body, given):
+            return (body,) if given is None else (body, given)
+    assert_never(form)
+
+
+def map_children(form: Form, change: Callable[[Form], Form]) -> Form:
+    """The form with `change` applied to each direct part. If nothing changes, it keeps its text."""
+    parts = tuple(map(change, children(form)))
+    if all(new is old for new, old in zip(parts, children(form), strict=True)):
+        return form
+    return replace(_with_children(form, parts), source=None)
+
+
+def _with_children(form: Form, parts: tuple[Form, ...]) -> Form:
+    match form:
+        case Use() | Apply():
+            return replace(form, arguments=parts)
+        case Number() | Fixed():
+            return form
+        case Power():
+            return replace(form, base=parts[0])
+        case Not():
+            return replace(form, operand=parts[0])
+        case Always():
+            return replace(form, body=parts[0])
+        case Compare() | Logic():
+            return replace(form, left=parts[0], right=parts[1])
+        case Known():
+            return replace(form, body=parts[0], round=parts[1])
+        case If():
+            return replace(form, condition=parts[0], then=parts[1], otherwise=parts[2])
+        case Reduce() | ForAll() | Lambda():
+            return replace(form, body=parts[0], binder=Binder(form.binder.variable, parts[1:]))
+        case Expectation():
+            return replace(form, body=parts[0], given=form.given and parts[1])
+    assert_never(form)
+
+
+def walk(form: Form) -> Iterator[Form]:
+    """The form and everything inside it, outermost first."""
+    pending = [form]
+    while pending:
+        yield (current := pending.pop())
+        pending.extend(reversed(children(current)))
+
+
+def _behind(symbol: Symbol) -> frozenset[Symbol]:
+    if isinstance(symbol, Definition):
+        return symbol.mentions
+    return for_all(symbol.parameters, TRUE).mentions if symbol.parameters else frozenset()
+
+
+def _sort(form: Form) -> ex.Sort:
+    match form:
+        case Number(_, whole):
+            return "integer" if whole else "real"
+        case Use(symbol, arguments):
+            sort = symbol.full_sort
+            for _ in arguments:
+                sort = cast(ex.Arrow, sort).result
+            return sort
+        case Apply(operation, arguments):
+            return _shared_sort(arguments) if OPERATORS[operation].keeps_integers else "real"
+        case Power(base, exponent):
+            return base.sort if exponent >= 0 else "real"
+        case If(_, then, otherwise):
+            return _shared_sort((then, otherwise))
+        case Reduce() | Expectation():
+            return "real"
+        case Lambda(binder, _, result):
+            return ex.Arrow(binder.variable.sort, result)
+        case Compare() | Not() | Logic() | ForAll() | Known() | Fixed() | Always():
+            return "truth"
+    assert_never(form)
+
+
+def _shared_sort(forms: Sequence[Form]) -> ex.Sort:
+    return forms[0].sort if all(each.sort == forms[0].sort for each in forms) else "real"
+
+
+def _is_random(form: Form) -> bool:
+    match form:
+        case Expectation(_, given):
+            return given is not None
+        case Known(_, after):
+            return after.random
+        case Always():
+            return False
+        case Use(symbol) if symbol.random:
+            return True
+        case Use(symbol) if any(end.random for each in symbol.parameters for end in each.bounds):
+            return True
+    return any(child.random for child in children(form))
+
+
+def _is_partial(form: Form) -> bool:
+    match form:
+        case Use(symbol):
+            return symbol.partial
+        case Apply(operation):
+            return OPERATORS[operation].domain is not None
+        case Power(_, exponent):
+            return exponent < 0
+        case Reduce(reduction):
+            return BIG_OPERATORS[reduction].empty is None
+    return isinstance(form, Expectation)

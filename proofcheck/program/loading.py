@@ -1,0 +1,310 @@
+"""Reads a document's items in order, and follows its imports. Every name is resolved here."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any, assert_never
+
+from proofcheck.program import forms as fm
+from proofcheck.program.claims import ResolvedClaim, claims_of
+from proofcheck.program.entries import Entry, Library, Program, open_statement
+from proofcheck.program.looks import looks_of
+from proofcheck.program.memory import deep_recursion, remembered
+from proofcheck.program.reading.algorithms import add_algorithm
+from proofcheck.program.reading.declarations import (
+    add_definition,
+    add_hypotheses,
+    add_let,
+    add_process,
+    distribution_statement,
+)
+from proofcheck.program.reading.resolving import resolve
+from proofcheck.program.scope import Scope
+from proofcheck.program.symbols import Algorithm, Definition, Quantity, Symbol
+from proofcheck.program.transforms import by_name, mentioned, shape_of
+from proofcheck.syntax import tree
+from proofcheck.syntax.claims import Claim, Setting
+from proofcheck.syntax.documents import SHIPPED, display_name, read_document, shipped_names
+from proofcheck.syntax.errors import NOWHERE, InputError, Position, did_you_mean
+
+# In order: each is proved with the automation that the earlier ones make possible.
+LIBRARY = ("arithmetic", "exponential", "sums", "products", "maximum", "outcomes", "expectation")
+DEEPEST_IMPORT = 50
+
+
+@cache
+def library_programs() -> tuple[Program, ...]:
+    programs: list[Program] = []
+    for name in LIBRARY:
+        document = read_document(SHIPPED / f"{name}.md")
+        programs.append(_Builder(document, tuple(programs), (), {}, in_library=True).build())
+    return tuple(programs)
+
+
+def load(document: tree.Document) -> Program:
+    """Raises `InputError` for an unknown name, a wrong sort, or a malformed algorithm or proof."""
+    with deep_recursion():
+        program = _load(document, (), {})
+        for entry in program.entries:
+            claims_of(entry)
+        looks_of(program)
+    return program
+
+
+def resolved(question: Claim | Setting | ResolvedClaim) -> ResolvedClaim | None:
+    """What the line claims, or for a setting its result. It is None if there is a hole in it."""
+    if isinstance(question, ResolvedClaim):
+        return question
+    setting = question.setting if isinstance(question, Claim) else question
+    entry = _loaded(setting).by_name[setting.result]
+    return claims_of(entry).get(
+        question.position if isinstance(question, Claim) else entry.position
+    )
+
+
+@remembered
+def _loaded(setting: Setting) -> Program:
+    return load(setting.document)
+
+
+def _load(document: tree.Document, importers: tuple[str, ...], done: dict[str, Program]) -> Program:
+    library = library_programs()
+    for place, program in enumerate(library):
+        if program.document == document:
+            return program
+        if (program.document.file, program.document.source) == (document.file, document.source):
+            # A library file whose tree was changed, as by an audit, must not rest on its old self.
+            return _Builder(document, library[:place], importers, done, in_library=True).build()
+    return _Builder(document, library, importers, done, in_library=False).build()
+
+
+def restated(entry: Entry, lemma: tree.Lemma) -> Entry:
+    """The entry with that result's declarations and statement, read in the entry's place."""
+    scope, premises = entry.outer, []
+    for item in lemma.context:
+        if isinstance(item, tree.Define):
+            scope = add_let(scope, item)
+        else:
+            scope, added = add_hypotheses(scope, item)
+            premises += added
+    opened = open_statement(scope, resolve(scope, lemma.statement, "truth"))
+    return replace(entry, source=lemma, scope=scope, opened=opened, premises=tuple(premises))
+
+
+class _Builder:
+    def __init__(
+        self,
+        document: tree.Document,
+        earlier: tuple[Program, ...],
+        importers: tuple[str, ...],
+        done: dict[str, Program],
+        in_library: bool,
+    ) -> None:
+        self.importers, self.done, self.in_library = importers, done, in_library
+        self.program = Program(document, dict(earlier[-1].vocabulary) if earlier else {})
+        self.scope = Scope(self.program)
+        self.foreign: dict[Definition | Quantity, None] = {}
+        for program in earlier:
+            self._take_definitions(program, NOWHERE)
+        self.library = Library({e.name: e for program in earlier for e in program.entries})
+        self.standing: tuple[Entry, ...] = ()
+        self.requires: tuple[Entry, ...] = ()
+        # Declarations whose obligations wait for the assumptions that follow them.
+        self.waiting: list[tuple[tree.Item, Symbol | Algorithm]] = []
+        self.distribution: Entry | None = None
+
+    def build(self) -> Program:
+        for item in self.program.document.items:
+            self._add(item)
+        self._state_waiting(None)
+        self.program.scope = self.scope
+        self.program.defined[:0] = self.foreign
+        return self.program
+
+    def _add(self, item: tree.Item) -> None:
+        match item:
+            case tree.Import(names):
+                for name in names:
+                    self._import(name, item.position)
+            case tree.Withhold(name):
+                self._withhold(name, item.position)
+            case tree.Given() | tree.Assume():
+                before = self.scope
+                self.scope, added = add_hypotheses(before, item)
+                if any(each.form.partial for _, each in added):
+                    name = f"{added[0][1].name or f'line_{item.position.line}'}_defined"
+                    self._require(
+                        self._entry(name, item, None), outer=before, premises=tuple(added)
+                    )
+            case tree.Process():
+                self.scope = add_process(self.scope, item)
+            case tree.Define():
+                self._define(item)
+            case tree.Algorithm():
+                self.scope = add_algorithm(self.scope, item)
+                assert self.scope.algorithm is not None
+                self.program.defined += self.scope.algorithm.quantities
+                self.waiting.append((item, self.scope.algorithm))
+            case tree.Lemma():
+                self._lemma(item)
+            case tree.Notation() | tree.Directive():
+                pass  # They say how the file is shown and run, once it has a meaning.
+            case _:
+                assert_never(item)
+
+    def _define(self, item: tree.Define) -> None:
+        self.scope = add_definition(self.scope, item)
+        symbol = self.scope.symbols[item.name]
+        if isinstance(symbol, Definition):
+            self.program.defined.append(symbol)
+            if self.in_library:
+                self.program.vocabulary[item.name] = symbol
+        if not isinstance(symbol, Definition) or (symbol.counter and symbol.body.partial):
+            self.waiting.append((item, symbol))
+
+    def _entry(self, name: str, item: tree.Item, step: str | None) -> Entry:
+        if name in self.program.by_name:
+            line = self.program.by_name[name].position.line
+            raise InputError(f"`{name}` is already declared, on line {line}.", item.position)
+        return Entry(
+            name=name,
+            kind=item.kind if isinstance(item, tree.Lemma) else "definition",
+            step=step,
+            position=item.position,
+            source=item,
+            program=self.program,
+            number=len(self.program.entries),
+            library=self.library,
+            standing=self.standing,
+            requires=self.requires,
+            outer=self.scope,
+            scope=self.scope,
+        )
+
+    def _list(self, entry: Entry) -> None:
+        self.program.entries.append(entry)
+        self.program.by_name[entry.name] = entry
+
+    def _require(self, usual: Entry, **changes: Any) -> Entry:
+        """An entry that every later result of the file depends on."""
+        self._list(entry := replace(usual, **changes))
+        self.requires = (*self.requires, entry)
+        if isinstance(entry.source, tree.Define):
+            self.program.recursions.append(entry)
+        return entry
+
+    def _state_waiting(self, step: str | None) -> None:
+        scope = self.scope
+        for item, declared in self.waiting:
+            if isinstance(declared, Algorithm) and (process := declared.process) and process.action:
+                self.distribution = self._require(
+                    self._entry(f"{declared.name}_distribution", item, step),
+                    opened=open_statement(scope, distribution_statement(process)),
+                    position=process.action.position,
+                    process=process,
+                )
+            entry = replace(self._entry(f"{declared.name}_defined", item, step), defines=declared)
+            if isinstance(declared, Definition) and declared.is_portable:
+                # Where it is imported, this file's hypotheses are not in force.
+                bare = replace(scope, hypotheses=(), process=None, settled=False)
+                self._require(entry, scope=bare, outer=bare, standing=())
+                continue
+            helpers = (self.distribution,) if self.distribution and not scope.settled else ()
+            settled = replace(scope, settled=bool(scope.process))
+            self._require(entry, scope=settled, standing=(*self.standing, *helpers))
+        self.waiting = []
+
+    def _lemma(self, lemma: tree.Lemma) -> None:
+        self._state_waiting(lemma.step)
+        if lemma.name in self.scope.own:
+            raise InputError(f"`{lemma.name}` is already declared.", lemma.position)
+        entry = restated(self._entry(lemma.name, lemma, lemma.step), lemma)
+        if self.distribution and not self.scope.settled and _speaks_of_the_draw(entry):
+            self.scope = replace(self.scope, settled=True)
+            self.standing = (*self.standing, self.distribution)
+            entry = restated(self._entry(lemma.name, lemma, lemma.step), lemma)
+        self._list(entry)
+        if lemma.standing:
+            self.standing = (*self.standing, entry)
+        if self.in_library:
+            self.library = Library({**self.library.entries, lemma.name: entry})
+
+    def _take_definitions(self, program: Program, position: Position) -> None:
+        self.foreign |= dict.fromkeys(program.defined)
+        for name in sorted(program.scope.own - self.scope.own):
+            symbol, hidden = program.scope.names.get(name), self.scope.names.get(name)
+            if isinstance(symbol, Definition) and symbol.is_portable:
+                if isinstance(hidden, Definition) and _spelling(hidden) != _spelling(symbol):
+                    self.scope.require_unused(name, position)
+                self.scope = self.scope.naming(name, symbol)
+                # Two files may write one constant in two ways. The way that is in sight counts.
+                self.foreign[symbol] = self.foreign.pop(symbol)
+
+    def _import(self, name: str, position: Position) -> None:
+        document = self.program.document
+        path = _find_import(document, name, position)
+        key, chain = display_name(path), (*self.importers, document.file)
+        if key in chain:
+            circle = " -> ".join(Path(each).stem for each in (*chain, key))
+            raise InputError(f"these files import each other in a circle: {circle}.", position)
+        if len(chain) > DEEPEST_IMPORT:
+            raise InputError(f"imports nest at most {DEEPEST_IMPORT} deep.", position)
+        if key not in self.done:
+            self.done[key] = _load(read_document(path), chain, self.done)
+        program = self.done[key]
+        if program not in library_programs():
+            self._take_definitions(program, position)
+            self.program.imported.update({**program.imported, **program.by_name})
+            recursions = [each for each in program.recursions if each not in self.requires]
+            self.program.recursions += recursions
+            self.requires = (*self.requires, *recursions)
+
+    def _withhold(self, name: str, position: Position) -> None:
+        names = list(self.library.entries)
+        if name not in names:
+            hint = did_you_mean(name, names)
+            raise InputError(f"the library has no result `{name}`.{hint}", position)
+        kept = names[: names.index(name)]
+        self.library = Library({each: self.library.entries[each] for each in kept})
+
+
+def _speaks_of_the_draw(entry: Entry) -> bool:
+    """Whether it mentions an expectation, or a line from the draw on that is not a state.
+
+    The results before the first such one hold on all outcomes, so they may help to show that the
+    draw is from a distribution.
+    """
+    forms = [each.form for _, each in entry.premises]
+    forms += [each for claim in claims_of(entry).values() for each in claim.premises]
+    forms += [claim.statement for claim in claims_of(entry).values()]
+    quantities = (each for each in mentioned(forms) if isinstance(each, Quantity))
+    is_drawn = any(each.after_draw and each.role != "state" for each in quantities)
+    return is_drawn or any(each.averages for each in forms)
+
+
+def _spelling(definition: Definition) -> set[Hashable]:
+    """Equal for the same definition in two files, if all that it leads to is the same too."""
+    parts = (each for each in (definition, *definition.mentions) if isinstance(each, Definition))
+    return {
+        (each.name, shape_of(fm.for_all(each.parameters, each.body), by_name)) for each in parts
+    }
+
+
+def _find_import(document: tree.Document, name: str, position: Position) -> Path:
+    """A file beside the importing one, or else a shipped proof."""
+    own = SHIPPED / document.file.removeprefix("lemmas/")
+    shipped = (
+        document.file.startswith("lemmas/")
+        and own.is_file()
+        and own.read_text(encoding="utf-8-sig") == document.source
+    )
+    beside = Path(document.file).with_name(f"{name[:200]}.md")
+    if not shipped and not document.file.startswith("<") and beside.is_file():
+        return beside
+    if name in shipped_names():
+        return SHIPPED / f"{name}.md"
+    hint = did_you_mean(name, shipped_names())
+    raise InputError(
+        f"there is no `{name}.md` beside this file, or among the shipped proofs.{hint}", position
+    )

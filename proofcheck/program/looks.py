@@ -1,0 +1,165 @@
+"""How each name of a file is shown, so that two things never look alike in any format.
+
+A name looks as its `notation` line says, or else as usual: η for eta, x₁ for x1. Where that could
+be taken for another name, an entry of a family, a number or a formula, a plainer look is used.
+"""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields
+
+from proofcheck.program.entries import Program
+from proofcheck.program.memory import remembered
+from proofcheck.syntax import expressions as ex
+from proofcheck.syntax import tree
+from proofcheck.syntax.errors import InputError, did_you_mean
+from proofcheck.syntax.latex import symbol, typewriter
+from proofcheck.syntax.latex_safety import GREEK, is_plain_maths
+from proofcheck.syntax.operators import BUILT_IN
+from proofcheck.syntax.printer import Printer, greek
+
+_ACCENTS = {"hat": "\u0302", "tilde": "\u0303", "bar": "\u0304"}
+_SYNONYMS = {"widehat": "hat", "widetilde": "tilde", "overline": "bar"}
+# Fonts that a reader does not tell from the usual one, and those that are told apart.
+_PLAIN_FONTS = ("mathrm", "mathit", "mathsf", "text", "textrm", "textit", "operatorname")
+_DECORATIONS = (
+    *(*_ACCENTS, *_SYNONYMS, "underline", "vec", "dot", "ddot", "check", "breve"),
+    *("mathbf", "mathbb", "mathcal", "mathfrak", "boldsymbol", "textbf"),
+)
+_LETTERS = "|".join(sorted({*GREEK, "ell", "partial", "nabla"}))
+_GROUP = r"\{(?:[^{}]|\{[^{}]*\})*\}"
+# One letter or word under any decorations, and then its scripts. A superscript is only a mark,
+# since anything else there reads as a power.
+_ONE_SYMBOL = re.compile(
+    rf"(?P<base>(?:\\(?:{'|'.join((*_DECORATIONS, *_PLAIN_FONTS))})\b\s*|\{{)*"
+    rf"(?:\\(?:{_LETTERS})(?![A-Za-z])|[^\W\d_]+)\s*\}}*)"
+    rf"(?:'|_(?P<below>{_GROUP}|\\[A-Za-z]+|\w)"
+    rf"|\^(?P<open>\{{)?(?:[*+-]|\\(?:star|ast|prime|dagger|circ|max|min)|\(\w+\)"
+    rf"|\\(?:mathrm|text)\{{[A-Za-z]{{2,}}\}})(?(open)\}}))*"
+)
+_TWINS = str.maketrans(
+    "ΑΒΕΖΗΙΚΜΝΟΡΤΥΧοАВЕКМНОРСТХаеорсухіјѕ", "ABEZHIKMNOPTYXoABEKMHOPCTXaeopcyxijs"
+)
+_RESERVED = {*BUILT_IN, "ln", r"\mathbbE", r"\mathbbP", r"\mathbbR", r"\mathbbZ"}
+
+
+@dataclass(frozen=True)
+class Looks:
+    """Each name in a terminal and in LaTeX. `unused` are `notation` lines that would mislead."""
+
+    text: Mapping[str, str]
+    latex: Mapping[str, str]
+    unused: tuple[tree.Notation, ...]
+
+    @property
+    def printer(self) -> Printer:
+        return Printer(textbook=True, notation=self.text)
+
+
+@remembered
+def looks_of(program: Program) -> Looks:
+    names, families = _names(program)
+    notations = {e.name: e for e in program.document.items if isinstance(e, tree.Notation)}
+    for name, notation in notations.items():
+        if name not in names and name not in BUILT_IN:
+            hint = did_you_mean(name, names)
+            raise InputError(f"unknown name `{name}`.{hint}", notation.position)
+    wishes = {name: _wish(each.latex) for name, each in notations.items() if name in names}
+    granted = {name: wish for name, wish in wishes.items() if wish}
+    # Of two that clash, a notation gives way first, and then a name that is not shown as it is.
+    literal: set[str] = set()
+    while True:
+        latex = {name: granted.get(name) or symbol(name) for name in names}
+        latex |= {name: typewriter(name) for name in literal}
+        clashes = _clashes(latex, families)
+        if yielding := [name for name in granted if name in clashes]:
+            del granted[yielding[-1]]
+        elif changed := {name for name in clashes - literal if _outline(latex[name]) != name}:
+            literal |= changed
+        else:
+            break
+    unused = tuple(each for name, each in notations.items() if name not in granted)
+    return Looks(_texts(names, granted), latex, unused)
+
+
+def _names(program: Program) -> tuple[list[str], set[str]]:
+    """Every name that can be shown with the file's results, and those that take indices."""
+    names, families = dict[str, None](), set[str]()
+    for item in program.document.items:
+        for part in _parts(item):
+            is_reason = isinstance(part, tree.Reason | tree.Lemma | tree.Have | tree.Assume)
+            if not is_reason and not isinstance(part, tree.Notation | tree.Algorithm):
+                name = getattr(part, "name", None)
+                names |= {name: None} if name and name not in BUILT_IN else {}
+                if name and (isinstance(part, ex.Index) or getattr(part, "indices", None)):
+                    families.add(name)
+    for name, known in program.scope.symbols.items():
+        if name not in program.vocabulary:
+            names[name] = None
+            families |= {name} if known.indexed else set()
+    return list(names), families
+
+
+def _parts(node: object) -> Iterator[object]:
+    if isinstance(node, ex.Node):
+        yield node
+        node = tuple(getattr(node, each.name) for each in fields(node) if each.compare)
+    for part in node if isinstance(node, tuple) else ():
+        yield from _parts(part)
+
+
+def _wish(latex: str) -> str | None:
+    """The author's LaTeX, if it is safe and is one symbol. A bare word is set as a name is."""
+    if not (is_plain_maths(latex) and _ONE_SYMBOL.fullmatch(latex)):
+        return None
+    word = re.match(r"[A-Za-z]{2,}", latex)
+    wish = symbol(word[0]) + latex[word.end() :] if word else latex
+    return None if _outline(wish).partition("_")[0] in _RESERVED - {"E"} else wish
+
+
+def _outline(latex: str) -> str:
+    """Equal for two looks that a reader would not tell apart."""
+
+    def command(found: re.Match[str]) -> str:
+        name = _SYNONYMS.get(found[1], found[1])
+        return "" if name in _PLAIN_FONTS else greek(name) if name in GREEK else f"\\{name}"
+
+    bare = re.sub(r"\\([A-Za-z]+)", command, latex.replace(r"\_", "‗").replace(r"^\prime", "'"))
+    return re.sub(r"[\s{}]|\\[,;:! ]", "", bare).replace(r"^\prime", "'").translate(_TWINS)
+
+
+def _clashes(latex: Mapping[str, str], families: set[str]) -> set[str]:
+    outlines = {name: _outline(look) for name, look in latex.items()}
+    counts = Counter(outlines.values())
+    stems = {outlines[name] for name in families if name in outlines}
+    return {
+        name
+        for name, outline in outlines.items()
+        if counts[outline] > 1 or ("_" in outline and outline.partition("_")[0] in stems)
+    }
+
+
+def _texts(names: Sequence[str], granted: Mapping[str, str]) -> dict[str, str]:
+    """In a terminal, a name that would look like another is spelled as it is typed, in ASCII."""
+    texts = {name: _as_text(granted.get(name, "")) or greek(name) for name in names}
+    plain = {name: name.encode("ascii", "backslashreplace").decode() for name in names}
+    while True:
+        counts = Counter(text.translate(_TWINS) for text in (*texts.values(), *BUILT_IN))
+        clashes = [name for name in names if counts[texts[name].translate(_TWINS)] > 1]
+        if all(texts[name] == plain[name] for name in clashes):
+            return texts
+        texts |= {name: plain[name] for name in clashes}
+
+
+def _as_text(latex: str) -> str | None:
+    accented = re.fullmatch(r"\\(\w+)(?:\s+|\s*\{)\\?(\w+)\}?", latex)
+    if accented and (accent := _ACCENTS.get(_SYNONYMS.get(accented[1], accented[1]))):
+        return unicodedata.normalize("NFC", _letter(accented[2]) + accent)
+    plain = re.fullmatch(r"\\?([\w']+)|\\mathit\{(\w+)\}", latex)
+    return _letter(plain[1] or plain[2]) if plain else None
+
+
+def _letter(name: str) -> str:
+    return "ℓ" if name == "ell" else greek(name)

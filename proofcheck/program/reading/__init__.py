@@ -1,0 +1,1 @@
+"""Reads each kind of line, and binds each name in it to its declaration."""

@@ -1,0 +1,160 @@
+"""Reads an `algorithm` block, and checks that each line uses only what exists by then."""
+
+from dataclasses import replace
+from fractions import Fraction
+
+from proofcheck.program import forms as fm
+from proofcheck.program.reading.declarations import require_plain_sizes
+from proofcheck.program.reading.resolving import resolve, resolve_binders
+from proofcheck.program.scope import Scope
+from proofcheck.program.symbols import Algorithm, Binder, Process, Quantity
+from proofcheck.syntax import expressions as ex
+from proofcheck.syntax import tree
+from proofcheck.syntax.errors import InputError
+
+MOST_INDICES = 2
+
+
+def add_algorithm(scope: Scope, source: tree.Algorithm) -> Scope:
+    if scope.algorithm or scope.process:
+        raise InputError("a file may have only one algorithm.", source.position)
+    reader = _LineReader(scope.declaring(source.name, source.position), source)
+    for line in source.lines:
+        reader.read(line)
+    return reader.finished()
+
+
+def _ranges(scope: Scope, source: tree.Algorithm) -> tuple[Binder, ...]:
+    rounds = source.binders[0]
+    if rounds.low != ex.Number(Fraction(1)):
+        raise InputError(f"rounds count from 1: `for {rounds.name} in 1..n`.", rounds.position)
+    indices = {binder.name for binder in source.binders}
+    for binder in source.binders:
+        if binder.low is None or binder.name in scope.own:
+            message = f"`{binder.name}` must be a new name with a range, such as 1..k."
+            raise InputError(message, binder.position)
+        for end in ex.bounds(binder):
+            if ex.free_names(end) & indices:
+                raise InputError("a size must be a plain expression in the givens.", end.position)
+    _, ranges = resolve_binders(scope, source.binders)
+    require_plain_sizes(ranges)
+    return ranges
+
+
+class _LineReader:
+    def __init__(self, scope: Scope, source: tree.Algorithm) -> None:
+        self.scope = scope
+        self.algorithm = Algorithm(source, _ranges(scope, source), scope.givens)
+        self.ranges = {each.variable.label: each for each in self.algorithm.ranges}
+        self.quantities: dict[str, Quantity] = {}
+        self.draw = next((line for line in source.lines if isinstance(line, tree.Draw)), None)
+
+    def read(self, line: tree.Adversary | tree.Assign | tree.Draw) -> None:
+        quantity = self.quantities.get(line.name)
+        is_update = isinstance(line, tree.Assign) and not line.initial
+        if not (is_update and quantity and quantity.role == "state"):
+            quantity = self._declared(line)
+        elif quantity.body or self._indices(line) != quantity.indices:
+            message = f"`{line.name}` needs one update, with the indices of its initial value."
+            raise InputError(message, line.position)
+        if isinstance(line, tree.Draw):
+            self.algorithm.process = Process(self._distribution(line), quantity)
+        if isinstance(line, tree.Assign) and line.initial:
+            quantity.initial, quantity.start = self._body(line, quantity), line.position
+        else:
+            quantity.body = self._body(line, quantity) if isinstance(line, tree.Assign) else None
+            quantity.position = line.position
+            quantity.after_draw = self.algorithm.process is not None
+            self.algorithm.steps.append(quantity)
+        self.quantities[line.name] = quantity
+        self.scope = self.scope.naming(line.name, quantity)
+
+    def _indices(self, line: tree.Adversary | tree.Assign | tree.Draw) -> tuple[Binder, ...]:
+        return () if isinstance(line, tree.Draw) else tuple(self.ranges[e] for e in line.indices)
+
+    def _declared(self, line: tree.Adversary | tree.Assign | tree.Draw) -> Quantity:
+        name, position, rounds = line.name, line.position, self.algorithm.round
+        if name in self.ranges:
+            raise InputError(f"`{name}` is already an index.", position)
+        if name in self.scope.program.vocabulary:
+            raise InputError(f"`{name}` belongs to the library; choose another name.", position)
+        self.scope = self.scope.declaring(name, position)
+        if len(self._indices(line)) > MOST_INDICES:
+            message = f"a quantity may have {MOST_INDICES} indices besides the round."
+            raise InputError(message, position)
+        quantity = Quantity(
+            name,
+            "real",
+            (rounds, *self._indices(line)),
+            random=self.draw is not None,
+            algorithm=self.algorithm,
+            role="computed",
+        )
+        match line:
+            case tree.Adversary() if self.algorithm.process:
+                message = "an adversary cannot see this round's action: put it before the draw."
+                raise InputError(message, position)
+            case tree.Adversary():
+                quantity.role = "adversary"
+            case tree.Draw():
+                quantity.role, quantity.sort = "draw", "integer"
+            case tree.Assign(initial=True):
+                from_zero = Binder(rounds.variable, (fm.ZERO, rounds.bounds[1]))
+                quantity.role, quantity.parameters = "state", (from_zero, *quantity.indices)
+        self.algorithm.quantities.append(quantity)
+        return quantity
+
+    def _distribution(self, line: tree.Draw) -> Quantity:
+        source = self.quantities.get(line.distribution)
+        if self.algorithm.process:
+            raise InputError("an algorithm draws at most once in a round.", line.position)
+        if source is None or source.role == "state" or len(source.indices) != 1:
+            message = f"`{line.distribution}` must be computed above, with a round and one index."
+            raise InputError(message, line.position)
+        if source.indices[0].bounds[0] != fm.ONE:
+            raise InputError("actions count from 1, as in `i in 1..k`.", line.position)
+        return source
+
+    def _body(self, line: tree.Assign, own: Quantity) -> fm.Form:
+        later = {each.name for each in self.algorithm.source.lines} & ex.free_names(line.body)
+        later -= set() if line.initial else self.quantities.keys()
+        for part in ex.walk(line.body):
+            if isinstance(part, ex.Name | ex.Index | ex.Call) and part.name in later:
+                why = "has no value yet: the lines of a round run from the top down."
+                raise InputError(f"`{part.name}` {why}", part.position)
+        scope = replace(self.scope, taken=self.scope.taken | {self.algorithm.round.variable.name})
+        for binder in own.indices if line.initial else own.parameters:
+            scope = scope.naming(binder.variable.label, binder.variable)
+        body = resolve(scope, line.body, "real")
+        for use in fm.walk(body):
+            if isinstance(use, fm.Use | fm.Fixed) and isinstance(use.symbol, Quantity):
+                self._require_in_time(use, use.symbol)
+        if any(each.random and not isinstance(each, Quantity) for each in body.mentions):
+            raise InputError("an algorithm's only randomness is its draw.", line.position)
+        return body
+
+    def _require_in_time(self, use: fm.Form, quantity: Quantity) -> None:
+        now = fm.Use(self.algorithm.round.variable)
+        when = use.arguments[0] if isinstance(use, fm.Use) else None
+        is_state = quantity.role == "state"
+        if when == now and quantity in self.algorithm.steps:
+            return
+        if not (is_state and when == fm.apply("-", now, fm.ONE)):
+            raise InputError(
+                f"here `{quantity.name}` can be read only at round {now.symbol.name}"
+                f"{'-1' if is_state else ''}. To keep a value for a later round, give it an "
+                "initial value and an update.",
+                use.position,
+            )
+
+    def finished(self) -> Scope:
+        algorithm = self.algorithm
+        self.scope.program.require_library("expect", algorithm.source.position)
+        for state in algorithm.with_role("state"):
+            if state.body is None:
+                raise InputError(f"`{state.name}` is never updated.", state.start)
+        givens = (*self.scope.givens, *algorithm.with_role("adversary"))
+        scope = replace(self.scope, givens=givens, algorithm=algorithm)
+        if self.draw and algorithm.process:
+            return scope.drawing(algorithm.process, self.draw.position)
+        return scope

@@ -1,0 +1,187 @@
+"""The meaning of `given`, `assume`, `process`, `define` and `let`."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+
+from proofcheck.program import forms as fm
+from proofcheck.program.reading.resolving import OpenHole, abbreviation, resolve, resolve_binders
+from proofcheck.program.scope import Abbreviation, Hypothesis, Scope, require_ordinary
+from proofcheck.program.symbols import Binder, Definition, Process, Variable
+from proofcheck.syntax import expressions as ex
+from proofcheck.syntax import tree
+from proofcheck.syntax.errors import InputError
+
+
+def declare(scope: Scope, declared: tree.Variable, is_open: bool = False) -> Scope:
+    name, position = declared.name, declared.position
+    scope = scope.declaring(name, position)
+    # The variable is named first, so that no parameter can take its name.
+    named, variable = scope.bind(name, declared.sort, position)
+    _, parameters = resolve_binders(replace(scope, taken=named.taken), declared.indices)
+    given = replace(variable, parameters=parameters, random=declared.random, is_open=is_open)
+    return replace(scope.naming(name, given), givens=(*scope.givens, given))
+
+
+def add_hypotheses(
+    scope: Scope, item: tree.Given | tree.Assume
+) -> tuple[Scope, list[tuple[Scope, Hypothesis]]]:
+    """The scope after the item, and each hypothesis with the scope in which it must be defined."""
+    name = item.name if isinstance(item, tree.Assume) else None
+    if name:
+        scope = scope.declaring(name, item.position)
+    lets = {label: each for label, each in scope.names.items() if isinstance(each, Abbreviation)}
+    for variable in item.variables if isinstance(item, tree.Given) else ():
+        # What a `let` stands for is shown by its names, so none of those may be hidden.
+        texts = (ex.Lambda(each.body, each.parameters) for each in lets.values())
+        if variable.name in set(lets).union(*map(ex.free_names, texts)):
+            raise InputError(f"`{variable.name}` is already declared.", variable.position)
+        scope = declare(scope, variable)
+    added = []
+    for statement in item.conditions if isinstance(item, tree.Given) else (item.statement,):
+        form = resolve(scope, statement, "truth")
+        if form.random:
+            # A law about any process asks no more than a result about an algorithm can supply.
+            form = fm.Always(form, None if scope.algorithm else scope.process)
+        added.append((scope, Hypothesis(form, "assumed", name)))
+        scope = scope.assuming(added[-1][1])
+    return scope, added
+
+
+def add_process(scope: Scope, item: tree.Process) -> Scope:
+    if scope.algorithm:
+        raise InputError("a file has an algorithm or a process, not both.", item.position)
+    if scope.process or [binder.low for binder in item.binders] != [ex.Number(Fraction(1))] * 2:
+        message = "a file may have one process, written `process P for t in 1..n, i in 1..k`."
+        raise InputError(message, item.position)
+    scope.program.require_library("is_process", item.position)
+    declared = tree.Variable(item.name, "real", item.binders, True, position=item.position)
+    scope = declare(scope, declared)
+    process = Process(scope.givens[-1])
+    require_plain_sizes(process.distribution.parameters)
+    hypothesis = Hypothesis(distribution_statement(process), "process", process=process)
+    return replace(scope.drawing(process, item.position).assuming(hypothesis), settled=True)
+
+
+def require_plain_sizes(binders: Sequence[Binder]) -> None:
+    indices = {each.variable for each in binders}
+    for end in (end for each in binders for end in each.bounds):
+        if end.partial or end.random or end.free & indices:
+            raise InputError("a size must be a plain expression in the givens.", end.position)
+
+
+def distribution_statement(process: Process) -> fm.Form:
+    each_round = fm.ForAll(process.distribution.parameters[0], round_distribution(process))
+    return fm.Always(each_round, None)
+
+
+def round_distribution(process: Process) -> fm.Form:
+    """That a round's chances are a distribution, and one that the past determines.
+
+    An algorithm's lines cannot see the future, so of an algorithm the second goes without saying.
+    """
+    rounds, actions = process.distribution.parameters
+    chance = fm.entry_of(process.distribution)
+    each: fm.Form = fm.Compare(chance, ">=", fm.ZERO)
+    if process.action is None:
+        before = fm.apply("-", fm.Use(rounds.variable), fm.ONE)
+        each = fm.Logic("and", each, fm.Known(chance, before, process))
+    total = fm.Compare(fm.Reduce("sum", actions, chance), "=", fm.ONE)
+    return fm.Logic("and", fm.ForAll(actions, each), total)
+
+
+def add_let(scope: Scope, let: tree.Define) -> Scope:
+    """A `let` is only an abbreviation. It is checked here, and written out wherever it is used."""
+    require_ordinary(let.name, let.position)
+    if let.name in scope.own or isinstance(scope.names.get(let.name), Abbreviation):
+        raise InputError(f"`{let.name}` is already declared.", let.position)
+    if any(binder.low is not None for binder in let.parameters):
+        raise InputError("a `let` has no ranges: it is written out where it is used.", let.position)
+    scope = scope.naming(let.name, abbreviation(let.parameters, let.body, scope))
+    with suppress(OpenHole):
+        resolve(scope, ex.Name(let.name, position=let.body.position))
+    return scope
+
+
+def add_definition(scope: Scope, item: tree.Define) -> Scope:
+    if isinstance(item.body, ex.Hole):
+        return _add_unknown(scope, item)
+    scope = scope.declaring(item.name, item.position)
+    inner, parameters = resolve_binders(scope, item.parameters)
+    blank = Definition(
+        item.name,
+        "integer",
+        parameters,
+        position=item.position,
+        source=item,
+        body=fm.ZERO,
+        givens=scope.givens,
+    )
+    if item.name in ex.free_names(item.body) - {binder.name for binder in item.parameters}:
+        definition = _recursion(inner, blank)
+    else:
+        body = resolve(inner, item.body)
+        definition = replace(blank, sort=body.sort, body=body, random=body.random)
+    whole = fm.for_all(parameters, definition.body)
+    definition.mentions, definition.averages = whole.mentions - {definition}, whole.averages
+    return scope.naming(item.name, definition)
+
+
+def _add_unknown(scope: Scope, item: tree.Define) -> Scope:
+    """`define best = ?`: until it is filled in, the name is a given of which nothing is known."""
+    sort: ex.Sort = "real"
+    for parameter in reversed(item.parameters if not item.indexed else ()):
+        sort = ex.Arrow(parameter.sort, sort)
+    indices = item.parameters if item.indexed else ()
+    return declare(scope, tree.Variable(item.name, sort, indices, position=item.position), True)
+
+
+def _recursion(scope: Scope, blank: Definition) -> Definition:
+    """Its sort and its randomness are the least that its own step is consistent with."""
+    base, counter = _recursive_form(scope, blank)
+    guess = replace(blank, sort=base.sort, counter=counter, random=base.random)
+    while True:
+        guess.body = body = resolve(scope.naming(guess.name, guess), blank.source.body)
+        whole = fm.for_all(guess.parameters, body)
+        better = replace(guess, sort=body.sort, random=body.random, averages=whole.averages)
+        better.mentions = whole.mentions - {guess}
+        if all(getattr(better, each) == getattr(guess, each) for each in _INFERRED):
+            _require_descent(guess)
+            return guess
+        guess = better
+
+
+_INFERRED = ("sort", "random", "averages", "mentions")
+
+
+def _recursive_form(scope: Scope, definition: Definition) -> tuple[fm.Form, Variable]:
+    name, variables = definition.name, [each.variable for each in definition.parameters]
+    counters = {each.label: each for each in variables if each.sort == "integer"}
+    match definition.source.body:
+        case ex.Conditional(base, ex.Compare((ex.Name(count), ex.Number(0)), ("<=",))) if (
+            count in counters and name not in ex.free_names(base)
+        ):
+            return resolve(scope, base), counters[count]
+    raise InputError(
+        f"`{name}` is defined in terms of itself, and might never end. A recursion is "
+        f"written `base if m <= 0 else step`, where the step uses `{name}` at m-1.",
+        definition.position,
+    )
+
+
+def _require_descent(definition: Definition) -> None:
+    assert definition.counter is not None
+    place = [each.variable for each in definition.parameters].index(definition.counter)
+    earlier = fm.apply("-", fm.Use(definition.counter), fm.ONE)
+    for part in fm.walk(definition.body):
+        if isinstance(part, fm.Use) and part.symbol is definition:
+            descends = part.arguments[place : place + 1] == (earlier,)
+        else:
+            descends = not (isinstance(part, fm.Expectation | fm.Known) and definition in part.free)
+        if not descends:
+            raise InputError(
+                f"this recursion might never end: `{definition.name}` may be used only at "
+                f"{definition.counter.label}-1, and not inside an expectation.",
+                part.position,
+            )

@@ -1,0 +1,213 @@
+"""What the reasons after `by` refer to."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+from proofcheck.program import forms as fm
+from proofcheck.program.entries import Entry
+from proofcheck.program.reading.resolving import resolve
+from proofcheck.program.scope import Hypothesis, Scope
+from proofcheck.program.symbols import OUTCOME_VARIABLE, Definition, Quantity, Variable
+from proofcheck.syntax import expressions as ex
+from proofcheck.syntax import tree
+from proofcheck.syntax.errors import InputError, Position, did_you_mean
+
+# Words that change what the automation does.
+METHODS = ("definition", "draw", "tower", "known", "logs", "derivative", "induction", "auto")
+# Words for the reader: each names something that the automation does anyway.
+DESCRIPTIONS = (
+    *("algebra", "arithmetic", "assumption", "cases", "dividing", "expectations"),
+    *("exponentiating", "linearity", "monotonicity", "multiplying", "summing"),
+)
+# The kernel's axioms, in the proof language. Each may be cited as `axiom_NAME`.
+AXIOM_TEXTS = {
+    "exp_add": "exp(x + y) = exp(x)*exp(y)",
+    "exp_tangent": "1 + x <= exp(x)",
+    "exp_log": "x > 0 -> exp(log(x)) = x",
+    "sqrt_square": "x >= 0 -> sqrt(x) >= 0 and sqrt(x)^2 = x",
+    "inverse": "x != 0 -> x*(1/x) = 1",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Citation:
+    """A result, with the values that the author gave to its variables.
+
+    `free` are variables in those values that the instance holds for all of.
+    """
+
+    entry: Entry
+    values: Mapping[Variable, fm.Form] = field(default_factory=dict)
+    free: tuple[Variable, ...] = ()
+
+
+@dataclass(frozen=True)
+class Derivative:
+    """What the author said of `by derivative`: the variable and the starting point, or neither."""
+
+    variable: Variable | None
+    start: fm.Form | None
+
+
+@dataclass(frozen=True)
+class Reasons:
+    """`facts` are named hypotheses and `have`s."""
+
+    results: tuple[Citation, ...] = ()
+    facts: tuple[Hypothesis, ...] = ()
+    axioms: tuple[str, ...] = ()
+    definitions: tuple[Definition | Quantity, ...] = ()
+    methods: frozenset[str] = frozenset()
+    derivatives: tuple[Derivative, ...] = ()
+
+    def __or__(self, other: "Reasons") -> "Reasons":
+        return Reasons(
+            self.results + other.results,
+            self.facts + other.facts,
+            self.axioms + other.axioms,
+            self.definitions + other.definitions,
+            self.methods | other.methods,
+            self.derivatives + other.derivatives,
+        )
+
+
+def named_facts(hypotheses: Iterable[Hypothesis]) -> Reasons:
+    return Reasons(facts=tuple(each for each in hypotheses if each.name))
+
+
+def visible(entry: Entry) -> dict[str, Entry]:
+    """The results that the entry's proof may cite."""
+    earlier = entry.program.entries[: entry.number]
+    found = {**entry.library.entries, **entry.program.imported, **{e.name: e for e in earlier}}
+    return {name: each for name, each in found.items() if each.kind != "definition"}
+
+
+def _find(entry: Entry, name: str) -> Entry | None:
+    own = entry.program.by_name.get(name)
+    found = entry.program.imported.get(name) or entry.library.entries.get(name)
+    found = own if own and own.number < entry.number else found
+    return found if found and found.kind != "definition" else None
+
+
+def resolve_reasons(
+    entry: Entry, scope: Scope, text: ex.Expr, reasons: Iterable[tree.Reason]
+) -> Reasons:
+    """The reasons of a line of the entry's proof, which says `text`."""
+    resolved = Reasons()
+    for reason in reasons:
+        resolved |= _reason(entry, scope, text, reason)
+    return resolved
+
+
+def _reason(entry: Entry, scope: Scope, text: ex.Expr, reason: tree.Reason) -> Reasons:
+    name, meaning = reason.name, scope.names.get(reason.name)
+    named = [each for each in scope.hypotheses if each.name == name]
+    if not named and name not in scope.own and (result := _find(entry, name)):
+        citation = _instance(scope, text, reason, result)
+        return Reasons(results=(*_by_same_names(entry, scope, citation), citation))
+    if reason.instance:
+        message = f"`{name}` is not an earlier result, so it takes no values."
+        raise InputError(message, reason.position)
+    if named:
+        return Reasons(facts=(named[-1],))
+    if name == "derivative":
+        return Reasons(derivatives=(_derivative(scope, reason),))
+    meaning = meaning or scope.program.vocabulary.get(name)
+    if isinstance(meaning, Definition | Quantity):
+        is_draw = isinstance(meaning, Quantity) and meaning.role == "draw"
+        return Reasons(definitions=() if is_draw else (meaning,))
+    if name in METHODS or name == "?":
+        return Reasons(methods=frozenset([name]))
+    if meaning or name in DESCRIPTIONS:
+        return Reasons()
+    if name.startswith("axiom_") and name.removeprefix("axiom_") in AXIOM_TEXTS:
+        return Reasons(axioms=(name.removeprefix("axiom_"),))
+    if scope.algorithm and name == scope.algorithm.name:
+        return Reasons(methods=frozenset(["definition"]))
+    earlier = entry.program.entries[: entry.number]
+    if in_step := [each for each in earlier if each.step == name and each.kind != "definition"]:
+        return Reasons(results=tuple(map(Citation, in_step)))
+    raise InputError(_unknown(entry, scope, name), reason.position)
+
+
+def _unknown(entry: Entry, scope: Scope, name: str) -> str:
+    if name == entry.name:
+        return f"`{name}` cannot be cited in its own proof: that would be circular."
+    for later in entry.program.document.lemmas:
+        if later.name == name:
+            line = later.position.line
+            return f"`{name}` comes later, on line {line}: citing it here could be circular."
+    if name in entry.program.by_name:
+        return f"`{name}` is used wherever it is needed, and cannot be cited."
+    if name[0].isdigit():
+        return f"there is no earlier result in step {name}."
+    if name == "hypothesis":
+        return "there is no `hypothesis` here: start the proof with `induction on t`."
+    local = [each.name for each in scope.hypotheses if each.name]
+    known = [*local, *visible(entry), *scope.own, *METHODS, *DESCRIPTIONS]
+    return f"unknown name `{name}`.{did_you_mean(name, known)}"
+
+
+def variable_named(scope: Scope, name: str, sort: str, position: Position) -> Variable:
+    form = resolve(scope, ex.Name(name, position=position))
+    symbol = form.symbol if isinstance(form, fm.Use) else None
+    if not isinstance(symbol, Variable) or symbol.full_sort != sort or symbol.random:
+        kind = "an integer" if sort == "integer" else "a real"
+        raise InputError(f"`{name}` is not {kind} variable.", position)
+    return symbol
+
+
+def _derivative(scope: Scope, reason: tree.Reason) -> Derivative:
+    name = reason.variable
+    variable = variable_named(scope, name, "real", reason.position) if name else None
+    return Derivative(variable, resolve(scope, reason.start, "real") if reason.start else None)
+
+
+def _instance(scope: Scope, text: ex.Expr, reason: tree.Reason, result: Entry) -> Citation:
+    assert result.opened is not None
+    free = []
+    # A value may mention an index that the line sums over.
+    for part in ex.walk(text) if reason.instance else ():
+        for binder in part.binders if isinstance(part, ex.Big) else ():
+            if binder.name not in scope.names:
+                scope, index = scope.bind(binder.name, "integer", binder.position)
+                free.append(index)
+    theirs = result.opened.scope.names
+    values = {}
+    for binding in reason.instance:
+        variable = theirs.get(binding.name)
+        if not isinstance(variable, Variable):
+            hint = did_you_mean(
+                binding.name, (n for n in theirs if isinstance(theirs[n], Variable))
+            )
+            message = f"`{result.name}` has no variable `{binding.name}`.{hint}"
+            raise InputError(message, binding.position)
+        values[variable] = _value(scope, binding, variable.full_sort)
+    return Citation(result, values, (*free, OUTCOME_VARIABLE))
+
+
+def _value(scope: Scope, binding: tree.Define, sort: ex.Sort) -> fm.Form:
+    whole = scope.symbols.get(binding.body.name) if isinstance(binding.body, ex.Name) else None
+    if whole and not binding.parameters and whole.full_sort == sort:
+        return fm.Use(whole)
+    binders, rest = [], sort
+    for binder in binding.parameters:
+        if not isinstance(rest, ex.Arrow):
+            raise InputError(f"`{binding.name}` has fewer indices than this.", binder.position)
+        binders.append(replace(binder, sort=rest.argument))
+        rest = rest.result
+    function = ex.Lambda(binding.body, tuple(binders), position=binding.position)
+    return resolve(scope, function if binders else binding.body, sort)
+
+
+def _by_same_names(entry: Entry, scope: Scope, citation: Citation) -> tuple[Citation, ...]:
+    """A result of another proof file is taken at the names here, if they settle all its givens."""
+    result, values, ours = citation.entry, dict(citation.values), scope.symbols
+    if result.program is entry.program or result.name not in entry.program.imported:
+        return ()
+    for given in result.scope.givens:
+        same = ours.get(given.name)
+        if isinstance(given, Variable) and same and same.full_sort == given.full_sort:
+            values.setdefault(given, fm.Use(same))
+    is_settled = all(given in values for given in result.scope.givens)
+    return (replace(citation, values=values),) if is_settled else ()

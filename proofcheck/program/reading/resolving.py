@@ -1,0 +1,305 @@
+"""Reads an expression in a scope: binds its names, checks its sorts, and lowers it to a form."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+from proofcheck.program import forms as fm
+from proofcheck.program.scope import Abbreviation, Scope
+from proofcheck.program.symbols import Binder, Process, Quantity, Symbol
+from proofcheck.program.writing import spelled_out, text_of
+from proofcheck.syntax import expressions as ex
+from proofcheck.syntax import limits
+from proofcheck.syntax.builder import check_size
+from proofcheck.syntax.errors import InputError, Position
+from proofcheck.syntax.operators import BUILT_IN, FUNCTIONS, INFIX, OPERATORS, REDUCTIONS
+from proofcheck.syntax.printer import show, show_sort
+
+_KINDS: dict[ex.Sort, str] = {
+    "integer": "an integer",
+    "real": "a real number",
+    "truth": "a statement",
+}
+_NUMBERS = ("integer", "real")
+
+
+class OpenHole(InputError):
+    """The text has a `?`, which only a line of a proof may have."""
+
+
+def resolve(
+    scope: Scope, expr: ex.Expr, expected: ex.Sort | None = None, *, lenient: bool = False
+) -> fm.Form:
+    """With `lenient`, an expectation where nothing is drawn is the value itself, not an error."""
+    resolver = _Resolver(expr.position, lenient)
+    form = resolver.read(scope, expr, expected)
+    if form.size > 2 * limits.EXPRESSION_NODES:
+        raise resolver.too_large()
+    if resolver.has_expanded:
+        check_size(replace(spelled_out(form), position=expr.position))
+    return form
+
+
+def resolve_binders(scope: Scope, binders: Iterable[ex.Binder]) -> tuple[Scope, tuple[Binder, ...]]:
+    """The scope inside the binders, and the binders. A range may use the variables before it."""
+    resolved = []
+    for binder in binders:
+        bounds = tuple(resolve(scope, end, "integer") for end in ex.bounds(binder))
+        scope, variable = scope.bind(binder.name, binder.sort, binder.position)
+        resolved.append(Binder(variable, bounds))
+    return scope, tuple(resolved)
+
+
+def resolve_sides(scope: Scope, compare: ex.Compare, left: fm.Form | None) -> fm.Compare:
+    """A link of a chain, whose `left` side may have been read already as the last one's right."""
+    (first, second), (relation,) = compare.operands, compare.operators
+    left = left or resolve(scope, first)
+    right = resolve(scope, second, _other_side(left))
+    _require_comparable(left, relation, right)
+    return fm.Compare(left, relation, right, source=compare, position=compare.position)
+
+
+def _described(sort: ex.Sort) -> str:
+    return _KINDS.get(sort) or f"a function {show_sort(sort)}"
+
+
+def _number(form: fm.Form) -> fm.Form:
+    if form.sort in _NUMBERS:
+        return form
+    hint = " Square brackets make it 1 or 0." if form.sort == "truth" else ""
+    message = f"`{text_of(form)}` is {_described(form.sort)}, but a number is needed here.{hint}"
+    raise InputError(message, form.position)
+
+
+def _other_side(form: fm.Form) -> ex.Sort | None:
+    """What is expected beside the form. Beside a number, any number will do."""
+    return None if form.sort in _NUMBERS else form.sort
+
+
+def _require_comparable(left: fm.Form, relation: str, right: fm.Form) -> None:
+    if relation != "=" or left.sort in _NUMBERS:
+        _number(left)
+        _number(right)
+
+
+@dataclass
+class _Resolver:
+    """`is_verbatim` is false inside a `let` with parameters, whose text is not what is meant."""
+
+    position: Position
+    lenient: bool
+    count: int = 0
+    depth: int = 0
+    has_expanded: bool = False
+    is_verbatim: bool = True
+
+    def too_large(self) -> InputError:
+        message = f"written out, this has more than {limits.EXPRESSION_NODES:,} parts."
+        return InputError(message, self.position)
+
+    def read(self, scope: Scope, expr: ex.Expr, expected: ex.Sort | None = None) -> fm.Form:
+        self.count += 1
+        if self.count > 2 * limits.EXPRESSION_NODES:
+            raise self.too_large()
+        if isinstance(expr, ex.Name | ex.Index | ex.Call) and expr.name not in BUILT_IN:
+            form = self._named(scope, expr, expected)
+        else:
+            form = self._nested(lambda: self._compound(scope, expr, expected))
+        form = replace(form, source=expr if self.is_verbatim else None, position=expr.position)
+        if expected in (None, form.sort) or (expected, form.sort) == ("real", "integer"):
+            return form
+        assert expected is not None
+        kinds = f"is {_described(form.sort)}, but {_described(expected)} is needed here."
+        raise InputError(f"`{show(expr)}` {kinds}", expr.position)
+
+    def _nested(self, read: Callable[[], fm.Form]) -> fm.Form:
+        self.depth += 1
+        if self.depth > 2 * limits.NESTING:
+            message = f"this expression is nested more than {limits.NESTING} deep."
+            raise InputError(message, self.position)
+        form = read()
+        self.depth -= 1
+        return form
+
+    def _compound(self, scope: Scope, expr: ex.Expr, expected: ex.Sort | None) -> fm.Form:
+        read = partial(self.read, scope)
+        match expr:
+            case ex.Number(value):
+                return fm.Number(value, whole=value.denominator == 1)
+            case ex.Name() | ex.Index() | ex.Call():
+                return self._function(scope, expr)
+            case ex.Negate(operand):
+                return fm.apply("neg", _number(read(operand)))
+            case ex.Binary(sign, left, right):
+                return fm.apply(INFIX[sign], _number(read(left)), _number(read(right)))
+            case ex.Power(base, exponent):
+                return fm.Power(_number(read(base)), exponent)
+            case ex.Compare():
+                return fm.both(self._links(scope, expr))
+            case ex.Not(operand):
+                return fm.Not(read(operand, "truth"))
+            case ex.Logic(connective, left, right):
+                return fm.Logic(connective, read(left, "truth"), read(right, "truth"))
+            case ex.Indicator(condition):
+                return fm.If(read(condition, "truth"), *fm.INDICATED)
+            case ex.Conditional(then, condition, otherwise):
+                test, first = read(condition, "truth"), read(then)
+                second = read(otherwise, _other_side(first))
+                _require_comparable(first, "=", second)
+                return fm.If(test, first, second)
+            case ex.Big() | ex.ForAll() | ex.Lambda():
+                return self._binding(scope, expr, expr.binders, expected)
+            case ex.Probability(event):
+                return self._expectation(scope, expr, ex.Indicator(event, position=expr.position))
+            case ex.Expectation(body, given):
+                return self._expectation(scope, expr, body, given)
+            case ex.Known(body, after):
+                process = _process(scope, expr)
+                return fm.Known(read(body, "real"), read(after, "integer"), process)
+            case ex.Fixed(name):
+                symbol = _aliased(scope.lookup(name, expr.position))
+                if not isinstance(symbol, Quantity) or symbol.role != "adversary":
+                    message = "only an adversary's family can be called fixed."
+                    raise InputError(message, expr.position)
+                return fm.Fixed(symbol)
+        raise OpenHole("a `?` may stand only in a proof, or as a whole definition.", expr.position)
+
+    def _links(self, scope: Scope, chain: ex.Compare) -> Iterator[fm.Form]:
+        left = self.read(scope, chain.operands[0])
+        for relation, operand in zip(chain.operators, chain.operands[1:], strict=True):
+            right = self.read(scope, operand, _other_side(left) if relation == "=" else None)
+            _require_comparable(left, relation, right)
+            yield fm.Compare(left, relation, right, position=left.position)
+            left = right
+
+    def _function(self, scope: Scope, expr: ex.Name | ex.Index | ex.Call) -> fm.Form:
+        name, arguments = expr.name, ex.children(expr)
+        if not isinstance(expr, ex.Call):
+            raise InputError(f"`{name}` is not written like this.", expr.position)
+        if name in FUNCTIONS and len(arguments) == OPERATORS[FUNCTIONS[name]].arity:
+            return fm.apply(FUNCTIONS[name], *(_number(self.read(scope, e)) for e in arguments))
+        usage = {"E": "E[f]", "Pr": "Pr(event)"}.get(name, f"{name}(x)")
+        usage = f"{name}(f[i] for i in 1..k)" if name in REDUCTIONS else usage
+        raise InputError(f"`{name}` is written as `{usage}`.", expr.position)
+
+    def _binding(
+        self,
+        scope: Scope,
+        expr: ex.Big | ex.ForAll | ex.Lambda,
+        binders: tuple[ex.Binder, ...],
+        expected: ex.Sort | None,
+    ) -> fm.Form:
+        first, rest = binders[0], binders[1:]
+        bounds = tuple(self.read(scope, end, "integer") for end in ex.bounds(first))
+        inner, variable = scope.bind(first.name, first.sort, first.position)
+        binder = Binder(variable, bounds)
+
+        def body(sort: ex.Sort | None) -> fm.Form:
+            return (
+                self._binding(inner, expr, rest, sort)
+                if rest
+                else self.read(inner, expr.body, sort)
+            )
+
+        if isinstance(expr, ex.ForAll):
+            return fm.ForAll(binder, body("truth"), position=expr.position)
+        if isinstance(expr, ex.Big):
+            scope.program.require_library(f"{expr.operator}_of", expr.position)
+            reduction = REDUCTIONS[expr.operator]
+            return fm.Reduce(reduction, binder, body("real"), position=expr.position)
+        if bounds:
+            raise InputError("a function's parameter has a type, not a range.", first.position)
+        result = expected.result if isinstance(expected, ex.Arrow) else None
+        value = body(result)
+        return fm.Lambda(binder, value, value.sort if rest else result or value.sort)
+
+    def _expectation(
+        self, scope: Scope, expr: ex.Expr, body: ex.Expr, given: ex.Expr | None = None
+    ) -> fm.Form:
+        if self.lenient and scope.process is None:
+            return self.read(scope, body, "real")
+        process = _process(scope, expr)
+        value = self.read(scope, body, "real")
+        past = self.read(scope, given, "integer") if given else None
+        if past and past.random:
+            raise InputError("the round after `|` may not itself be random.", expr.position)
+        return fm.Expectation(value, past, process)
+
+    def _named(
+        self, scope: Scope, expr: ex.Name | ex.Index | ex.Call, expected: ex.Sort | None
+    ) -> fm.Form:
+        meaning = scope.lookup(expr.name, expr.position)
+        meaning = meaning if isinstance(expr, ex.Name) else _aliased(meaning)
+        if isinstance(meaning, Abbreviation):
+            return self._expanded(scope, expr, meaning, expected)
+        if isinstance(expr, ex.Name) and expected == meaning.full_sort and not meaning.partial:
+            # A family that is defined everywhere may be passed as a function.
+            return fm.Use(meaning)
+        return self._nested(partial(self._use, scope, expr, meaning))
+
+    def _use(self, scope: Scope, expr: ex.Name | ex.Index | ex.Call, symbol: Symbol) -> fm.Form:
+        name, arguments, count = expr.name, ex.children(expr), len(symbol.parameters)
+        if symbol.indexed and (len(arguments) != count or isinstance(expr, ex.Call)):
+            indices = ",".join(each.variable.label for each in symbol.parameters)
+            raise InputError(f"`{name}` is written as `{name}[{indices}]`.", expr.position)
+        if len(arguments) < count and symbol.partial:
+            raise InputError(f"`{name}` takes {count} arguments.", expr.position)
+        sort, values = symbol.full_sort, list[fm.Form]()
+        for argument in arguments:
+            if not isinstance(sort, ex.Arrow):
+                raise _too_many(expr, len(values))
+            values.append(self.read(scope, argument, sort.argument))
+            sort = sort.result
+        return fm.Use(symbol, tuple(values))
+
+    def _expanded(
+        self,
+        scope: Scope,
+        expr: ex.Name | ex.Index | ex.Call,
+        let: Abbreviation,
+        expected: ex.Sort | None,
+    ) -> fm.Form:
+        """A `let` is written out, so an argument that it ignores is never read."""
+        self.has_expanded = True
+        arguments, inner = ex.children(expr), replace(let.scope, taken=scope.taken)
+        if not arguments:
+            whole = ex.Lambda(let.body, let.parameters) if let.parameters else let.body
+            return self.read(inner, whole, expected)
+        if len(arguments) != len(let.parameters):
+            raise _too_many(expr, len(let.parameters))
+        for parameter, argument in zip(let.parameters, arguments, strict=True):
+            inner = inner.naming(parameter.name, abbreviation((), argument, scope))
+        was_verbatim, self.is_verbatim = self.is_verbatim, False
+        form = self.read(inner, let.body, expected)
+        self.is_verbatim = was_verbatim
+        return form
+
+
+def abbreviation(parameters: tuple[ex.Binder, ...], body: ex.Expr, scope: Scope) -> Abbreviation:
+    if isinstance(body, ex.Lambda) and not parameters:
+        return Abbreviation(body.binders, body.body, scope)
+    return Abbreviation(parameters, body, scope)
+
+
+def _aliased(meaning: Symbol | Abbreviation) -> Symbol | Abbreviation:
+    """After `let g = f`, `g` takes arguments as `f` does."""
+    while (
+        isinstance(meaning, Abbreviation)
+        and not meaning.parameters
+        and isinstance(meaning.body, ex.Name)
+    ):
+        meaning = meaning.scope.lookup(meaning.body.name, meaning.body.position)
+    return meaning
+
+
+def _too_many(expr: ex.Name | ex.Index | ex.Call, count: int) -> InputError:
+    hint = f" For a product, write `{expr.name}*(...)`." if isinstance(expr, ex.Call) else ""
+    takes = f"{count} argument(s)" if count else "no arguments"
+    return InputError(f"`{expr.name}` takes {takes}.{hint}", expr.position)
+
+
+def _process(scope: Scope, expr: ex.Expr) -> Process:
+    if scope.process is None:
+        message = "nothing is random here: this needs an `algorithm` with a `draw` above it."
+        raise InputError(message, expr.position)
+    return scope.process

@@ -1,0 +1,164 @@
+"""What the names in a file stand for at one place in it, and what is assumed there."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Literal
+
+from proofcheck.program import forms as fm
+from proofcheck.program.symbols import (
+    Algorithm,
+    Binder,
+    Definition,
+    Process,
+    Quantity,
+    Symbol,
+    Variable,
+)
+from proofcheck.syntax import expressions as ex
+from proofcheck.syntax.errors import InputError, Position, did_you_mean
+from proofcheck.syntax.operators import BUILT_IN
+
+if TYPE_CHECKING:
+    from proofcheck.program.entries import Program
+    from proofcheck.program.reading.induction import Induction
+
+# Where there is a draw, these are shown as `A[t]` and `is known after`, or are left unsaid. An
+# author's own use of them, with other arguments, would be shown as something that it is not.
+NOTATED = ("action_of", "is_known", "is_process")
+
+# "assumed" holds on all outcomes, and "premise" on the present one. "possible" is that this one has
+# positive probability, "process" that the draws are from a distribution; "shown" is a line above.
+Role = Literal["assumed", "process", "possible", "range", "premise", "induction", "shown"]
+
+
+@dataclass(frozen=True, eq=False)
+class Hypothesis:
+    """Something that may be used here: uncited if it has no name.
+
+    The roles "possible" and "process" are about `process`, and "induction" is about `induction`.
+    """
+
+    form: fm.Form
+    role: Role
+    name: str | None = None
+    process: Process | None = None
+    induction: Induction | None = None
+
+    @property
+    def statement(self) -> fm.Form | None:
+        """What it says, in a form that can be evaluated; None if there is no such form."""
+        return self.induction.earlier if self.induction else self.form
+
+
+@dataclass(frozen=True, eq=False)
+class Abbreviation:
+    """A `let`, or an argument of one. Its names mean what they meant in `scope`."""
+
+    parameters: tuple[ex.Binder, ...]
+    body: ex.Expr
+    scope: Scope
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    """`givens` are what a result is stated for, adversaries included, and `binders` its `for`.
+
+    Statements are about outcomes of positive probability once the draw is `settled`. They are
+    `pinned` to one outcome where a case or a premise speaks of it.
+    """
+
+    program: Program
+    names: Mapping[str, Symbol | Abbreviation] = field(default_factory=dict)
+    # The names that this file has declared, as opposed to those it imports.
+    own: frozenset[str] = frozenset()
+    # The names of the variables in sight, hidden ones included.
+    taken: frozenset[str] = frozenset()
+    givens: tuple[Variable | Quantity, ...] = ()
+    binders: tuple[Binder, ...] = ()
+    hypotheses: tuple[Hypothesis, ...] = ()
+    algorithm: Algorithm | None = None
+    process: Process | None = None
+    settled: bool = False
+    pinned: bool = False
+
+    @property
+    def symbols(self) -> dict[str, Symbol]:
+        return {
+            name: each for name, each in self.names.items() if not isinstance(each, Abbreviation)
+        }
+
+    def lookup(self, name: str, position: Position) -> Symbol | Abbreviation:
+        if found := self.names.get(name):
+            if self.process and name in NOTATED and isinstance(found, Definition):
+                raise _notated(name, position)
+            return found
+        if name in BUILT_IN:
+            raise InputError(f"`{name}` is not written like this.", position)
+        hint = did_you_mean(name, [*self.names, *BUILT_IN])
+        hint = " Euler's number is `exp(1)`." if name == "e" else hint
+        raise InputError(f"unknown name `{name}`.{hint}", position)
+
+    def naming(self, name: str, meaning: Symbol | Abbreviation) -> Scope:
+        taken = self.taken
+        if isinstance(meaning, Variable | Quantity):
+            taken |= {meaning.name}
+        return replace(self, names={**self.names, name: meaning}, taken=taken)
+
+    def bind(self, name: str, sort: ex.Sort, position: Position) -> tuple[Scope, Variable]:
+        """A new variable, which hides whatever had the name."""
+        require_ordinary(name, position)
+        if sort == "truth":
+            # So a variable and a statement cannot be confused in a list of introductions.
+            message = "a variable cannot be a truth value; use a function to `truth`."
+            raise InputError(message, position)
+        variable = Variable(ex.fresh_name(name, self.taken), sort, position=position, label=name)
+        return self.naming(name, variable), variable
+
+    def declaring(self, name: str, position: Position) -> Scope:
+        """The scope in which the name is the file's own, and cannot be declared again."""
+        require_ordinary(name, position)
+        if name in self.own:
+            raise InputError(f"`{name}` is already declared.", position)
+        self.require_unused(name, position)
+        return replace(self, own=self.own | {name})
+
+    def require_unused(self, name: str, position: Position) -> None:
+        """An imported name may be hidden, but not from a hypothesis: that is shown by its name."""
+        if self._assumes_of(name):
+            message = f"a hypothesis above uses the imported `{name}`, so it cannot change now."
+            raise InputError(message, position)
+
+    def _assumes_of(self, name: str) -> bool:
+        symbol = self.names.get(name)
+        return isinstance(symbol, Definition) and any(
+            symbol in e.form.free for e in self.hypotheses
+        )
+
+    def drawing(self, process: Process, position: Position) -> Scope:
+        for name in filter(self._assumes_of, NOTATED):
+            raise _notated(name, position)
+        return replace(self, process=process)
+
+    def assuming(self, *hypotheses: Hypothesis) -> Scope:
+        pinned = self.pinned or any(each.form.random for each in hypotheses)
+        return replace(self, hypotheses=(*self.hypotheses, *hypotheses), pinned=pinned)
+
+    def since(self, outer: Scope) -> tuple[Hypothesis, ...]:
+        return self.hypotheses[len(outer.hypotheses) :]
+
+    @property
+    def outcomes(self) -> Process | None:
+        """The process on whose outcomes a statement here is made; None if it is made on all."""
+        return self.process if self.settled else None
+
+
+def _notated(name: str, position: Position) -> InputError:
+    message = f"`{name}` belongs to the foundation, and cannot be used in a file that has a draw."
+    return InputError(message, position)
+
+
+def require_ordinary(name: str, position: Position) -> None:
+    if name in BUILT_IN:
+        raise InputError(f"`{name}` is built in; choose another name.", position)

@@ -1,0 +1,128 @@
+"""How the undeclared names of a claim are read. One that could mean two things is refused."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence, Set
+
+from proofcheck.syntax import expressions as ex
+from proofcheck.syntax import tree
+from proofcheck.syntax.errors import InputError
+from proofcheck.syntax.operators import FUNCTIONS
+from proofcheck.syntax.parser import parse_expression
+from proofcheck.syntax.printer import greek
+
+_SUBSCRIPTS = re.compile("[₀-₉ₐ-ₓₕ-ₜᵢ-ᵥⱼ]+")
+_CONSTANTS = {
+    "e": "write Euler's number as `exp(1)`. For a variable, use another name than `e`.",
+    **dict.fromkeys(
+        ("pi", "inf", "infty", "infinity", "oo"),
+        "`{}` is no constant here. Write a number for it, or use another name for a variable.",
+    ),
+}
+
+
+def with_underscores(text: str) -> str:
+    """`xᵢ` is `x_i`. A numeral needs no underscore: `x₁` is `x1`."""
+
+    def spelled(found: re.Match[str]) -> str:
+        letters = unicodedata.normalize("NFKC", found[0])
+        return letters if letters.isdigit() else f"_{letters}"
+
+    return _SUBSCRIPTS.sub(spelled, text)
+
+
+def with_indices(statements: Sequence[ex.Expr]) -> list[ex.Expr]:
+    """A subscript that is a bound index is an index. So are all other subscripts of that name."""
+    stems = {stem for each in statements for stem in _families(each, frozenset())}
+    return [_indexed(each, stems, frozenset()) for each in statements]
+
+
+def _inside(expr: ex.Expr, bound: frozenset[str]) -> frozenset[str]:
+    binders = expr.binders if isinstance(expr, ex.Big | ex.ForAll | ex.Lambda) else ()
+    return bound.union(each.name for each in binders)
+
+
+def _subscripts(name: str, bound: frozenset[str]) -> tuple[str, list[str]]:
+    """`x_t_i` has the subscripts t and i, as has `x_ti` where both are bound. `x1` has 1."""
+    stem, *parts = re.sub(r"(?<=[^\W\d_])(?=\d+$)", "_", name).split("_")
+    split = (
+        list(part) if part not in bound and bound.issuperset(part) else [part] for part in parts
+    )
+    return (stem, [each for part in split for each in part]) if stem and all(parts) else (name, [])
+
+
+def _families(expr: ex.Expr, bound: frozenset[str]) -> Iterator[str]:
+    if isinstance(expr, ex.Name | ex.Index) and expr.name not in bound:
+        stem, subscripts = _subscripts(expr.name, bound)
+        if bound.intersection(subscripts) or (isinstance(expr, ex.Index) and not subscripts):
+            yield stem
+    for child in ex.children(expr):
+        yield from _families(child, _inside(expr, bound))
+
+
+def _indexed(expr: ex.Expr, stems: set[str], bound: frozenset[str]) -> ex.Expr:
+    inner = _inside(expr, bound)
+    expr = ex.map_children(expr, lambda child: _indexed(child, stems, inner))
+    if not isinstance(expr, ex.Name | ex.Index) or expr.name in bound:
+        return expr
+    stem, subscripts = _subscripts(expr.name, bound)
+    if not subscripts or stem not in stems:
+        return expr
+    indices = (parse_expression(each, expr.position) for each in subscripts)
+    return ex.Index(stem, (*indices, *ex.children(expr)), position=expr.position)
+
+
+def refuse_doubtful_names(
+    variables: Sequence[tree.Variable], hypotheses: Sequence[ex.Expr], statement: ex.Expr
+) -> None:
+    """Read as any real, `pi` or `nk` would get a true claim refuted, and `xi` a false one proved.
+
+    A name that a hypothesis sets equal to something is meant as a name.
+    """
+    equations = (e for e in hypotheses if isinstance(e, ex.Compare) and e.operators == ("=",))
+    defined = {
+        side.name for each in equations for side in each.operands if isinstance(side, ex.Name)
+    }
+    parts = [part for text in (*hypotheses, statement) for part in ex.walk(text)]
+    bound = frozenset[str]().union(*(_inside(part, frozenset()) for part in parts))
+    names = {*bound, *(each.name for each in variables)}
+    families = {each.name for each in variables if each.indices}
+    for variable in variables:
+        name = variable.name
+        if name in defined:
+            continue
+        if name in _CONSTANTS and not variable.indices:
+            raise InputError(_CONSTANTS[name].format(name), variable.position)
+        if "_" in name and name.replace("_", "") in names:
+            _refuse(variable, name.replace("_", ""))
+        factors = _factors(name, (names | FUNCTIONS.keys()) - {name}) if greek(name) == name else []
+        if factors and not families.intersection(factors[:-1]):
+            _refuse(variable, _product(factors))
+        if len(name) == 2 and name[1] in bound and not variable.indices:
+            _refuse(variable, f"{name[0]}[{name[1]}]")
+        if factors:
+            _refuse(variable, f"{factors[0]}[{','.join(factors[1:])}]")
+
+
+def _refuse(variable: tree.Variable, likely: str) -> None:
+    message = (
+        f"is `{variable.name}` meant as `{likely}`? Write that, or use another name for a variable."
+    )
+    raise InputError(message, variable.position)
+
+
+def _factors(name: str, others: Set[str]) -> list[str]:
+    """Other names that make up the name, if any do."""
+    endings: dict[int, list[str]] = {len(name): []}
+    for start in reversed(range(len(name))):
+        for other in sorted(others):
+            if name.startswith(other, start) and start + len(other) in endings:
+                endings[start] = [other, *endings[start + len(other)]]
+    return endings.get(0, [])
+
+
+def _product(factors: Sequence[str]) -> str:
+    first, *rest = factors
+    if not rest:
+        return first
+    return f"{first}({_product(rest)})" if first in FUNCTIONS else f"{first}*{_product(rest)}"

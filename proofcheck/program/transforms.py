@@ -1,0 +1,117 @@
+"""Ways of taking a form apart or restating it, which keep its meaning."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import pairwise
+from typing import assert_never
+
+from proofcheck.program import forms as fm
+from proofcheck.program.symbols import Binder, Definition, Symbol, Variable
+from proofcheck.syntax import expressions as ex
+from proofcheck.syntax import limits
+from proofcheck.syntax.errors import InputError
+
+
+def substituted(form: fm.Form, values: Mapping[Variable, fm.Form]) -> fm.Form:
+    """The form with values for variables. Those inside the definitions that it uses stay."""
+    if form.free.isdisjoint(values):
+        return form
+    if isinstance(form, fm.Use) and isinstance(form.symbol, Variable) and form.symbol in values:
+        return values[form.symbol]
+    if isinstance(form, fm.Binding):
+        # The form may be put inside a copy of itself, so each copy binds a variable of its own.
+        old = form.binder.variable
+        beside = {each.name for e in values if e in form.free for each in values[e].free}
+        new = replace(old, name=ex.fresh_name(old.name, beside))
+        bounds = tuple(substituted(end, values) for end in form.binder.bounds)
+        body = substituted(form.body, {**values, old: fm.Use(new)})
+        return replace(form, binder=Binder(new, bounds), body=body, source=None)
+    return fm.map_children(form, lambda child: substituted(child, values))
+
+
+def unfolded(form: fm.Form) -> fm.Form:
+    """The form with its definitions written out, as far as that leaves its value the same.
+
+    A recursion stays. So does a definition that would take a random argument into an expectation:
+    an argument is passed by value, so it is not averaged.
+    """
+    form = fm.map_children(form, unfolded)
+    if isinstance(form, fm.Use) and isinstance(definition := form.symbol, Definition):
+        variables = [each.variable for each in definition.parameters]
+        is_plain = len(variables) == len(form.arguments) and not any(
+            isinstance(each.sort, ex.Arrow) for each in variables
+        )
+        would_average = definition.averages and any(each.random for each in form.arguments)
+        if is_plain and not would_average and definition.counter is None:
+            values = dict(zip(variables, form.arguments, strict=True))
+            form = unfolded(substituted(definition.body, values))
+    if form.size > limits.EXPRESSION_NODES:
+        message = f"written out, this has more than {limits.EXPRESSION_NODES:,} parts."
+        raise InputError(message, form.position)
+    return form
+
+
+def conjuncts(statement: fm.Form) -> list[fm.Form]:
+    if isinstance(statement, fm.Logic) and statement.connective == "and":
+        return [*conjuncts(statement.left), *conjuncts(statement.right)]
+    return [statement]
+
+
+def chain_links(statement: fm.Form) -> list[fm.Compare]:
+    """The comparisons of `a <= b < c`, or none if the statement is not such a chain."""
+    parts = conjuncts(statement)
+    links = [each for each in parts if isinstance(each, fm.Compare)]
+    is_joined = all(first.right == second.left for first, second in pairwise(links))
+    return links if is_joined and len(links) == len(parts) else []
+
+
+def chain_sides(statement: fm.Form) -> list[fm.Form]:
+    links = chain_links(statement)
+    return [links[0].left, *(each.right for each in links)] if links else []
+
+
+def asserted(
+    statement: fm.Form, binders: tuple[Binder, ...] = ()
+) -> Iterator[tuple[fm.Compare, tuple[Binder, ...]]]:
+    """The comparisons that a statement asserts outright, each with the binders above it."""
+    for part in conjuncts(statement):
+        if isinstance(part, fm.Compare):
+            yield part, binders
+        elif isinstance(part, fm.ForAll):
+            yield from asserted(part.body, (*binders, part.binder))
+
+
+def mentioned(forms: Iterable[fm.Form]) -> frozenset[Symbol]:
+    return frozenset[Symbol]().union(*(each.mentions for each in forms))
+
+
+def shape_of(
+    form: fm.Form,
+    identify: Callable[[Symbol], Hashable] = lambda symbol: symbol,
+    bound: tuple[Variable, ...] = (),
+) -> Hashable:
+    """Equal for two forms that differ only in their bound variables' names and their layout.
+
+    Free symbols are compared by what `identify` makes of them.
+    """
+    inner = (*bound, form.binder.variable) if isinstance(form, fm.Binding) else bound
+    parts = tuple(shape_of(child, identify, inner) for child in fm.children(form))
+    kind = type(form).__name__
+    match form:
+        case fm.Use(symbol) | fm.Fixed(symbol):
+            places = [place for place, each in enumerate(bound) if each is symbol]
+            return kind, places[-1] if places else identify(symbol), parts
+        case fm.Number(own) | fm.Apply(own) | fm.Reduce(own) | fm.Logic(own):
+            return kind, own, parts
+        case fm.Power(_, detail) | fm.Compare(_, detail):
+            return kind, detail, parts
+        case fm.ForAll(binder) | fm.Lambda(binder):
+            return kind, binder.variable.sort, parts
+        case fm.Not() | fm.If() | fm.Expectation() | fm.Known() | fm.Always():
+            return kind, parts
+    assert_never(form)
+
+
+def by_name(symbol: Symbol) -> Hashable:
+    """For comparing the shapes of forms from two readings of a file."""
+    return symbol.name, symbol.full_sort

@@ -1,0 +1,80 @@
+"""Turns a form back into an expression, for showing."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import assert_never
+
+from proofcheck.program import forms as fm
+from proofcheck.program.symbols import Binder
+from proofcheck.program.transforms import chain_links, chain_sides
+from proofcheck.syntax import expressions as ex
+from proofcheck.syntax.operators import FUNCTIONS, INFIX
+from proofcheck.syntax.printer import show
+
+
+def written(form: fm.Form) -> ex.Expr:
+    """As the author wrote it, as far as it is still what the author wrote."""
+    return form.source or _rebuilt(form, written)
+
+
+def spelled_out(form: fm.Form) -> ex.Expr:
+    """With each `let` name replaced by what it stands for."""
+    return _rebuilt(form, spelled_out)
+
+
+def text_of(form: fm.Form) -> str:
+    return show(written(form))
+
+
+def written_binder(binder: Binder, text: Callable[[fm.Form], ex.Expr] = written) -> ex.Binder:
+    low, high = map(text, binder.bounds) if binder.bounds else (None, None)
+    return ex.Binder(binder.variable.name, low, high, binder.variable.sort)
+
+
+def _rebuilt(form: fm.Form, text: Callable[[fm.Form], ex.Expr]) -> ex.Expr:
+    return replace(_outermost(form, text), position=form.position)
+
+
+def _outermost(form: fm.Form, text: Callable[[fm.Form], ex.Expr]) -> ex.Expr:
+    match form:
+        case fm.Number(value):
+            return ex.Number(value)
+        case fm.Use(symbol, arguments):
+            kind = ex.Index if symbol.indexed else ex.Call
+            parts = tuple(map(text, arguments))
+            return kind(symbol.name, parts) if parts else ex.Name(symbol.name)
+        case fm.Apply(operation, arguments):
+            parts = tuple(map(text, arguments))
+            if operation in FUNCTIONS:
+                return ex.Call(operation, parts)
+            return ex.Binary(operation, *parts) if operation in INFIX else ex.Negate(*parts)
+        case fm.Power(base, exponent):
+            return ex.Power(text(base), exponent)
+        case fm.Compare(left, relation, right):
+            return ex.Compare((text(left), text(right)), (relation,))
+        case fm.Not(operand):
+            return ex.Not(text(operand))
+        case fm.Logic(connective, left, right):
+            if links := chain_links(form):
+                sides = tuple(map(text, chain_sides(form)))
+                return ex.Compare(sides, tuple(each.relation for each in links))
+            return ex.Logic(connective, text(left), text(right))
+        case fm.If(condition, then, otherwise):
+            if (then, otherwise) == fm.INDICATED:
+                return ex.Indicator(text(condition))
+            return ex.Conditional(text(then), text(condition), text(otherwise))
+        case fm.Reduce(reduction, binder, body):
+            return ex.joined(ex.Big(reduction, text(body), (written_binder(binder, text),)))
+        case fm.ForAll(binder, body):
+            return ex.joined(ex.ForAll(text(body), (written_binder(binder, text),)))
+        case fm.Lambda(binder, body):
+            return ex.Lambda(text(body), (written_binder(binder, text),))
+        case fm.Expectation(body, given):
+            return ex.expectation(text(body), text(given) if given else None)
+        case fm.Known(body, after):
+            return ex.Known(text(body), text(after))
+        case fm.Fixed(symbol):
+            return ex.Fixed(symbol.name)
+        case fm.Always(body):
+            return text(body)
+    assert_never(form)

@@ -1,0 +1,39 @@
+"""The laws of the library that the automation knows by name, by the file that states them.
+
+It does without one that is not stated yet, which is how each file of the library is proved with the
+help of those before it. It uses no other result unless the author, or a draft of `auto`, cites it.
+"""
+
+_BY_FILE = {
+    "arithmetic": """
+        inverse_product inverse_of_inverse sqrt_zero sqrt_one sqrt_product sqrt_of_inverse
+        inverse_of_sqrt
+        product_sign product_with_one product_order zero_or_one_squared zero_or_one_mixture
+        inverse_cancels inverse_sign inverse_order sqrt_square sqrt_sign sqrt_order sqrt_between""",
+    "exponential": """
+        inverse_of_exp log_of_exp log_one log_product log_of_inverse log_of_sqrt sqrt_of_exp
+        exp_tangent exp_zero exp_add exp_sign exp_order exp_below_inverse exp_log log_sign
+        log_order exp_plus_log exp_minus_log log_tangent log_above_inverse exp_doubling
+        exp_below_tangent exp_cubic_bounds exp_seventh_bounds log_second_bounds log_third_bounds""",
+    "sums": """
+        sum_empty sum_last sum_monotone sum_strict sum_congruent sum_constant sum_zero
+        sum_indicator sum_linear sum_scaled sum_swap sum_nonnegative sum_nonpositive
+        sum_positive sum_positive_somewhere term_below_sum sum_split sum_first sum_shift
+        telescope cauchy_schwarz""",
+    "products": """
+        product_empty product_last product_congruent product_nonnegative product_positive
+        product_monotone product_of_exponentials log_of_product""",
+    "maximum": """
+        max_attained max_bounds max_monotone max_congruent max_positive max_nonnegative
+        max_single max_last min_attained min_bounds min_monotone min_congruent min_positive
+        min_nonnegative min_single min_last""",
+    "outcomes": """
+        action_in_range action_unchanged action_chosen past_unchanged state_unchanged""",
+    "expectation": """
+        probabilities_nonnegative probabilities_total probabilities_adapted
+        drawn_has_positive_probability possible_at_start possible_earlier expect_draw
+        expect_known_factor expect_constant expect_zero expect_unchanged expect_tower
+        expect_monotone expect_nonnegative expect_nonpositive expect_congruent expect_linear
+        expect_sum""",
+}
+LAWS = {law: file for file, laws in _BY_FILE.items() for law in laws.split()}

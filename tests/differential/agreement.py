@@ -1,0 +1,178 @@
+"""Compares the kernel's terms, the refuter, the runs and the verdicts with a file's own meaning."""
+
+from collections import Counter
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+from generated_files import generated
+from term_values import TermValues, outcome_of
+
+from proofcheck import InputError, Session, Verdict, read_document, record
+from proofcheck.certify.denotations import TRANSLATOR
+from proofcheck.certify.shapes import W
+from proofcheck.program.claims import statement_claim
+from proofcheck.prover.budget import LINE_WORK
+from proofcheck.refute.answers import evaluate_at
+from proofcheck.refute.search import find_counterexample
+from proofcheck.runs.judging.fact_collector import on_every_outcome
+from proofcheck.runs.judging.quick_check import ALLOWANCE
+from proofcheck.runs.numbers import truth
+
+SEARCH_EFFORT = 0.004
+WORK = 400
+ON_RUNS = {
+    "true": (truth.TRUE, truth.TIE, truth.UNKNOWN),
+    "false": (truth.FALSE, truth.FALSE_TIE, truth.UNKNOWN),
+    "undefined": (truth.UNDEFINED, truth.UNKNOWN),
+}
+
+
+class Disagreement(Exception):
+    pass
+
+
+class HurriedSession(Session):
+    """Most generated statements are false, and the full budget would be spent on each in vain."""
+
+    def __init__(self):
+        super().__init__(explain=False)
+        self.is_hurried, usual = False, self._prover.allow
+
+        def allow(work=None):
+            usual(LINE_WORK if work is None else min(work, WORK) if self.is_hurried else work)
+
+        self._prover.allow = allow
+
+    def is_proved(self, entry):
+        self.is_hurried = True
+        self._attempt(entry)
+        self.is_hurried = False
+        return self.result(entry, root=False).verdict is Verdict.PROVED
+
+
+def compare(seed, session, folder):
+    """Counts of what was compared. Raises `Disagreement`, with the file's text."""
+    file = generated(seed)
+    try:
+        program = session.open(read_document(file.write(folder)))
+    except InputError as error:
+        return Counter([f"refused: {error.message}"])
+    try:
+        return _Comparison(file, program, session, seed).counts()
+    except Disagreement as error:
+        lines = [f"seed {seed}: {error}", *file.imported, "", *file.lines, str(file.point.values)]
+        raise Disagreement("\n".join(lines)) from None
+    finally:
+        session.release()
+
+
+def _require(condition, what):
+    if not condition:
+        raise Disagreement(what)
+
+
+class _Comparison:
+    def __init__(self, file, program, session, seed):
+        self.file, self.program, self.session, self.seen = file, program, session, Counter()
+        self.point, self.run, self.facts = file.outcomes(file.point)[0][0], None, {}
+        if file.kind == "algorithm":
+            values = file.point.values
+            arms, rounds = range(1, values["k"] + 1), range(1, values["n"] + 1)
+            table = [[float(values[f"x[{t},{i}]"]) for i in arms] for t in rounds]
+            self.run = record(program, table, values={"u": float(values["u"])}, seed=seed)
+            self.point = replace(self.point, path=tuple(self.run.actions))
+            with np.errstate(all="ignore"):
+                self.facts = on_every_outcome(self.run.instance, ALLOWANCE)
+
+    def counts(self):
+        for lemma in self.file.lemmas:
+            entry, expected = self.program.by_name[lemma.name], lemma.truth(self.point)
+            self._refuter(lemma, statement_claim(entry), expected)
+            if expected != "excluded":
+                self._terms(lemma, entry)
+            if self.run and expected != "excluded":
+                self._runs(lemma, entry, expected)
+            self._verdict(lemma, entry)
+        return self.seen
+
+    def _refuter(self, lemma, claim, expected):
+        family = {"algorithm": "x[", "process": "P[", "plain": "none"}[self.file.kind]
+        given = ["n", "k", "u", *lemma.own]
+        values = self.point.values.items()
+        offered = {e: str(value) for e, value in values if e in given or e.startswith(family)}
+        if self.run:
+            offered |= {f"A[{t + 1}]": str(action) for t, action in enumerate(self.point.path)}
+        found = evaluate_at(claim, offered).truth.value
+        # The refuter says nothing where a range is empty, or a premise is false or has no value.
+        allowed = ("unknown", expected, "excluded" if expected != "false" else None)
+        _require(found in allowed, f"{lemma.name} is {expected}, but for the refuter it is {found}")
+        self.seen[f"refuter: {found}"] += 1
+
+    def _terms(self, lemma, entry):
+        """The term that is certified speaks of all possible outcomes at once."""
+        truths = {lemma.truth(each) for each, chance in self.file.outcomes(self.point) if chance}
+        expected = next(each for each in ("undefined", "false", "true") if each in truths)
+        values = self.point.values
+
+        def table(name):
+            return lambda _: lambda t: lambda i: values.get(f"{name}[{t},{i}]", Fraction(9))
+
+        free = {"x strategy": table("x"), "P": table("P"), W.name: outcome_of(self.point.path)}
+        free |= {
+            each.name: values.get(each.label) for each in entry.scope.givens if not each.parameters
+        }
+        outcomes = [outcome_of(each.path) for each, _ in self.file.outcomes(self.point)]
+        terms, meaning = TermValues(free, outcomes), TRANSLATOR.meaning(entry.opened.statement)
+        if expected == "undefined":
+            all_met = all(terms.value(each.term) for each in meaning.obligations)
+            _require(not all_met, f"{entry.name} is undefined, but it meets its obligations")
+        else:
+            is_true = terms.value(meaning.term)
+            _require(
+                is_true == (expected == "true"), f"{entry.name} is {expected}; its term is not"
+            )
+        self.seen[f"terms: {expected}"] += 1
+
+    def _runs(self, lemma, entry, expected):
+        own = [each for each in entry.scope.givens if each not in entry.outer.givens]
+        at = {each: float(self.point.values[each.label]) for each in own}
+        found = self.run.evaluate(statement_claim(entry).closed, at).item()
+        # Over a range, a run reports an undefined case even if a false one comes before it.
+        allowed = ON_RUNS[expected] + (truth.UNDEFINED,) * (expected == "false")
+        _require(found in allowed, f"{lemma.name} is {expected}, but on a run its truth is {found}")
+        self.seen["runs: unknown" if found == truth.UNKNOWN else f"runs: {expected}"] += 1
+        if not lemma.own and self.facts[lemma.name].violations:
+            _require(self._fails_at(lemma, self.file.point), f"{lemma.name} is wrongly violated")
+            self.seen["violations confirmed"] += 1
+
+    def _fails_at(self, lemma, point):
+        outcomes = (each for each, chance in self.file.outcomes(point) if chance)
+        return any(lemma.truth(each) in ("false", "undefined") for each in outcomes)
+
+    def _verdict(self, lemma, entry):
+        is_proved = self.session.is_proved(entry)
+        claim = statement_claim(entry)
+        example = find_counterexample(claim, self.session.solver, effort=SEARCH_EFFORT)
+        if is_proved:
+            _require(not example, f"{lemma.name} is proved and refuted")
+            _require(not self._fails_at(lemma, self.file.point), f"{lemma.name} is wrongly proved")
+            fact = self.facts.get(lemma.name)
+            _require(not (fact and fact.violations), f"{lemma.name} is proved and violated")
+            self.seen["proved"] += 1
+        elif example and (point := self._point_of(example)):
+            _require(self._fails_at(lemma, point), f"{lemma.name} is refuted at {example.values}")
+            self.seen["counterexamples confirmed"] += 1
+
+    def _point_of(self, example):
+        """None if it is too large to enumerate, is irrational, or has an adversary that adapts."""
+        try:
+            values = {name: Fraction(text) for name, text in example.values.items()}
+        except ValueError:
+            return None
+        sizes = {each: int(values.get(each, self.point.values[each])) for each in "nk"}
+        if sizes["k"] ** sizes["n"] > 30 or any(each.history for each in example.assignments):
+            return None
+        cells = [(t + 1, i + 1) for t in range(sizes["n"]) for i in range(sizes["k"])]
+        unread = {f"x[{t},{i}]": 0 for t, i in cells}
+        return replace(self.file.point, values=self.file.point.values | unread | values | sizes)

@@ -1,0 +1,209 @@
+"""Random expressions, each with its own exact meaning, which owes nothing to proofcheck.
+
+A meaning is a Python closure, so a name means what it meant where the text was written.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from itertools import product
+
+RELATIONS = {
+    **{"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge},
+    **{"=": operator.eq, "!=": operator.ne},
+}
+ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+REDUCTIONS = {"sum": sum, "prod": math.prod, "max": max, "min": min}
+# So few that one often hides another.
+BOUND_NAMES = ("i", "j", "c", "d")
+
+
+class NoValue(Exception):
+    """The expression is undefined there."""
+
+
+@dataclass(frozen=True)
+class Point:
+    """`values` holds the givens and table entries by name, and bound variables by their key."""
+
+    values: dict
+    path: tuple = ()
+    chances: Callable | None = None
+
+    def binding(self, key, value):
+        return replace(self, values={**self.values, key: value})
+
+    def continuations(self, rounds_known):
+        """Each outcome that begins as this one does, with its conditional probability."""
+        n, k = self.values["n"], self.values["k"]
+        for rest in product(range(1, k + 1), repeat=n - rounds_known):
+            outcome, chance = replace(self, path=self.path[:rounds_known] + rest), Fraction(1)
+            for t in range(rounds_known + 1, n + 1):
+                chance = chance and chance * self.chances(outcome, t, outcome.path[t - 1])
+            yield outcome, chance
+
+
+@dataclass(frozen=True)
+class Piece:
+    text: str
+    at: Callable
+
+
+def constant(value):
+    value = Fraction(value)
+    return Piece(str(value) if value >= 0 and value % 1 == 0 else f"({value})", lambda _: value)
+
+
+def variable(name, key):
+    return Piece(name, lambda point: point.values[key])
+
+
+def combined(template, function, *parts):
+    text = template.format(*(each.text for each in parts))
+    return Piece(text, lambda point: function(*(each.at(point) for each in parts)))
+
+
+def compared(left, relation, right):
+    return combined(f"{{}} {relation} {{}}", RELATIONS[relation], left, right)
+
+
+def quotient(top, bottom):
+    if bottom == 0:
+        raise NoValue
+    return Fraction(top) / bottom
+
+
+def mean(body, point, rounds_known):
+    if not 0 <= rounds_known <= point.values["n"]:
+        raise NoValue
+    outcomes = point.continuations(int(rounds_known))
+    return sum(chance * body.at(outcome) for outcome, chance in outcomes if chance)
+
+
+@dataclass(frozen=True)
+class Name:
+    """`takes` has "R" for each real argument and "I" for each index. `at` gets their values."""
+
+    at: Callable
+    sort: str = "real"
+    takes: str = ""
+
+
+@dataclass(frozen=True)
+class Writer:
+    """Writes with the names in sight. Without `averages`, nothing is drawn and `E` is not used."""
+
+    chance: object
+    names: dict = field(default_factory=dict)
+    averages: bool = False
+
+    def naming(self, name, meaning):
+        return replace(self, names={**self.names, name: meaning})
+
+    def binding(self, name, sort="integer"):
+        key = object()
+        return self.naming(name, Name(lambda point: point.values[key], sort)), key
+
+    def use(self, name, depth=0):
+        meaning = self.names[name]
+        arguments = [self.index() if e == "I" else self.real(depth - 1) for e in meaning.takes]
+        brackets = "[{}]" if "I" in meaning.takes else "({})" if arguments else ""
+        text = name + brackets.format(", ".join(each.text for each in arguments))
+        return Piece(text, lambda point: meaning.at(point, *(e.at(point) for e in arguments)))
+
+    def index(self):
+        """Mostly within range."""
+        plain = [name for name, e in self.names.items() if e.sort == "integer" and not e.takes]
+        options = [constant(1)] * 4 + [self.use(name) for name in plain if name != "k"]
+        if "A" in self.names and self.chance.random() < 0.2:
+            return Piece("A[1]", lambda point: self.names["A"].at(point, 1))
+        return self.chance.choice([*options, constant(2)])
+
+    def real(self, depth):
+        chance = self.chance
+        if depth <= 0 or chance.random() < 0.15:
+            names = [name for name, each in self.names.items() if depth >= 0 or not each.takes]
+            if names and chance.random() < 0.8:
+                return self.use(chance.choice(names), min(depth, 1))
+            return constant(chance.choice([0, 1, 1, 2, 3, -1, Fraction(1, 2), Fraction(1, 10)]))
+        ways = [self._arithmetic] * 3 + [self._function, self._conditional, self._reduction]
+        return chance.choice(ways + [self._expectation] * 2 * self.averages)(depth - 1)
+
+    def truth(self, depth):
+        if depth <= 0 or self.chance.random() < 0.7:
+            relation = self.chance.choice(list(RELATIONS))
+            return compared(self.real(depth), relation, self.real(depth - 1))
+        a, b = self.truth(depth - 1), self.truth(depth - 1)
+        low, middle, high = (self.real(depth - 1) for _ in range(3))
+        options = [
+            Piece(f"({a.text} and {b.text})", lambda p: a.at(p) and b.at(p)),
+            Piece(f"({a.text} or {b.text})", lambda p: a.at(p) or b.at(p)),
+            Piece(f"({a.text} -> {b.text})", lambda p: not a.at(p) or b.at(p)),
+            combined("(not {})", operator.not_, a),
+            Piece(
+                f"{low.text} <= {middle.text} < {high.text}",
+                lambda p: low.at(p) <= middle.at(p) and middle.at(p) < high.at(p),
+            ),
+        ]
+        return self.chance.choice(options)
+
+    def ranged(self):
+        """A bound variable: the writer that has it, its text, and the points that it runs over."""
+        name = self.chance.choice(BOUND_NAMES)
+        sizes = [self.use(each) for each in "nk" if each in self.names]
+        low = constant(self.chance.choice([1, 1, 1, 2]))
+        high = self.chance.choice([*sizes, *sizes, constant(2)])
+        inner, key = self.binding(name)
+
+        def points(point):
+            span = range(int(low.at(point)), int(high.at(point)) + 1)
+            return [point.binding(key, each) for each in span]
+
+        return inner, f"{name} in {low.text}..{high.text}", points
+
+    def _arithmetic(self, depth):
+        sign = self.chance.choice("++--**/")
+        function = ARITHMETIC.get(sign, quotient)
+        return combined(f"({{}} {sign} {{}})", function, self.real(depth), self.real(depth))
+
+    def _function(self, depth):
+        first, second = self.real(depth), self.real(depth - 1)
+        options = [
+            combined("abs({})", abs, first),
+            combined("({})^2", lambda x: x * x, first),
+            combined("({})^-1", lambda x: quotient(1, x), first),
+            combined("max({}, {})", max, first, second),
+            combined("min({}, {})", min, first, second),
+        ]
+        return self.chance.choice(options)
+
+    def _conditional(self, depth):
+        test, then, otherwise = self.truth(depth - 1), self.real(depth), self.real(depth - 1)
+        if self.chance.random() < 0.5:
+            return combined("[{}]", int, test)
+        text = f"({then.text} if {test.text} else {otherwise.text})"
+        return Piece(text, lambda point: (then if test.at(point) else otherwise).at(point))
+
+    def _reduction(self, depth):
+        word = self.chance.choice(["sum", *REDUCTIONS])
+        inner, binder, points = self.ranged()
+        body = inner.real(depth)
+        kept = inner.truth(0) if word == "sum" and self.chance.random() < 0.3 else None
+
+        def at(point):
+            values = [body.at(each) for each in points(point) if not kept or kept.at(each)]
+            if not values and word in ("max", "min"):
+                raise NoValue
+            return REDUCTIONS[word](values)
+
+        return Piece(f"{word}({body.text} for {binder}{f' if {kept.text}' if kept else ''})", at)
+
+    def _expectation(self, depth):
+        is_event = self.chance.random() < 0.25
+        body = self.truth(depth - 1) if is_event else self.real(depth)
+        known = self.chance.choice([None, None, constant(1), self.use("n")])
+        inside = body.text + (f" | {known.text}" if known else "")
+        text = f"Pr({inside})" if is_event else f"E[{inside}]"
+        return Piece(text, lambda point: mean(body, point, known.at(point) if known else 0))

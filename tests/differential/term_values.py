@@ -1,0 +1,86 @@
+"""The exact value of a kernel term, at a point of a generated file."""
+
+import operator
+from fractions import Fraction
+from functools import cache
+
+from random_pieces import ARITHMETIC, RELATIONS
+
+from proofcheck.kernel.terms import INT, App, Bound, Const, Lam, Num, Op, Var
+
+# Every range of a generated file lies within these.
+INTEGERS = range(-1, 5)
+# A term has a value everywhere, and the logic says nothing of this one.
+INVERSE_OF_ZERO = Fraction(7)
+STRICT = {
+    **RELATIONS,
+    **ARITHMETIC,
+    **{"neg": operator.neg, "not": operator.not_, "real": Fraction, "^": operator.pow},
+    "inv": lambda x: 1 / Fraction(x) if x else INVERSE_OF_ZERO,
+}
+ARITY = {"neg": 1, "not": 1, "real": 1, "inv": 1, "forall": 1, "if": 3, "rec": 3}
+
+
+def outcome_of(path):
+    return lambda t: path[int(t) - 1] if 1 <= t <= len(path) else 0
+
+
+class TermValues:
+    """`free` gives each variable's value by its name. Functions take one argument at a time."""
+
+    def __init__(self, free, outcomes):
+        self.free, self.outcomes = free, outcomes
+        self.constant = cache(lambda constant: self.value(constant.body))
+
+    def value(self, term, bound=()):
+        """A value that is known already stands in a list."""
+        match term:
+            case Num():
+                return term.value
+            case Var():
+                return self.free[term.name]
+            case Bound():
+                return bound[term.index]
+            case Const():
+                return self.constant(term)
+            case Lam():
+                return cache(lambda argument: self.value(term.body, (argument, *bound)))
+            case [argument]:
+                return argument
+            case Op(name):
+                return self._operation(name, (), bound)
+            case App(Op(name)):
+                return self._operation(name, term.args, bound)
+            case App():
+                return self._applied(self.value(term.head, bound), term.args, bound)
+
+    def _applied(self, function, arguments, bound):
+        for argument in arguments:
+            function = function(self.value(argument, bound))
+        return function
+
+    def _operation(self, name, parts, bound):
+        def part(place):
+            return self.value(parts[place], bound)
+
+        if len(parts) < ARITY.get(name, 2):
+            return lambda argument: self._operation(name, (*parts, [argument]), bound)
+        match name:
+            case "and":
+                return part(0) and part(1)
+            case "or":
+                return part(0) or part(1)
+            case "->":
+                return not part(0) or part(1)
+            case "if":
+                return self._applied(part(1) if part(0) else part(2), parts[3:], bound)
+            case "forall":
+                return all(
+                    map(part(0), INTEGERS if parts[0].type.argument is INT else self.outcomes)
+                )
+            case "rec":
+                result, step = part(0), part(1)
+                for count in range(1, int(part(2)) + 1):
+                    result = step(count)(result)
+                return self._applied(result, parts[3:], bound)
+        return STRICT[name](*map(part, range(len(parts))))
