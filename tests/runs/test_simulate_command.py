@@ -187,6 +187,7 @@ def test_a_recorded_run_evaluates_any_expression(exp3):
     assert run.holds("V[t] >= 0", t=1) is True
     assert run.holds("A[1] = 1") is False
     assert math.isnan(run.value("P[0,1]"))
+    assert math.isnan(run.value("Pr(A[n+1] = 1 | n)"))
     assert record(exp3, [(1, 1)] * 1_000, eta=10).text("W[n]/k") == "8.80682e+4342"
     with pytest.raises(InputError, match="unknown name `t`"):
         run.value("X[t]")

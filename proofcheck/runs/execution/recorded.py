@@ -135,10 +135,11 @@ class Recorded:
     ) -> Wide:
         """A quantity as it would be after each action that the round could have had."""
         assert scope.branch
-        if quantity.body is None:
-            return scope.branch.action
+
         values = dict(zip((each.variable for each in quantity.parameters), arguments, strict=True))
-        redrawn = on.number(quantity.body, replace(scope, values=values, earlier={}))
+        redrawn = scope.branch.action
+        if quantity.body:
+            redrawn = on.number(quantity.body, replace(scope, values=values, earlier={}))
         # The recorded entry has no value outside its ranges, and then neither has this one.
         ranges = fm.both(each for index in quantity.parameters for each in fm.in_range(index))
         return truth.select(
