@@ -41,6 +41,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--losses", action="store_true", help="the table holds losses")
     add("--header", action=argparse.BooleanOptionalAction, help="whether the table has a header")
+    add("--columns", metavar="LIST", help="the table's arms, by name or number: a,b or 2-5")
+    add("--sheet", metavar="NAME", help="the sheet of an .xlsx table")
     add("-n", type=_whole, help="the number of rounds (default: the file's)")
     add("-k", type=_whole, help="the number of arms (default: the file's)")
     add("--eta", type=_real, metavar="X", help="the rate (default: tuned)")
@@ -82,7 +84,9 @@ def run(options: argparse.Namespace) -> int:
     proofs = options.proofs or ["exp3"]
     _check_options(options, [locate(proof) for proof in proofs])
     models = [read_model(proof) for proof in proofs]
-    table = options.rewards and read_table(options.rewards, options.header, options.losses)
+    table = options.rewards and read_table(
+        options.rewards, options.header, options.losses, options.columns, options.sheet
+    )
     adversary = adversaries.adversary_from(options.adversary or "bernoulli")
     if table:
         adversary = adversaries.from_table(table.rewards, str(options.rewards))
@@ -105,6 +109,8 @@ def _check_options(options: argparse.Namespace, proofs: list[Path]) -> None:
         raise InputError(
             "--losses, --header and --no-header describe a table: pass --rewards FILE."
         )
+    if not options.rewards and (options.columns or options.sheet):
+        raise InputError("--columns and --sheet describe a table: pass --rewards FILE.")
     if options.plot and options.plot.suffix.lower() not in PLOT_SUFFIXES:
         raise InputError("a plot must end in .png, .svg or .pdf.", Position(str(options.plot)))
     if options.trace and len(proofs) > 1:

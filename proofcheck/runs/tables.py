@@ -1,21 +1,25 @@
 """Reads a table of rewards, as a spreadsheet, R or pandas saves it: a row a round, a column an arm.
 
-Whatever is skipped is reported, and what could be read in two ways is refused.
+A cell that might be a reward is never dropped on a guess, and what is labelled as something else is
+never read as rewards. Whatever is skipped is reported, and whatever is in doubt is refused.
 """
 
 import itertools
 import re
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
-from proofcheck.runs.cells import Row, is_missing, is_text, number, read_rows, shortened
+from proofcheck.runs import labels
+from proofcheck.runs.cells import UNCALCULATED, Row, is_missing, number, read_rows, shortened
+from proofcheck.runs.labels import is_text, might_be_reward, words
 from proofcheck.runs.numbers.balls import Array
-from proofcheck.syntax.errors import InputError, Position
+from proofcheck.syntax.errors import InputError, Position, did_you_mean
 
-_INDEX_NAME = re.compile(r"#?\s*(t|rounds?|index|time|step|trial|row|id|day|date|unnamed: 0)", re.I)
+_PICK = "Pass --columns with the names or numbers of the arms."
 
 
 @dataclass(frozen=True)
@@ -35,177 +39,305 @@ class RewardTable:
         )
 
 
-def read_table(path: str | Path, header: bool | None = None, losses: bool = False) -> RewardTable:
-    """`header` overrides the guess at whether there is one. Losses are turned into rewards."""
-    rows = read_rows(Path(path))
+@dataclass(frozen=True)
+class _Column:
+    """`name` is None if no header fits the columns, and empty if the header leaves this one out."""
+
+    number: int
+    name: str | None
+    cells: list[str] = field(compare=False)
+
+    @property
+    def words(self) -> str:
+        return words(self.name or "")
+
+    def __str__(self) -> str:
+        return f"column {self.number}" + (f" ({shortened(self.name)})" if self.name else "")
+
+
+def read_table(
+    path: str | Path,
+    header: bool | None = None,
+    losses: bool = False,
+    columns: str | Sequence[str | int] | None = None,
+    sheet: str | None = None,
+) -> RewardTable:
+    """Reads text, `.xlsx` or `.npy`. Losses are turned into rewards.
+
+    `header` says whether there is one. `columns` picks the arms, by name or by number from 1, as
+    `["a", "b"]`, `[2, 3]` or `"2-5,7"`. `sheet` names a sheet of a workbook.
+    """
+    picks = columns.split(",") if isinstance(columns, str) else columns
     try:
-        return _table(rows, header, losses)
+        return _table(read_rows(Path(path), sheet), header, losses, picks)
     except InputError as error:
         raise InputError(error.message, Position(str(path))) from None
 
 
-def _table(rows: list[Row], has_header: bool | None, losses: bool) -> RewardTable:
-    width = _usual_width(rows)
-    titles = list(itertools.takewhile(lambda row: _is_words(row, width), rows))
-    if has_header is False:
-        titles = list(itertools.takewhile(lambda row: _filled(row) == 1, titles))
-    body = rows[len(titles) :]
-    header = None
-    if titles and _filled(titles[-1]) >= max(width - 2, 2):
-        header = titles.pop()
-    if body and has_header is not False:
-        numbered = has_header is None and not (header and _filled(header) == _filled(body[0]))
-        if (has_header and not header) or (numbered and _numbers_the_columns(body)):
-            titles += [header] if header else []
-            header = body.pop(0)
+def _table(
+    rows: list[Row], has_header: bool | None, losses: bool, picks: Sequence[str | int] | None
+) -> RewardTable:
+    titles, header, body = _top(rows, has_header)
+    footer = _footer(body)
+    body = body[: len(body) - len(footer)]
     if not body:
         raise InputError("there are no rows of numbers, and so no rounds.")
-    width = _rectangle_width(body, header)
-    names = _names(header, width)
-    columns = [[_cell(row, at) for row in body] for at in range(width)]
-    used = [at for at in range(width) if any(columns[at]) or names[at]]
-    index = _index_columns(used, columns, names, header is not None, has_header is False)
-    notes = [at for at in used if at not in index and names[at] and _is_notes(columns[at])]
-    arms = [at for at in used if at not in index + notes]
-    values = np.array([[_value(row, at) for at in arms] for row in body])
+    columns = _columns(body, header)
+    roles: dict[_Column, str] = {}
+    for place, column in enumerate(columns):
+        if role := _role(column, leading=place == len(roles)):
+            roles[column] = role
+    _check_rows(body, columns)
+    if picks is None:
+        arms = [column for column in columns if column not in roles]
+        _check_names(arms)
+        if has_header is not False and len(arms) > 2:
+            _check_unnamed(arms, titles)
+    else:
+        arms = [column for pick in picks for column in _picked(str(pick).strip(), columns)]
+        roles = dict.fromkeys(set(columns) - set(arms), "was not picked")
+    values = np.array([[_value(row, arm) for arm in arms] for row in body])
+    if len(set(arms)) < len(arms):
+        raise InputError("--columns picks a column twice.")
     if len(arms) < 2:
         raise InputError(f"there must be at least 2 arms, a column each, but there is {len(arms)}.")
     skipped = [f"the title in {row}" for row in titles]
-    skipped += [f"column {at + 1}, which numbers or labels the rounds" for at in index]
-    skipped += [f"column {at + 1} ({shortened(names[at])}), which holds only words" for at in notes]
+    skipped += [f"{row}, which is not a round" for row in footer]
+    skipped += [f"{column}, which {roles[column]}" for column in columns if column in roles]
     rewards = 1 - values if losses else values
     return RewardTable(rewards, str(header) if header else None, tuple(skipped))
 
 
-def _cell(row: Row, column: int) -> str:
-    return row.cells[column] if column < len(row.cells) else ""
+def _top(rows: list[Row], has_header: bool | None) -> tuple[list[Row], Row | None, list[Row]]:
+    """The titles, the header, and the rows below them."""
+    titles = list(itertools.takewhile(lambda row: _is_comment(row) or _is_phrase(row), rows))
+    width = _usual(row.length for row in rows[len(titles) :])
+    while titles and _might_be_round(titles[-1], width):
+        titles.pop()
+    body = rows[len(titles) :]
+    header = next((row for row in reversed(titles) if len(row.filled) >= max(width - 2, 2)), None)
+    if header and body and _names(header, _width(body, header)):
+        if has_header is False and not _is_comment(header):
+            raise InputError(f"{header} holds no rewards. Leave out --no-header to skip it.")
+        titles.remove(header)
+        return titles, header, body
+    if has_header is False or not body:
+        return titles, None, body
+    if (has_header and not header) or _is_header(body, has_header):
+        return titles, body[0], body[1:]
+    return titles, None, body
 
 
-def _filled(row: Row) -> int:
-    return sum(map(bool, row.cells))
+def _footer(rows: list[Row]) -> list[Row]:
+    """The comments and summaries at the end. `Max` could be a person, unless it follows `Mean`."""
+    start = len(rows)
+    for at, row in reversed(list(enumerate(rows))):
+        label = words(row.filled[0])
+        is_note = len(row.filled) == 1 and re.match(r"[^\W\d]+: ", row.filled[0])
+        if is_note or _is_comment(row) or labels.SUMMARY.fullmatch(label):
+            start = at
+        elif not labels.STATISTIC.fullmatch(label):
+            break
+    return rows[start:]
 
 
-def _length(row: Row) -> int:
-    return max(at for at, cell in enumerate(row.cells, 1) if cell)
+def _usual(lengths: Iterable[int]) -> int:
+    counts = Counter(lengths)
+    return max(counts, key=counts.__getitem__, default=0)
 
 
-def _usual_width(rows: list[Row]) -> int:
-    """The commonest length of the rows that end in a number, and of equals the first."""
-    lengths = Counter(_length(row) for row in rows if not is_text(row.cells[_length(row) - 1]))
-    return max(lengths or Counter(map(_length, rows)), key=lengths.__getitem__, default=0)
+def _is_comment(row: Row) -> bool:
+    return bool(re.match(r"#(\s|#|$)", row.filled[0]))
 
 
-def _is_words(row: Row, width: int) -> bool:
-    """Whether a row is a title or a header, and not a row of data with a slip or a label in it."""
-    cells = [cell for cell in row.cells if cell]
-    numbers = [value for value in map(number, cells) if value is not None]
-    words = sum(map(is_text, cells))
-    if not numbers:
-        return words > 0
-    is_comment = cells[0].split()[0] == "#"
-    is_phrase = is_text(cells[0]) and _length(row) != width and (words > 1 or min(numbers) > 1)
-    return is_comment or is_phrase
+def _is_phrase(row: Row) -> bool:
+    """A round has two rewards side by side, or does not start with a word."""
+    pairs = itertools.pairwise(map(might_be_reward, row.filled))
+    return is_text(row.filled[0]) and not any(map(all, pairs))
 
 
-def _numbers_the_columns(rows: list[Row]) -> bool:
-    """Whether the first row is a header such as pandas's `0,1,2` or `,0,1`."""
+def _might_be_round(row: Row, width: int) -> bool:
+    """Whether a phrase with no header below it could be a round with a slip in it."""
+    amounts = [number(cell) or 0 for cell in row.filled if might_be_reward(cell)]
+    if _is_comment(row) or not amounts:
+        return False
+    return row.length == width or (len(row.filled) == 2 and amounts[0] <= 1)
+
+
+def _is_header(rows: list[Row], has_header: bool | None) -> bool:
+    """Whether a first row of numbers names the columns, as pandas's `0,1,2` or `,0,1` does."""
     first, *rest = rows
-    cells = list(first.cells[: _length(first)])
-    labels = list(itertools.takewhile(lambda cell: number(cell) is None, cells))
-    counted = cells[len(labels) :]
-    if not rest or len(counted) < 2 or counted[0] not in ("0", "1"):
+    cells = [cell for cell in first.filled if number(cell) is not None]
+    if not rest or len(cells) < 2:
         return False
-    if counted != [str(int(counted[0]) + step) for step in range(len(counted))]:
-        return False
-    if counted != ["0", "1"] or len(cells) < _usual_width(rest):
+    counts = any(cells == [str(start + step) for step in range(len(cells))] for start in (0, 1))
+    corner, below = first.cells[0], rest[0].cells[0]
+    named = bool(labels.ROUND.fullmatch(words(corner))) and corner != below
+    unlike = (not corner or is_text(corner)) and labels.detail(corner) < labels.detail(below)
+    if counts and (cells[-1] != "1" or named or unlike or len(first.cells) < len(rest[0].cells)):
         return True
-    below = [[_cell(row, at) for row in rest] for at in range(len(cells))]
-    if labels and not any(below[0]):
-        labels, below = labels[1:], below[1:]
-    if labels and (not labels[0] or _INDEX_NAME.fullmatch(labels[0]) or not is_text(below[0][0])):
-        return True
-    later = {cell.replace(",", ".") for column in below[len(labels) :] for cell in column}
-    # Whatever wrote 1.0 further down would not have written a reward as 1 here.
-    if later & {"0.0", "1.0"} and not later & {"0", "1"}:
-        return True
-    raise InputError(
-        f"{first} could be rewards, or the column names that pandas writes. "
-        "Pass --no-header to read it as rewards, or --header to skip it."
-    )
+    later = (cell for row in rest for cell in row.cells)
+    percentages = all("%" in cell for cell in cells) and not any("%" in cell for cell in later)
+    in_doubt = (counts and not is_text(corner)) or named or unlike or percentages
+    if in_doubt and not has_header:
+        raise InputError(
+            f"{first} could be rewards, or the names of the columns. "
+            "Pass --no-header to read it as rewards, or --header to skip it."
+        )
+    return in_doubt
 
 
-def _rectangle_width(rows: list[Row], header: Row | None) -> int:
-    """The number of columns, without empty ones at the end. A ragged row is refused."""
-    [(usual, _)] = Counter(len(row.cells) for row in rows).most_common(1)
-    lengths = map(_length, [*rows, header] if header else rows)
-    width = max(length for length in lengths if length <= usual)
+def _names(header: Row, width: int) -> list[str] | None:
+    """A name for each column, if the header fits them."""
+    names = list(header.cells[: max(header.length, width)])
+    if _is_comment(header):
+        if re.search("[:=]", "".join(names)):
+            return None
+        first = names[0].lstrip("# ")
+        names = [first, *names[1:]] if first or len(names) == width else names[1:]
+    elif len(names) == width + 1:
+        raise InputError(f"column {width + 1} is empty, though {header} gives it a name.")
+    elif len(names) == width - 1:
+        return ["", *names]  # R gives the column of row names no heading.
+    return names if len(names) == width else None
+
+
+def _width(rows: list[Row], header: Row | None) -> int:
+    """The number of columns, without those at the end that have neither a name nor a cell."""
+    usual = _usual(len(row.cells) for row in rows)
+    lengths = (row.length for row in ([*rows, header] if header else rows))
+    return max(length for length in lengths if length <= usual)
+
+
+def _columns(rows: list[Row], header: Row | None) -> list[_Column]:
+    """Those with a name or a cell. A ragged row is refused."""
+    width = _width(rows, header)
     for row in rows:
-        if len(row.cells) < width or _length(row) > width:
-            count = len(row.cells) if len(row.cells) < width else _length(row)
+        if len(row.cells) < width or row.length > width:
+            count = len(row.cells) if len(row.cells) < width else row.length
             raise InputError(
                 f"row {row.number}, column {min(count, width) + 1}: this row has {count} "
                 f"cell{'s' * (count != 1)}, where others have {width}."
             )
-    return width
+    names = _names(header, width) if header else None
+    columns = [
+        _Column(at + 1, names[at] if names else None, [row.cells[at] for row in rows])
+        for at in range(width)
+    ]
+    return [column for column in columns if column.name or any(column.cells)]
 
 
-def _names(header: Row | None, width: int) -> list[str]:
-    names = list(header.cells[: _length(header)]) if header else []
-    if len(names) == width - 1:
-        # R gives the column of row names no heading.
-        return ["", *names]
-    if header and len(names) == width + 1:
-        raise InputError(
-            f"column {width + 1} is empty, though the header in {header} gives it a name."
-        )
-    return names if len(names) == width else [""] * width
+def _role(column: _Column, leading: bool) -> str | None:
+    """What a column does, if it is certainly not an arm. None before a `leading` one is an arm."""
+    written = [cell for cell in column.cells if cell]
+    named = bool(labels.ROUND.fullmatch(column.words))
+    if labels.SUMMARY.fullmatch(column.words):
+        return "sums up the others"
+    if labels.REMARK.fullmatch(column.words) and not any(map(might_be_reward, written)):
+        return "holds only words"
+    if written and all(number(cell) is None for cell in written):
+        if named or ((leading or column.name) and labels.are_labels(written)):
+            return "numbers or labels the rounds" if named or leading else "holds only words"
+        return None
+    values = np.array([number(cell) for cell in column.cells], dtype=float)
+    steps = np.diff(values)
+    if not np.all(np.isfinite(values)) or not np.all(steps > 0):
+        return None
+    whole = np.all(values % 1 == 0)
+    counts = len(values) > 1 and np.all(steps == 1) and values[-1] > 1
+    if whole and (named or (leading and (counts or column.name == ""))):
+        return "numbers or labels the rounds"
+    if labels.TIME.fullmatch(column.words) and leading:
+        return "holds the time"
+    return None
 
 
-def _index_columns(
-    used: list[int], columns: list[list[str]], names: list[str], headed: bool, literal: bool
-) -> list[int]:
-    """The columns that number or label the rounds: leading ones, and any that is named so."""
-    found: list[int] = []
-    for place, at in enumerate(used):
-        cells, leading = columns[at], place == len(found)
-        values = [value for value in map(number, cells) if value is not None]
-        numeric = len(values) == len(cells)
-        steps = set(np.diff(values).tolist())
-        named = bool(_INDEX_NAME.fullmatch(names[at]))
-        unnamed = leading and headed and not names[at]
-        counts = numeric and steps <= {1.0} and values[0] % 1 == 0
-        labels = all(map(is_text, cells)) and len(set(cells)) == len(cells)
-        if numeric and (named or unnamed) and all(value % 1 == 0 for value in values):
-            if min(steps, default=1) > 0:
-                found.append(at)
-            elif named or max(values) > 1:
-                raise InputError(f"column {at + 1} numbers the rounds, but is not in rising order.")
-        elif labels and (named or unnamed or (leading and len(cells) > 1)):
-            found.append(at)
-        elif leading and counts and len(cells) > 1 and values[-1] > 1:
-            if len(cells) > 2 or values[0] == 1:
-                found.append(at)
-        elif leading and counts and values == [0, 1] and len(used) > 2 and not (headed or literal):
+def _check_rows(rows: list[Row], columns: list[_Column]) -> None:
+    """Refuses a row whose label says, or hints by being unlike the others, that it is no round."""
+    advice = "is not labelled as a round. Delete it, or label it like the others."
+    for column in columns:
+        if labels.SUMMARY.fullmatch(words(column.cells[-1])):
+            raise InputError(f"{rows[-1]} {advice}")
+        if column is not columns[0] and not labels.ROUND.fullmatch(column.words):
+            continue
+        has_labels = any(is_text(cell) or (number(cell) or 0) > 1 for cell in column.cells[:-1])
+        usual = _usual(map(labels.detail, column.cells)) if has_labels else 0
+        for row, label in zip(rows, column.cells, strict=True):
+            said = words(label).split() if label[:1].isalpha() else []
+            if said[:1] == ["arm"]:
+                raise InputError(f"{row} is labelled as an arm, but each arm must be a column.")
+            if any(map(labels.STATISTIC.fullmatch, said)) or labels.detail(label) < usual:
+                raise InputError(f"{row} {advice}")
+
+
+def _check_names(arms: list[_Column]) -> None:
+    """A word that all the names share, as in `action 1` and `action 2`, raises no doubt."""
+    shared = set.intersection(*(set(arm.words.split()) for arm in arms)) if arms[1:] else set()
+    names = [arm.words for arm in arms]
+    for arm in arms:
+        own = set(arm.words.split()) - shared
+        if (own and labels.LOG.fullmatch(arm.words)) or names in labels.LOG_HEADERS:
             raise InputError(
-                f"column {at + 1} holds 0 and 1, which could be rewards or the numbers of the "
-                "rounds. Pass --no-header to read it as rewards, or add a header row."
+                f"{arm} suggests a log of the arms played, and a table needs the reward of every "
+                "arm in every round. If it has them, pick the arms with --columns."
             )
-    return found
+        if labels.ROUND.fullmatch(arm.words):
+            raise InputError(
+                f"{arm} is named like the rounds, but they are not in rising order. {_PICK}"
+            )
+        if arm.name == "" or any(map(labels.NOT_AN_ARM.fullmatch, own)):
+            raise InputError(f"the header leaves it in doubt whether {arm} is an arm. {_PICK}")
 
 
-def _is_notes(cells: list[str]) -> bool:
-    """With a digit or a missing value in it, a column is more likely an arm that was mistyped."""
-    written = [cell for cell in cells if cell]
-    return bool(written) and all(is_text(cell) and not re.search(r"\d", cell) for cell in written)
+def _check_unnamed(arms: list[_Column], titles: list[Row]) -> None:
+    """The doubts that no name settles: a title may be a header, and a column may be the time."""
+    for row in titles[-2:]:
+        said = words(" ".join(row.cells)).split() or [""]
+        other = any(map(labels.TIME.fullmatch, said)) or labels.STATISTIC.fullmatch(said[-1])
+        if other and len(row.filled) >= len(arms) and not re.search("[:=]", "".join(row.cells)):
+            raise InputError(f"{row} may name a column that is not an arm. {_PICK}")
+    first = arms[0]
+    values = np.array([number(cell) for cell in first.cells], dtype=float)
+    steps = np.diff(values)
+    even = len(steps) > 1 and steps[0] > 0 and np.allclose(steps, steps[0], rtol=0.01, atol=0)
+    if first.name is None and values[0] == 0 and (even or values.tolist() == [0, 1]):
+        raise InputError(
+            f"{first} rises evenly from 0, so it could be rewards, or the rounds or times. "
+            "Pass --no-header to read it as rewards, or --columns to pick the arms."
+        )
 
 
-def _value(row: Row, column: int) -> float:
-    cell = _cell(row, column)
+def _picked(pick: str, columns: list[_Column]) -> list[_Column]:
+    """A number is always a place, even where a header has numbers for names."""
+    if span := re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", pick):
+        first, last = int(span[1]), int(span[2] or span[1])
+        found = [column for column in columns if first <= column.number <= last]
+        if found and (found[0].number, found[-1].number) == (first, last):
+            return found
+    elif len(found := [column for column in columns if pick and column.name == pick]) == 1:
+        return found
+    raise InputError(
+        f"--columns: `{shortened(pick)}` is not the name of one column, or among the numbers "
+        f"{columns[0].number} to {columns[-1].number}."
+        + did_you_mean(pick, {column.name for column in columns if column.name} - {pick})
+    )
+
+
+def _value(row: Row, column: _Column) -> float:
+    cell = row.cells[column.number - 1]
     value = number(cell)
     if value is not None and 0 <= value <= 1:
         return value
-    if is_missing(cell):
+    if cell == UNCALCULATED:
+        fault = "the formula has no stored value. Open the file in a spreadsheet, and save it"
+    elif is_missing(cell):
         fault = f"the value is missing (`{cell}`)" if cell else "the cell is empty"
     else:
         fault = f"`{shortened(cell)}` is {'not a number' if value is None else 'outside [0, 1]'}"
-    raise InputError(f"row {row.number}, column {column + 1}: {fault}.")
+    hint = ""
+    if column.name is None and column.cells.index(cell) == 0:
+        hint = " If this row names the columns, pass --header."
+    raise InputError(
+        f"row {row.number}, column {column.number}: {fault}.{hint} "
+        "If this column is not an arm, pick the arms with --columns."
+    )
