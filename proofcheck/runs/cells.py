@@ -150,7 +150,7 @@ def _sheet(path: Path, name: str | None, stored: bool) -> Iterable[Sequence[Any]
         name = used[0]
     if name not in sheets:
         raise InputError(f"pass --sheet with the name of one of its sheets: {', '.join(used)}.")
-    return iter(sheets[name].rows)
+    yield from sheets[name].rows
 
 
 def _has_numbers(sheet: Any) -> bool:

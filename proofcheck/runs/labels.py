@@ -26,6 +26,8 @@ LOG_HEADERS = (["a", "r"], ["a", "x"], ["i", "x"])
 # These match one word.
 STATISTIC = re.compile(_STATISTIC)
 NOT_AN_ARM = re.compile(rf"{_STATISTIC}|{_TIME}|{_ACTION}")
+# This is found in a line such as `# rows: 4`, which does not name columns.
+SETTING = re.compile(r"[:=]|seed \d")
 
 _AMOUNT = re.compile(r"[^\w#]*([01O]?[.,]\d+\D*|\d+([.,/]\d+)?\W*|[¼-¾⅐-⅞])")
 _DATE = re.compile(r"(\d+[-/.]\d+[-/.]\d|\d+:\d\d|\d{4}\D|\d+(st|nd|rd|th)|\d+[- ][A-Z][a-z]{2})")

@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -46,6 +47,11 @@ class _Column:
     number: int
     name: str | None
     cells: list[str] = field(compare=False)
+
+    @cached_property
+    def values(self) -> Array:
+        """NaN stands for a cell that is not a number."""
+        return np.array(list(map(number, self.cells)), dtype=float)
 
     @property
     def words(self) -> str:
@@ -96,7 +102,10 @@ def _table(
     else:
         arms = [column for pick in picks for column in _picked(str(pick).strip(), columns)]
         roles = dict.fromkeys(set(columns) - set(arms), "was not picked")
-    values = np.array([[_value(row, arm) for arm in arms] for row in body])
+    values = np.array([arm.values for arm in arms]).T.copy()
+    if len(faults := np.argwhere(~((values >= 0) & (values <= 1)))):
+        row, place = faults[0]
+        raise InputError(_fault(body[row], arms[place], is_first=row == 0 and not header))
     if len(set(arms)) < len(arms):
         raise InputError("--columns picks a column twice.")
     if len(arms) < 2:
@@ -125,6 +134,8 @@ def _top(rows: list[Row], has_header: bool | None) -> tuple[list[Row], Row | Non
         return titles, None, body
     if (has_header and not header) or _is_header(body, has_header):
         return titles, body[0], body[1:]
+    if header and header.length == width + 1 and not _is_comment(header):
+        raise InputError(f"column {width + 1} is empty, though {header} gives it a name.")
     return titles, None, body
 
 
@@ -191,12 +202,12 @@ def _names(header: Row, width: int) -> list[str] | None:
     """A name for each column, if the header fits them."""
     names = list(header.cells[: max(header.length, width)])
     if _is_comment(header):
-        if re.search("[:=]", "".join(names)):
+        if labels.SETTING.search(" ".join(names)):
             return None
-        first = names[0].lstrip("# ")
-        names = [first, *names[1:]] if first or len(names) == width else names[1:]
-    elif len(names) == width + 1:
-        raise InputError(f"column {width + 1} is empty, though {header} gives it a name.")
+        if names[0] != "#":
+            names[0] = names[0].lstrip("# ")
+        elif len(names) > width:
+            del names[0]
     elif len(names) == width - 1:
         return ["", *names]  # R gives the column of row names no heading.
     return names if len(names) == width else None
@@ -235,13 +246,12 @@ def _role(column: _Column, leading: bool) -> str | None:
         return "sums up the others"
     if labels.REMARK.fullmatch(column.words) and not any(map(might_be_reward, written)):
         return "holds only words"
-    if written and all(number(cell) is None for cell in written):
+    if written and np.isnan(column.values).all():
         if named or ((leading or column.name) and labels.are_labels(written)):
             return "numbers or labels the rounds" if named or leading else "holds only words"
         return None
-    values = np.array([number(cell) for cell in column.cells], dtype=float)
-    steps = np.diff(values)
-    if not np.all(np.isfinite(values)) or not np.all(steps > 0):
+    values = column.values
+    if not np.isfinite(values).all() or not np.all((steps := np.diff(values)) > 0):
         return None
     whole = np.all(values % 1 == 0)
     counts = len(values) > 1 and np.all(steps == 1) and values[-1] > 1
@@ -260,7 +270,7 @@ def _check_rows(rows: list[Row], columns: list[_Column]) -> None:
             raise InputError(f"{rows[-1]} {advice}")
         if column is not columns[0] and not labels.ROUND.fullmatch(column.words):
             continue
-        has_labels = any(is_text(cell) or (number(cell) or 0) > 1 for cell in column.cells[:-1])
+        has_labels = np.any(column.values > 1) or any(map(is_text, column.cells[:-1]))
         usual = _usual(map(labels.detail, column.cells)) if has_labels else 0
         for row, label in zip(rows, column.cells, strict=True):
             said = words(label).split() if label[:1].isalpha() else []
@@ -292,12 +302,14 @@ def _check_names(arms: list[_Column]) -> None:
 def _check_unnamed(arms: list[_Column], titles: list[Row]) -> None:
     """The doubts that no name settles: a title may be a header, and a column may be the time."""
     for row in titles[-2:]:
-        said = words(" ".join(row.cells)).split() or [""]
-        other = any(map(labels.TIME.fullmatch, said)) or labels.STATISTIC.fullmatch(said[-1])
-        if other and len(row.filled) >= len(arms) and not re.search("[:=]", "".join(row.cells)):
+        text = " ".join(row.filled)
+        said = words(text).split() or [""]
+        timed = any(map(labels.TIME.fullmatch, set(said) - {"t"}))
+        could_be_header = len(row.filled) >= len(arms) and not labels.SETTING.search(text)
+        if could_be_header and (timed or labels.STATISTIC.fullmatch(said[-1])):
             raise InputError(f"{row} may name a column that is not an arm. {_PICK}")
     first = arms[0]
-    values = np.array([number(cell) for cell in first.cells], dtype=float)
+    values = first.values
     steps = np.diff(values)
     even = len(steps) > 1 and steps[0] > 0 and np.allclose(steps, steps[0], rtol=0.01, atol=0)
     if first.name is None and values[0] == 0 and (even or values.tolist() == [0, 1]):
@@ -323,21 +335,15 @@ def _picked(pick: str, columns: list[_Column]) -> list[_Column]:
     )
 
 
-def _value(row: Row, column: _Column) -> float:
+def _fault(row: Row, column: _Column, is_first: bool) -> str:
     cell = row.cells[column.number - 1]
-    value = number(cell)
-    if value is not None and 0 <= value <= 1:
-        return value
+    where = f"row {row.number}, column {column.number}"
     if cell == UNCALCULATED:
-        fault = "the formula has no stored value. Open the file in a spreadsheet, and save it"
-    elif is_missing(cell):
+        return f"{where}: the formula has no stored value. Save the file from a spreadsheet."
+    if is_missing(cell):
         fault = f"the value is missing (`{cell}`)" if cell else "the cell is empty"
     else:
-        fault = f"`{shortened(cell)}` is {'not a number' if value is None else 'outside [0, 1]'}"
-    hint = ""
-    if column.name is None and column.cells.index(cell) == 0:
-        hint = " If this row names the columns, pass --header."
-    raise InputError(
-        f"row {row.number}, column {column.number}: {fault}.{hint} "
-        "If this column is not an arm, pick the arms with --columns."
-    )
+        kind = "not a number" if number(cell) is None else "outside [0, 1]"
+        fault = f"`{shortened(cell)}` is {kind}"
+    hint = " If this row names the columns, pass --header." if is_first else ""
+    return f"{where}: {fault}.{hint} If this column is not an arm, pick the arms with --columns."

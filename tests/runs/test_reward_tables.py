@@ -1,4 +1,5 @@
 import datetime
+import itertools
 import zipfile
 from pathlib import Path
 
@@ -64,6 +65,8 @@ def read(tmp_path):
         "action 1,action 2\n0.5,0.25\n1,0\n0.75,1\n",
         "eta,0.1\nseed,1\na,b\n0.5,0.25\n1,0\n0.75,1\n",
         "# t a b\n0.0 0.5 0.25\n0.1 1 0\n0.2 0.75 1\n# end of run 1\n",
+        "# seed 42\n0.5 0.25\n1 0\n0.75 1\n",
+        "Rewards of week 3\nround 1 2\n1 0.5 0.25\n2 1 0\n3 0.75 1\n",
         "#,a,b\n1,0.5,0.25\n2,1,0\n3,0.75,1\n",
         "| a | b |\n|---|---|\n| 0.5 | 0.25 |\n| 1 | 0 |\n| 0.75 | 1 |\n",
         "50%,25%\nTRUE,FALSE\n75%,100%\n",
@@ -217,7 +220,7 @@ def workbook(tmp_path):
             sheet = book.create_sheet(name)
             for row in rows:
                 sheet.append(row)
-            for cell in (cell for row in sheet.rows for cell in row if number_format):
+            for cell in itertools.chain(*sheet.rows) if number_format else ():
                 cell.number_format = number_format
         book.save(tmp_path / "rewards.xlsx")
         return tmp_path / "rewards.xlsx"
