@@ -110,8 +110,11 @@ class _Comparison:
         self.seen[f"refuter: {found}"] += 1
 
     def _terms(self, lemma, entry):
-        """The term that is certified speaks of all possible outcomes at once."""
-        truths = {lemma.truth(each) for each, chance in self.file.outcomes(self.point) if chance}
+        """It speaks of all possible outcomes at once, or of all until the draw is settled."""
+        meant = (
+            e for e, chance in self.file.outcomes(self.point) if chance or not entry.scope.settled
+        )
+        truths = set(map(lemma.truth, meant))
         expected = next(each for each in ("undefined", "false", "true") if each in truths)
         values = self.point.values
 
