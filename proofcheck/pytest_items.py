@@ -16,13 +16,12 @@ from proofcheck.program.entries import Entry, Program
 from proofcheck.runs.judging.quick_check import check_on_runs
 from proofcheck.runs.judging.run_facts import Facts, RunVerdict
 from proofcheck.syntax import tree
-from proofcheck.syntax.documents import read_document
 from proofcheck.syntax.errors import InputError
-from proofcheck.teaching.exercises import Task, is_exercise, read_exercise
+from proofcheck.teaching.exercises import Task, is_exercise
 from proofcheck.teaching.gallery import departures, marked_lines
-from proofcheck.teaching.grading.citing import check_limits
 from proofcheck.teaching.grading.marking import Marker
-from proofcheck.teaching.setting.blanks import up_to_gaps
+from proofcheck.teaching.grading.recovering import read_work
+from proofcheck.teaching.grading.standard import standard_within
 
 _SESSION = pytest.StashKey[Session]()
 
@@ -37,21 +36,21 @@ def shared_session(config: pytest.Config) -> Session:
 class ProofFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         try:
-            self.document = read_document(self.path)
+            self.document, self.slips = read_work(self.path)
             if marked := marked_lines(self.document):
                 yield FailsWhereMarked.from_parent(self, name="mistake", marked=marked)
             elif is_exercise(self.document):
-                yield from self._tasks(shared_session(self.config).open(up_to_gaps(self.document)))
+                yield from self._tasks()
             else:
                 yield from self._results(shared_session(self.config).open(self.document))
         except InputError as error:
             raise self.CollectError(str(error)) from None
 
-    def _tasks(self, program: Program) -> Iterator[pytest.Item]:
-        marker = Marker(shared_session(self.config), read_exercise(self.document), program)
-        check_limits(marker.exercise, program)
+    def _tasks(self) -> Iterator[pytest.Item]:
+        standard = standard_within(self.document)
+        marker = Marker(shared_session(self.config), standard, self.document, self.slips)
         for task in marker.exercise.tasks:
-            entry = program.by_name[task.name]
+            entry = marker.program.by_name[task.name]
             yield Complete.from_parent(
                 self, name=_name(entry), entry=entry, marker=marker, task=task
             )

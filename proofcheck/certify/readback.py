@@ -29,13 +29,15 @@ from proofcheck.kernel.terms import (
     Term,
     Var,
     app,
+    num,
     operands,
     operator_of,
     var,
 )
 from proofcheck.program import forms as fm
+from proofcheck.program.looks import looks_of
 from proofcheck.program.scope import Scope
-from proofcheck.program.symbols import Quantity, Variable
+from proofcheck.program.symbols import Definition, Quantity, Variable
 from proofcheck.syntax import expressions as ex
 
 _SPARE_NAMES = ("j", "s", "m", "a", "b", "u", "v", "l")
@@ -59,11 +61,15 @@ class _TermReader:
     def __init__(self, scope: Scope, names: list[str]) -> None:
         self.scope, self.names = scope, names
         self.defined = defined_constants(scope.program)
+        looks = looks_of(scope.program)
+        self.notations = {e for name, e in looks.text.items() if e != name}
+        self.frame: tuple[Term, ...] = TRANSLATOR.frame(scope.process) if scope.process else ()
         self.givens = {variable_of(each): each for each in scope.givens}
 
-    def _open(self, function: Term) -> tuple[Var, Term]:
+    def _open(self, function: Term, *beside: Term) -> tuple[Var, Term]:
         assert function.type.argument is not None
-        used = {self._name(each) for each in function.free} | {c.name for c in constants(function)}
+        used = {self._name(each) for term in (function, *beside) for each in term.free}
+        used |= {each.name for each in constants(function)} | self.notations
         if self.scope.process and self.scope.process.action:
             used.add(self.scope.process.action.name)
         spare = next(
@@ -131,14 +137,15 @@ class _TermReader:
 
     def _binder(self, bound: Binding) -> ex.Expr:
         if bound.kind != "expect":
-            variable, body = self._open(bound.function)
+            variable, body = self._open(bound.function, *bound.frame)
             inner = self.read(body)
             low, high = map(self.read, bound.frame)
             binder = ex.Binder(self._name(variable), low, high)
             return ex.joined(ex.Big(bound.head.name.removesuffix("_of"), inner, (binder,)))
-        if self.scope.process is None:
+        *frame, past, outcome = bound.frame
+        is_here = outcome is W or (outcome is START and past is num(0, INT))
+        if tuple(frame) != self.frame or not is_here:
             return self._application(bound.of(bound.function))
-        *_, past, outcome = bound.frame
         inner = self.read(app(bound.function, W))
         return ex.expectation(inner, None if outcome is START else self.read(past))
 
@@ -190,25 +197,38 @@ class _TermReader:
         head, args = head_of(term), arguments(term)
         process = self.scope.process
         if isinstance(head, Const):
-            if process and head.name == "action_of" and process.action:
-                return ex.Index(process.action.name, (self.read(args[2]),))
-            if process and head.name == "is_known":
-                return ex.Known(self.read(app(args[1], W)), self.read(args[2]))
-            symbol = self.defined[head]
+            if process and len(args) == 3:
+                if head.name == "action_of" and process.action and args[:2] == (self.frame[1], W):
+                    return ex.Index(process.action.name, (self.read(args[2]),))
+                if head.name == "is_known" and args[0] is self.frame[0]:
+                    return ex.Known(self.read(app(args[1], W)), self.read(args[2]))
+            symbol = self._symbol(head)
             unwritten = len(arguments(denotation_of(symbol).term))
+            if term.type.argument and (W in args[unwritten:] or len(args) < unwritten):
+                return self._function(term)
             name, indexed, args = head.name, symbol.indexed, args[unwritten:]
         elif isinstance(head, Var):
             given = self.givens.get(head)
             name, indexed = self._name(head), bool(given and given.indexed)
             args = args[1:] if isinstance(given, Variable) and given.random else args
         else:
-            variable, body = self._open(term)
-            binder = ex.Binder(self._name(variable), sort=sort_of(variable.type))
-            return ex.Lambda(self.read(body), (binder,))
+            return self._function(term)
         written = tuple(map(self.read, args))
         if not written:
             return ex.Name(name)
         return ex.Index(name, written) if indexed else ex.Call(name, written)
+
+    def _symbol(self, constant: Const) -> Definition | Quantity:
+        """One constant can be `f(z)`, and `f` for a given z. The one in sight is meant."""
+        symbol = self.scope.names.get(constant.name)
+        if isinstance(symbol, Definition) and head_of(denotation_of(symbol).term) is constant:
+            return symbol
+        return self.defined[constant]
+
+    def _function(self, term: Term) -> ex.Expr:
+        variable, body = self._open(term)
+        binder = ex.Binder(self._name(variable), sort=sort_of(variable.type))
+        return ex.Lambda(self.read(body), (binder,))
 
 
 def _same_value(first: Term, second: Term) -> bool:

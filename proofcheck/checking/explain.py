@@ -18,7 +18,7 @@ from proofcheck.program.reading.proofs import LINK, ProofLine
 from proofcheck.program.reading.reasons import Reasons
 from proofcheck.program.scope import Hypothesis, Scope
 from proofcheck.program.writing import text_of, written
-from proofcheck.prover.budget import GaveUp, OutOfWork
+from proofcheck.prover.budget import GaveUp, OutOfWork, PastQuota
 from proofcheck.prover.proofs.attempts import Attempt
 from proofcheck.prover.proofs.checker import DutyOutcome, LineOutcome, Trouble
 from proofcheck.prover.proofs.citations import fact_term
@@ -28,7 +28,7 @@ from proofcheck.refute.counterexample import Counterexample, NoValue
 from proofcheck.refute.search import find_counterexample
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import Position
-from proofcheck.syntax.printer import Printer
+from proofcheck.syntax.printer import Printer, show
 
 STILL_OPEN: Phrase = ("this is still open: replace the ", Typed("?"), ".")
 
@@ -57,8 +57,12 @@ class Explainer:
         return self._examples.get(position)
 
     def of_duty(self, outcome: DutyOutcome) -> Failure:
-        obligation, example = outcome.duty.obligation, self.counterexample(outcome.claim_at)
-        part = obligation.part
+        obligation, part = outcome.duty.obligation, outcome.duty.obligation.part
+        if isinstance(outcome.trouble, PastQuota):
+            return Failure(
+                "limit", part.position, written(part), (_limit(outcome.trouble).strip(),)
+            )
+        example = self.counterexample(outcome.claim_at)
         # A counterexample belongs only to the obligation that it breaks.
         if not (example and example.no_value and _breaks(example.no_value, part)):
             example = None
@@ -79,6 +83,8 @@ class Explainer:
         if outcome.after_hole:
             words = ("this waits for the ", Typed("?"), " above it.")
             return Failure("open", line.position, line.written, words)
+        if isinstance(outcome.trouble, PastQuota):
+            return Failure("limit", line.position, line.written, (_limit(outcome.trouble).strip(),))
         premises = (*_cited(line), *self._hypotheses(line.scope, named=False))
         failure = Failure("unproved", line.position, line.written, (), premises)
         if line.kind != "cases" and (example := self.counterexample(line.claim_at)):
@@ -186,7 +192,14 @@ def _as_written(line: ProofLine) -> str:
 
 def _cited(line: ProofLine) -> Iterator[Premise]:
     for entry in dict.fromkeys(each.entry for each in line.resolved.results):
-        yield Premise(shown_conclusion(entry, with_own_hypotheses=True), entry.name)
+        own = entry.scope.since(entry.outer)
+        if any(isinstance(each.form, fm.Always) for each in own):
+            # After `->`, they would seem to be about one outcome.
+            assumed = " and ".join(show(_shown(entry.scope, each)) for each in own)
+            text = f"if on all outcomes {assumed}, then {show(shown_conclusion(entry))}"
+            yield Premise(text, entry.name)
+        else:
+            yield Premise(shown_conclusion(entry, with_own_hypotheses=True), entry.name)
     for fact in line.scope.hypotheses:
         if fact in line.resolved.facts:
             yield Premise(_shown(line.scope, fact), None if fact.name == LINK else fact.name)

@@ -62,6 +62,7 @@ STATUSES = {
     "false-line": StatusLook("✗", "bad", "a line of the proof is false", "with a false line"),
     "refuted": StatusLook("✗", "bad", "refuted"),
     "unreadable": StatusLook("?", "doubt", "unreadable"),
+    "sketch": StatusLook("?", "doubt", "only a sketch"),
     "stopped": StatusLook("?", "doubt", "stopped"),
     "rejected": StatusLook("✗", "bad", "rejected"),
 }

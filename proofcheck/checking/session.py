@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from types import TracebackType
+from weakref import WeakKeyDictionary
 
 from proofcheck.certify.certificates import Certifier
 from proofcheck.certify.statements import shown_hypothesis
@@ -16,6 +17,7 @@ from proofcheck.program.entries import Entry, Program
 from proofcheck.program.loading import library_programs
 from proofcheck.program.memory import deep_recursion
 from proofcheck.prover.auto.strategy import search
+from proofcheck.prover.budget import Quota
 from proofcheck.prover.proofs.attempts import Attempt, attempt_entry
 from proofcheck.prover.proofs.contradictions import Consistency
 from proofcheck.prover.proofs.line_context import Prover
@@ -49,8 +51,10 @@ class Session:
             self._prover = Prover(self.solver)
         self._consistency = Consistency()
         self._attempts: dict[Entry, Attempt] = {}
-        self._certifier = Certifier(lambda entry: self._attempt(entry).offer)
+        self._certifier = Certifier(lambda entry: self.attempt(entry).offer)
         self._results: dict[Entry, Result] = {}
+        # Limits on each result of a file, for work that is to be marked.
+        self.quotas: WeakKeyDictionary[Program, Quota] = WeakKeyDictionary()
 
     def __enter__(self) -> "Session":
         return self
@@ -104,7 +108,7 @@ class Session:
             result = self._results[entry]
             if not root or result.claim is None or result.failures or result.granted:
                 return result
-            checker, is_proved = self._attempt(entry).checker, result.verdict is Verdict.PROVED
+            checker, is_proved = self.attempt(entry).checker, result.verdict is Verdict.PROVED
             emptiness = self._consistency.emptiness(checker, is_proved)
             if emptiness is None or not emptiness.clash:
                 return replace(result, lacks_instance=emptiness is not None)
@@ -115,9 +119,12 @@ class Session:
         undecided = replace(result, verdict=Verdict.UNDECIDED, proved_if_granted=False)
         return replace(undecided, failures=(failure,), lacks_instance=True)
 
-    def _attempt(self, entry: Entry) -> Attempt:
+    def attempt(self, entry: Entry) -> Attempt:
+        """The prover's work on the entry. Only `result` says whether that makes it proved."""
         if entry not in self._attempts:
-            self._attempts[entry] = attempt_entry(self._prover, entry, search)
+            with deep_recursion():
+                quota = self.quotas.get(entry.program)
+                self._attempts[entry] = attempt_entry(self._prover, entry, search, quota)
         return self._attempts[entry]
 
     def _closure(self, entries: list[Entry]) -> list[Entry]:
@@ -126,16 +133,16 @@ class Session:
         pending = list(entries)
         with deep_recursion():
             while pending:
-                new = [each for each in self._attempt(pending.pop()).uses if each not in found]
+                new = [each for each in self.attempt(pending.pop()).uses if each not in found]
                 found.update(dict.fromkeys(new))
                 pending += new
         return list(found)
 
     def _judged(self, entry: Entry) -> Result:
-        attempt = self._attempt(entry)
+        attempt = self.attempt(entry)
         explainer = Explainer(attempt, float(self.explain), self.explain and self.suggest)
         result = findings(explainer, self.obligations)
-        faulty = [each for each in self._closure([entry]) if not self._attempt(each).sound]
+        faulty = [each for each in self._closure([entry]) if not self.attempt(each).sound]
         if not faulty:
             trusts = self._certifier.certify(entry)
             return replace(

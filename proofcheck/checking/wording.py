@@ -1,11 +1,13 @@
 """Failures and summaries as plain text, for the command line, pytest and feedback files."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 from proofcheck.checking.phrases import counted
 from proofcheck.checking.results import Failure, Result
 from proofcheck.program.entries import Program
 from proofcheck.program.looks import looks_of
+from proofcheck.program.symbols import Definition
 from proofcheck.refute.counterexample import Counterexample
 from proofcheck.syntax.printer import show
 
@@ -47,9 +49,16 @@ def printable(text: str) -> str:
     return "".join(each if each.isprintable() or each == "\n" else " " for each in text)
 
 
-def notation_notes(program: Program) -> list[str]:
-    return [
+def hiding_note(hidden: Definition) -> str:
+    file = Path(hidden.position.file).name
+    return f"`{hidden.name}` has a new meaning from here on. Above, it is that of {file}."
+
+
+def reading_notes(program: Program) -> list[str]:
+    """Where the file is not shown, or does not mean, quite what a reader would think."""
+    unused = [
         f"line {each.position.line}: the notation for `{each.name}` is not used. A notation is one "
         "symbol that nothing else in the file looks like."
         for each in looks_of(program).unused
     ]
+    return unused + [f"line {e.position.line}: {hiding_note(old)}" for e, old in program.hidings]

@@ -3,18 +3,18 @@
 import argparse
 import json
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rich.console import Console
-
 from proofcheck.audit import opinion
-from proofcheck.audit.obligations import KINDS, export, scripts_of
+from proofcheck.audit.obligations import KINDS, script_files, scripts_of
 from proofcheck.checking import wording
 from proofcheck.checking.phrases import MEAN_VALUE_RULE, STATUSES, axiom_in_words
 from proofcheck.checking.results import Verdict
+from proofcheck.cli.consoles import output_console, progress_console
 from proofcheck.cli.options import add_limits, positive, solver_for
+from proofcheck.cli.output import Writer, add_force
 from proofcheck.cli.terminal import Terminal
 from proofcheck.kernel.solver import Solver
 from proofcheck.syntax import tree
@@ -40,12 +40,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="cvc5's time for one obligation (default: %(default)g)",
     )
     add("--json", action="store_true", help="print one JSON object")
+    add_force(parser)
     add_limits(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    console, progress = Console(highlight=False), Console(stderr=True)
-    progress.quiet = options.json or not (console.is_terminal and progress.is_terminal)
+    console = output_console()
+    progress = progress_console(options.json or not console.is_terminal)
     with closing(solver_for(options)) as solver:
         document = read_document(options.proof)
         with progress.status("checking the proof") as status:
@@ -57,6 +58,12 @@ def run(options: argparse.Namespace) -> int:
             options.smtlib
         )
     return audit.verdict.exit_code
+
+
+def _holds_already(path: Path, text: str) -> bool:
+    with suppress(OSError):
+        return path.is_file() and path.read_bytes() == text.encode()
+    return False
 
 
 def _audit(
@@ -75,7 +82,13 @@ def _audit(
     checked = session.check(document)
     scripts = scripts_of(checked)
     if options.smtlib:
-        export(scripts, options.smtlib)
+        writer = Writer(options.force)
+        files = {options.smtlib / name: text for name, text in script_files(scripts).items()}
+        files = {e: text for e, text in files.items() if not _holds_already(e, text)}
+        for path in files:
+            writer.require(path, makes_folder=True)
+        for path, text in files.items():
+            writer.write(path, text, makes_folder=True)
     doing("looking for values that satisfy the hypotheses")
     assumptions = assumptions_of(checked, solver)
     doing("dropping each hypothesis in turn")

@@ -12,15 +12,16 @@ from typing import TYPE_CHECKING, Any
 from rich.console import Console
 
 from proofcheck.checking.results import Checked, Verdict, worst
-from proofcheck.cli.options import add_limits, solver_for
-from proofcheck.cli.terminal import ExerciseTerminal, Speaker, Terminal
+from proofcheck.cli.consoles import output_console, progress_console
+from proofcheck.cli.options import add_limits, expanded, solver_for
+from proofcheck.cli.terminal import Speaker, Terminal
 from proofcheck.cli.watching import saves
 from proofcheck.syntax import tree
-from proofcheck.syntax.documents import locate, read_document
+from proofcheck.syntax.documents import locate
 from proofcheck.syntax.errors import InputError, Position
-from proofcheck.teaching.exercises import GRADES, is_exercise, read_exercise
+from proofcheck.teaching.exercises import GRADES, is_exercise
 from proofcheck.teaching.grading.marks import Marked
-from proofcheck.teaching.setting.blanks import up_to_gaps
+from proofcheck.teaching.grading.recovering import Slip, read_work
 
 if TYPE_CHECKING:
     from proofcheck.checking.session import Session
@@ -61,10 +62,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    proofs = options.proofs or ["exp3"]
+    proofs = expanded(options.proofs) or ["exp3"]
     with closing(solver_for(options)) as solver:
         paths = [locate(proof) for proof in proofs]
-        documents = [] if options.watch else [read_document(path) for path in paths]
+        documents = [] if options.watch else [read_work(path) for path in paths]
         # Imported here, so that bad input is refused at once and Z3 starts up meanwhile.
         from proofcheck.checking.session import Session
 
@@ -78,13 +79,13 @@ def watch(session: "Session", paths: list[Path], options: argparse.Namespace) ->
     """Ends only when it is interrupted: bad input is reported, and the next save may mend it."""
     from proofcheck.teaching.grading.marking import prove_library
 
-    speaker = Speaker(Console(highlight=False))
+    speaker = Speaker(output_console())
     watched = set(paths)
     for _ in saves(lambda: watched):
         speaker.console.clear()
         start = time.monotonic()
         try:
-            documents = [read_document(path) for path in paths]
+            documents = [read_work(path) for path in paths]
             watched.update(*(_neighbours(path, set()) for path in paths))
             check_documents(session, documents, options)
         except InputError as error:
@@ -97,7 +98,7 @@ def watch(session: "Session", paths: list[Path], options: argparse.Namespace) ->
 
 def _neighbours(path: Path, found: set[Path]) -> set[Path]:
     """The files beside it that it imports, and those that they import."""
-    imports = (item for item in read_document(path).items if isinstance(item, tree.Import))
+    imports = (item for item in read_work(path)[0].items if isinstance(item, tree.Import))
     for name in (name for item in imports for name in item.names):
         beside = path.with_name(f"{name[:200]}.md")
         if beside not in found and beside.is_file():
@@ -110,34 +111,36 @@ def _neighbours(path: Path, found: set[Path]) -> set[Path]:
 
 
 def check_documents(
-    session: "Session", documents: list[tree.Document], options: argparse.Namespace
+    session: "Session", files: list[tuple[tree.Document, list[Slip]]], options: argparse.Namespace
 ) -> int:
+    from proofcheck.cli.check_exercise import check_exercise
+
+    documents = [document for document, _ in files]
     if options.hint and not any(map(is_exercise, documents)):
         raise InputError(
             "`--hint` is for exercises, and this is none.", Position(documents[0].file)
         )
-    console = Console(highlight=False, quiet=options.json)
-    programs = [session.open(up_to_gaps(each) if is_exercise(each) else each) for each in documents]
-    selections = [program.select(options.step) for program in programs]
+    console = output_console(quiet=options.json)
+    programs = [None if is_exercise(each) else session.open(each) for each in documents]
+    selections = [program.select(options.step) if program else [] for program in programs]
     found: list[Found] = []
-    for program, entries in zip(programs, selections, strict=True):
+    for file, program, entries in zip(files, programs, selections, strict=True):
         if found:
             console.print()
-        check = _check_exercise if is_exercise(program.document) else _check_proof
         # In an exercise, a missing citation is named only as a hint.
-        session.suggest = check is _check_proof or options.hint in GRADES[1:]
-        found.append(check(session, program, entries, console, options))
-        session.release()
+        session.suggest = program is not None or options.hint in GRADES[1:]
+        try:
+            if program:
+                found.append(_check_proof(session, program, entries, console, options))
+            else:
+                checked, marked, hints = check_exercise(session, *file, console, options)
+                found.append(Found(checked, marked=marked, hints=hints))
+        finally:
+            session.release()
     if options.json:
         print(json.dumps(_as_json(found), indent=2))
     # Something refuted outweighs something undecided.
     return min({each.exit_code for each in found} - {0}, default=0)
-
-
-def _progress(console: Console) -> Console:
-    progress = Console(stderr=True)
-    progress.quiet = console.quiet or not (console.is_terminal and progress.is_terminal)
-    return progress
 
 
 def _check_proof(
@@ -147,7 +150,7 @@ def _check_proof(
     console: Console,
     options: argparse.Namespace,
 ) -> Found:
-    progress = _progress(console)
+    progress = progress_console(console.quiet or not console.is_terminal)
     with progress.status("running the algorithm"):
         runs = not options.no_runs and not options.watch
         facts = _on_runs(program, {entry.name for entry in entries}) if runs else {}
@@ -160,48 +163,6 @@ def _check_proof(
     checked = session.collect(program, entries)
     terminal.closing(checked)
     return Found(checked, facts)
-
-
-def _check_exercise(
-    session: "Session",
-    program: "Program",
-    entries: list["Entry"],
-    console: Console,
-    options: argparse.Namespace,
-) -> Found:
-    from proofcheck.teaching.grading.citing import check_limits
-    from proofcheck.teaching.grading.marking import Marker
-    from proofcheck.teaching.hints import hints_for
-
-    exercise = read_exercise(program.document)
-    check_limits(exercise, program)
-    tasks = [task for task in exercise.tasks if program.by_name[task.name] in entries]
-    if not tasks:
-        message = f"the exercise asks for nothing in {', '.join(options.step)}."
-        raise InputError(message, Position(program.document.file))
-    marker, progress = Marker(session, exercise, program), _progress(console)
-    terminal = ExerciseTerminal(console, program, options.verbose, session.suggest)
-    terminal.opening()
-    marks, hints = [], {}
-    for entry in entries:
-        task = next((each for each in tasks if each.name == entry.name), None)
-        if entry.granted or entry.kind == "definition":
-            continue
-        with progress.status(f"checking {entry.name}"):
-            result = session.result(entry, root=task is not None)
-            mark = marker.mark(task) if task else None
-        if task and mark:
-            marks.append(mark)
-            if options.hint and mark.faults:
-                hints[task.name] = hints_for(exercise, task, result, options.hint)
-            terminal.task(task, result, mark, hints.get(task.name, []))
-        else:
-            terminal.helper(result)
-    marked = Marked(program.document.file, tuple(marks))
-    terminal.summary(marked)
-    # What was granted is gone through only for the JSON, which lists every result.
-    checked = session.collect(program, entries if options.json else [])
-    return Found(checked, marked=marked, hints=hints)
 
 
 def _on_runs(program: "Program", names: set[str]) -> Facts:

@@ -5,21 +5,22 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-from rich.console import Console
-
 from proofcheck.checking.wording import printable
+from proofcheck.cli.consoles import progress_console
 from proofcheck.cli.options import add_limits, solver_for
-from proofcheck.syntax.documents import parse_document, read_document
+from proofcheck.cli.output import Writer, add_force, require_proof_name
+from proofcheck.syntax import tree
+from proofcheck.syntax.documents import locate, parse_document, read_document
 from proofcheck.syntax.errors import InputError, Position
-from proofcheck.teaching.exercises import GRADES, LEVELS, listed, read_exercise
-from proofcheck.teaching.files import create, require_new
+from proofcheck.teaching.exercises import GRADES, LEVELS, is_exercise, listed, read_exercise
+from proofcheck.teaching.seal import resealed
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("proof", metavar="PROOF", help="a file or a shipped proof, such as exp3")
     add("steps", nargs="*", metavar="STEP", help="a step's number or a result's name, to prove")
-    add("-o", "--output", type=Path, required=True, metavar="FILE", help="a new file to write")
+    add("-o", "--output", type=Path, required=True, metavar="FILE", help="the file to write")
     add(
         "--level",
         choices=LEVELS,
@@ -35,17 +36,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         add(option, action="extend", type=listed, metavar="NAME,...", help=summary)
     add("--hints", choices=GRADES, help="write hints up to this grade into the file")
     add("--solution", type=Path, metavar="FILE", help="also write the exercise with its proofs")
+    add("--any-proof", action="store_true", help="give the mark for any proof, however short")
+    add_force(parser)
     add_limits(parser)
 
 
 def run(options: argparse.Namespace) -> int:
+    writer = Writer(options.force, [locate(options.proof)])
     for path in filter(None, (options.output, options.solution)):
-        require_new(path)
+        require_proof_name(path)
+        writer.require(path)
     if options.solution and options.solution.resolve() == options.output.resolve():
         raise InputError("the solution needs a file of its own.", Position(str(options.solution)))
     source = read_document(options.proof)
-    progress = Console(stderr=True)
-    progress.quiet = not progress.is_terminal
+    if is_exercise(source) and not (options.steps or options.refute or options.solution):
+        return _seal_again(source, options.output, writer)
+    progress = progress_console()
     with closing(solver_for(options)) as solver, progress.status("checking that it can be done"):
         # Imported here, so that bad input is refused at once and Z3 starts up meanwhile.
         from proofcheck.checking.session import Session
@@ -60,9 +66,10 @@ def run(options: argparse.Namespace) -> int:
             allow=options.allow,
             forbid=options.forbid or (),
             hints=options.hints,
+            any_proof=options.any_proof,
         )
         sheet = set_exercise(Session(solver=solver, explain=False), source, request)
-    create(options.output, sheet.blank)
+    writer.write(options.output, sheet.blank)
     asked = ", ".join(task.name for task in read_exercise(parse_document(sheet.blank)).tasks)
     print(printable(f"Wrote {options.output}, which asks for {asked}."))
     print(
@@ -71,8 +78,17 @@ def run(options: argparse.Namespace) -> int:
         )
     )
     if options.solution:
-        create(options.solution, sheet.solved)
+        writer.write(options.solution, sheet.solved)
         print(printable(f"Wrote {options.solution}, which has the proofs. Do not hand it out."))
     for warning in sheet.warnings:
         print(printable(f"warning: {warning}"), file=sys.stderr)
+    return 0
+
+
+def _seal_again(blank: tree.Document, path: Path, writer: Writer) -> int:
+    from proofcheck.teaching.grading.standard import standard_of
+
+    standard_of(read_exercise(blank))
+    writer.write(path, resealed(blank))
+    print(printable(f"Wrote {path}: the same exercise, with a new seal."))
     return 0

@@ -3,6 +3,7 @@
 import argparse
 import atexit
 import contextlib
+import errno
 import gc
 import importlib
 import io
@@ -28,6 +29,7 @@ BAD_INPUT = 2
 FAULT = 4
 INTERRUPTED = 130
 BROKEN_PIPE = 141
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def _parser(chosen: str) -> argparse.ArgumentParser:
@@ -59,10 +61,10 @@ def start() -> int:
 
 def _leave(codes: list[int]) -> None:
     if codes:
-        with contextlib.suppress(OSError):
-            sys.stdout.flush()
-            sys.stderr.flush()
-            os._exit(codes[0])
+        for stream in (sys.stdout, sys.stderr):
+            with contextlib.suppress(OSError):
+                stream.flush()
+        os._exit(codes[0])
 
 
 def main(argv: Sequence[str]) -> int:
@@ -74,18 +76,24 @@ def main(argv: Sequence[str]) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         options = _parser(arguments[0]).parse_args(arguments)
-        return int(options.run(options))
+        code = int(options.run(options))
+        sys.stdout.flush()
+        return code
     except InputError as error:
-        print(f"error: {error}", file=sys.stderr)
-        return BAD_INPUT
+        return _failed(str(error), BAD_INPUT)
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
-        # Python flushes standard output as it exits, which would fail again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return BROKEN_PIPE
-    except Exception:
+    except Exception as error:
         # Python's own exit code for this is 1, which here means "refuted".
-        traceback.print_exc()
-        print("error: this is a fault of proofcheck, and no verdict on your file.", file=sys.stderr)
-        return FAULT
+        if isinstance(error, OSError) and error.errno in _NO_ROOM:
+            return _failed(f"the output cannot be written: {error.strerror}.", BAD_INPUT)
+        fault = "this is a fault of proofcheck, and no verdict on your file."
+        return _failed(fault, FAULT, traceback.format_exc())
+
+
+def _failed(message: str, code: int, details: str = "") -> int:
+    with contextlib.suppress(OSError):
+        print(f"{details}error: {message}", file=sys.stderr)
+    return code

@@ -1,6 +1,9 @@
 """Options that several commands share."""
 
 import argparse
+import glob
+import os
+from collections.abc import Iterable
 
 from proofcheck.kernel.solver import MEMORY_MEGABYTES, STEP_SECONDS, Solver
 
@@ -12,13 +15,21 @@ def positive(text: str) -> float:
     return value
 
 
+def expanded(names: Iterable[str]) -> list[str]:
+    """With a pattern such as `*.md` replaced by its matches, since no Windows shell does that."""
+    matches = (
+        [name] if os.path.lexists(name) else sorted(glob.glob(name)) or [name] for name in names
+    )
+    return [name for each in matches for name in each]
+
+
 def add_limits(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--time-limit",
         type=positive,
         default=STEP_SECONDS,
         metavar="SECONDS",
-        help="stop a line after this long, and leave it undecided (default: %(default)g)",
+        help="leave a line undecided after this much processor time (default: %(default)g)",
     )
     parser.add_argument(
         "--memory-limit",

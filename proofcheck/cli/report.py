@@ -6,11 +6,10 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-from rich.console import Console
-
 from proofcheck.checking import wording
+from proofcheck.cli.consoles import progress_console
 from proofcheck.cli.options import add_limits, solver_for
-from proofcheck.cli.output import require_writable, write_whole
+from proofcheck.cli.output import Writer, add_force
 from proofcheck.program.loading import load
 from proofcheck.syntax.documents import locate, read_document
 from proofcheck.syntax.errors import InputError, Position
@@ -36,14 +35,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--notes", action="store_true", help="the lecturer's copy, with notes, hints and answers")
     add("--no-audit", action="store_true", help='leave out "Why is this needed?"')
     add("--no-runs", action="store_true", help="leave out sampled checks and sampled figures")
+    add_force(parser)
     add_limits(parser)
 
 
 def run(options: argparse.Namespace) -> int:
     path, kind = options.output, _kind(options)
     document = read_document(options.proof)
-    require_writable(path, [locate(options.proof)])
+    writer = Writer(options.force, [locate(options.proof)])
     _refuse_proof_file(path)
+    writer.require(path)
     with closing(solver_for(options)) as solver:
         # Imported here, so that bad input is refused at once and Z3 starts up meanwhile.
         from proofcheck.checking.session import Session
@@ -55,9 +56,7 @@ def run(options: argparse.Namespace) -> int:
         steps = [step for each in options.steps for step in _listed(each)]
         chosen_parts(document, steps)
         validate_figures(load(document))
-        progress = Console(stderr=True)
-        progress.quiet = not progress.is_terminal
-        with progress.status("starting") as status:
+        with progress_console().status("starting") as status:
             material = gather(
                 document,
                 Session(solver=solver, obligations=kind == "page"),
@@ -69,9 +68,9 @@ def run(options: argparse.Namespace) -> int:
             text = report_text(
                 material, kind, steps=steps, notes=options.notes, sampled=not options.no_runs
             )
-    write_whole(path, text.encode())
+    writer.write(path, text)
     print(wording.printable(f"Wrote {path}: {wording.tally(material.checked.results)}."))
-    for note in wording.notation_notes(material.checked.program):
+    for note in wording.reading_notes(material.checked.program):
         print(wording.printable(f"note: {note}"), file=sys.stderr)
     for failure in material.checked.failures[:1]:
         print(wording.printable(wording.failure_lines(failure)[0]), file=sys.stderr)

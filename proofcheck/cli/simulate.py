@@ -12,9 +12,10 @@ from fractions import Fraction
 from pathlib import Path
 
 import rich.progress
-from rich.console import Console
 
-from proofcheck.cli.output import require_writable, write_whole
+from proofcheck.cli.consoles import progress_console
+from proofcheck.cli.options import expanded
+from proofcheck.cli.output import Writer, add_force
 from proofcheck.runs import adversaries
 from proofcheck.runs.execution.model import Model
 from proofcheck.runs.execution.parameters import listed
@@ -56,6 +57,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--plot", type=Path, metavar="FILE", help="draw a .png, .svg or .pdf")
     add("--trace", type=Path, metavar="FILE", help="write the first run as CSV")
     add("--json", action="store_true", help="print one JSON object")
+    add_force(parser)
 
 
 def _real(text: str) -> float:
@@ -81,8 +83,11 @@ def _setting(text: str) -> tuple[str, float]:
 
 
 def run(options: argparse.Namespace) -> int:
-    proofs = options.proofs or ["exp3"]
-    _check_options(options, [locate(proof) for proof in proofs])
+    proofs = expanded(options.proofs) or ["exp3"]
+    writer = Writer(options.force, [*map(locate, proofs), *filter(None, [options.rewards])])
+    _check_options(options, proofs)
+    for path in filter(None, (options.plot, options.trace)):
+        writer.require(path)
     models = [read_model(proof) for proof in proofs]
     table = options.rewards and read_table(
         options.rewards, options.header, options.losses, options.columns, options.sheet
@@ -96,15 +101,15 @@ def run(options: argparse.Namespace) -> int:
     else:
         print("\n".join(_text(simulations, table, options.links)))
     if trace is not None:
-        write_whole(options.trace, trace.encode())
+        writer.write(options.trace, trace)
     if options.plot:
-        _plot(simulations, options.plot)
+        writer.write(options.plot, _plot(simulations, options.plot))
     for path in filter(None, (options.trace, options.plot)):
         print(f"Wrote {path}", file=sys.stderr if options.json else sys.stdout)
     return int(any(each.facts.violations or each.above_bound for each in simulations))
 
 
-def _check_options(options: argparse.Namespace, proofs: list[Path]) -> None:
+def _check_options(options: argparse.Namespace, proofs: list[str]) -> None:
     if not options.rewards and (options.losses or options.header is not None):
         raise InputError(
             "--losses, --header and --no-header describe a table: pass --rewards FILE."
@@ -115,10 +120,15 @@ def _check_options(options: argparse.Namespace, proofs: list[Path]) -> None:
         raise InputError("a plot must end in .png, .svg or .pdf.", Position(str(options.plot)))
     if options.trace and len(proofs) > 1:
         raise InputError("--trace writes a run of one algorithm: name a single proof.")
-    if options.trace and options.trace.suffix.lower() in (".md", *PLOT_SUFFIXES):
+    if options.trace and options.trace.suffix.lower() in (
+        ".md",
+        ".xlsx",
+        ".xls",
+        ".ods",
+        ".npy",
+        *PLOT_SUFFIXES,
+    ):
         raise InputError("a trace is CSV: end its name in .csv.", Position(str(options.trace)))
-    for path in filter(None, (options.plot, options.trace)):
-        require_writable(path, [*proofs, *filter(None, [options.rewards])])
 
 
 def _simulations(
@@ -158,7 +168,7 @@ def _simulations(
 
 @contextmanager
 def _progress_bar() -> Iterator[Progress]:
-    console = Console(stderr=True)
+    console = progress_console()
     if not console.is_terminal:
         yield silent
         return
@@ -173,7 +183,7 @@ def _progress_bar() -> Iterator[Progress]:
         yield show
 
 
-def _plot(simulations: list[Simulation], path: Path) -> None:
+def _plot(simulations: list[Simulation], path: Path) -> bytes:
     # Importing matplotlib takes longer than most simulations.
     from proofcheck.runs import plots
 
@@ -181,7 +191,7 @@ def _plot(simulations: list[Simulation], path: Path) -> None:
         figure = plots.simulation_figure(simulations[0])
     else:
         figure = plots.comparison_figure(simulations)
-    write_whole(path, plots.rendered(figure, path.suffix.lower().removeprefix(".")))
+    return plots.rendered(figure, path.suffix.lower().removeprefix("."))
 
 
 def _json(simulations: list[Simulation], table: RewardTable | None) -> dict[str, object]:

@@ -64,7 +64,7 @@ class Terminal(Speaker):
     def opening(self) -> None:
         title, file = self.document.title, self.document.file
         self.say((title or file, "bold"), (f"  ({file})" if title else "", "dim"))
-        for note in wording.notation_notes(self.program):
+        for note in wording.reading_notes(self.program):
             self.say((f"note: {note}", "dim"))
 
     def result(self, result: Result) -> None:
@@ -84,7 +84,9 @@ class Terminal(Speaker):
             self.say()
             self.say((f"{result.step}  {self.titles.get(result.step, '')}", "bold"))
         self.step = result.step
-        self.verdict(status, result.name, f"  [{'; '.join(notes)}]" if any(notes) else "")
+        self.verdict(
+            status, result.name, f"  [{'; '.join(filter(None, notes))}]" if any(notes) else ""
+        )
         self.say(result.sentence(self.printer), indent=6)
         if any(own):
             self.say(
@@ -114,7 +116,7 @@ class Terminal(Speaker):
                 notes.append(
                     f"runs: {link.verdict}" + (f", slack {link.slack}" if link.slack else "")
                 )
-        remark = f"  [{'; '.join(notes)}]" if notes else ""
+        remark = f"  [{'; '.join(filter(None, notes))}]" if notes else ""
         self.say((mark, colour), f" {text}", (reasons, "cyan"), (remark, "dim"), indent=8)
 
     def _remarks(self, result: Result, fact: "Fact | None") -> None:
@@ -229,7 +231,9 @@ class ExerciseTerminal(Terminal):
             advice = "try a smaller step, or `--hint lemma` to look for a missing citation."
             self.say(advice, indent=8)
 
-    def summary(self, marked: Marked) -> None:
+    def summary(self, marked: Marked, notes: Sequence[str]) -> None:
         self.say()
+        for note in notes:
+            self.say((f"note: {note}", "dim"))
         rests = not marked.exit_code and any(mark.granted for mark in marked.marks)
         self.say((f"{marked.tally}{', given what was granted' * rests}.", "bold"))

@@ -17,17 +17,20 @@ import psutil
 STEP_SECONDS = 30.0
 MEMORY_MEGABYTES = 1_000
 _POLL_SECONDS = 0.05
+# Limits are on processor time, so that load changes nothing. A process that waits, and so uses
+# none, is ended after this many times its limit by the clock.
+PATIENCE = 100
 
 
 class LimitReached(Exception):
-    """A backstop fired. Unlike Z3's `rlimit`, this can depend on the machine's load."""
+    """A backstop fired. Unlike Z3's `rlimit`, this can depend on the machine's speed."""
 
 
 @dataclass
 class _Watch:
     """The limits on the request under way, if any, and the one that it has broken."""
 
-    deadline: float | None = None
+    started: float | None = None
     seconds: float = 0
     megabytes: int = 0
     broken: str | None = None
@@ -73,7 +76,7 @@ class Worker:
         watch, process = self._watch, self._process
         assert process.stdin is not None and process.stdout is not None
         watch.seconds, watch.megabytes = seconds, megabytes
-        watch.deadline = time.monotonic() + seconds
+        watch.started = time.monotonic()
         try:
             with contextlib.suppress(OSError):  # A dead worker gives no answer, which is reported.
                 process.stdin.write(json.dumps([number, request]) + "\n")
@@ -91,7 +94,7 @@ class Worker:
             self.close()
             raise
         finally:
-            watch.deadline = None
+            watch.started = None
 
 
 @final
@@ -137,22 +140,29 @@ def _family(process: "subprocess.Popen[str]") -> list[psutil.Process]:
 
 
 def _supervise(process: "subprocess.Popen[str]", watch: _Watch) -> None:
+    timed, used_before = None, 0.0
     while process.returncode is None and watch.broken is None:
-        seen = watch.deadline
+        seen = watch.started
         time.sleep(_POLL_SECONDS)
-        if seen is None or watch.deadline != seen:
+        if seen is None or watch.started != seen:
             continue
-        if time.monotonic() > seen:
+        used, megabytes = _usage(process)
+        if timed != seen:
+            timed, used_before = seen, used
+        if max(used - used_before, (time.monotonic() - seen) / PATIENCE) > watch.seconds:
             watch.broken = f"the time limit of {watch.seconds:g} s"
-        elif _megabytes_used(process) > watch.megabytes:
+        elif megabytes > watch.megabytes:
             watch.broken = f"the memory limit of {watch.megabytes:,} MB"
     _kill(process)
 
 
-def _megabytes_used(process: "subprocess.Popen[str]") -> float:
+def _usage(process: "subprocess.Popen[str]") -> tuple[float, float]:
+    """The processor seconds so far, and the megabytes now."""
     with contextlib.suppress(psutil.Error):
-        return sum(each.memory_info().rss for each in _family(process)) / 1e6
-    return 0
+        family = _family(process)
+        seconds = sum(sum(each.cpu_times()[:2]) for each in family)
+        return seconds, sum(each.memory_info().rss for each in family) / 1e6
+    return 0, 0
 
 
 def _kill(process: "subprocess.Popen[str]") -> None:

@@ -88,7 +88,20 @@ class Program:
     imported: dict[str, Entry] = field(default_factory=dict)
     defined: list[Definition | Quantity] = field(default_factory=list)
     recursions: list[Entry] = field(default_factory=list)
+    # Each line that gives a new meaning to an imported name that lines above it use.
+    hidings: list[tuple[tree.Item, Definition]] = field(default_factory=list)
     scope: Scope = field(init=False)
+
+    @property
+    def shape(self) -> Hashable:
+        """Equal for files that declare and assume the same, whatever their bound names."""
+        declared = []
+        for each in (*self.scope.givens, *self.defined):
+            lines = (getattr(each, line, None) for line in ("body", "initial"))
+            forms = (fm.for_all(each.parameters, e) for e in (fm.entry_of(each), *lines) if e)
+            declared.append((each.sort, *(shape_of(form, by_name) for form in forms)))
+        assumed = ((each.name, shape_of(each.form, by_name)) for each in self.scope.hypotheses)
+        return (*declared, *assumed)
 
     def require_library(self, name: str, position: Position) -> None:
         if name not in self.vocabulary:

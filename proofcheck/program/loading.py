@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, assert_never
 
@@ -23,6 +24,7 @@ from proofcheck.program.reading.resolving import resolve
 from proofcheck.program.scope import Scope
 from proofcheck.program.symbols import Algorithm, Definition, Quantity, Symbol
 from proofcheck.program.transforms import by_name, mentioned, shape_of
+from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.claims import Claim, Setting
 from proofcheck.syntax.documents import SHIPPED, display_name, read_document, shipped_names
@@ -116,11 +118,27 @@ class _Builder:
 
     def build(self) -> Program:
         for item in self.program.document.items:
+            before = self.scope
             self._add(item)
+            self._note_hidings(item, before)
         self._state_waiting(None)
         self.program.scope = self.scope
         self.program.defined[:0] = self.foreign
         return self.program
+
+    def _note_hidings(self, item: tree.Item, before: Scope) -> None:
+        if isinstance(item, tree.Lemma):
+            return
+
+        for name, old in before.names.items():
+            new = self.scope.names[name]
+            if old is new or not isinstance(old, Definition):
+                continue
+            above = tuple(takewhile(lambda each: each is not item, self.program.document.items))
+            is_same = isinstance(new, Definition) and _spelling(new) == _spelling(old)
+            uses = (e for e in tree.parts_of(above) if isinstance(e, ex.Name | ex.Index | ex.Call))
+            if not is_same and any(each.name == name for each in uses):
+                self.program.hidings.append((item, old))
 
     def _add(self, item: tree.Item) -> None:
         match item:

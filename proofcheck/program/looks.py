@@ -7,8 +7,8 @@ be taken for another name, an entry of a family, a number or a formula, a plaine
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from proofcheck.program.entries import Program
 from proofcheck.program.memory import remembered
@@ -88,7 +88,7 @@ def _names(program: Program) -> tuple[list[str], set[str]]:
     """Every name that can be shown with the file's results, and those that take indices."""
     names, families = dict[str, None](), set[str]()
     for item in program.document.items:
-        for part in _parts(item):
+        for part in tree.parts_of(item):
             is_reason = isinstance(part, tree.Reason | tree.Lemma | tree.Have | tree.Assume)
             if not is_reason and not isinstance(part, tree.Notation | tree.Algorithm):
                 name = getattr(part, "name", None)
@@ -100,14 +100,6 @@ def _names(program: Program) -> tuple[list[str], set[str]]:
             names[name] = None
             families |= {name} if known.indexed else set()
     return list(names), families
-
-
-def _parts(node: object) -> Iterator[object]:
-    if isinstance(node, ex.Node):
-        yield node
-        node = tuple(getattr(node, each.name) for each in fields(node) if each.compare)
-    for part in node if isinstance(node, tuple) else ():
-        yield from _parts(part)
 
 
 def _wish(latex: str) -> str | None:

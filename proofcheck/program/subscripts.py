@@ -66,7 +66,9 @@ def _indexed(expr: ex.Expr, stems: set[str], bound: frozenset[str]) -> ex.Expr:
     if not isinstance(expr, ex.Name | ex.Index) or expr.name in bound:
         return expr
     stem, subscripts = _subscripts(expr.name, bound)
-    if not subscripts or stem not in stems:
+    # A word, as in `x_max`, makes another name.
+    is_index = all(each in bound or each.isdigit() or len(each) == 1 for each in subscripts)
+    if not subscripts or stem not in stems or not is_index:
         return expr
     indices = (parse_expression(each, expr.position) for each in subscripts)
     return ex.Index(stem, (*indices, *ex.children(expr)), position=expr.position)
@@ -91,6 +93,8 @@ def refuse_doubtful_names(
         name = variable.name
         if name in defined:
             continue
+        if name in bound and variable.sort == "integer" and name not in ex.free_names(statement):
+            _refuse_lone_index(variable, hypotheses)
         if name in _CONSTANTS and not variable.indices:
             raise InputError(_CONSTANTS[name].format(name), variable.position)
         if "_" in name and name.replace("_", "") in names:
@@ -102,6 +106,19 @@ def refuse_doubtful_names(
             _refuse(variable, f"{name[0]}[{name[1]}]")
         if factors:
             _refuse(variable, f"{factors[0]}[{','.join(factors[1:])}]")
+
+
+def _refuse_lone_index(variable: tree.Variable, hypotheses: Sequence[ex.Expr]) -> None:
+    """`p[i] >= 0` is about one entry, but beside a sum over i it is surely meant of all."""
+    name = variable.name
+    for hypothesis in (each for each in hypotheses if name in ex.free_names(each)):
+        entries = (each for each in ex.walk(hypothesis) if isinstance(each, ex.Index))
+        if any(name in ex.free_names(each) for each in entries):
+            message = (
+                f"is this meant for every `{name}`? Add its range, as in `for {name} in 1..n`. "
+                "For one entry, use another name for its index."
+            )
+            raise InputError(message, hypothesis.position)
 
 
 def _refuse(variable: tree.Variable, likely: str) -> None:

@@ -8,6 +8,7 @@ from proofcheck.kernel.solver import LimitReached
 # Work is counted, not timed, so that a verdict does not depend on the machine's load.
 FIRST_WORK = 3_000
 LINE_WORK = 25_000
+FAILURE_WORK = 2_000
 LINEAR_RLIMIT = 1_000_000
 NONLINEAR_RLIMIT = 600_000
 
@@ -20,20 +21,39 @@ class OutOfWork(Exception):
     """The line's budget is spent."""
 
 
+class PastQuota(LimitReached):
+    """The line was not tried, since those above it took all that the result may."""
+
+
+@dataclass(frozen=True)
+class Quota:
+    """What all the lines of one result may take together. `seconds` is again only a backstop."""
+
+    work: int
+    seconds: float
+
+
 @dataclass
 class Budget:
-    """`seconds` is only a backstop."""
+    """`seconds` is only a backstop, and is processor time."""
 
     seconds: float
     work: int = LINE_WORK
     spent: int = 0
-    started: float = field(default_factory=time.monotonic)
+    started: float = field(default_factory=time.thread_time)
     # How many rewrite rules are being applied inside one another.
     nesting: int = 0
+
+    def exceeded(self) -> str | None:
+        """The limit that it is past, if any."""
+        if time.thread_time() - self.started > self.seconds:
+            return f"the time limit of {self.seconds:g} s"
+        return "the limit on work" if self.spent > self.work else None
 
     def spend(self, work: int) -> None:
         self.spent += work
         if self.spent > self.work:
             raise OutOfWork
-        if time.monotonic() - self.started > self.seconds:
-            raise LimitReached(f"the time limit of {self.seconds:g} s")
+        # Reading the processor's clock takes longer than most steps do.
+        if self.spent % 64 < work and (limit := self.exceeded()):
+            raise LimitReached(limit)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from proofcheck.checking import wording
 from proofcheck.checking.results import Verdict
+from proofcheck.checking.wording import hiding_note
 from proofcheck.report import content as c
 from proofcheck.report import overview
 from proofcheck.report.declarations import declaration, is_measure, measures_paragraph, notation_key
@@ -129,6 +130,9 @@ class _Writer:
 
     def _entry(self, entry: Passage) -> Iterator[c.Block]:
         material, choices = self.material, self.choices
+        for item, hidden in material.checked.program.hidings:
+            if item is entry:
+                yield from prose(hiding_note(hidden))
         match entry:
             case tree.Prose(markdown):
                 yield from prose(markdown)

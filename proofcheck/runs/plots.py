@@ -24,11 +24,17 @@ DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 3)))
 _METADATA: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
+class _NotebookFigure(Figure):
+    def _repr_png_(self) -> bytes:
+        """A notebook shows a plain figure as a picture only once pyplot has been used there."""
+        return rendered(self, "png")
+
+
 def simulation_figure(simulation: Simulation) -> Figure:
     """The regret with its spread against the bound, and the probabilities over time."""
     curves = _curves(simulation)
     one_of_many = simulation.runs > 1 and not simulation.exact
-    figure = Figure(figsize=(15 if one_of_many else 11, 5), layout="constrained")
+    figure = _NotebookFigure(figsize=(15 if one_of_many else 11, 5), layout="constrained")
     regret, *chances = figure.subplots(1, 3 if one_of_many else 2)
     if simulation.runs > 1:
         low, lower, median, upper, high = curves.quantiles.T
@@ -69,7 +75,7 @@ def _probabilities(axes: Axes, curves: Curves, chances: Array, title: str) -> No
 
 def comparison_figure(simulations: Sequence[Simulation]) -> Figure:
     """Several algorithms against one adversary: mean regret, its distribution, and its tail."""
-    figure = Figure(figsize=(15, 5), layout="constrained")
+    figure = _NotebookFigure(figsize=(15, 5), layout="constrained")
     over_time, spread, tail = figure.subplots(1, 3)
     measured = [(each, each.measured) for each in simulations if each.measured]
     if not measured:

@@ -155,8 +155,9 @@ class ExpressionBuilder(Transformer[Token, Any]):
             exponent.position,
         )
 
-    def superscript(self, base: ex.Expr, digit: Token) -> ex.Power:
-        return ex.Power(base, unicodedata.digit(digit), position=base.position)
+    def superscript(self, base: ex.Expr, digits: Token) -> ex.Power:
+        exponent = int(unicodedata.normalize("NFKC", digits).replace("−", "-"))
+        return ex.Power(base, exponent, position=base.position)
 
     def negate(self, sign: Token, operand: ex.Expr) -> ex.Negate:
         return ex.Negate(operand, position=self.place(sign))

@@ -8,6 +8,7 @@ from markdown_it.token import Token
 
 from proofcheck.syntax import limits, tree
 from proofcheck.syntax.errors import InputError, Position, did_you_mean
+from proofcheck.syntax.lines import as_seen
 from proofcheck.syntax.parser import parse_block
 
 _PACKAGE = Path(__file__).resolve().parent.parent
@@ -54,7 +55,11 @@ def display_name(path: Path) -> str:
 
 
 def read_document(proof: str | Path) -> tree.Document:
-    path = locate(proof)
+    return parse_document(*read_source(locate(proof)))
+
+
+def read_source(path: Path) -> tuple[str, str]:
+    """The file's text, and its name as it is shown."""
     position = Position(display_name(path))
     try:
         _check_bytes(path.stat().st_size, position)
@@ -63,7 +68,7 @@ def read_document(proof: str | Path) -> tree.Document:
         raise InputError(f"cannot be read: {error.strerror}.", position) from None
     except UnicodeDecodeError:
         raise InputError("this is not UTF-8 text. Save it as UTF-8.", position) from None
-    return parse_document(source, position.file)
+    return source, position.file
 
 
 def _check_bytes(size: int, position: Position) -> None:
@@ -76,11 +81,10 @@ def parse_document(source: str, file: str = "<string>") -> tree.Document:
     if "\0" in source:
         raise InputError("this is not UTF-8 text. Save it as UTF-8.", Position(file))
     source = re.sub(r"\r\n?", "\n", source.removeprefix("\ufeff"))
-    lines = source.split("\n")
+    seen = as_seen(source)
+    written, lines = source.split("\n"), seen.split("\n")
     # Without HTML blocks, no tag or comment can swallow a fence.
-    tokens = (
-        MarkdownIt("commonmark", {"html": False}).disable(["inline", "reference"]).parse(source)
-    )
+    tokens = MarkdownIt("commonmark", {"html": False}).disable(["inline", "reference"]).parse(seen)
     blocks: list[tree.Block] = []
     step, step_level, done = None, 0, 0
     for index, token in enumerate(tokens):
@@ -89,7 +93,7 @@ def parse_document(source: str, file: str = "<string>") -> tree.Document:
         if token.map is None or not (is_heading or kind == "proof" or kind in ASIDES):
             continue
         start, end = token.map
-        blocks += _prose(lines, done, start, file)
+        blocks += _prose(written, done, start, file)
         done = end
         position = Position(file, start + 1, 1)
         if is_heading:
@@ -103,7 +107,7 @@ def parse_document(source: str, file: str = "<string>") -> tree.Document:
             blocks.append(tree.Formal(items, position=position, end_line=end))
         else:
             blocks.append(tree.Aside(str(kind), token.content, position=position, end_line=end))
-    blocks += _prose(lines, done, len(lines), file)
+    blocks += _prose(written, done, len(lines), file)
     _refuse_strays(lines, tokens, file)
     document = tree.Document(file, source, tuple(blocks))
     _check_declarations(document)

@@ -16,6 +16,7 @@ from proofcheck.syntax.printer import (
     CHOICE,
     IMPLIES,
     NOT,
+    OR,
     POWER,
     PRODUCT,
     STATEMENT,
@@ -204,7 +205,8 @@ class Latex:
             # Without brackets, x (1/x) would read as (x 1)/x.
             second = self.show(right, POWER)
         start = plain(second)
-        if start[0].isdigit() or (isinstance(left, ex.Number) and start.startswith(r"\frac")):
+        # A fraction after a numeral would read as a mixed number.
+        if start[0].isdigit() or (plain(first)[-1].isdigit() and start.startswith(r"\frac")):
             return rf"{first} \cdot {second}"
         if start.startswith((r"\sum", r"\prod", r"\biggl", r"\exp\biggl", r"\mathbb{E}")):
             return first + BREAK + (r"\," if start.startswith(r"\mathbb") else "") + second
@@ -234,6 +236,9 @@ class Latex:
         match call.name:
             case "sqrt":
                 return rf"\sqrt{{{_unbroken(listed)}}}"
+            case "abs" if r"\lvert" in listed:
+                # Bars inside bars could be paired in two ways.
+                return r"\operatorname{abs}" + self._fenced("(", listed, ")")
             case "abs":
                 return self._fenced(r"\lvert ", listed, r"\rvert ")
             case "exp" if "e" in self.notation.values():
@@ -253,7 +258,7 @@ class Latex:
 
     def _conditional(self, expr: ex.Conditional) -> str:
         small = replace(self, compact=True)
-        then, condition, otherwise = (small.show(each, CHOICE) for each in ex.children(expr))
+        then, condition, otherwise = map(small.show, ex.children(expr), (OR, OR, CHOICE))
         if not self._has_cases(expr):
             return rf"{then}\ {BREAK}\text{{if }}{condition}\text{{, else }}{BREAK}{otherwise}"
         rows = rf"{then} & \text{{if }}{condition} \\ {otherwise} & \text{{otherwise}}"

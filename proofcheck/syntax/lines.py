@@ -11,6 +11,15 @@ _CONTINUING = re.compile(r"[+*/·×→]|->|[-−]\s|(and|or|if|else|for)\b")
 _RELATION = re.compile(r"[=<>≤≥≠⩽⩾]|!=")
 _STATEMENT = re.compile(r"(granted|standing|lemma|theorem|corollary|show|have|assume|define|let)\b")
 _NEW_RESULT = re.compile(r"(granted\s+|standing\s+)*(lemma|theorem|corollary)\s")
+_NEW_DECLARATION = re.compile(r"(define|given|assume)\s|exercise\s+[a-z]+\s")
+# Joiners are left between the letters of scripts that need them.
+_INVISIBLE = re.compile(
+    "[\u00ad\u200b\u200e\u200f\u2060-\u2064\ufeff]|(?<![^\0-\x7f])[\u200c\u200d]+"
+)
+_AS_TYPED = str.maketrans(
+    {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
+    | {"\u00a0": " ", "\u202f": " ", "ˆ": "^", "∗": "*"}
+)
 
 
 @dataclass(frozen=True)
@@ -24,6 +33,11 @@ class SourceLine:
     @property
     def end_line(self) -> int:
         return self.position.line + self.text.count("\n")
+
+
+def as_seen(text: str) -> str:
+    """What a reader sees in text that was copied from a PDF or a web page."""
+    return text if text.isascii() else _INVISIBLE.sub("", text).translate(_AS_TYPED)
 
 
 def logical_lines(physical: list[str], first: Position) -> list[SourceLine]:
@@ -54,6 +68,8 @@ def check_length(text: str, position: Position) -> None:
 def _continues(previous: SourceLine, line: SourceLine) -> bool:
     before = previous.text
     if before.startswith("notation") or _NEW_RESULT.match(line.text):
+        return False
+    if not line.indent and _NEW_DECLARATION.match(line.text):
         return False
     if before.endswith("\\") or _UNFINISHED.search(before[-6:]):
         return True

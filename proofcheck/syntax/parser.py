@@ -1,6 +1,7 @@
 """Parses expressions, and the lines of a `proof` block into items and proofs."""
 
 import re
+import unicodedata
 from collections import deque
 from dataclasses import fields, is_dataclass, replace
 from functools import cache
@@ -53,6 +54,7 @@ def _parse(text: str, position: Position, start: str) -> Any:
         built = builder.transform(parsed)
     except UnexpectedCharacters as error:
         message = f"the character `{error.char}` has no meaning here."
+
         raise InputError(message, builder.at(error.line, error.column)) from None
     except UnexpectedToken as error:
         raise InputError(_unexpected(text, error), builder.place(error.token)) from None
@@ -95,6 +97,8 @@ def _unexpected(text: str, error: UnexpectedToken) -> str:
             if terminal in accepts:
                 return f"`{missing}` is missing at the end of this line."
         return "this line ends too early."
+    if unicodedata.decomposition(token[0]).startswith("<super>"):
+        return "an exponent is a whole number written out. For e to a power, write `exp(x)`."
     before = text[: token.start_pos].split()
     misspelt = len(before) == 1 and before[0].isalpha() and before[0] not in _KEYWORDS
     if misspelt and (hint := did_you_mean(before[0], _KEYWORDS)):

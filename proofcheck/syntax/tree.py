@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields
 
 from proofcheck.syntax.expressions import Binder, Compare, Expr, Node, Sort
 
@@ -293,3 +294,12 @@ class Document:
     def directives(self, keyword: str) -> tuple[Directive, ...]:
         directives = (item for item in self.items if isinstance(item, Directive))
         return tuple(directive for directive in directives if directive.keyword == keyword)
+
+
+def parts_of(node: object) -> Iterator[Node]:
+    """The node, and every node inside it."""
+    if isinstance(node, Node):
+        yield node
+        node = tuple(getattr(node, each.name) for each in fields(node) if each.compare)
+    for part in node if isinstance(node, tuple) else ():
+        yield from parts_of(part)

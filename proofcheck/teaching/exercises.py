@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from proofcheck.program.entries import Entry
 from proofcheck.program.transforms import mentioned
@@ -10,18 +10,22 @@ from proofcheck.syntax import tree
 from proofcheck.syntax.builder import plain_name
 from proofcheck.syntax.errors import InputError, Position, did_you_mean
 
-FORMAT = 1
+FORMAT = 2
 LEVELS = ("reasons", "links", "proof")
 GRADES = ("idea", "lemma", "link")
+# The processor time for one result. It is a backstop, which the limit on work comes well before.
+RESULT_SECONDS = 120
 
 _NAME = r"([^\W\d][\w']*)"
 _FORMAT = re.compile(r"format\s+(\d{1,9})")
 _PROVE = re.compile(rf"prove\s+{_NAME}")
 _REFUTE = re.compile(rf"refute\s+{_NAME}\s+with\b(.*)", re.DOTALL)
 _FIND = re.compile(rf"find\s+{_NAME}(?:\s+from\s+(.*))?", re.DOTALL)
+_COUNT = r"(\d{1,9})"
+_ARGUE = re.compile(rf"argue\s+{_NAME}\s+steps\s+{_COUNT}\s+reasons\s+{_COUNT}\s+unused\s+{_COUNT}")
 _FORMS = (
-    "an `exercise` line goes on with `format 1`, `prove NAME`, `refute NAME with VALUES` "
-    "or `find NAME from NAMES`."
+    f"an `exercise` line goes on with `format {FORMAT}`, `prove NAME`, `refute NAME with VALUES`, "
+    "`find NAME from NAMES` or `argue NAME steps 1 reasons 3 unused 0`."
 )
 
 
@@ -32,6 +36,27 @@ class Limits:
     allowed: frozenset[str] | None = None
     forbidden: frozenset[str] = frozenset()
 
+    def __and__(self, other: "Limits") -> "Limits":
+        lists = [each.allowed for each in (self, other) if each.allowed is not None]
+        return Limits(lists[0] & lists[-1] if lists else None, self.forbidden | other.forbidden)
+
+
+@dataclass(frozen=True)
+class Argument:
+    """A proof earns its mark unseen if it has this many `steps` between the statement's sides.
+
+    A line may have that many `reasons`, and the proof that many `spare` ones which it does not use.
+    """
+
+    steps: int
+    reasons: int
+    spare: int
+
+    def line(self, name: str) -> str:
+        return (
+            f"exercise argue {name} steps {self.steps} reasons {self.reasons} unused {self.spare}"
+        )
+
 
 @dataclass(frozen=True)
 class Task:
@@ -41,6 +66,7 @@ class Task:
     limits: Limits
     position: Position
     values: str | None = None
+    argument: Argument | None = None
 
     @property
     def name(self) -> str:
@@ -54,6 +80,7 @@ class Exercise:
     document: tree.Document
     tasks: tuple[Task, ...]
     unknowns: Mapping[str, frozenset[str]]
+    version: int
 
     def unknowns_in(self, entry: Entry) -> set[str]:
         """The unknowns that the statement mentions, itself or through definitions."""
@@ -65,11 +92,11 @@ def is_exercise(document: tree.Document) -> bool:
 
 
 def read_exercise(document: tree.Document) -> Exercise:
-    _check_format(document)
+    version = format_of(document)
     lemmas = {lemma.name: lemma for lemma in document.lemmas if not lemma.granted}
     defined = {item.name for item in document.items if isinstance(item, tree.Define)}
     tasks: dict[str, Task] = {}
-    unknowns = {}
+    unknowns, arguments = {}, {}
     for directive in document.directives("exercise"):
         text, position = directive.text, directive.position
         if asked := _PROVE.fullmatch(text) or _REFUTE.fullmatch(text):
@@ -90,22 +117,25 @@ def read_exercise(document: tree.Document) -> Exercise:
             if name not in defined:
                 raise InputError(f"there is no `define {name} = ?` to fill in.", position)
             unknowns[name] = frozenset(listed(asked[2] or ""))
-        elif not _FORMAT.fullmatch(text):
+        elif asked := _ARGUE.fullmatch(text):
+            arguments[plain_name(asked[1])] = Argument(*map(int, asked.groups()[1:]))
+        elif not _FORMAT.fullmatch(text) and not text.startswith("seal"):
             raise InputError(_FORMS, position)
     if not tasks:
         message = "this exercise asks for nothing: add a line `exercise prove NAME`."
         raise InputError(message, Position(document.file))
-    return Exercise(document, tuple(tasks[name] for name in lemmas if name in tasks), unknowns)
+    ordered = (replace(tasks[e], argument=arguments.get(e)) for e in lemmas if e in tasks)
+    return Exercise(document, tuple(ordered), unknowns, version)
 
 
-def _check_format(document: tree.Document) -> None:
+def format_of(document: tree.Document) -> int:
     for directive in document.directives("exercise"):
         if stated := _FORMAT.fullmatch(directive.text):
-            if int(stated[1]) == FORMAT:
-                return
+            if 1 <= int(stated[1]) <= FORMAT:
+                return int(stated[1])
             message = (
                 f"this exercise is in format {stated[1]}, and this version of proofcheck reads "
-                f"format {FORMAT}. Use the version that wrote it."
+                f"formats 1 to {FORMAT}. Use the version that wrote it."
             )
             raise InputError(message, directive.position)
     message = (

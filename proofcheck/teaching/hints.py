@@ -18,7 +18,7 @@ from proofcheck.syntax import tree
 from proofcheck.syntax.documents import SHIPPED, read_document, shipped_names
 from proofcheck.syntax.errors import Position
 from proofcheck.syntax.printer import show
-from proofcheck.teaching.exercises import GRADES, Exercise, Task
+from proofcheck.teaching.exercises import GRADES, Task
 from proofcheck.teaching.setting.layout import Layout, case_line, induction_line
 
 LABELS = {"idea": "The idea", "lemma": "What to use", "link": "The next line"}
@@ -40,9 +40,10 @@ class Move:
     position: Position | None = None
 
 
-def hints_for(exercise: Exercise, task: Task, result: Result, grade: str) -> list[str]:
-    """The hints up to the grade. `result` says how far the student's own proof has come."""
-    written = written_hints(exercise.document, task.lemma)
+def hints_for(document: tree.Document, task: Task, result: Result, grade: str) -> list[str]:
+    """The hints up to the grade. `result` says how far the proof in the student's file has come."""
+    lemma = next((each for each in document.lemmas if each.name == task.name), None)
+    written = written_hints(document, lemma) if lemma else {}
     if task.values is not None:
         return [f"{LABELS['idea']}: {written.get('idea', _SEARCH)}"]
     shipped = shipped_model(result.entry)

@@ -5,14 +5,14 @@ from fractions import Fraction
 
 import pytest
 
-from proofcheck.audit.obligations import Script, export, scripts_of
+from proofcheck.audit.obligations import Script, script_files, scripts_of
 from proofcheck.audit.opinion import Answer, opinions
 from proofcheck.checking.session import Session
 from proofcheck.cli import audit as command
 from proofcheck.cli.main import main
 from proofcheck.kernel.solver import Solver
 from proofcheck.syntax.documents import read_document
-from proofcheck.syntax.errors import NOWHERE, InputError
+from proofcheck.syntax.errors import NOWHERE
 
 SMALL = """given integer n >= 2
 given real 0 < x < 5
@@ -126,21 +126,13 @@ def test_exported_files_are_what_z3_proves(audit, session, tmp_path):
     assert {session.solver.run(each.read_text()).strip() for each in files} == {"unsat"}
 
 
-def test_an_export_changes_no_file_that_exists(tmp_path):
-    (tmp_path / "notes.txt").write_text("mine")
-    scripts = [RIGHT, replace(WRONG, result="../η'")]
-    export(scripts, tmp_path)
-    export(scripts, tmp_path)
-    first, second, _ = sorted(tmp_path.iterdir())
-    first.unlink()
-    second.write_text("edited")
-    with pytest.raises(InputError, match="would be overwritten"):
-        export(scripts, tmp_path)
-    assert [each.read_text() for each in sorted(tmp_path.iterdir())] == ["edited", "mine"]
+def test_a_script_s_name_leads_out_of_no_folder():
+    names = script_files([RIGHT, replace(WRONG, result="../η'")])
+    assert [name.split("-")[1] for name in names][1:] == ["_____"]
 
 
 def test_a_file_in_place_of_the_folder_is_bad_input(audit, tmp_path):
     code, text = audit(SMALL, "--smtlib", tmp_path / "proof.md")
     assert code == 2
-    assert "cannot be written" in text
+    assert "cannot be a folder" in text
     assert SMALL in (tmp_path / "proof.md").read_text()

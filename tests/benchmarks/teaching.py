@@ -1,6 +1,7 @@
 """Times grading and --watch as a user runs them, and sets every shipped result as an exercise.
 
 python tests/benchmarks/teaching.py grade    100 submissions of steps 2.3 and 3.1, on two workers
+python tests/benchmarks/teaching.py load     the same as it is, and on one core that is kept busy
 python tests/benchmarks/teaching.py watch    from a save to its report, for each step of Exp3
 python tests/benchmarks/teaching.py sweep [PROOF...]   each result at each level, blank and solved
 """
@@ -14,6 +15,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from itertools import product
 from pathlib import Path
 
 import psutil
@@ -21,8 +23,9 @@ import psutil
 from proofcheck.checking.session import Session
 from proofcheck.syntax.documents import parse_document, read_document, shipped_names
 from proofcheck.teaching.exercises import LEVELS, read_exercise
-from proofcheck.teaching.grading.submissions import mark_text, standard_of
-from proofcheck.teaching.setting.choosing import choose, set_exercise
+from proofcheck.teaching.grading.standard import standard_of
+from proofcheck.teaching.grading.submissions import mark_text
+from proofcheck.teaching.setting.choosing import set_exercise
 from proofcheck.teaching.setting.composing import Request
 
 COMMAND = [sys.executable, "-m", "proofcheck"]
@@ -36,13 +39,15 @@ CLASS = [
     (4, "by definition of Yhat", "by algebra", "undecided"),
     (4, "by draw", "by algebra", "undecided"),
     (8, "by tower", "by ?", "open"),
-    (5, "by tower", "by towre", "unreadable"),
+    (3, "by tower", "by towre", "unreadable"),
+    (2, "by definition of Xhat", "by definition, draw, tower, rewards", "sketch"),
     (4, "by round_variance", "by auto", "rejected"),
     (4, "k >= 2", "k >= 3", "rejected"),
 ]
 
 
-def grade(folder: Path) -> None:
+def hand_in(folder: Path) -> list[str]:
+    """Writes the exercise and the class, and returns the verdicts that are due."""
     with Session() as session:
         sheet = set_exercise(session, read_document("exp3"), Request(SET))
     (folder / "hw.md").write_text(sheet.blank, encoding="utf-8")
@@ -53,33 +58,57 @@ def grade(folder: Path) -> None:
         assert old in sheet.solved, old
         text = sheet.solved.replace(old, new)
         (folder / "in" / f"{number:03}.md").write_text(text, encoding="utf-8")
-    arguments = ["grade", "--against", "hw.md", "in", "--json", "--jobs", "2"]
+    return [verdict for *_, verdict in kinds]
+
+
+def graded(folder: Path, jobs: int) -> list[dict]:
+    arguments = ["grade", "--against", "hw.md", "in", "--json", "--jobs", str(jobs)]
     start, before, load = time.perf_counter(), os.times(), psutil.getloadavg()[0]
     done = subprocess.run([*COMMAND, *arguments], cwd=folder, capture_output=True, check=False)
     seconds = time.perf_counter() - start
-    verdicts = [each["verdict"] for each in json.loads(done.stdout)["submissions"]]
-    print(f"{len(verdicts)} submissions in {seconds:.1f} s, from load {load:.1f}")
+    submissions = json.loads(done.stdout)["submissions"]
+    print(f"{len(submissions)} submissions in {seconds:.1f} s, from load {load:.1f}")
     # Unlike the time on the clock, this hardly depends on what else the machine is doing.
     print(f"processor time {sum(os.times()[2:4]) - sum(before[2:4]):.1f} s")
-    print(dict(Counter(verdicts)))
-    assert verdicts == [verdict for *_, verdict in kinds]
+    print(dict(Counter(each["verdict"] for each in submissions)))
+    return submissions
+
+
+def grade(folder: Path) -> None:
+    due = hand_in(folder)
+    assert [each["verdict"] for each in graded(folder, jobs=2)] == due
+
+
+def load(folder: Path) -> None:
+    """Five workers and three busy loops share one core. Every mark and message must be the same."""
+    hand_in(folder)
+    idle = graded(folder, jobs=2)
+    psutil.Process().cpu_affinity([0])
+    loops = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(3)]
+    try:
+        loaded = graded(folder, jobs=5)
+    finally:
+        for each in loops:
+            each.kill()
+    same = sum(first == second for first, second in zip(idle, loaded, strict=True))
+    print(f"{same} of {len(idle)} are the same")
+    assert same == len(idle)
 
 
 def watch(folder: Path) -> None:
     source = read_document("exp3")
     with Session() as session:
-        module = session.open(source)
         steps = dict.fromkeys(lemma.step for lemma in source.lemmas)
-        composers = {step: choose(session, module, Request([step]))[0] for step in steps}
+        sheets = {step: set_exercise(session, source, Request([step])) for step in steps}
     path = folder / "hw.md"
-    path.write_text(next(iter(composers.values())).text(), encoding="utf-8")
+    path.write_text(next(iter(sheets.values())).blank, encoding="utf-8")
     arguments = [*COMMAND, "check", str(path), "--watch"]
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, encoding="utf-8") as watcher:
         try:
             _report(watcher)
             _save(watcher, path, path.read_text(encoding="utf-8") + "\n")
-            for step, composer in composers.items():
-                solved = composer.solution()
+            for step, sheet in sheets.items():
+                solved = sheet.solved
                 times = [_save(watcher, path, solved + "\n" * each) for each in range(SAVES)]
                 assert all("complete, given" in text or "complete." in text for _, text in times)
                 first, middle = times[0][0], statistics.median(each for each, _ in times)
@@ -87,7 +116,7 @@ def watch(folder: Path) -> None:
                 for _, old, new, verdict in CLASS if step in SET else ():
                     if verdict in ("refuted", "undecided") and old in solved:
                         seconds, text = _save(watcher, path, solved.replace(old, new))
-                        assert verdict in text
+                        assert ("is false" if verdict == "refuted" else verdict) in text
                         print(f"  with a line that is {verdict}: {seconds:.2f} s")
         finally:
             watcher.kill()
@@ -113,31 +142,24 @@ def _report(watcher: subprocess.Popen) -> str:
 def sweep(names: list[str]) -> None:
     with Session(explain=False) as session:
         for name in names or [each for each in shipped_names() if "/" not in each]:
-            source = read_document(name)
-            module = session.open(source)
-            chosen = {
-                (lemma.name, level): choose(session, module, Request([lemma.name], level))[0]
-                for lemma in source.lemmas
-                for level in LEVELS
-            }
-            wrong = []
-            for (result, level), composer in chosen.items():
-                standard = standard_of(read_exercise(parse_document(composer.text())))
-                # The solution is the same text at every level.
-                cases = [(composer.text(), "open"), (composer.solution(), "complete")]
-                for text, expected in cases[: 2 if level == "proof" else 1]:
+            source, wrong = read_document(name), []
+            for lemma, level in product(source.lemmas, LEVELS):
+                sheet = set_exercise(session, source, Request([lemma.name], level))
+                standard = standard_of(read_exercise(parse_document(sheet.blank)))
+                for text, expected in ((sheet.blank, "open"), (sheet.solved, "complete")):
                     marked = mark_text(session, standard, text)
                     if marked.status != expected:
-                        wrong.append(f"  {result}, {level}: {marked.remarks()}")
-            print(f"{name}: {len(source.lemmas)} results, {len(wrong)} wrong", *wrong, sep="\n")
+                        wrong.append(f"  {lemma.name}, {level}: {marked.remarks()}")
+            summary = f"{name}: {len(source.lemmas)} results, {len(wrong)} wrong"
+            print(summary, *wrong, sep="\n", flush=True)
 
 
 if __name__ == "__main__":
     match sys.argv[1:]:
         case ["sweep", *proofs]:
             sweep(proofs)
-        case ["grade" | "watch" as name]:
+        case ["grade" | "load" | "watch" as name]:
             with tempfile.TemporaryDirectory() as scratch:
-                {"grade": grade, "watch": watch}[name](Path(scratch))
+                {"grade": grade, "load": load, "watch": watch}[name](Path(scratch))
         case _:
             sys.exit(__doc__)

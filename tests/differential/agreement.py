@@ -46,7 +46,7 @@ class HurriedSession(Session):
 
     def is_proved(self, entry):
         self.is_hurried = True
-        self._attempt(entry)
+        self.attempt(entry)
         self.is_hurried = False
         return self.result(entry, root=False).verdict is Verdict.PROVED
 

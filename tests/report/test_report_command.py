@@ -65,7 +65,7 @@ def test_a_failed_write_leaves_the_earlier_report(proof, monkeypatch, capsys):
     earlier = proof.with_name("out.md")
     earlier.write_text("earlier", encoding="utf-8")
     monkeypatch.setattr(os, "replace", full_disk)
-    assert main(["report", "mine.md", "-o", "out.md"]) == 2
+    assert main(["report", "mine.md", "-o", "out.md", "--force"]) == 2
     assert "No space left" in capsys.readouterr().err
     assert earlier.read_text(encoding="utf-8") == "earlier"
     assert set(proof.parent.iterdir()) == {proof, earlier}

@@ -98,7 +98,7 @@ def test_a_misspelt_name_in_the_block_is_bad_input(command, exp3):
         (("--set", "n=2.5"), "whole number"),
         (("-n", "40", "--exact"), "would not finish"),
         (("-n", "1e12"), "at most 100,000,000 rounds"),
-        (("-k", "1e12"), "at most 10,000,000 entries"),
+        (("-k", "1e12"), "at most 6,000,000 entries"),
         (("--runs", "1e9"), "at most 2,000,000 runs"),
         (("--runs", "0"), "at least 1"),
         (("--seed", "-1"), "0 or more"),
@@ -145,7 +145,18 @@ def test_a_function_must_return_rewards(exp3, rewards):
 
 
 def test_the_trace_can_be_followed_by_hand(command):
-    command("--rewards", "two.csv", "--eta", "1", "--seed", "2", "--no-facts", "--trace", "run.csv")
+    command(
+        "--rewards",
+        "two.csv",
+        "--eta",
+        "1",
+        "--seed",
+        "2",
+        "--no-facts",
+        "--trace",
+        "run.csv",
+        "--force",
+    )
     start, first, second = csv.DictReader(Path("run.csv").read_text().splitlines())
     assert (start["S[1]"], start["W"], start["A"]) == ("0", "2", "")
     columns = ("P[1]", "A", "X", "Yhat[2]", "S[1]", "S[2]", "V")
@@ -159,7 +170,7 @@ def test_a_failed_write_leaves_the_earlier_file(command, monkeypatch):
 
     Path("run.csv").write_text("earlier")
     monkeypatch.setattr(os, "replace", full)
-    code, printed = command(*SMALL, "--no-facts", "--trace", "run.csv")
+    code, printed = command(*SMALL, "--no-facts", "--trace", "run.csv", "--force")
     assert (code, Path("run.csv").read_text()) == (2, "earlier")
     assert "No space left" in printed
     assert sorted(os.listdir()) == ["run.csv", "two.csv"]

@@ -5,10 +5,15 @@ from fractions import Fraction
 import mpmath
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from proofcheck.runs.numbers import truth, wide
+
+hypothesis = pytest.importorskip("hypothesis")
+given, settings, st = (
+    hypothesis.given,
+    hypothesis.settings,
+    pytest.importorskip("hypothesis.strategies"),
+)
 
 mp = mpmath.mp.clone()
 mp.prec = 400

@@ -2,7 +2,7 @@
 
 from proofcheck.syntax.documents import parse_document
 from proofcheck.teaching.exercises import read_exercise
-from proofcheck.teaching.grading.submissions import standard_of
+from proofcheck.teaching.grading.standard import standard_of
 from proofcheck.teaching.setting.choosing import set_exercise
 from proofcheck.teaching.setting.composing import Request
 

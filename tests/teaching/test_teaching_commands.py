@@ -10,10 +10,9 @@ from proofcheck.cli import check
 from proofcheck.cli.main import main
 from proofcheck.cli.watching import saves
 from proofcheck.syntax.documents import read_document
-from proofcheck.syntax.errors import InputError
 from proofcheck.teaching.grading.marks import Fault, Mark, Marked, Status
 from proofcheck.teaching.grading.records import feedback_paths, marks_table
-from proofcheck.teaching.grading.submissions import mark_file
+from proofcheck.teaching.grading.submissions import mark_text
 
 
 @pytest.fixture
@@ -123,7 +122,7 @@ def test_a_missing_citation_is_named_only_as_a_hint_and_never_a_forbidden_one(co
     change("hw.md", ("    by ?", "    by algebra"))
     assert "exp_tangent" not in command("check", "hw.md")[1]
     assert "also cite `exp_tangent`" in command("check", "hw.md", "--hint", "lemma")[1]
-    change("hw.md", ("format 1", "format 1\nforbid exp_tangent"))
+    change("hw.md", ("format 2", "format 2\nforbid exp_tangent"))
     assert "exp_tangent" not in command("check", "hw.md", "--hint", "lemma")[1]
 
 
@@ -133,9 +132,9 @@ def test_watch_outlives_bad_input_and_checks_each_save(command, monkeypatch):
     def student(watched):
         assert set(watched()) == {Path("hw.md")}
         yield
-        change("hw.md", ("    by ?", "    by ("))
+        change("hw.md", ("    by ?", "    by sqare"))
         yield
-        change("hw.md", ("    by (", "    by square"))
+        change("hw.md", ("    by sqare", "    by square"))
         yield
         raise KeyboardInterrupt
 
@@ -170,11 +169,12 @@ def test_grading_gives_every_file_its_own_row(folder, session, capsys):
     Path("hw.md").write_text(sheet.blank, encoding="utf-8")
     # Each of these true lines is searched in vain, so together they take minutes.
     endless = "".join(f"    have exp(a) + {n} >= a + sqrt({n})\n" for n in range(2, 1900))
+    header = "lemma product: 2*a*b <= a^2 + b^2\n"
     submissions = {
         "=1+1.md": sheet.solved.encode(),
         "binary.md": bytes(range(256)),
         "empty.md": b"",
-        "endless.md": edited(sheet.blank, ("    by ?\n", endless)).encode(),
+        "endless.md": edited(sheet.solved, (header, header + endless)).encode(),
         "false.md": edited(sheet.solved, ("<= 1 + gap", "<= gap")).encode(),
         "huge.md": b"#" * 1_000_000,
         "Zoë.md": sheet.solved.encode(),
@@ -182,7 +182,7 @@ def test_grading_gives_every_file_its_own_row(folder, session, capsys):
     for name, content in submissions.items():
         Path(name).write_bytes(content)
     outputs = ["--csv", "marks.csv", "--feedback", "back", "--json"]
-    code = main(["grade", "--against", "hw.md", *submissions, "--time-limit", "5", *outputs])
+    code = main(["grade", "--against", "hw.md", *submissions, "--time-limit", "1", *outputs])
     found = json.loads(capsys.readouterr().out)["submissions"]
     verdicts = ["complete", "unreadable", "open", "stopped", "refuted", "unreadable", "complete"]
     assert [(each["file"], each["verdict"]) for each in found] == [
@@ -192,7 +192,7 @@ def test_grading_gives_every_file_its_own_row(folder, session, capsys):
     header, *rows = csv.reader(Path("marks.csv").read_text(encoding="utf-8-sig").splitlines())
     assert header[2:7] == ["marks", "out of", "to read", "product", "growth"]
     assert rows[0][:7] == ["'=1+1.md", "complete", "2", "2", "0", "1", "1"]
-    assert rows[3][2:7] == ["0", "2", "2", "read", "read"]
+    assert rows[3][2:7] == ["1", "2", "1", "read", "1"]
     assert rows[4][2:7] == ["1", "2", "0", "1", "0"]
     assert rows[6][0] == "Zoë.md"
     assert "counterexample: a = " in Path("back/false.feedback.txt").read_text(encoding="utf-8")
@@ -230,8 +230,8 @@ def test_feedback_files_are_told_apart_by_their_folders():
     paths = [Path("in/ab/hw.md"), Path("in/cd/hw.md")]
     names = [path.name for path in feedback_paths(Path("out"), paths)]
     assert names == ["ab-hw.feedback.txt", "cd-hw.feedback.txt"]
-    with pytest.raises(InputError, match="would share a feedback file"):
-        feedback_paths(Path("out"), [Path("ab.md"), Path("AB.md")])
+    paths = feedback_paths(Path("out"), [Path("ab.md"), Path("AB.md"), Path("ab.txt")])
+    assert len({path.name.casefold() for path in paths}) == 3
 
 
 def test_the_form_with_losses_is_copied_set_checked_and_marked(command, session):
@@ -241,4 +241,7 @@ def test_the_form_with_losses_is_copied_set_checked_and_marked(command, session)
     assert [command("check", name)[0] for name in ("hw.md", "model.md")] == [3, 0]
     assert "The next line: `" in hints(command, "link")[2]
     standard = standard_from(Path("hw.md").read_text(encoding="utf-8"))
-    assert mark_file(session, standard, Path("mine.md")).tally == "1 of 1 complete"
+    assert (
+        mark_text(session, standard, Path("mine.md").read_text(encoding="utf-8")).tally
+        == "1 of 1 complete"
+    )

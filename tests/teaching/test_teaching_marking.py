@@ -1,9 +1,10 @@
 import pytest
 from teaching_support import COURSE, TUNING, edited, sheet_of, standard_from, statuses
 
+from proofcheck.teaching.grading.intake import handed_in
 from proofcheck.teaching.grading.marks import Offence
 from proofcheck.teaching.grading.records import feedback
-from proofcheck.teaching.grading.submissions import mark_file, mark_text
+from proofcheck.teaching.grading.submissions import mark_handed, mark_text
 
 PRODUCT = "lemma product: 2*a*b <= a^2 + b^2\n    by ?"
 GROWTH = "lemma growth: 1 <= exp(gap)\n    by ?"
@@ -25,6 +26,11 @@ def hand_in(session, blank):
     return marked
 
 
+def mark_file(session, blank, path):
+    (handed,), _ = handed_in([str(path)], ())
+    return mark_handed(session, standard_from(blank), handed)
+
+
 def offences(marked):
     return [{fault.offence for fault in mark.faults} for mark in marked.marks]
 
@@ -41,6 +47,15 @@ def offences(marked):
         "lemma abandoned: a <= 0 by auto\ngranted lemma idle: a = 5\n" + GOOD_PRODUCT,
         "lemma mistyped: a <= (\n" + GOOD_PRODUCT,
         "import sums\n" + GOOD_PRODUCT,
+        "given real u >= 0\nlemma mine: sqrt(u)^2 = u\n" + GOOD_PRODUCT,
+        "define h[m] = 0 if m <= 0 else h[m-1] + 1/(m - 1)\n" + GOOD_PRODUCT,
+        "define unknown = ?\n" + GOOD_PRODUCT,
+        GOOD_PRODUCT + "\nI am not sure about this one",
+        "lemma product: 2*a*b <= a^2 + b^2\n    expand the square first!\n    by square",
+        "lemma product: 2*a*b <= a^2 + b^2\n    by ?\n    have (a - b)^2 >= 0",
+        "lemma product: 2*a*b <= a^2 + b^2\n\u00a0\u00a0have\u200b (a - b)ˆ2 >= 0",
+        f"{PRODUCT}\n{GOOD_PRODUCT}",
+        "```\n\n```Proof\n" + GOOD_PRODUCT,
     ],
 )
 def test_any_correct_proof_is_complete(hand_in, product):
@@ -88,21 +103,53 @@ def test_an_offence_in_one_result_is_named_and_costs_that_result(hand_in, produc
 @pytest.mark.parametrize(
     ("old", "new", "offence"),
     [
-        ("define gap = b - a", "define gap = 0", Offence.CHANGED_DEFINITION),
-        ("define gap = b - a", "", Offence.CHANGED_DEFINITION),
-        ("define gap = b - a", "define gap = b - a\ndefine gap = 0", Offence.CHANGED_DEFINITION),
         ("assume order: a <= b", "assume order: a = b", Offence.ADDED_HYPOTHESIS),
         ("define gap", "assume a = b\ndefine gap", Offence.ADDED_HYPOTHESIS),
-        ("define gap", "given real 0 < u < 0\ndefine gap", Offence.ADDED_HYPOTHESIS),
         ("given reals a, b", "given integers a, b", Offence.ADDED_HYPOTHESIS),
-        ("spare: a*a >= 0", "spare: 0 = 1", Offence.CHANGED_STATEMENT),
-        ("given reals", "import exp3\ngiven reals", Offence.IMPORT),
-        ("given reals", "import answers\ngiven reals", Offence.IMPORT),
     ],
 )
-def test_a_changed_setting_is_named_and_costs_every_result_below(hand_in, old, new, offence):
+def test_a_changed_hypothesis_is_named_and_costs_every_result_below(hand_in, old, new, offence):
     marked = hand_in(changes=[(old, new)])
     assert (marked.earned, offences(marked)) == (0, [{offence}, {offence}])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "found"),
+    [
+        ("gap = b - a", "gap = 0", [set(), {Offence.CHANGED_DEFINITION}]),
+        ("gap = b - a", "gap = b - a\ndefine gap = 0", [set(), {Offence.CHANGED_DEFINITION}]),
+        (
+            "lemma square: (a - b)^2 >= 0",
+            "lemma square: 0 = 1",
+            [{Offence.CHANGED_STATEMENT}, set()],
+        ),
+        ("spare: a*a >= 0", "spare: 0 = 1", [set(), set()]),
+        ("define gap = b - a", "", [set(), set()]),
+        ("given reals", "import answers\ngiven reals", [set(), set()]),
+    ],
+)
+def test_any_other_change_costs_only_the_results_that_use_it(hand_in, old, new, found):
+    assert offences(hand_in(changes=[(old, new)])) == found
+
+
+def test_a_result_of_a_file_from_outside_is_refused(hand_in):
+    product = "import answers\nlemma product: 2*a*b <= a^2 + b^2 by the_answer"
+    assert offences(hand_in(product)) == [{Offence.IMPORT}, set()]
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        "given real 0 < u < 0",
+        "given real u\nassume u > a and u < a",
+        "standing lemma junk: a < a",
+        "granted standing lemma junk: a < a",
+        "given real 0 < u < 0\nstanding lemma junk: u*0 + a < a",
+    ],
+)
+def test_what_a_student_declares_proves_nothing(hand_in, own):
+    marked = hand_in(growth=f"{own}\nlemma growth: 1 <= exp(gap) by algebra")
+    assert statuses(marked) == ["complete", "undecided"]
 
 
 def test_a_changed_line_of_an_algorithm_is_named(session):
@@ -183,10 +230,10 @@ def test_an_undecided_link_is_left_to_be_read(hand_in):
     "product",
     [
         "lemma product: 2*a*b <= a^2 + b^2 by sqare",
-        "lemma product: 2*a*b <= a^2 + b^2\n    2 a b <= a^2 + b^2",
-        "lemma product: 2*a*b <= a^2 + b^2\n2*a*b = 2*b*a\n<= a^2 + b^2 by square",
+        "lemma product: 2*a*b <= a^2 + b^2\n    2 a b <= a^2 + b^2\n    have 0 <= a",
+        "lemma product: 2*a*b <= a^2 + b^2 by (\n2*a*b = 2*b*a\n<= a^2 + b^2 by square",
         "lemma mine: a <= (\nlemma product: 2*a*b <= a^2 + b^2 by mine",
-        f"{PRODUCT}\n{GOOD_PRODUCT}",
+        f"{GOOD_PRODUCT}\n{GOOD_PRODUCT}",
     ],
 )
 def test_a_slip_of_the_pen_costs_no_other_result(hand_in, product):
@@ -207,14 +254,14 @@ def test_a_slip_of_the_pen_costs_no_other_result(hand_in, product):
 )
 def test_a_file_that_is_no_proof_is_described(session, blank, tmp_path, content, status, words):
     (tmp_path / "file.md").write_bytes(content)
-    marked = mark_file(session, standard_from(blank), tmp_path / "file.md")
+    marked = mark_file(session, blank, tmp_path / "file.md")
     assert statuses(marked) == [status] * 2 and words in marked.remarks()[0]
 
 
 def test_windows_line_ends_and_a_byte_order_mark_change_nothing(session, blank, tmp_path):
     text = edited(blank, (PRODUCT, GOOD_PRODUCT), (GROWTH, GOOD_GROWTH))
     (tmp_path / "file.md").write_text(text, encoding="utf-8-sig", newline="\r\n")
-    assert mark_file(session, standard_from(blank), tmp_path / "file.md").earned == 2
+    assert mark_file(session, blank, tmp_path / "file.md").earned == 2
 
 
 @pytest.fixture(scope="module")
@@ -267,6 +314,11 @@ def test_a_counterexample_is_confirmed(session, tuning, name, values, status):
     text = edited(tuning.blank, (f"{name} with ?", f"{name} with {values}"))
     marks = mark_text(session, standard_from(tuning.blank), text).marks
     assert next(mark.status for mark in marks if mark.name == name) == status
+
+
+def test_a_solution_holds_its_counterexamples(session, tuning):
+    assert "with ?" not in tuning.solved
+    assert mark_text(session, standard_from(tuning.blank), tuning.solved).earned == 4
 
 
 def test_a_counterexample_must_meet_the_hypotheses_that_are_tied_to_it(session):

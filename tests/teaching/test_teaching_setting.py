@@ -152,8 +152,8 @@ def test_results_of_a_private_import_are_granted_in_the_file(session, tmp_path):
 @pytest.mark.parametrize(
     ("lines", "message"),
     [
-        ("exercise prove one", "no line `exercise format 1`"),
-        ("exercise format 2\nexercise prove one", "in format 2"),
+        ("exercise prove one", "no line `exercise format 2`"),
+        ("exercise format 3\nexercise prove one", "in format 3"),
         ("exercise format 1", "asks for nothing"),
         ("exercise format 1\nexercise prove ome", "Did you mean `one`"),
         ("exercise format 1\nexercise solve one", "goes on with"),

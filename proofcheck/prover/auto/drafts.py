@@ -43,7 +43,7 @@ class SearchBudget:
     """The work that the whole search has left."""
 
     work: int = SEARCH_WORK
-    started: float = field(default_factory=time.monotonic)
+    started: float = field(default_factory=time.thread_time)
 
 
 def by(*reasons: str) -> Proof:
@@ -144,7 +144,7 @@ class DraftGoal:
         prover = self.checker.prover
         if self.budget.work < 0:
             raise OutOfWork
-        if time.monotonic() - self.budget.started > prover.seconds:
+        if time.thread_time() - self.budget.started > prover.seconds:
             raise LimitReached(f"the time limit of {prover.seconds:g} s")
         before, prover.solver.seconds = prover.spent, min(prover.seconds, TRY_SECONDS)
         try:

@@ -20,6 +20,7 @@ from proofcheck.program.reading.proofs import ProofLine, proof_of
 from proofcheck.program.reading.reasons import Reasons, named_facts
 from proofcheck.program.writing import written
 from proofcheck.prover.algebra.outcomes import adapted
+from proofcheck.prover.budget import Budget, Quota
 from proofcheck.prover.logic import close, restate_back, unfold_head
 from proofcheck.prover.proofs.checker import DutyOutcome, LineOutcome, ProofChecker, Search
 from proofcheck.prover.proofs.line_context import Prover
@@ -77,13 +78,15 @@ def _by_statement(library: Library) -> dict[Term, Entry]:
     return {statement_term(entry): entry for entry in reversed(list(library.entries.values()))}
 
 
-def attempt_entry(prover: Prover, entry: Entry, search: Search | None) -> Attempt:
-    first = _attempt(prover, entry, search, ())
+def attempt_entry(
+    prover: Prover, entry: Entry, search: Search | None, quota: Quota | None = None
+) -> Attempt:
+    first = _attempt(prover, entry, search, (), quota)
     if first.sound or entry.kind != "definition":
         return first
     # What the automation cannot see of a definition, the author may show in lemmas below it.
     helpers = _helpers(entry)
-    second = _attempt(prover, entry, search, helpers) if helpers else first
+    second = _attempt(prover, entry, search, helpers, quota) if helpers else first
     return second if second.sound else first
 
 
@@ -97,16 +100,22 @@ def _helpers(entry: Entry) -> list[Entry]:
 
 
 def _attempt(
-    prover: Prover, entry: Entry, search: Search | None, helpers: Sequence[Entry]
+    prover: Prover,
+    entry: Entry,
+    search: Search | None,
+    helpers: Sequence[Entry],
+    quota: Quota | None,
 ) -> Attempt:
     checker = ProofChecker(prover, entry, prover.file_context(entry, helpers), search)
     checker.offered += helpers
+    checker.left = Budget(quota.seconds, quota.work) if quota else None
     theorem = None
     if isinstance(entry.source, tree.Lemma) and not entry.granted:
         theorem = checker.goal(proof_of(entry))
     elif entry.process:
         theorem = _distribution(checker, conclusion_term(entry))
     checker.defined(declared_duties(entry), entry.position)
+    checker.left = None
     return Attempt(entry, checker, theorem and close(theorem, context_of(entry)))
 
 

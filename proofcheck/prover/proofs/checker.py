@@ -19,7 +19,15 @@ from proofcheck.program.reading.proofs import LINK, Block, Calculation, Goal, Pr
 from proofcheck.program.reading.reasons import Reasons, named_facts
 from proofcheck.program.scope import Scope
 from proofcheck.prover.algebra.side import side
-from proofcheck.prover.budget import FIRST_WORK, LINE_WORK, GaveUp, OutOfWork
+from proofcheck.prover.budget import (
+    FAILURE_WORK,
+    FIRST_WORK,
+    LINE_WORK,
+    Budget,
+    GaveUp,
+    OutOfWork,
+    PastQuota,
+)
 from proofcheck.prover.context import Context
 from proofcheck.prover.logic import apply, close, cut
 from proofcheck.prover.proofs.citations import Principle, fact_term, meaning_of, principle_of
@@ -76,6 +84,8 @@ class ProofChecker:
     work: int = LINE_WORK
     efforts: Sequence[Effort] = FULL
     stop_early: bool = False
+    # What is left of the result's quota, if it has one. Branches share it.
+    left: Budget | None = None
     lines: list[LineOutcome] = field(default_factory=list)
     duties: list[DutyOutcome] = field(default_factory=list)
     # Results that were put before the automation, other than those that `lines` cite.
@@ -104,11 +114,18 @@ class ProofChecker:
 
     def tried(self, job: Callable[[], Theorem | None]) -> tuple[Theorem | None, Trouble | None]:
         """Run one job of the automation within its budget."""
+        if self.left and (limit := self.left.exceeded()):
+            return None, PastQuota(f"{limit} for one result")
         self.prover.allow(self.work)
+        before, theorem, trouble = self.prover.spent, None, None
         try:
-            return job(), None
-        except TROUBLES as trouble:
-            return None, trouble.with_traceback(None)
+            theorem = job()
+        except TROUBLES as raised:
+            trouble = raised.with_traceback(None)
+        if self.left:
+            # A failure is followed by a search for a counterexample, which is work too.
+            self.left.spent += self.prover.spent - before + (0 if theorem else FAILURE_WORK)
+        return theorem, trouble
 
     def persisted(
         self, job: Callable[[], Theorem | None], claim_at: Position

@@ -51,7 +51,10 @@ class Prover:
         self._state = ProverState(solver, Budget(solver.seconds))
 
     def forget_files(self) -> None:
+        """What is remembered saves work, so it goes too: no verdict may depend on earlier files."""
         self._files.clear()
+        for table in (self._state.integer_answers, self._state.schemas, self._state.enclosures):
+            table.clear()
         self._unfoldings = {s: each for s, each in self._unfoldings.items() if each.foundation}
 
     def allow(self, work: int = LINE_WORK) -> None:

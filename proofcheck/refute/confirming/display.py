@@ -40,7 +40,10 @@ def counterexample_at(world: World[Real], finding: Finding) -> Counterexample:
         no_value = NoValue(written(error.part), error.reason, tuple(error.places), error.is_draw)
         return Counterexample(tuple(assignments), (), no_value)
     numbers = world.arithmetic.show([value for _, value in finding.sides]) if finding.sides else []
-    sides = map(Side, (written(side) for side, _ in finding.sides), numbers)
+    # A bound name that hides another is listed with a prime, so the sides must have it too.
+    is_renamed = any(each.name != each.label for each in finding.scope)
+    texts = ((spelled_out if is_renamed else written)(side) for side, _ in finding.sides)
+    sides = map(Side, texts, numbers)
     return Counterexample(tuple(assignments), tuple(sides))
 
 

@@ -101,7 +101,10 @@ class Enumerated(Recorded):
             lambda entries: np.take_along_axis(np.broadcast_to(entries, shape), leaders, axis=-1)
         )
         both = np.minimum(self.reached, self.reached[leaders])
-        return truth.connect("->", both, truth.compare("=", values, leading))
+        agreement = truth.compare("=", values, leading)
+        # It speaks of all outcomes, but only a possible one may count against it.
+        unsettled = (agreement < truth.TIE) & (both < truth.TIE)
+        return np.where(unsettled, np.int8(truth.UNKNOWN), agreement)
 
 
 def every_outcome(instance: Instance) -> Enumerated:

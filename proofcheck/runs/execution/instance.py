@@ -11,6 +11,7 @@ from proofcheck.program.symbols import Binder, Quantity, Variable
 from proofcheck.runs.adversaries import Adversary
 from proofcheck.runs.execution.model import Model
 from proofcheck.runs.execution.parameters import Values, constant, filled_in
+from proofcheck.runs.numbers.array_evaluator import MOST_CELLS
 from proofcheck.syntax.errors import InputError
 
 MOST_ROUNDS = 100_000_000
@@ -111,5 +112,6 @@ def _check_sizes(instance: Instance) -> None:
         raise InputError(f"the table does not fit the algorithm's {sizes}.")
     if instance.rounds > MOST_ROUNDS:
         raise InputError(f"there may be at most {MOST_ROUNDS:,} rounds.")
-    if instance.width > MOST_ENTRIES:
-        raise InputError(f"a quantity may have at most {MOST_ENTRIES:,} entries in a round.")
+    # The regret is evaluated on at least one whole run at once.
+    if instance.width > MOST_CELLS:
+        raise InputError(f"a quantity may have at most {MOST_CELLS:,} entries in a round.")

@@ -1,25 +1,19 @@
 """Finds where a submission departs from the instructor's copy, before anything is proved."""
 
-from collections.abc import Hashable, Iterator, Sequence, Set
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Iterable, Iterator, Sequence, Set
+from dataclasses import replace
 
-from proofcheck.program.entries import Entry, Program
-from proofcheck.program.loading import LIBRARY, restated
+from proofcheck.program.entries import Entry
+from proofcheck.program.loading import load, restated
 from proofcheck.program.transforms import by_name, shape_of
 from proofcheck.syntax import tree
-from proofcheck.syntax.errors import NOWHERE, InputError, Position
+from proofcheck.syntax.errors import InputError
 from proofcheck.teaching.exercises import Exercise
 from proofcheck.teaching.grading.marks import Fault, Offence, rejection
+from proofcheck.teaching.grading.standard import Standard
+from proofcheck.teaching.setting.blanks import with_items
 
 Declaration = tree.Given | tree.Assume | tree.Define | tree.Algorithm | tree.Process
-
-
-@dataclass(frozen=True)
-class Departure:
-    """A fault, and the results that it costs."""
-
-    fault: Fault
-    costs: frozenset[str]
 
 
 def declared_names(item: tree.Item) -> set[str]:
@@ -28,9 +22,25 @@ def declared_names(item: tree.Item) -> set[str]:
             return {variable.name for variable in variables}
         case tree.Assume(name):
             return {name} if name else set()
-        case tree.Define() | tree.Process() | tree.Algorithm() | tree.Lemma():
+        case tree.Algorithm(name, _, lines):
+            return {name, *(line.name for line in lines)}
+        case tree.Define() | tree.Process() | tree.Lemma():
             return {item.name}
     return set()
+
+
+def words_in(node: object) -> set[str]:
+    """Every name that is written in it, whatever it means there."""
+    return {name for part in tree.parts_of(node) if (name := getattr(part, "name", None))}
+
+
+def words_behind(item: tree.Item, others: Iterable[tree.Item]) -> set[str]:
+    """The names in the item, and in those of the others that it leads to."""
+    words, pending = words_in(item), list(others)
+    while reached := [each for each in pending if declared_names(each) & words]:
+        pending = [each for each in pending if not declared_names(each) & words]
+        words = words.union(*map(words_in, reached))
+    return words
 
 
 def is_answer(exercise: Exercise, original: tree.Item, item: tree.Item) -> bool:
@@ -43,82 +53,90 @@ def is_answer(exercise: Exercise, original: tree.Item, item: tree.Item) -> bool:
     )
 
 
-def is_addition(item: tree.Item, reserved: Set[str]) -> bool:
-    """Whether it only gives a new name a meaning, which cannot change what the exercise says."""
-    is_plain = isinstance(item, tree.Define | tree.Lemma) or (
-        isinstance(item, tree.Given) and not item.conditions
-    )
-    return is_plain and not declared_names(item) & reserved
+def additions(theirs: Sequence[tree.Item], reserved: Set[str]) -> list[tree.Item]:
+    """The student's own lemmas, definitions and givens, and what is assumed of those givens."""
+    found: list[tree.Item] = []
+    givens: set[str] = set()
+    for item in theirs:
+        if declared_names(item) & reserved:
+            continue
+        givens |= declared_names(item) if isinstance(item, tree.Given) else set()
+        is_about_them = isinstance(item, tree.Assume) and words_in(item.statement) & givens
+        if is_about_them or isinstance(item, tree.Define | tree.Lemma | tree.Given):
+            found.append(item)
+    return found
 
 
-def departures(
-    exercise: Exercise, program: Program, reserved: Set[str], theirs: Sequence[tree.Item]
-) -> Iterator[Departure]:
-    """A change to the setting costs every result below it, and one to a statement just its own.
+def departures(standard: Standard, theirs: Sequence[tree.Item]) -> Iterator[tuple[str, Fault]]:
+    """Each fault, with the name of a result that it costs.
 
-    `reserved` has the names that already mean something in the exercise.
+    What is left out of the setting costs nothing, since the instructor's copy supplies it.
     """
-    ours = exercise.document.items
-    declarations = [item for item in theirs if isinstance(item, Declaration)]
-    lemmas = {item.name: item for item in theirs if isinstance(item, tree.Lemma)}
-    unmatched = list(declarations)
-    for number, original in enumerate(ours):
-        below = _lemma_names(ours[number:])
-        if isinstance(original, Declaration):
-            same = (e for e in unmatched if e == original or is_answer(exercise, original, e))
-            changed = (e for e in unmatched if declared_names(e) & declared_names(original))
-            if kept := next(same, None):
-                unmatched.remove(kept)
+    asked = {task.name for task in standard.exercise.tasks}
+    own = additions(theirs, standard.reserved)
+    leads = [*own, *(each for each in theirs if isinstance(each, tree.Define | tree.Algorithm))]
+    proofs = [each for each in theirs if isinstance(each, tree.Lemma) and each.name in asked]
+    for item in (each for each in theirs if each not in own):
+        if (fault := _departure(standard, item)) is None:
+            continue
+        names = declared_names(item) | {item.step if isinstance(item, tree.Lemma) else None}
+        for lemma in proofs:
+            if isinstance(item, tree.Lemma) and item.name in asked:
+                is_affected = lemma is item
+            elif isinstance(item, tree.Given | tree.Assume | tree.Process):
+                # A hypothesis is a part of every statement below it.
+                is_affected = item.position < lemma.position
             else:
-                if other := next(changed, None):
-                    unmatched.remove(other)
-                yield Departure(_changed(original, other), below)
-        elif isinstance(original, tree.Lemma) and (
-            fault := _changed_statement(
-                program.by_name[original.name], lemmas.get(original.name, original)
-            )
-        ):
-            yield Departure(fault, below if original.granted else frozenset([original.name]))
-    imported = {name for item in ours if isinstance(item, tree.Import) for name in item.names}
-    left = {item.position for item in unmatched}
-    for number, item in enumerate(theirs):
-        if isinstance(item, tree.Import):
-            for name in sorted(set(item.names) - imported - set(LIBRARY)):
-                message = f"the exercise does not import `{name}`."
-                fault = rejection(Offence.IMPORT, item.position, message)
-                yield Departure(fault, _lemma_names(theirs[number:]))
-        elif item.position in left and not is_addition(item, reserved):
-            yield Departure(_added(item), _lemma_names(theirs[number:]))
+                is_affected = bool(names & words_behind(lemma, leads))
+            if is_affected:
+                yield lemma.name, fault
 
 
-def _lemma_names(items: Sequence[tree.Item]) -> frozenset[str]:
-    return frozenset(item.name for item in items if isinstance(item, tree.Lemma))
+def _departure(standard: Standard, item: tree.Item) -> Fault | None:
+    exercise = standard.exercise
+    if isinstance(item, tree.Lemma):
+        ours = standard.program.by_name.get(item.name)
+        return _changed_statement(ours, item) if ours and ours.kind != "definition" else None
+    if not isinstance(item, Declaration):
+        return None
+    alike = [each for each in exercise.document.items if type(each) is type(item)]
+    if any(each == item or is_answer(exercise, each, item) for each in alike):
+        return None
+    names = declared_names(item)
+    rivals = [e for e in alike if declared_names(e) & names or not declared_names(e) | names]
+    if any(_means_the_same(standard, each, item) for each in rivals):
+        return None
+    return _changed(rivals[0], item) if rivals and names else _added(item)
 
 
-def _subject(item: tree.Item) -> str:
-    names = ", ".join(f"`{name}`" for name in sorted(declared_names(item)))
-    return names or f"the hypothesis on line {item.position.line} of the exercise"
+def _means_the_same(standard: Standard, original: tree.Item, item: tree.Item) -> bool:
+    """Whether the exercise stays the same with the item in the original's place."""
+    document = standard.exercise.document
+    try:
+        changed = load(with_items(document, lambda each: [item if each is original else each]))
+    except InputError:
+        return False
+    return changed.shape == standard.program.shape
 
 
-def _changed(original: tree.Item, item: tree.Item | None) -> Fault:
-    if item is None:
-        return rejection(Offence.CHANGED_DEFINITION, NOWHERE, f"{_subject(original)} is missing.")
+def _subject(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in sorted(names))
+
+
+def _changed(original: tree.Item, item: tree.Item) -> Fault:
     is_hypothesis = isinstance(original, tree.Given | tree.Assume)
     offence = Offence.ADDED_HYPOTHESIS if is_hypothesis else Offence.CHANGED_DEFINITION
-    message = f"what this says of {_subject(original)} is not what the exercise says."
-    return rejection(offence, _first_difference(original, item), message)
-
-
-def _first_difference(original: tree.Item, item: tree.Item) -> Position:
+    names, position = declared_names(original), item.position
     if isinstance(original, tree.Algorithm) and isinstance(item, tree.Algorithm):
         new = (line.position for line in item.lines if line not in original.lines)
-        return next(new, item.position)
-    return item.position
+        names, position = {original.name}, next(new, position)
+    message = f"what this says of {_subject(names)} is not what the exercise says."
+    return rejection(offence, position, message)
 
 
 def _added(item: tree.Item) -> Fault:
     if isinstance(item, tree.Define | tree.Algorithm):
-        message = f"this gives {_subject(item)} a meaning that the exercise does not."
+        message = f"this gives `{item.name}` a meaning that the exercise does not."
         return rejection(Offence.CHANGED_DEFINITION, item.position, message)
     message = "the exercise does not assume this. A helper lemma's hypotheses go inside that lemma."
     return rejection(Offence.ADDED_HYPOTHESIS, item.position, message)

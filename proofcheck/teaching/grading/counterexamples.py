@@ -13,6 +13,8 @@ from proofcheck.teaching.grading.marks import Fault, Mark, Status
 
 # A comma also stands in `x[2,1]`, `max(a, b)` and `after A = 1,2`, but never before `NAME =`.
 _BETWEEN = re.compile(r"[,;]\s*(?=[^\W\d][\w']*\s*(?:\[[^][]*\]\s*)?(?:=|after\b|otherwise\b))")
+# The answer for a statement that has no variable.
+NO_VALUES = "nothing"
 _EXAMPLE = "`k = 2, p[1] = 1/2`"
 
 
@@ -25,7 +27,7 @@ def mark_counterexample(task: Task, entry: Entry) -> Mark:
             Status.OPEN, f"this is still open: replace the `?` by values, as in {_EXAMPLE}."
         )
     try:
-        values = _values(task.values)
+        values = {} if task.values == NO_VALUES else _values(task.values)
         claim, names = statement_claim(entry), {plain_name(e.partition("[")[0]) for e in values}
         assert claim is not None
         # Givens that nothing ties to the statement need no values.

@@ -5,20 +5,31 @@ that it uses. It may take on trust what the exercise grants, and the exercise's 
 that one slip is not charged twice.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from proofcheck.checking.results import Failure, Result, Verdict
 from proofcheck.checking.session import Session
-from proofcheck.program.entries import Entry, Program
+from proofcheck.program.entries import Entry
 from proofcheck.program.loading import library_programs
+from proofcheck.program.memory import deep_recursion
+from proofcheck.prover.budget import Quota
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
-from proofcheck.teaching.exercises import Exercise, Task
+from proofcheck.syntax.errors import NOWHERE
+from proofcheck.teaching.exercises import RESULT_SECONDS, Task, offered_values
+from proofcheck.teaching.grading.arguments import sketchiness
 from proofcheck.teaching.grading.citing import offences, permits
 from proofcheck.teaching.grading.counterexamples import mark_counterexample
 from proofcheck.teaching.grading.marks import Fault, Mark, Offence, Status, rejection
+from proofcheck.teaching.grading.merging import merged
+from proofcheck.teaching.grading.recovering import Slip
+from proofcheck.teaching.grading.standard import Standard
+from proofcheck.teaching.setting.blanks import NO_PROOF
+
+# Ten lines that each spend their whole budget. No shipped proof takes a third of it.
+RESULT_WORK = 250_000
 
 
 def prove_library(session: Session) -> None:
@@ -28,14 +39,22 @@ def prove_library(session: Session) -> None:
             session.result(entry, root=False)
 
 
-@dataclass(frozen=True)
 class Marker:
-    """`program` holds the student's proofs, and `known` the faults that need no proving."""
+    """Marks the work in `document`, which is the student's file as far as it could be read."""
 
-    session: Session
-    exercise: Exercise
-    program: Program
-    known: Mapping[str, Sequence[Fault]] = field(default_factory=dict)
+    def __init__(
+        self,
+        session: Session,
+        standard: Standard,
+        document: tree.Document,
+        slips: Sequence[Slip],
+        seconds: float = RESULT_SECONDS,
+    ) -> None:
+        self.session, self.standard, self.exercise = session, standard, standard.exercise
+        with deep_recursion():
+            self.work = merged(session, standard, document, slips, Quota(RESULT_WORK, seconds))
+        self.program, self.known = self.work.program, self.work.known
+        self._offered = offered_values(document)
 
     @cached_property
     def _tasks(self) -> dict[str, Task]:
@@ -60,7 +79,25 @@ class Marker:
     def mark(self, task: Task) -> Mark:
         entry = self.program.by_name[task.name]
         if task.values is not None and not self.known.get(task.name):
-            return mark_counterexample(task, entry)
+            answer = self._offered.get(task.name, tree.Directive("exercise", "", position=NOWHERE))
+            answered = replace(task, values=answer.text, position=answer.position)
+            return mark_counterexample(answered, entry)
+        faults, granted, own = self._judged(task, entry)
+        # A `by ?` that is left under a whole proof is no part of it.
+        closed = _without_last_hole(entry)
+        if closed and not (again := self._judged(task, closed))[0]:
+            faults, granted, own = again
+        if not faults:
+            blank = self.standard.program.by_name[task.name]
+            faults = list(sketchiness(self.session, task, own, blank, self.exercise.version))
+        elif all(each.status is Status.UNDECIDED for each in faults):
+            faults += self._faults_of_demoted(task, entry)
+        distinct = {fault.summary: fault for fault in faults}.values()
+        ordered = sorted(distinct, key=lambda fault: fault.line)
+        return Mark(task.name, task.lemma.step, tuple(ordered), tuple(granted))
+
+    def _judged(self, task: Task, entry: Entry) -> tuple[list[Fault], list[str], list[Entry]]:
+        """The faults, what is taken on trust, and the student's lemmas, with this one first."""
         faults: list[Fault] = []
         granted: list[str] = []
         reached = [entry]
@@ -71,16 +108,26 @@ class Marker:
                 faults += plain
             else:
                 result = self.session.result(each, root=each is entry)
-                faults += self._failures(result, task)
+                failures, slip = list(self._failures(result, task)), self.work.slips.get(each.name)
+                # Without the line that was set aside, the others may fail through no fault.
+                faults += [slip] if slip and failures else failures
                 reached += [used for used in self._below(each, result) if used not in reached]
-        distinct = {fault.summary: fault for fault in faults}.values()
-        ordered = sorted(distinct, key=lambda fault: fault.line)
-        return Mark(task.name, task.lemma.step, tuple(ordered), tuple(granted))
+        own = [e for e in reached if isinstance(e.source, tree.Lemma) and e.name not in granted]
+        return faults, granted, own
+
+    def _faults_of_demoted(self, task: Task, entry: Entry) -> Iterator[Fault]:
+        """The proof may have counted on a standing lemma that does not hold."""
+        for name in self.work.demoted:
+            helper = self.program.by_name.get(name)
+            for fault in (
+                self._judged(task, helper)[0] if helper and helper.number < entry.number else ()
+            ):
+                yield replace(fault, status=Status.UNDECIDED, offence=None)
 
     def _below(self, entry: Entry, result: Result) -> list[Entry]:
         """What the result uses, but for the library and imports, which are the instructor's."""
         own = (self.program.by_name.get(name) for name in result.uses)
-        return [each for each in own if each and each is not entry and _may_use(entry, each)]
+        return [e for e in own if e and e.name != entry.name and _may_use(entry, e)]
 
     def _plain_faults(self, entry: Entry, task: Task) -> Iterator[Fault]:
         source = entry.source
@@ -131,6 +178,9 @@ class Marker:
                     yield Fault(Status.OPEN, hole, failure.message)
             elif failure.verdict is Verdict.REFUTED:
                 yield Fault(Status.REFUTED, line, failure.message, failure=failure)
+            elif failure.kind == "limit":
+                if failure is next(each for each in result.failures if each.kind == "limit"):
+                    yield Fault(Status.STOPPED, line, failure.message)
             elif is_blank and result.name == task.name and failure.kind == "unproved":
                 yield Fault(Status.OPEN, line, "this has no proof yet.")
             else:
@@ -157,6 +207,13 @@ class Marker:
 
         fair = (each for each in failure.suggestions if all(map(is_citable, each.split(", "))))
         return replace(failure, suggestions=tuple(fair))
+
+
+def _without_last_hole(entry: Entry) -> Entry | None:
+    source = entry.source
+    if isinstance(source, tree.Lemma) and len(source.proof) > 1 and source.proof[-1:] == NO_PROOF:
+        return replace(entry, source=replace(source, proof=source.proof[:-1]))
+    return None
 
 
 def _may_use(entry: Entry, other: Entry) -> bool:

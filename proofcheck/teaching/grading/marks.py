@@ -8,13 +8,14 @@ from proofcheck.checking import wording
 from proofcheck.checking.phrases import counted
 from proofcheck.checking.results import Failure, Verdict
 from proofcheck.refute.counterexample import Counterexample
-from proofcheck.syntax.errors import Position
+from proofcheck.syntax.errors import InputError, Position
 
 
 class Status(StrEnum):
     """From best to worst. Work is never called proved, since it may rest on what was granted."""
 
     COMPLETE = "complete"
+    SKETCH = "sketch"
     OPEN = "open"
     UNDECIDED = "undecided"
     UNREADABLE = "unreadable"
@@ -25,7 +26,7 @@ class Status(StrEnum):
     @property
     def needs_reading(self) -> bool:
         """The checker could not tell, so the work may well be right."""
-        return self in (Status.UNDECIDED, Status.UNREADABLE, Status.STOPPED)
+        return self in (Status.SKETCH, Status.UNDECIDED, Status.UNREADABLE, Status.STOPPED)
 
 
 class Offence(StrEnum):
@@ -57,6 +58,11 @@ class Fault:
         """The summary, and then the failing line with its counterexample."""
         details = wording.failure_lines(self.failure)[1:] if self.failure else []
         return [self.summary, *details]
+
+
+def unreadable(error: InputError, file: str) -> Fault:
+    line = error.position.line if error.position.file == file else 0
+    return Fault(Status.UNREADABLE, line, error.message)
 
 
 def rejection(offence: Offence, position: Position, message: str) -> Fault:

@@ -10,29 +10,35 @@ from pathlib import Path
 from pebble import ProcessExpired, ProcessPool
 
 from proofcheck.checking.session import Session
+from proofcheck.kernel.solver import PATIENCE
 from proofcheck.syntax.documents import parse_document
 from proofcheck.teaching.exercises import Exercise, read_exercise
+from proofcheck.teaching.grading.intake import Handed
 from proofcheck.teaching.grading.marking import prove_library
 from proofcheck.teaching.grading.marks import Fault, Marked, Status
-from proofcheck.teaching.grading.submissions import Standard, mark_file, standard_of, unmarked
+from proofcheck.teaching.grading.standard import Standard, standard_of
+from proofcheck.teaching.grading.submissions import mark_handed, unmarked
 
 
 def grade(
-    exercise: Exercise, paths: Sequence[Path], *, jobs: int, seconds: float
+    exercise: Exercise, submissions: Sequence[Handed], *, jobs: int, seconds: float
 ) -> Iterator[Marked]:
-    """Each file's marks, as they become ready. A file that takes over `seconds` is stopped."""
+    """Each submission's marks, as they become ready. `seconds` is the backstop for one result."""
     source = exercise.document.source
     # A forked worker would share this process's pipes and threads, and Windows cannot fork.
     context = multiprocessing.get_context("spawn")
     pool = ProcessPool(
-        min(jobs, len(paths)), initializer=_worker_state, initargs=[source], context=context
+        min(jobs, len(submissions)), initializer=_worker_state, initargs=[source], context=context
     )
+    # Only a worker that hangs meets this one, so load changes no mark.
+    patience = PATIENCE * seconds
     try:
-        pending: dict[Future[Marked], Path] = {
-            pool.schedule(_mark, [source, path], timeout=seconds): path for path in paths
+        pending: dict[Future[Marked], Handed] = {
+            pool.schedule(_mark, [source, each, seconds], timeout=patience): each
+            for each in submissions
         }
         for future in as_completed(pending):
-            yield _outcome(future, exercise, pending[future], seconds)
+            yield _outcome(future, exercise, pending[future].path, patience)
     finally:
         pool.stop()  # type: ignore[no-untyped-call]
         pool.join()
@@ -58,9 +64,10 @@ def _worker_state(source: str) -> tuple[Session, Standard]:
     gc.set_threshold(1_000_000)
     session = Session(suggest=False)
     prove_library(session)
+    session.release()
     gc.freeze()
     return session, standard_of(read_exercise(parse_document(source, "<exercise>")))
 
 
-def _mark(source: str, path: Path) -> Marked:
-    return mark_file(*_worker_state(source), path)
+def _mark(source: str, handed: Handed, seconds: float) -> Marked:
+    return mark_handed(*_worker_state(source), handed, seconds)

@@ -1,5 +1,6 @@
 """Gaps in proofs: takes out what the student is to put in, and checks no further than a gap."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from proofcheck.syntax import expressions as ex
@@ -66,22 +67,31 @@ def _bare(reasons: tuple[tree.Reason, ...]) -> tuple[tree.Reason, ...]:
     return tuple(replace(reason, instance=()) for reason in reasons)
 
 
+def with_items(
+    document: tree.Document, change: Callable[[tree.Item], list[tree.Item]]
+) -> tree.Document:
+    """The document with each item replaced by what `change` makes of it."""
+    blocks = (
+        replace(block, items=tuple(new for item in block.items for new in change(item)))
+        if isinstance(block, tree.Formal)
+        else block
+        for block in document.blocks
+    )
+    return replace(document, blocks=tuple(blocks))
+
+
 def up_to_gaps(document: tree.Document) -> tree.Document:
     """The file with each proof cut short after a missing expression.
 
     The lines below one lack what it would establish, so they would be blamed for nothing.
     """
 
-    def shortened(item: tree.Item) -> tree.Item:
-        return replace(item, proof=_up_to_gap(item.proof)) if isinstance(item, tree.Lemma) else item
+    def shortened(item: tree.Item) -> list[tree.Item]:
+        return [
+            replace(item, proof=_up_to_gap(item.proof)) if isinstance(item, tree.Lemma) else item
+        ]
 
-    blocks = (
-        replace(block, items=tuple(map(shortened, block.items)))
-        if isinstance(block, tree.Formal)
-        else block
-        for block in document.blocks
-    )
-    return replace(document, blocks=tuple(blocks))
+    return with_items(document, shortened)
 
 
 def _up_to_gap(proof: Proof) -> Proof:

@@ -9,7 +9,7 @@ from proofcheck.program.claims import claims_of, statement_claim
 from proofcheck.program.entries import Entry, Program
 from proofcheck.program.loading import library_programs
 from proofcheck.program.writing import spelled_out
-from proofcheck.refute.search import find_witness
+from proofcheck.refute.search import find_counterexample
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.claims import stated_lines
@@ -17,8 +17,13 @@ from proofcheck.syntax.documents import parse_document
 from proofcheck.syntax.errors import InputError, Position, did_you_mean
 from proofcheck.syntax.printer import show
 from proofcheck.teaching.exercises import is_exercise, names_behind, read_exercise
+from proofcheck.teaching.grading.arguments import argument_for
+from proofcheck.teaching.grading.counterexamples import NO_VALUES
+from proofcheck.teaching.grading.marking import Marker
 from proofcheck.teaching.grading.marks import Offence
-from proofcheck.teaching.grading.submissions import mark_text, standard_of
+from proofcheck.teaching.grading.standard import standard_of
+from proofcheck.teaching.grading.submissions import THEIRS
+from proofcheck.teaching.seal import closing_section, seal_of
 from proofcheck.teaching.setting.composing import Composer, Request, is_private
 
 _DRAFT = "<exercise>"
@@ -41,29 +46,49 @@ def set_exercise(session: Session, source: tree.Document, request: Request) -> S
     try:
         composer, warnings = choose(session, program, request)
         blank, solved = composer.text(), composer.solution()
+        try:
+            standard = standard_of(read_exercise(parse_document(blank, _DRAFT)))
+        except InputError as error:
+            raise InputError(f"this exercise cannot be set: {error.message}") from None
+        for answer in composer.answers.values():
+            _require_hidden(answer, standard.program)
+        marker = Marker(session, standard, parse_document(solved, THEIRS), ())
+        warnings += _tried(marker)
+        arguments = [] if request.any_proof else list(_arguments(marker))
     finally:
         session.release()
-    try:
-        exercise = read_exercise(parse_document(blank, _DRAFT))
-        standard = standard_of(exercise)
-    except InputError as error:
-        raise InputError(f"this exercise cannot be set: {error.message}") from None
-    for answer in composer.answers.values():
-        _require_hidden(answer, standard.program)
-    for mark in mark_text(session, standard, solved).marks:
-        if mark.name in composer.refute or not mark.faults:
+    unsealed = parse_document(blank + closing_section(arguments))
+    closing = closing_section([*arguments, *seal_of(unsealed)])
+    return Sheet(blank + closing, solved + closing, tuple(warnings))
+
+
+def _tried(marker: Marker) -> Iterator[str]:
+    """Marks the source's own proofs. Yields warnings, and raises if the exercise cannot be done."""
+    for task in marker.exercise.tasks:
+        if not (mark := marker.mark(task)).faults:
             continue
         fault = mark.deciding[0]
+        if task.values is not None:
+            yield f"the solution's values for `{task.name}` would earn nothing: {fault.message}"
+            continue
         if fault.offence not in (Offence.CITATION, Offence.AUTO):
             raise InputError(
                 f"the proof of `{mark.name}` does not hold with just what the exercise grants "
                 f"({fault.message.rstrip('.')}). Set that result on its own, or with fewer limits."
             )
-        warnings.append(
+        yield (
             f"the source's own proof of `{mark.name}` would earn nothing ({fault.offence}: "
             f"{fault.message.rstrip('.')}). Make sure that there is another."
         )
-    return Sheet(blank, solved, tuple(warnings))
+
+
+def _arguments(marker: Marker) -> Iterator[str]:
+    for task in marker.exercise.tasks:
+        if task.values is None:
+            model, blank = (
+                each.by_name[task.name] for each in (marker.program, marker.standard.program)
+            )
+            yield argument_for(marker.session, model, blank).line(task.name)
 
 
 def choose(session: Session, program: Program, request: Request) -> tuple[Composer, list[str]]:
@@ -73,8 +98,7 @@ def choose(session: Session, program: Program, request: Request) -> tuple[Compos
     prove = [each for each in _chosen(program, request.prove) if each not in refute]
     if not prove and not refute:
         raise InputError("name a step or a result to set, as in `proofcheck exercise exp3 2.3`.")
-    for entry in refute:
-        _require_false(session, entry)
+    examples = {entry.name: _breaking_values(session, entry) for entry in refute}
     for entry in prove:
         if not _holds(session, entry) or entry.granted:
             message = (
@@ -93,8 +117,8 @@ def choose(session: Session, program: Program, request: Request) -> tuple[Compos
             grant.add(entry.name)
         else:
             warnings.append(f"`{entry.name}` is not proved in the source, so it is not granted.")
-    names = ({each.name for each in prove}, {each.name for each in refute})
-    return Composer(program, request, *names, grant, answers), warnings
+    names = {each.name for each in prove}
+    return Composer(program, request, names, examples, grant, answers), warnings
 
 
 def _chosen(program: Program, wanted: Sequence[str]) -> list[Entry]:
@@ -110,10 +134,14 @@ def _holds(session: Session, entry: Entry) -> bool:
     return result.verdict is Verdict.PROVED or result.proved_if_granted or result.granted
 
 
-def _require_false(session: Session, entry: Entry) -> None:
-    if find_witness(statement_claim(entry), session.solver, effort=1) is None:
+def _breaking_values(session: Session, entry: Entry) -> str:
+    claim = statement_claim(entry)
+    example = find_counterexample(claim, session.solver) if claim else None
+    if example is None:
         message = f"the checker finds no counterexample to `{entry.name}`, so there may be none."
         raise InputError(message, entry.position)
+    values = [f"{name} = {value}" for name, value in example.values.items()]
+    return ", ".join(values) or NO_VALUES
 
 
 def _earlier(session: Session, program: Program, tasks: Sequence[Entry]) -> Iterator[Entry]:

@@ -23,13 +23,14 @@ from proofcheck.teaching.setting.layout import Layout
 
 _ASKED = {
     "reasons": "Replace each `?` by the reasons that justify its line.",
-    "links": "Replace each `?` by the expression, or the reason, that is missing there.",
+    "links": "Keep the links, and replace each `?` by the expression or reason that is missing.",
     "proof": "Replace each `by ?` by a proof.",
 }
+_ARGUE = "Show your steps, and on each line cite only what that line uses."
 _RULES = """\
-Any correct proof passes, and you may put lemmas of your own above a result. You may cite what is
-`granted`, the earlier results of this file and the library, unless an `allow` or `forbid` line says
-otherwise. Leave the statements and definitions as they are, and do not use `by auto`.
+You may put lemmas of your own above a result. You may cite what is `granted`, the earlier results
+of this file and the library, unless an `allow` or `forbid` line says otherwise. Leave the
+statements and definitions as they are, and do not use `by auto`.
 
 To see what is left, run `proofcheck check` on this file. Add `--watch` to check at each save, or
 `--hint idea`, `--hint lemma` or `--hint link` when you are stuck. To list the library, run
@@ -56,16 +57,20 @@ class Request:
     allow: Sequence[str] | None = None
     forbid: Sequence[str] = ()
     hints: str | None = None
+    any_proof: bool = False
 
 
 @dataclass(frozen=True)
 class Composer:
-    """`prove`, `refute` and `grant` name the source's results. With `solved`, nothing is blank."""
+    """`prove`, `refute` and `grant` name the source's results. With `solved`, nothing is blank.
+
+    `refute` gives the values that break each.
+    """
 
     program: Program
     request: Request
     prove: Set[str]
-    refute: Set[str]
+    refute: Mapping[str, str]
     grant: Set[str]
     answers: Mapping[str, tree.Define] = field(default_factory=dict)
     solved: bool = False
@@ -99,7 +104,8 @@ class Composer:
         return "\n\n".join([*parts, *_fenced("proof", formal)]) + "\n"
 
     def _instructions(self) -> Iterator[str]:
-        asked = [_ASKED[self.request.level]] if self.prove else []
+        demand = "Any correct proof passes." if self.request.any_proof else _ARGUE
+        asked = [_ASKED[self.request.level], demand] if self.prove else []
         asked += [f"Find `{name}`: replace the `?` in its definition." for name in self.answers]
         if self.refute:
             asked.append(
@@ -196,7 +202,8 @@ class Composer:
 
     def _task(self, lemma: tree.Lemma) -> Iterator[str]:
         if lemma.name in self.refute:
-            asked, proof = f"exercise refute {lemma.name} with ?", NO_PROOF
+            values = self.refute[lemma.name] if self.solved else "?"
+            asked, proof = f"exercise refute {lemma.name} with {values}", NO_PROOF
         else:
             asked = f"exercise prove {lemma.name}"
             proof = lemma.proof if self.solved else blanked(lemma.proof, self.request.level)

@@ -1,0 +1,71 @@
+"""`proofcheck check` on an exercise. It marks the file as `grade` would."""
+
+import argparse
+from collections.abc import Sequence
+
+from rich.console import Console
+
+from proofcheck.checking.results import Checked
+from proofcheck.checking.session import Session
+from proofcheck.cli.consoles import progress_console
+from proofcheck.cli.terminal import ExerciseTerminal
+from proofcheck.syntax import tree
+from proofcheck.syntax.errors import InputError, Position
+from proofcheck.teaching.grading.marking import Marker
+from proofcheck.teaching.grading.marks import Marked, Status
+from proofcheck.teaching.grading.recovering import Slip
+from proofcheck.teaching.grading.standard import standard_within
+from proofcheck.teaching.hints import hints_for
+from proofcheck.teaching.seal import SEALED
+
+_UNSEALED = (
+    "this exercise has no seal, so its statements are taken as they are found. To be sure that you "
+    "changed none, grade it against a blank copy."
+)
+
+
+def check_exercise(
+    session: Session,
+    document: tree.Document,
+    slips: Sequence[Slip],
+    console: Console,
+    options: argparse.Namespace,
+) -> tuple[Checked, Marked, dict[str, list[str]]]:
+    """What the kernel found, the marks, and the hints by the results' names."""
+    try:
+        standard = standard_within(document)
+    except InputError as error:
+        # A line that could not be read is the likelier cause.
+        raise (slips[0].error if slips else error) from None
+    marker = Marker(session, standard, document, slips)
+    program, progress = marker.program, progress_console(console.quiet or not console.is_terminal)
+    entries = program.select(options.step)
+    tasks = {e.name: e for e in standard.exercise.tasks if program.by_name[e.name] in entries}
+    if not tasks:
+        message = f"the exercise asks for nothing in {', '.join(options.step)}."
+        raise InputError(message, Position(document.file))
+    terminal = ExerciseTerminal(console, program, options.verbose, session.suggest)
+    terminal.opening()
+    marks, hints = [], {}
+    for entry in (each for each in entries if not each.granted and each.kind != "definition"):
+        task = tasks.get(entry.name)
+        with progress.status(f"checking {entry.name}"):
+            result = session.result(entry, root=task is not None)
+            mark = marker.mark(task) if task else None
+        if task and mark:
+            marks.append(mark)
+            if options.hint and mark.faults:
+                hints[task.name] = hints_for(document, task, result, options.hint)
+            terminal.task(task, result, mark, hints.get(task.name, []))
+        else:
+            terminal.helper(result)
+    marked, errors = Marked(document.file, tuple(marks)), marker.work.errors
+    faults = [each for mark in marks for each in mark.faults if each.status is Status.UNREADABLE]
+    costly = [each for each in errors if each.position.line in {fault.line for fault in faults}]
+    notes = [f"{each} That was left out." for each in errors if each not in costly]
+    is_sealed = standard.exercise.document.file == SEALED
+    terminal.summary(marked, notes + [_UNSEALED] * (not is_sealed and not marked.exit_code))
+    if costly:
+        raise costly[0]
+    # What was granted is gone through only for the JSON, which lists every result.
+    return session.collect(program, entries if options.json else []), marked, hints

@@ -1,0 +1,69 @@
+"""The blank exercise that work is marked against."""
+
+from dataclasses import dataclass, replace
+
+from proofcheck.checking.validation import validate
+from proofcheck.program.entries import Program
+from proofcheck.program.loading import library_programs
+from proofcheck.syntax import expressions as ex
+from proofcheck.syntax import tree
+from proofcheck.syntax.errors import InputError, Position
+from proofcheck.teaching.exercises import Exercise, format_of, limits_at, read_exercise
+from proofcheck.teaching.grading.citing import check_limits
+from proofcheck.teaching.seal import broken_seal, sealed_copy
+from proofcheck.teaching.setting.blanks import NO_PROOF, with_items
+
+
+@dataclass(frozen=True)
+class Standard:
+    """The instructor's copy, with the names that mean something in it and what it withholds."""
+
+    exercise: Exercise
+    program: Program
+    reserved: frozenset[str]
+    withheld: frozenset[str]
+
+
+def standard_of(exercise: Exercise) -> Standard:
+    program = validate(exercise.document)
+    check_limits(exercise, program)
+    asked = {task.name for task in exercise.tasks}
+    for lemma in exercise.document.lemmas:
+        if not lemma.granted and lemma.name not in asked:
+            message = (
+                f"`{lemma.name}` is neither granted nor asked for. "
+                "Grade against the blank exercise, and not against a solution."
+            )
+            raise InputError(message, lemma.position)
+    library = {name for each in library_programs() for name in each.by_name}
+    withheld = library - program.entries[-1].library.entries.keys()
+    reserved = {*program.scope.names, *program.scope.own, *program.by_name}
+    return Standard(exercise, program, frozenset(reserved), frozenset(withheld))
+
+
+def standard_within(document: tree.Document) -> Standard:
+    """The standard for a student's own check, from the file itself."""
+    copy = sealed_copy(document)
+    if copy is None and format_of(document) > 1:
+        raise broken_seal(Position(document.file))
+    exercise = read_exercise(copy or _without_the_work(read_exercise(document)))
+    # A limit that the instructor added by hand, after the seal was made, holds too.
+    tasks = (
+        replace(task, limits=task.limits & limits_at(document, task.lemma.step))
+        for task in exercise.tasks
+    )
+    return standard_of(replace(exercise, tasks=tuple(tasks)))
+
+
+def _without_the_work(exercise: Exercise) -> tree.Document:
+    """With no seal, the statements and definitions have to be taken as they are found."""
+    asked = {task.name for task in exercise.tasks}
+
+    def blank(item: tree.Item) -> list[tree.Item]:
+        if isinstance(item, tree.Lemma) and not item.granted:
+            return [replace(item, proof=NO_PROOF)] if item.name in asked else []
+        if isinstance(item, tree.Define) and item.name in exercise.unknowns:
+            return [replace(item, body=ex.Hole())]
+        return [item]
+
+    return with_items(exercise.document, blank)
