@@ -28,7 +28,7 @@ def edges(material, **choices):
 
 def test_the_committed_report_is_current(written):
     committed = Path(__file__).parents[2] / "notes" / "exp3.md"
-    advice = "run `proofcheck report exp3 -o notes/exp3.md`"
+    advice = "run `proofcheck report exp3 -o notes/exp3.md --force`"
     assert committed.read_text(encoding="utf-8") == written("exp3", "markdown"), advice
 
 
