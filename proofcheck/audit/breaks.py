@@ -1,34 +1,59 @@
 """Finds the first line of a result that fails, and values at which it is false."""
 
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
+from proofcheck.certify.statements import shown_conclusion
 from proofcheck.checking.explain import Explainer
 from proofcheck.checking.findings import findings
 from proofcheck.checking.results import Failure, Result, Verdict
 from proofcheck.kernel.solver import Solver
+from proofcheck.program import forms as fm
+from proofcheck.program.claims import statement_claim
 from proofcheck.program.entries import Entry
+from proofcheck.program.reading.resolving import resolve
 from proofcheck.prover.budget import LINE_WORK
 from proofcheck.prover.proofs.attempts import Attempt, attempt_entry
 from proofcheck.prover.proofs.line_context import Prover
 from proofcheck.refute.counterexample import Counterexample
+from proofcheck.refute.search import find_counterexample
+from proofcheck.syntax import expressions as ex
+from proofcheck.syntax.errors import InputError
 
 # A false line takes the automation's whole budget, and a true one seldom takes more than this.
 QUICK_WORK = 4_000
+EDGE_EFFORT = 0.01
 # An audit makes many searches, and most counterexamples are found early in one.
 SEARCH_EFFORT = 0.3
+
+if TYPE_CHECKING:
+    from proofcheck.runs.judging.run_facts import Violation
 
 
 @dataclass(frozen=True)
 class Break:
     """The first line that fails without a hypothesis, and the result that it belongs to.
 
-    `counterexample` is to that line or, if `to_statement`, to the result's statement.
+    `counterexample` is to that line or, if `to_statement`, to the result's statement. Failing
+    that, the statement may be false in a long game, `on_runs`, if such games were `played`.
     """
 
     result: Result
     failure: Failure
     counterexample: Counterexample | None
     to_statement: bool = False
+    on_runs: "Violation | None" = None
+    played: bool = False
+
+    @property
+    def is_false(self) -> bool:
+        return bool(self.counterexample or self.on_runs)
+
+    @property
+    def searched(self) -> str:
+        """What to say if nothing is shown to be false."""
+        games = ", or in exact games of 12 and 14 rounds" if self.played else ""
+        return f"a search among small and simple values found no counterexample{games}"
 
 
 class _HurriedProver(Prover):
@@ -57,7 +82,46 @@ class BreakFinder:
         if found := _at_first_failure(explainer, result):
             return found
         example = explainer.counterexample(result.position)
-        return Break(result, result.failures[0], example, to_statement=example is not None)
+        found = Break(result, result.failures[0], example, to_statement=example is not None)
+        claim, program = result.claim, attempt.entry.program
+        if example or not (claim and claim.closed.averages and program.scope.algorithm):
+            return found
+        # NumPy is imported only if it is needed.
+        from proofcheck.runs.judging.quick_check import violation_in_long_games
+
+        return replace(found, on_runs=violation_in_long_games(program, result.name), played=True)
+
+    def at_the_edge(self, entry: Entry, dropped: ex.Expr) -> Break | None:
+        """The statement's failure at the nearest case that a bound on an integer kept out."""
+        claim, edge = statement_claim(entry), _just_outside(entry, dropped)
+        if claim is None or edge is None:
+            return None
+        pinned = replace(claim, assumptions=(*claim.assumptions, edge))
+        example = find_counterexample(pinned, self._prover.solver, effort=EDGE_EFFORT)
+        if example is None:
+            return None
+        words = (
+            "this statement is undefined." if example.no_value else "this statement is false.",
+        )
+        failure = Failure("unproved", entry.position, shown_conclusion(entry), words)
+        failure = replace(failure, counterexample=example, to_statement=True)
+        result = findings(Explainer(self.glance(entry), 0, suggest=False), keep_obligations=False)
+        refuted = replace(result, verdict=Verdict.REFUTED, failures=(failure,))
+        return Break(refuted, failure, example, to_statement=True)
+
+
+def _just_outside(entry: Entry, bound: ex.Expr) -> fm.Form | None:
+    """`k = 1` for `k >= 2`."""
+    try:
+        form = resolve(entry.scope, bound, "truth")
+    except InputError:
+        return None
+    if not isinstance(form, fm.Compare) or {form.left.sort, form.right.sort} != {"integer"}:
+        return None
+    beyond = {">=": -1, "<=": 1, ">": 0, "<": 0}.get(form.relation)
+    if beyond is None:
+        return None
+    return fm.Compare(form.left, "=", fm.apply("+", form.right, fm.numeral(beyond)))
 
 
 def _explainer(attempt: Attempt) -> Explainer:

@@ -54,6 +54,7 @@ def _break_json(found: Break) -> dict[str, Any]:
         "statement": found.failure.statement,
         "message": found.failure.message,
         **example_json(example),
+        "on_runs": found.on_runs and found.on_runs.to_json(),
         "counterexample_to": example and ("result" if found.to_statement else "line"),
     }
 
@@ -88,12 +89,16 @@ class _Dropper:
             self.session.release()
 
     def _judged(self, hypothesis: Droppable, entries: list[Entry]) -> Dropped:
+        for entry in (each for each in entries if isinstance(each.source, tree.Lemma)):
+            found = self.finder.at_the_edge(entry, hypothesis.statement)
+            if found and not self._failed_before(entry.name):
+                return Dropped(hypothesis, Necessity.NEEDED, found)
         for entry in entries:
             attempt = self.finder.glance(entry)
             if attempt.sound or self._failed_before(entry.name):
                 continue
             if found := self.finder.refuted(attempt) or self._break_in(attempt):
-                finding = Necessity.NEEDED if found.counterexample else Necessity.USED
+                finding = Necessity.NEEDED if found.is_false else Necessity.USED
                 return Dropped(hypothesis, finding, found)
         # A glance proves nothing: only the session's own verdicts make a hypothesis needless.
         proved = all(self._checked(each).verdict is Verdict.PROVED for each in entries)

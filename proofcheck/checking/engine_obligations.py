@@ -1,13 +1,18 @@
 """What Z3 and SymPy were trusted for in a theorem, as text."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
+from proofcheck.certify.denotations import defined_constants
 from proofcheck.certify.readback import read_back
+from proofcheck.certify.shapes import W, arguments, constants
 from proofcheck.checking.results import EngineCall
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.smt import script
+from proofcheck.kernel.terms import INT, Lam, Term, Var, operator_of, substitute, var
 from proofcheck.kernel.theorem import Evidence
 from proofcheck.program.scope import Scope
+from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.printer import show
 
 
@@ -29,11 +34,42 @@ def _evidence(pending: list[Theorem]) -> Iterator[Evidence]:
 
 
 def _as_text(scope: Scope, evidence: Evidence) -> EngineCall:
+    terms = _with_plain_variables(scope, (*evidence.premises, evidence.goal))
+    named = defined_constants(scope.program).keys()
+    is_written = all(_has_words(each) and constants(each) <= named for each in terms)
+    statements = [read_back(scope, each) for each in terms] if is_written else []
     if evidence.engine == "Z3":
         problem = script(evidence.premises, evidence.goal, evidence.kind)
         kind = "linear" if evidence.kind == "linear" else "nonlinear"
-        return EngineCall("Z3", kind, f"(set-logic ALL)\n{problem}\n(check-sat)\n")
-    texts = [show(read_back(scope, term)) for term in (*evidence.premises, evidence.goal)]
-    if evidence.kind == "derivative":
-        return EngineCall("SymPy", "derivative", "d/d{} ({}) = {}".format(*texts))
-    return EngineCall("SymPy", "identity", texts[0])
+        call = EngineCall("Z3", kind, f"(set-logic ALL)\n{problem}\n(check-sat)\n")
+    else:
+        kind = "derivative" if evidence.kind == "derivative" else "identity"
+        form = "d/d{} ({}) = {}" if kind == "derivative" else "{}"
+        text = form.format(*map(show, statements)) if statements else "about a recursion"
+        call = EngineCall("SymPy", kind, text)
+    names = set[str]().union(*map(ex.free_names, statements))
+    if not statements or names & {W.name, "expect", *scope.program.vocabulary}:
+        return call
+    return replace(call, premises=tuple(statements[:-1]), goal=statements[-1])
+
+
+def _has_words(term: Term) -> bool:
+    """The proof language cannot write the kernel's recursion, or a choice between functions."""
+    if isinstance(term, Lam):
+        return _has_words(term.body)
+    name, parts = operator_of(term), arguments(term)
+    is_odd = name == "rec" or (name == "if" and (len(parts) > 3 or term.type.result is not None))
+    return not is_odd and all(map(_has_words, parts))
+
+
+def _with_plain_variables(scope: Scope, terms: Sequence[Term]) -> list[Term]:
+    """The prover's own variables, such as the index of a sum that it has opened, get letters."""
+    free = sorted(frozenset[Var]().union(*(each.free for each in terms)), key=lambda e: e.name)
+    made = [each for each in free if not each.name.split()[0].rstrip("'").isidentifier()]
+    taken, renamed = {*scope.names, *(each.name for each in free)}, {}
+    for each in (each for each in made if each is not W):
+        letters = "jlm" if each.type is INT else "uvz"
+        name = next((e for e in letters if e not in taken), ex.fresh_name(letters[0], taken))
+        taken.add(name)
+        renamed[each] = var(name, each.type)
+    return [substitute(each, renamed) for each in terms]

@@ -46,6 +46,9 @@ class EngineCall:
     engine: str
     kind: str
     text: str
+    # The same as statements. There is no `goal` if they use the foundation layer's names.
+    premises: tuple[ex.Expr, ...] = field(default=(), compare=False)
+    goal: ex.Expr | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

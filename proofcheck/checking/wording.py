@@ -33,10 +33,12 @@ def counterexample_lines(example: Counterexample) -> list[str]:
     return lines + ([f"    {example.undefined}"] if example.undefined else [])
 
 
-def waiting_line(result: Result) -> str:
+def waiting_line(result: Result, is_violated: bool = False) -> str:
     names = ", ".join(result.waiting_for)
     if result.proved_if_granted:
         return f"its proof is complete, given what was granted: {names}"
+    if is_violated:
+        return f"its lines follow from what it uses, but that is not proved: {names}"
     return f"its own lines hold, but it uses what is not proved: {names}"
 
 

@@ -178,8 +178,12 @@ class _Report:
         line = found.failure.position.line
         self.say(f"without it, {found.result.name} breaks first ({step}line {line}):", indent=6)
         self.say(found.failure.statement, indent=10)
+        if found.on_runs:
+            self.say(f"and summed over all outcomes, {found.result.name} is then", indent=6)
+            self._lines(str(found.on_runs).splitlines(), indent=10)
+            return
         if found.counterexample is None:
-            self.say("no counterexample was found, so another proof may do without it", indent=6)
+            self.say(found.searched, indent=6)
             return
         if found.to_statement:
             self.say(f"and the statement of {found.result.name} is then false:", indent=6)

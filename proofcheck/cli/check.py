@@ -160,6 +160,7 @@ def _check_proof(
         with progress.status(f"checking {entry.name} ({number} of {len(entries)})"):
             result = session.result(entry)
         terminal.result(result)
+        terminal.cited(result, lambda cited: session.result(cited, root=False))
     checked = session.collect(program, entries)
     terminal.closing(checked)
     return Found(checked, facts)

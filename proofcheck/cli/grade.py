@@ -20,7 +20,13 @@ from proofcheck.syntax.errors import InputError, Position
 from proofcheck.teaching.exercises import RESULT_SECONDS, Exercise, read_exercise
 from proofcheck.teaching.grading.intake import Handed, handed_in
 from proofcheck.teaching.grading.marks import Marked, Status
-from proofcheck.teaching.grading.records import MarksSheet, feedback, feedback_paths, marks_table
+from proofcheck.teaching.grading.records import (
+    MarksSheet,
+    addressee,
+    feedback,
+    feedback_paths,
+    marks_table,
+)
 from proofcheck.teaching.seal import is_stale
 
 # Each worker proves the library for itself, so more than this rarely pays.
@@ -70,9 +76,13 @@ def run(options: argparse.Namespace) -> int:
     paths = [each.path for each in submissions]
     writer = Writer(options.force, [blank, *map(Path, names), *paths, *attachments])
     sheet = _earlier_sheet(options, exercise, writer)
-    letters = feedback_paths(options.feedback, paths) if options.feedback else []
-    for letter in letters:
+    letters = feedback_paths(options.feedback, paths, blank) if options.feedback else []
+    for letter, path in zip(letters, paths, strict=False):
         writer.require(letter, makes_folder=True)
+        opening = f"{addressee(path)}: ".encode(errors="replace")
+        if not options.force and letter.exists() and not letter.read_bytes().startswith(opening):
+            message = "this is the feedback on another file. Pass --force to replace it."
+            raise InputError(message, Position(str(letter)))
     everyone = _graded(exercise, submissions, options)
     notes = [_STALE] if is_stale(exercise.document) else []
     try:
@@ -115,8 +125,10 @@ def _earlier_sheet(
         )
         raise InputError(message, Position(str(path)))
     with suppress(InputError):
-        return sheet if (sheet := MarksSheet(path, results)).has_our_columns else None
-    return None
+        if (sheet := MarksSheet(path, results)).has_our_columns:
+            return sheet
+    message = "this holds something other than this exercise's marks. Pass --force to replace it."
+    raise InputError(message, Position(str(path)))
 
 
 def _write_marks(
@@ -182,6 +194,6 @@ def _show(everyone: Sequence[Marked], attachments: Sequence[Path]) -> None:
     speaker.say()
     speaker.say((f"{complete} of {len(everyone)} submissions are complete.", "bold"))
     if attachments:
-        speaker.say(f"Passed over as attachments: {_some(attachments)}")
+        speaker.say(f"Passed over as attachments: {', '.join(map(str, attachments))}")
     if to_read:
         speaker.say(("Read these yourself: ", "bold"), ", ".join(to_read))

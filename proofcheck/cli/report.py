@@ -3,6 +3,7 @@
 import argparse
 import re
 import sys
+import textwrap
 from contextlib import closing
 from pathlib import Path
 
@@ -51,6 +52,7 @@ def run(options: argparse.Namespace) -> int:
         from proofcheck.report.figures.requests import validate_figures
         from proofcheck.report.material import gather
         from proofcheck.report.parts import chosen_parts
+        from proofcheck.report.prose import untypeset_in
         from proofcheck.report.writing import report_text
 
         steps = [step for each in options.steps for step in _listed(each)]
@@ -70,7 +72,12 @@ def run(options: argparse.Namespace) -> int:
             )
     writer.write(path, text)
     print(wording.printable(f"Wrote {path}: {wording.tally(material.checked.results)}."))
-    for note in wording.reading_notes(material.checked.program):
+    notes = wording.reading_notes(material.checked.program)
+    for line, latex in untypeset_in(document):
+        notes.append(
+            f"line {line}: `{textwrap.shorten(latex, 60)}` is not typeset, but shown as it is."
+        )
+    for note in notes:
         print(wording.printable(f"note: {note}"), file=sys.stderr)
     for failure in material.checked.failures[:1]:
         print(wording.printable(wording.failure_lines(failure)[0]), file=sys.stderr)

@@ -1,6 +1,7 @@
 """The step-by-step report of a check, in a terminal."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rich.console import Console
@@ -15,8 +16,9 @@ from proofcheck.checking.phrases import (
     sorts_in_words,
 )
 from proofcheck.checking.results import Checked, LineResult, Narrator, Result, Setup, Verdict
-from proofcheck.program.entries import Program
+from proofcheck.program.entries import Entry, Program
 from proofcheck.program.looks import looks_of
+from proofcheck.program.reading.proofs import cited_by
 from proofcheck.syntax import tree
 from proofcheck.teaching.exercises import Task
 from proofcheck.teaching.grading.marks import Fault, Mark, Marked, Status
@@ -42,10 +44,10 @@ class Speaker:
         pieces = ((wording.printable(text), style) for text, style in styled)
         self.console.print(Text.assemble(" " * indent, *pieces), soft_wrap=True)
 
-    def verdict(self, status: str, subject: str, remark: str = "") -> None:
+    def verdict(self, status: str, subject: str, remark: str = "", indent: int = 2) -> None:
         look = STATUSES[status]
         heading = f"{look.mark} {look.words:9}" + ":" * (" " in look.words)
-        self.say((heading, _colour(status)), " ", subject, (remark, "dim"), indent=2)
+        self.say((heading, _colour(status)), " ", subject, (remark, "dim"), indent=indent)
 
 
 class Terminal(Speaker):
@@ -60,6 +62,7 @@ class Terminal(Speaker):
         self.titles = {heading.step: heading.text for heading in headings if heading.step}
         self.step: str | None = None
         self.narrator = Narrator()
+        self._cited: set[tuple[str | None, Entry]] = set()
 
     def opening(self) -> None:
         title, file = self.document.title, self.document.file
@@ -75,6 +78,23 @@ class Terminal(Speaker):
         for line in result.lines if self.verbose else ():
             self._line(line, fact)
         self._remarks(result, fact)
+
+    def cited(self, user: Result, result_of: Callable[[Entry], Result]) -> None:
+        """The results of other files that it cites, if its step has not shown them yet."""
+        fact = self._fact(user)
+        for entry, lines in cited_by(user.entry).items():
+            if entry.program is self.program or (user.step, entry) in self._cited:
+                continue
+            self._cited.add((user.step, entry))
+            result = result_of(entry)
+            runs = fact.of_lines(each.claim_at for each in lines) if fact else None
+            notes = [f"from {Path(result.file).name}", ", ".join(result.engines)]
+            notes += [f"runs: {runs}"] if runs else []
+            self.verdict(result.status, result.name, f"  [{'; '.join(filter(None, notes))}]", 6)
+            printer = looks_of(entry.program).printer
+            self.say(result.sentence(printer), indent=10)
+            if result.hypotheses:
+                self.say(f"given {'; '.join(map(printer.show, result.hypotheses))}", indent=10)
 
     def _statement(self, result: Result, status: str, notes: Sequence[str]) -> None:
         shared, own = self.narrator.setups(result)
@@ -128,7 +148,9 @@ class Terminal(Speaker):
         if result.status == "no-instance":
             self.say((NO_INSTANCE, "yellow"), indent=6)
         if result.verdict is Verdict.BLOCKED:
-            self.say((wording.waiting_line(result), "dim"), indent=6)
+            self.say(
+                (wording.waiting_line(result, bool(fact and fact.violations)), "dim"), indent=6
+            )
         for line in result.lines:
             if line.found:
                 self.say((f"line {line.position.line}: `auto` found this proof:", "dim"), indent=6)

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields, is_dataclass
+from decimal import Decimal
 
 from proofcheck.checking.phrases import STATUSES
+
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,11 @@ class Math:
 @dataclass(frozen=True)
 class Code:
     text: str
+
+
+@dataclass(frozen=True)
+class Untypeset(Code):
+    """An author's LaTeX, which has to be shown as it was typed."""
 
 
 @dataclass(frozen=True)
@@ -117,7 +126,10 @@ class Pseudocode:
 
 @dataclass(frozen=True)
 class Box:
-    """`kind` is "result", "statement", "headline", "failure", "notes", "quote" or "indent"."""
+    """`kind` is "result", "statement", "headline", "failure", "notes", "quote" or "indent".
+
+    "cited" holds a result that is proved elsewhere, and "goal" repeats one on a later slide.
+    """
 
     kind: str
     blocks: Blocks
@@ -214,6 +226,7 @@ class Figure:
     picture: Chart | Bars | Stepper | Graph | None
     caption: Line
     method: Line = ()
+    anchor: str = ""
 
 
 Block = (
@@ -251,8 +264,17 @@ def walk(content: object) -> Iterator[object]:
             yield from walk(getattr(content, each.name))
 
 
+def formulas_in(content: object) -> Iterator[str]:
+    """The LaTeX of each."""
+    for each in walk(content):
+        if isinstance(each, Math | Display | Row | Quantity):
+            yield each.latex
+        elif isinstance(each, Calculation):
+            yield each.left
+
+
 def anchors_in(content: object) -> frozenset[str]:
-    places = Paragraph | Display | Pseudocode | Box | Section
+    places = Paragraph | Display | Pseudocode | Box | Section | Figure
     return frozenset(each.anchor for each in walk(content) if isinstance(each, places)) - {""}
 
 
@@ -297,4 +319,22 @@ def number_text(value: float, digits: int = 4) -> str:
         return "undefined"
     steady = float(f"{value:.10g}") + 0.0
     text = f"{steady:,.0f}" if 10**digits <= abs(steady) < 1e9 else f"{steady:.{digits}g}"
-    return text.replace("-", "−")
+    if "e-0" in text and abs(steady) >= 1e-6:
+        text = format(Decimal(text), "f")
+    mantissa, _, exponent = text.replace("-", "−").partition("e")
+    return (
+        f"{mantissa}×10{str(int(exponent.replace('−', '-'))).translate(_RAISED)}"
+        if exponent
+        else mantissa
+    )
+
+
+def number_latex(text: str) -> str:
+    """Of a numeral such as `-1,000`, `5e-09` or `5×10⁻⁹`."""
+    plain = unicodedata.normalize("NFKC", text).replace("−", "-").replace("×10", "e")
+    mantissa, _, exponent = plain.replace(",", "{,}").partition("e")
+    if not re.fullmatch(r"[-+]?\d+", exponent):
+        return (
+            mantissa if re.fullmatch(r"[-\d.{},]+", plain.replace(",", "")) else rf"\text{{{text}}}"
+        )
+    return rf"{mantissa} \cdot 10^{{{int(exponent)}}}"

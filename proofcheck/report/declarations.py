@@ -1,5 +1,6 @@
 """Givens, hypotheses, definitions and the algorithm, as a book states them."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import TypeGuard
@@ -12,9 +13,18 @@ from proofcheck.report.material import Material
 from proofcheck.report.reasons import ALGORITHM
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
-from proofcheck.syntax.latex import Latex, sort_latex
+from proofcheck.syntax.latex import MARK, Latex, plain, sort_latex
 from proofcheck.syntax.parser import parse_expressions
 
+# By the LaTeX that each stands for.
+_KEY: dict[str, c.Line] = {
+    r"\mathbf{1}": (c.Math(r"\mathbf{1}\{C\}"), " is 1 if ", c.Math("C"), " holds and 0 if not"),
+    r"\mathbb{E}_": (
+        *(c.Math(r"\mathbb{E}_{s}"), " is the expectation given the draws of the first "),
+        *(c.Math("s"), " rounds"),
+    ),
+    MARK: ("a yellow mark shows what has changed from the line above",),
+}
 _MEASURES = {
     "rewards": "The adversary sets the rewards ",
     "losses": "The adversary sets the losses ",
@@ -110,18 +120,22 @@ def measures_paragraph(material: Material, directives: Iterable[tree.Directive])
     return c.Paragraph(c.joined(sentences, " "))
 
 
-def notation_key(material: Material) -> c.Blocks:
-    """Explains the two symbols that differ from book to book, if the file uses them."""
-    algorithm = material.document.algorithm
-    texts = [line.statement for result in material.checked.results for line in result.lines]
-    texts += [e.body for e in (algorithm.lines if algorithm else ()) if isinstance(e, tree.Assign)]
-    parts = [part for text in texts for part in ex.walk(text)]
-    meanings: list[c.Line] = []
-    if any(isinstance(part, ex.Indicator) for part in parts):
-        meanings.append(
-            (c.Math(r"\mathbf{1}\{C\}"), " is 1 if ", c.Math("C"), " holds and 0 if not")
-        )
-    if any(isinstance(part, ex.Expectation) and part.given for part in parts):
-        words = " is the expectation given the draws of the first "
-        meanings.append((c.Math(r"\mathbb{E}_{s}"), words, c.Math("s"), " rounds"))
-    return (c.Paragraph(("Here ", *c.joined(meanings, ", and "), ".")),) if meanings else ()
+def key_to(blocks: c.Blocks, explained: set[str], marks: bool) -> c.Blocks:
+    """Explains what differs from book to book, if these are the first blocks to use it."""
+    formulas = " ".join(c.formulas_in(blocks))
+    new = [sign for sign in _KEY if sign in formulas and sign not in explained]
+    new = [sign for sign in new if marks or sign != MARK]
+    explained.update(new)
+    meanings = c.joined((_KEY[sign] for sign in new), ", and ")
+    return (c.Paragraph(("Below, ", *meanings, "."), leads=True),) if new else ()
+
+
+def has_symbol(formulas: str, look: str, is_family: bool) -> bool:
+    """Whether the LaTeX holds a name with that look, with or without braces under an accent."""
+
+    def bare(latex: str) -> str:
+        return re.sub(r"(\\[a-z]+) ?\{(\w)\}", r"\1 \2", plain(latex))
+
+    after = r"(?:_|\(|\\big)" if is_family else r"(?![A-Za-z_])"
+    before = r"(?<![A-Za-z\\])(?<!hat )(?<!bar )(?<!tilde )(?<!mathbb )"
+    return bool(re.search(before + re.escape(bare(look)) + after, bare(formulas)))

@@ -1,15 +1,19 @@
 """What went wrong with a line, and what goes wrong without a hypothesis."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
 
 from proofcheck.audit.hypotheses import Dropped, Necessity
 from proofcheck.checking.phrases import Phrase, Typed
 from proofcheck.checking.results import Failure, Premise
-from proofcheck.refute.counterexample import Counterexample, Side, fraction_expression
+from proofcheck.refute.counterexample import Assignment, Counterexample, Side, fraction_expression
 from proofcheck.report import content as c
+from proofcheck.report.folds import values_line
 from proofcheck.report.material import Material
 from proofcheck.report.reasons import result_link
-from proofcheck.runs.judging.run_facts import Fact
+from proofcheck.runs.adversaries import PAYS
+from proofcheck.runs.judging.run_facts import Fact, Violation
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import Position
 from proofcheck.syntax.latex import Latex
@@ -17,9 +21,11 @@ from proofcheck.syntax.latex import Latex
 
 def failure_box(material: Material, failure: Failure, number: int | None) -> c.Box:
     """`number` is that of the line in its calculation."""
-    latex, where = material.compact, f"Line {failure.position.line} of the file"
-    where = f"Line ({number}), at line {failure.position.line} of the file" if number else where
-    heading = (c.Status(failure.status), f" {where}: ", *typeset(latex, failure.explanation))
+    latex, places = material.compact, [f"({number})"] if number else []
+    # A class that is shown a puzzle has no file to look into.
+    places += [] if material.is_puzzle else [f"{failure.position.line} of the file"]
+    where = f" Line {', at line '.join(places)}: " if places else " Here "
+    heading = (c.Status(failure.status), where, *typeset(latex, failure.explanation))
     blocks: list[c.Block] = [c.Paragraph(heading)]
     if not number:
         blocks.append(c.Display(material.latex.show(failure.subject)))
@@ -44,36 +50,69 @@ def typeset(latex: Latex, phrase: Phrase) -> c.Line:
     return tuple(part(each) for each in phrase if each)
 
 
-def violation_box(material: Material, fact: Fact) -> c.Box:
+def violation_box(material: Material, fact: Fact, number: int | None) -> c.Box:
+    """`number` is that of the line in its calculation."""
     assert fact.violation is not None
-    where = f" Line {fact.position.line} is {fact.violation.summary}."
-    sides = [(side, f" is {value}") for side, value in fact.violation.telling_sides]
-    heading = c.Paragraph((c.strong("Violated on a run."), where))
-    return c.Box("failure", (heading, *_then(material.compact, sides)))
+    line = "The statement" if fact.kind == "statement" else "A line of the proof"
+    falsity = "has no value" if fact.violation.undefined else "is false"
+    words = f" {f'Line ({number})' if number else line} {falsity} "
+    game, *sides = violation_blocks(material, fact.violation)
+    return c.Box(
+        "failure", (c.Paragraph((c.strong("Violated on a run."), words, *game.parts)), *sides)
+    )
 
 
-def _then(latex: Latex, phrases: Sequence[Phrase]) -> c.Blocks:
-    lines = c.joined((typeset(latex, each) for each in phrases), last=", and ")
-    return (c.Paragraph(("Then ", *lines, ".")),) if lines else ()
+def violation_blocks(material: Material, violation: Violation) -> tuple[c.Paragraph, ...]:
+    """The end of a sentence that says where, and then the sides."""
+    latex, pays = material.compact, PAYS[violation.adversary]
+    setting = values_line(latex, {**violation.parameters, **violation.indices})
+    draws = f", and the arms {', '.join(map(str, violation.actions))} are drawn"
+    game = (
+        "at ",
+        *setting,
+        f", where the adversary pays {pays}",
+        draws if violation.actions else "",
+        ".",
+    )
+    sides = [
+        (c.Math(latex.show(side)), " is ", c.Math(c.number_latex(value)))
+        for side, value in violation.telling_sides
+    ]
+    then = (c.Paragraph(("Then ", *c.joined(sides, last=", and "), ".")),) if sides else ()
+    return (c.Paragraph(tuple(filter(None, game))), *then)
+
+
+def _then(lines: Sequence[c.Line]) -> c.Blocks:
+    return (c.Paragraph(("Then ", *c.joined(lines, last=", and "), ".")),) if lines else ()
 
 
 def counterexample(material: Material, example: Counterexample) -> Iterator[c.Block]:
     latex = material.compact
-    values = c.joined(
-        typeset(latex, (ex.Compare((each.subject, each.value), ("=",)), each.condition))
-        for each in example.assignments
-    )
-    if values:
+    if values := c.joined(_assignment(latex, each) for each in example.assignments):
         yield c.Paragraph((c.strong("Counterexample:"), " ", *values, "."))
-    yield from _then(latex, [_side(each) for each in example.compared if not each.is_numeral])
+    yield from _then([_side(latex, each) for each in example.compared if not each.is_numeral])
     if example.no_value:
-        yield from _then(latex, [(example.no_value.part, example.no_value.predicate)])
+        yield from _then([typeset(latex, (example.no_value.part, example.no_value.predicate))])
 
 
-def _side(side: Side) -> Phrase:
+def _assignment(latex: Latex, assignment: Assignment) -> c.Line:
+    value = c.Math(latex.show(ex.Compare((assignment.subject, assignment.value), ("=",))))
+    draws = (
+        (c.Math(f"{latex.entry(assignment.action, [ex.Number(Fraction(t))])} = {action}"),)
+        for t, action in enumerate(assignment.history, start=1)
+    )
+    if assignment.history:
+        return (value, " after ", *c.joined(draws, " and "))
+    return (value, assignment.condition) if assignment.condition else (value,)
+
+
+def _side(latex: Latex, side: Side) -> c.Line:
     if isinstance(side.value, str):
-        return (side.expression, f" is about {side.value.replace('-', '−')}")
-    return (side.expression, " is ", fraction_expression(side.value))
+        return (
+            *typeset(latex, (side.expression, " is about ")),
+            c.Math(c.number_latex(side.value)),
+        )
+    return typeset(latex, (side.expression, " is ", fraction_expression(side.value)))
 
 
 def _premise(latex: Latex, premise: Premise) -> c.Line:
@@ -99,13 +138,24 @@ def _without(material: Material, dropped: Dropped) -> Iterator[c.Block]:
         }
         yield c.Paragraph((*opening, outcome[dropped.finding]))
         return
-    broken = dropped.breaks
-    link = result_link(material, broken.result)
-    yield c.Paragraph((*opening, ", the first line to fail is in ", *link, ":"))
-    yield c.Display(material.latex.show(broken.failure.subject))
-    if broken.counterexample is None:
-        yield c.Paragraph(("No counterexample was found, so another proof may do without it.",))
-        return
-    if broken.to_statement:
-        yield c.Paragraph(("The result itself is then false.",))
-    yield from counterexample(material, broken.counterexample)
+    broken, result = dropped.breaks, dropped.breaks.result
+    link, example = result_link(material, result), broken.counterexample
+    if result.kind == "definition":
+        why = typeset(material.compact, broken.failure.explanation)
+        yield c.Paragraph((*opening, ", not every quantity is shown to have a value: ", *why))
+    elif broken.on_runs:
+        game, *sides = violation_blocks(material, replace(broken.on_runs, actions=()))
+        yield c.Paragraph((*opening, ", ", *link, " is false ", *game.parts))
+        yield from (*sides, c.Paragraph(("The expectation is the exact sum over all outcomes.",)))
+    elif example and (broken.to_statement or broken.failure.to_statement) and result.conclusion:
+        falsity = " has no value:" if example.no_value else " is false:"
+        yield c.Paragraph((*opening, ", ", *link, falsity))
+        yield c.Display(material.latex.show(result.conclusion))
+    else:
+        fate = "is false" if example else "is no longer proved"
+        yield c.Paragraph((*opening, ", this line of ", *link, f" {fate}:"))
+        yield c.Display(material.latex.show(broken.failure.subject))
+    if example:
+        yield from counterexample(material, example)
+    elif not broken.on_runs:
+        yield c.Paragraph((f"{broken.searched.capitalize()}.",))

@@ -4,7 +4,8 @@ import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
-from proofcheck.checking.results import EngineCall, LineResult, Result
+from proofcheck.checking.results import EngineCall, LineResult, Result, Verdict
+from proofcheck.program import forms as fm
 from proofcheck.program.claims import ResolvedClaim, claims_of
 from proofcheck.program.symbols import Binder, Variable
 from proofcheck.program.transforms import chain_links, chain_sides
@@ -18,24 +19,34 @@ from proofcheck.syntax.latex import RELATIONS, Latex
 
 Numbers = Mapping[Position, int]
 Point = dict[Variable, float]
-# Characters of obligations shown for one result, which keeps a page small.
-MOST_SHOWN = 40_000
+# The obligations shown for one result, which keeps a page small.
+MOST_SHOWN = 40
 MOST_POINTS = 50
 ROUNDING = 1e-9
+EXAMPLE_RUN = "example-run"
+# By whether it is conditional.
+_EXPECTATIONS = {
+    False: "An expectation is no value of this one run: it is the exact average over all the runs "
+    "of its game.",
+    True: "A conditional expectation keeps this run’s earlier draws, and averages over the rest.",
+}
 
 
-def values_line(latex: Latex, values: Mapping[str, float]) -> c.Line:
-    equations = (
-        f"{latex.name(name)} = {c.number_text(value).replace(',', '{,}').replace('−', '-')}"
+def values_line(latex: Latex, values: Mapping[str, float], digits: int = 4) -> c.Line:
+    return c.joined(
+        (c.Math(f"{latex.name(name)} = {c.number_latex(c.number_text(value, digits))}"),)
         for name, value in values.items()
     )
-    return c.joined((c.Math(each),) for each in equations)
 
 
 def on_a_run(material: Material, result: Result, numbers: Numbers) -> c.Blocks:
+    """Where a run breaks a line, the box above shows that run, and no other is of interest."""
     fact = material.fact(result)
-    if fact is None:
+    if fact is None or fact.violations:
         return ()
+    if result.verdict is Verdict.REFUTED:
+        words = "The few small games that were played do not meet the counterexample above."
+        return (c.Fold(("On a run: the error does not show",), (c.Paragraph((words,)),)),)
     blocks: list[c.Block] = []
     if material.run and fact.verdict is not RunVerdict.NOT_APPLICABLE:
         claims = list(claims_of(result.entry).values())
@@ -67,15 +78,17 @@ def _values(
             rows += _rows(run, claim, point, f"({numbers[claim.position]})")
     if not rows:
         return
-    draws = f", drawing the arms {', '.join(map(str, run.actions))}" if run.actions else ""
-    setting = values_line(material.latex, run.parameters)
-    at = (
-        (", at ", *values_line(material.latex, {e.name: value for e, value in point.items()}))
-        if point
-        else ()
+    indices = values_line(material.latex, {each.name: value for each, value in point.items()})
+    where = (
+        "On ",
+        c.Link(("the example run",), EXAMPLE_RUN),
+        *((", at ", *indices) if point else ()),
     )
-    yield c.Paragraph((f"One run against random payoffs{draws}, with ", *setting, *at, ":"))
+    yield c.Paragraph((*where, ":"))
     yield c.Table((("Line",), ("Left",), (), ("Right",), ("Slack",)), tuple(rows))
+    parts = (part for each in claims for part in fm.walk(each.statement))
+    if kinds := {bool(each.given) for each in parts if isinstance(each, fm.Expectation)}:
+        yield c.Paragraph((" ".join(_EXPECTATIONS[each] for each in sorted(kinds)),))
 
 
 def _point(run: Run, claim: ResolvedClaim) -> Point | None:
@@ -137,23 +150,36 @@ def how_checked(material: Material, result: Result, numbers: Numbers) -> c.Block
         blocks.append(c.Paragraph(("From other files it uses ", *names, ".")))
     blocks += (c.Paragraph((f"Note: {notice.replace('`', '')}",)) for notice in result.notices)
     room = MOST_SHOWN
-    for line in result.lines:
-        if line.obligations:
-            texts = [f"; {e.engine}, {e.kind}\n{e.text.strip()}" for e in line.obligations]
-            listing = "\n\n".join(texts)
-            shown = listing if len(listing) <= room else listing[:room] + "\n; cut short here"
-            room = max(room - len(listing), 0)
-            summary = f"{_label(line, numbers)}: {_counted(line.obligations)}"
-            blocks.append(c.Fold((summary,), (c.Listing(shown),)))
+    for line in (each for each in result.lines if each.obligations):
+        stated = [_stated(material, each) for each in line.obligations if each.goal]
+        shown = stated[:room]
+        room -= len(shown)
+        inside: c.Blocks = (c.Items(tuple(shown)),) if shown else ()
+        if others := len(line.obligations) - len(shown):
+            words = f"Not shown: {others} more, mostly about how sums and expectations are defined."
+            inside += (c.Paragraph((words,)),)
+        blocks.append(c.Fold((f"{_label(line, numbers)}: {_counted(line.obligations)}",), inside))
     engines = " and ".join(result.engines) or "the kernel"
     return (c.Fold((f"What {engines} checked",), tuple(blocks)),) if blocks else ()
 
 
+def _stated(material: Material, call: EngineCall) -> c.Blocks:
+    assert call.goal is not None
+    *premises, goal = (c.Math(material.compact.show(e)) for e in (*call.premises, call.goal))
+    engine = (c.strong(call.engine), ": ")
+    if call.kind == "derivative":
+        words = ("the derivative in ", premises[0], " of ", premises[1], " is ", goal, ".")
+        return (c.Paragraph((*engine, *words)),)
+    if not premises:
+        return (c.Paragraph((*engine, goal, ".")),)
+    facts = c.Items(tuple((c.Paragraph((each,)),) for each in premises))
+    return (c.Paragraph((*engine, goal, " follows from:")), facts)
+
+
 def _label(line: LineResult, numbers: Numbers) -> str:
-    if line.kind == "link" and line.position in numbers:
-        return f"Line ({numbers[line.position]})"
+    at = line.position
     labels = {"defined": "Every part is defined", "cases": "The cases cover everything"}
-    return labels.get(line.kind, f"The conclusion on line {line.position.line} of the file")
+    return labels.get(line.kind, f"Line ({numbers[at]})" if at in numbers else "The conclusion")
 
 
 def _counted(obligations: Iterable[EngineCall]) -> str:

@@ -8,16 +8,18 @@ from functools import cached_property
 from proofcheck.audit.hypotheses import Dropped, dropped_hypotheses
 from proofcheck.checking.results import Checked, Result, Verdict
 from proofcheck.checking.session import Session
-from proofcheck.program.entries import Program
+from proofcheck.program.entries import Entry, Program
 from proofcheck.program.looks import looks_of
-from proofcheck.program.reading.proofs import proof_of
+from proofcheck.program.reading.proofs import cited_by
+from proofcheck.report.figures.requests import request_of, run_for
 from proofcheck.report.mathml import can_typeset
+from proofcheck.report.prose import ProseReader, reader_for
 from proofcheck.runs.execution.model import model_of
 from proofcheck.runs.judging.quick_check import check_on_runs
 from proofcheck.runs.judging.run_facts import Fact, Facts
 from proofcheck.runs.run import Run, record
 from proofcheck.syntax import tree
-from proofcheck.syntax.errors import InputError
+from proofcheck.syntax.errors import InputError, Position
 from proofcheck.syntax.latex import Latex, typewriter
 
 # Few enough for every expectation to be an exact sum.
@@ -26,7 +28,8 @@ EXAMPLE_ROUNDS, EXAMPLE_ARMS, EXAMPLE_ADVERSARY = 4, 3, "uniform"
 
 @dataclass(frozen=True)
 class Material:
-    """`run` is one short run, on which the statements' values are shown.
+    """`run` is one short run, on which the statements' values are shown. It is that of the first
+    `run` figure, at `run_position`, if the file has one. `notation` is that of another file.
 
     `cited` has the results of other files that are cited but not used, as by a false line.
     """
@@ -36,6 +39,8 @@ class Material:
     run: Run | None = None
     dropped: tuple[Dropped, ...] = ()
     cited: tuple[Result, ...] = ()
+    run_position: Position | None = None
+    notation: Program | None = None
 
     @property
     def document(self) -> tree.Document:
@@ -51,7 +56,11 @@ class Material:
 
     @cached_property
     def latex(self) -> Latex:
-        return latex_for(self.checked.program)
+        return latex_for(self.notation or self.checked.program)
+
+    @cached_property
+    def prose(self) -> ProseReader:
+        return reader_for(self.document)
 
     @cached_property
     def compact(self) -> Latex:
@@ -62,6 +71,10 @@ class Material:
         """The file's own results hide imported ones of the same name."""
         results = (*self.cited, *self.checked.imported, *self.checked.results)
         return {each.name: each for each in results}
+
+    def result_of(self, entry: Entry) -> Result:
+        results = (*self.checked.results, *self.checked.imported, *self.cited)
+        return next(each for each in results if each.entry is entry)
 
     def is_own(self, result: Result) -> bool:
         return result.file == self.document.file
@@ -83,15 +96,16 @@ def gather(
     announce("checking the proof")
     checked = session.check(document)
     cited = _cited_but_unused(checked, session)
-    facts, run = Facts(), None
+    facts, run, position = Facts(), None, None
     if runs and document.algorithm:
         announce("running the algorithm")
-        facts, run = check_on_runs(checked.program), _example_run(checked.program)
+        facts = check_on_runs(checked.program)
+        run, position = _example_run(checked.program)
     dropped: list[Dropped] = []
     if audit and not document.directives("mistake"):
         announce("dropping each hypothesis in turn")
         dropped = dropped_hypotheses(document, session)
-    return Material(checked, facts, run, tuple(dropped), cited)
+    return Material(checked, facts, run, tuple(dropped), cited, position)
 
 
 def latex_for(program: Program) -> Latex:
@@ -100,20 +114,21 @@ def latex_for(program: Program) -> Latex:
 
 
 def _cited_but_unused(checked: Checked, session: Session) -> tuple[Result, ...]:
-    lemmas = (each.entry for each in checked.results if each.kind != "definition")
-    lines = (line for entry in lemmas for line in proof_of(entry).block.lines())
-    entries = dict.fromkeys(each.entry for line in lines for each in line.resolved.results)
+    entries = dict.fromkeys(each for result in checked.results for each in cited_by(result.entry))
     shown = {result.entry for result in (*checked.results, *checked.imported)}
     cited = tuple(session.result(each, root=False) for each in entries if each not in shown)
     session.release()
     return cited
 
 
-def _example_run(program: Program) -> Run | None:
+def _example_run(program: Program) -> tuple[Run | None, Position | None]:
     model = model_of(program)
     rounds = EXAMPLE_ROUNDS if model.rounds_name else None
     arms = EXAMPLE_ARMS if model.arms_name else None
     # A file need not say enough to be run, and a wrong algorithm may be impossible to run.
     with suppress(InputError):
-        return record(program, EXAMPLE_ADVERSARY, n=rounds, k=arms)
-    return None
+        requests = (request_of(program, each) for each in program.document.directives("figure"))
+        if request := next((each for each in requests if each.kind == "run"), None):
+            return run_for(request), request.position
+        return record(program, EXAMPLE_ADVERSARY, n=rounds, k=arms), None
+    return None, None

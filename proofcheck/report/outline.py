@@ -1,21 +1,31 @@
 """Puts a report together, in the order of the file or of the chosen steps."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from proofcheck.checking import wording
 from proofcheck.checking.results import Verdict
 from proofcheck.checking.wording import hiding_note
+from proofcheck.program.entries import Entry
+from proofcheck.program.reading.proofs import cited_by
+from proofcheck.program.symbols import Definition
 from proofcheck.report import content as c
 from proofcheck.report import overview
-from proofcheck.report.declarations import declaration, is_measure, measures_paragraph, notation_key
+from proofcheck.report.declarations import (
+    declaration,
+    has_symbol,
+    is_measure,
+    key_to,
+    measures_paragraph,
+)
 from proofcheck.report.failures import why_needed
 from proofcheck.report.figures.drawing import figure
 from proofcheck.report.material import Material
 from proofcheck.report.parts import Part, Passage, chosen_parts, opening_length, parts_of
-from proofcheck.report.proofs import result_box
-from proofcheck.report.prose import phrase, prose
+from proofcheck.report.proofs import cited_box, file_name, result_box
 from proofcheck.syntax import tree
+from proofcheck.syntax.errors import Position
 
 _ASIDE_TITLES = {"notes": "Lecturer’s note", "hint": "Hint", "answer": "Answer"}
 _Declaration = tree.Given | tree.Assume | tree.Define | tree.Process | tree.Algorithm
@@ -28,6 +38,7 @@ class Choices:
     `notes` adds the lecturer's notes, hints and answers, and `details` the folds beneath each
     result. `sampled` allows figures that need many runs. `portable` leaves out whatever Z3 might
     find differently on another machine. `terse` leaves out what would not be said in a lecture.
+    With `marks`, the format shows what changes from line to line in yellow.
     """
 
     steps: tuple[str, ...] = ()
@@ -36,26 +47,32 @@ class Choices:
     sampled: bool = True
     portable: bool = False
     terse: bool = False
+    marks: bool = False
 
 
 def outline(material: Material, choices: Choices) -> c.Report:
     document, puzzle = material.document, material.is_puzzle
     parts = parts_of(document)
-    writer = _Writer(material, choices)
+    chosen = chosen_parts(document, choices.steps)
+    shown = {lemma.name for part in chosen for lemma in part.lemmas}
+    writer = _Writer(material, choices, shown)
     sections = writer.opening(parts[: opening_length(parts)])
     if not puzzle:
         sections += overview.map_section(
             material, parts, only_cited=choices.portable, details=choices.details
         )
-    sections += map(writer.section, chosen_parts(document, choices.steps))
+    sections += map(writer.section, chosen)
     if not puzzle:
         sections[0] = replace(sections[0], blocks=overview.faults(material) + sections[0].blocks)
     if not choices.terse:
+        sections += overview.run_section(material, sections)
         sections += overview.quoted_section(material, sections)
     sections += [writer.answer()] if puzzle else overview.trust_section(material)
-    name = overview.file_name(document.file)
+    name = file_name(document.file)
     kept = tuple(each for each in sections if each.title or each.blocks)
-    return c.Report(phrase(document.title) or (name,), _subtitle(material, choices, name), kept)
+    return c.Report(
+        material.prose.phrase(document.title) or (name,), _subtitle(material, choices, name), kept
+    )
 
 
 def _subtitle(material: Material, choices: Choices, name: str) -> c.Line:
@@ -70,11 +87,16 @@ def _subtitle(material: Material, choices: Choices, name: str) -> c.Line:
 
 @dataclass
 class _Writer:
-    """`stated` keeps the declarations that the reader has met so far."""
+    """`stated` keeps the declarations that the reader has met so far, `results` the results, and
+    `explained` the signs. `shown` names the results that get their proofs in this report.
+    """
 
     material: Material
     choices: Choices
+    shown: set[str]
     stated: list[tree.Item] = field(default_factory=list)
+    results: set[Entry] = field(default_factory=set)
+    explained: set[str] = field(default_factory=set)
 
     def opening(self, parts: Sequence[Part]) -> list[c.Section]:
         """The theorem is stated as soon as the algorithm and its hypotheses are."""
@@ -86,18 +108,25 @@ class _Writer:
 
     def section(self, part: Part, before_theorem: tree.Item | None = None) -> c.Section:
         blocks = list(self._recalled(part))
-        entries = part.entries
+        entries = _declarations_first(part.entries) if self.choices.terse else part.entries
         if self.choices.terse and _only_directs(part):
             entries = tuple(each for each in entries if not isinstance(each, tree.Prose))
         measures = [each for each in entries if is_measure(each)]
         for entry in entries:
             if measures and entry is measures[0] and not self.choices.terse:
-                blocks.append(measures_paragraph(self.material, measures))
+                blocks += self._introduced((measures_paragraph(self.material, measures),))
             blocks += self._entry(entry)
-            if entry is before_theorem:
-                blocks += notation_key(self.material)
-                if not self.material.is_puzzle:
-                    blocks += overview.headline(self.material, self.stated)
+            if (
+                entry
+                is (
+                    entries[-1]
+                    if before_theorem in entries and self.choices.terse
+                    else before_theorem
+                )
+                and not self.material.is_puzzle
+            ):
+                headline = overview.headline(self.material, self.stated)
+                blocks += (*key_to(headline, self.explained, self.choices.marks), *headline)
         level = min(max(part.heading.level, 2), 3) if part.heading else 2
         anchor = part.anchor if part.heading or part.lemmas else ""
         return c.Section(part.title, tuple(blocks), anchor, part.number, level)
@@ -112,12 +141,12 @@ class _Writer:
             blocks.append(c.Paragraph(("The checker finds no error in this file’s own lines.",)))
         for block in material.document.blocks:
             if isinstance(block, tree.Aside) and block.kind == "answer":
-                blocks += prose(block.markdown)
+                blocks += material.prose.blocks(block.markdown)
         return c.Section(("The answer",), (c.Fold(("Show the error",), tuple(blocks)),), "answer")
 
     def _recalled(self, part: Part) -> Iterator[c.Block]:
         """What the part relies on, from parts that are left out or that come later."""
-        if not part.lemmas:
+        if not any(isinstance(each, tree.Lemma | tree.Directive) for each in part.entries):
             return
         results = [self.material.by_name[lemma.name] for lemma in part.lemmas]
         forms = [form for result in results for form in overview.forms_of(result)]
@@ -128,14 +157,42 @@ class _Writer:
             if is_earlier and is_needed and isinstance(item, _Declaration):
                 yield from self._entry(item)
 
+    def _introduced(self, blocks: c.Blocks, at: Position | None = None) -> c.Blocks:
+        """The blocks, after each definition and sign that they are the first to use.
+
+        In the whole file's order, only a slide takes a definition from below: a page can be read
+        ahead.
+        """
+        formulas, earlier = " ".join(c.formulas_in(blocks)), list[c.Block]()
+        for item in self.material.document.items:
+            is_due = self.choices.terse or at is None or item.position < at
+            if isinstance(item, tree.Define) and is_due and self._is_used(item, formulas):
+                earlier += self._entry(item)
+        return (*earlier, *key_to(blocks, self.explained, self.choices.marks), *blocks)
+
+    def _is_used(self, definition: tree.Define, formulas: str) -> bool:
+        """In prose too, where there is only its look to go by."""
+        if any(definition is each for each in self.stated):
+            return False
+        symbol = self.material.checked.program.scope.symbols.get(definition.name)
+        needs = symbol.mentions if isinstance(symbol, Definition) else ()
+        unmet = (
+            e for e in self.material.document.items if isinstance(e, tree.Given | tree.Algorithm)
+        )
+        names = {name for e in unmet if e not in self.stated for name in tree.declared_names(e)}
+        is_ready = not any(each.name in names for each in needs)
+        return is_ready and has_symbol(
+            formulas, self.material.latex.name(definition.name), bool(definition.parameters)
+        )
+
     def _entry(self, entry: Passage) -> Iterator[c.Block]:
-        material, choices = self.material, self.choices
+        material, choices, prose = self.material, self.choices, self.material.prose.blocks
         for item, hidden in material.checked.program.hidings:
             if item is entry:
                 yield from prose(hiding_note(hidden))
         match entry:
             case tree.Prose(markdown):
-                yield from prose(markdown)
+                yield from self._introduced(prose(markdown), entry.position)
             case tree.Aside(kind, markdown):
                 if choices.notes and not (kind == "answer" and material.is_puzzle):
                     title = c.Paragraph((c.strong(_ASIDE_TITLES[kind]),))
@@ -143,14 +200,36 @@ class _Writer:
             case tree.Lemma():
                 yield from self._results(entry)
             case tree.Directive("figure"):
-                yield figure(material, entry, choices.sampled)
+                drawn = figure(material, entry, choices.sampled)
+                yield from self._cited(_linked_results(material, drawn) if choices.terse else ())
+                yield from self._introduced((drawn,), entry.position)
             case _ if isinstance(entry, _Declaration) and not any(
                 entry is each for each in self.stated
             ):
                 self.stated.append(entry)
-                yield from declaration(material, entry)
+                yield from self._introduced(declaration(material, entry), entry.position)
                 if choices.details:
                     yield from why_needed(material, {entry.position})
+
+    def _cited(self, entries: Iterable[Entry]) -> Iterator[c.Block]:
+        """The statements of those that the reader has not met."""
+        material = self.material
+        for entry in entries:
+            if entry in self.results:
+                continue
+            self.results.add(entry)
+            result = material.result_of(entry)
+            box = cited_box(
+                material, result, verdicts=not material.is_puzzle, details=self.choices.details
+            )
+            is_only = material.by_name[entry.name] is result and not (
+                material.is_own(result) and entry.name in self.shown
+            )
+            box = replace(box, anchor=c.anchor("result", entry.name) if is_only else "")
+            if material.is_own(result):
+                yield from self._introduced((box,), entry.position)
+            else:
+                yield from (*key_to((box,), self.explained, marks=False), box)
 
     def _results(self, lemma: tree.Lemma) -> Iterator[c.Block]:
         """A declaration's definedness is shown before the first result that follows it."""
@@ -163,9 +242,24 @@ class _Writer:
             if result.kind == "definition" and material.is_puzzle:
                 continue
             if not (is_routine and self.choices.terse):
-                yield result_box(
-                    material, result, verdicts=not material.is_puzzle, details=self.choices.details
-                )
+                verdicts, details = not material.is_puzzle, self.choices.details
+                box = result_box(material, result, verdicts=verdicts, details=details)
+                yield from self._cited(cited_by(result.entry))
+                self.results.add(result.entry)
+                yield from (*key_to((box,), self.explained, self.choices.marks), box)
+
+
+def _declarations_first(entries: Sequence[Passage]) -> tuple[Passage, ...]:
+    """Prose often speaks of what is defined below it, which on a slide cannot be seen yet."""
+    opening = list(takewhile(lambda each: not isinstance(each, tree.Lemma | tree.Aside), entries))
+    first = [each for each in opening if isinstance(each, _Declaration)]
+    return (*first, *(each for each in entries if not any(each is moved for moved in first)))
+
+
+def _linked_results(material: Material, drawn: c.Figure) -> list[Entry]:
+    anchors = {each.anchor for each in c.walk(drawn) if isinstance(each, c.Link)}
+    results = material.by_name.values()
+    return [each.entry for each in results if c.anchor("result", each.name) in anchors]
 
 
 def _only_directs(part: Part) -> bool:

@@ -13,9 +13,11 @@ from proofcheck.program.reading.reasons import AXIOM_TEXTS
 from proofcheck.program.transforms import mentioned
 from proofcheck.report import content as c
 from proofcheck.report.failures import failure_box
+from proofcheck.report.figures.games import MOST_ENTRIES, run_figure
+from proofcheck.report.folds import EXAMPLE_RUN
 from proofcheck.report.material import Material
 from proofcheck.report.parts import Part
-from proofcheck.report.proofs import statement_box
+from proofcheck.report.proofs import file_name, statement_box
 from proofcheck.report.reasons import result_link
 from proofcheck.syntax import tree
 from proofcheck.syntax.latex import Latex
@@ -161,11 +163,6 @@ def _library_fold(material: Material) -> c.Blocks:
     return (c.Fold((summary,), (c.Items(tuple(items)),)),) if items else ()
 
 
-def file_name(file: str) -> str:
-    """A report is handed out, so it does not tell where its source was kept."""
-    return file.replace("\\", "/").rpartition("/")[2]
-
-
 def quoted_section(material: Material, sections: Sequence[c.Section]) -> tuple[c.Section, ...]:
     """The statements of the results that are linked to, but proved elsewhere."""
     linked = {each.anchor for each in c.walk(sections) if isinstance(each, c.Link)}
@@ -176,9 +173,39 @@ def quoted_section(material: Material, sections: Sequence[c.Section]) -> tuple[c
             in_full = not material.is_own(result)
             blocks.append(replace(statement_box(material, result, in_full=in_full), anchor=anchor))
             blocks += (failure_box(material, each, None) for each in result.failures)
-    words = "These are cited above. Their proofs are not shown here, but they were checked too."
+            blocks += _ways_back(anchor, sections)
+    words = (
+        "These are referred to above. Their proofs are not shown here, but they were checked too."
+    )
     section = c.Section(("Results that are quoted",), (c.Paragraph((words,)), *blocks), "quoted")
     return (section,) if blocks else ()
+
+
+def _ways_back(anchor: str, sections: Sequence[c.Section]) -> c.Blocks:
+    links = [
+        (c.Link((section.number,) if section.number else section.title, section.anchor),)
+        for section in sections
+        if section.anchor and (section.number or section.title)
+        if any(isinstance(each, c.Link) and each.anchor == anchor for each in c.walk(section))
+    ]
+    return (c.Paragraph(("Back to ", *c.joined(links), ".")),) if links else ()
+
+
+def run_section(material: Material, sections: Sequence[c.Section]) -> tuple[c.Section, ...]:
+    """The run that the folds speak of, unless a figure shows it already."""
+    linked = {each.anchor for each in c.walk(sections) if isinstance(each, c.Link)}
+    if material.run is None or EXAMPLE_RUN not in linked - c.anchors_in(sections):
+        return ()
+    instance = material.run.instance
+    steps = instance.model.algorithm.steps
+    names = [
+        each.name
+        for each in steps
+        if len(each.indices) <= 1
+        and all(len(e) <= MOST_ENTRIES for e in instance.index_spans(each))
+    ]
+    figure = run_figure(material, material.run, names)
+    return (c.Section(("The example run",), (figure,), "run"),)
 
 
 def trust_section(material: Material) -> tuple[c.Section, ...]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from proofcheck.report import content as c
-from proofcheck.report.prose import phrase
+from proofcheck.report.prose import reader_for
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError, Position, did_you_mean
 
@@ -19,10 +19,7 @@ class Part:
     step: str | None
     anchor: str
     entries: tuple[Passage, ...] = ()
-
-    @property
-    def title(self) -> c.Line:
-        return phrase(self.heading.text) if self.heading else ()
+    title: c.Line = ()
 
     @property
     def number(self) -> str:
@@ -35,7 +32,7 @@ class Part:
 
 def parts_of(document: tree.Document) -> list[Part]:
     """The first part has no heading: it is what follows the file's title."""
-    parts = [Part(None, None, "opening")]
+    parts, prose = [Part(None, None, "opening")], reader_for(document)
     step, step_level, titled = None, 0, False
     for block in document.blocks:
         if not isinstance(block, tree.Heading):
@@ -48,7 +45,7 @@ def parts_of(document: tree.Document) -> list[Part]:
                 step, step_level = block.step, block.level
             is_new = block.step and all(each.step != block.step for each in parts)
             name = ("step", str(block.step)) if is_new else ("section", str(len(parts)))
-            parts.append(Part(block, step, c.anchor(*name)))
+            parts.append(Part(block, step, c.anchor(*name), title=prose.phrase(block.text)))
     return parts
 
 

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from proofcheck.checking.phrases import NO_INSTANCE
 from proofcheck.checking.results import LineResult, Result, Verdict
-from proofcheck.program.reading.proofs import proof_lines
+from proofcheck.program.reading.proofs import cited_by, proof_lines
 from proofcheck.report import content as c
 from proofcheck.report.changes import changed_parts
 from proofcheck.report.declarations import given_sentence
@@ -77,6 +77,43 @@ def result_box(material: Material, result: Result, *, verdicts: bool, details: b
     return c.Box("result", tuple(blocks), c.anchor("result", result.name))
 
 
+def cited_box(material: Material, result: Result, *, verdicts: bool, details: bool) -> c.Box:
+    """A result that is cited here and proved elsewhere. `details` adds its proof, folded."""
+    is_own, source = material.is_own(result), result.entry.source
+    statement = statement_box(material, result, verdict=verdicts, in_full=not is_own)
+    heading, *rest = statement.blocks
+    assert isinstance(heading, c.Paragraph) and isinstance(source, tree.Lemma)
+    origin = f"step {result.step}" if is_own and result.step else file_name(result.file)
+    parts = (*heading.parts[:3], f" (from {origin})", *heading.parts[3:])
+    blocks: list[c.Block] = [replace(statement, blocks=(c.Paragraph(parts), *rest))]
+    if verdicts:
+        blocks += (failure_box(material, each, None) for each in result.failures)
+    if details:
+        theirs = material if is_own else replace(material, notation=result.entry.program)
+        blocks += _citations(material, result)
+        proof = tuple(_ProofWriter(theirs, result, verdicts).proof(source))
+        blocks.append(c.Fold(("Its proof",), proof))
+    return c.Box("cited", tuple(blocks))
+
+
+def _citations(material: Material, cited: Result) -> c.Blocks:
+    """The way back to each result that cites it, and how it fared there on runs."""
+    places, summaries = [], set()
+    for user in material.checked.results:
+        if lines := cited_by(user.entry).get(cited.entry):
+            places.append(result_link(material, user))
+            fact = material.fact(user)
+            summaries.add(fact.of_lines(each.claim_at for each in lines) if fact else None)
+    runs = summaries.pop() if len(summaries) == 1 and not material.is_puzzle else None
+    ending = f". On runs, it {runs}." if runs else "."
+    return (c.Paragraph(("Cited in ", *c.joined(places, last=" and "), ending)),) if places else ()
+
+
+def file_name(file: str) -> str:
+    """A report is handed out, so it does not tell where its source was kept."""
+    return file.replace("\\", "/").rpartition("/")[2]
+
+
 def _troubles(
     material: Material, result: Result, numbers: dict[Position, int]
 ) -> Iterator[c.Block]:
@@ -88,11 +125,13 @@ def _troubles(
             yield failure_box(material, failure, number)
     fact = material.fact(result)
     if fact and fact.violations and result.verdict is not Verdict.REFUTED:
-        yield violation_box(material, fact.violations[0])
+        yield violation_box(material, fact.violations[0], numbers.get(fact.violations[0].position))
     if result.verdict is Verdict.BLOCKED:
         waiting = (material.by_name[name] for name in result.waiting_for)
         links = c.joined(result_link(material, each) for each in waiting)
-        yield c.Paragraph(("Its own lines hold, but it uses what is not proved: ", *links, "."))
+        yield c.Paragraph(
+            ("Its lines follow from what it uses, but that is not proved: ", *links, ".")
+        )
 
 
 @dataclass
@@ -165,7 +204,9 @@ class _ProofWriter:
         return c.Row(latex, reason, number, self._fault(checked))
 
     def _link(self, link: tree.Link) -> c.Row:
-        latex = replace(self.material.latex, marked=changed_parts(link.left, link.right))
+        # In a puzzle, a mark on one line and not on another would be a clue.
+        marked = changed_parts(link.left, link.right) if self.verdicts else None
+        latex = replace(self.material.latex, marked=marked) if marked else self.material.latex
         formula = f"{RELATIONS[link.operator]} {latex.show(link.right, SUM)}"
         return self._row(formula, self._reasons(link), link.position, link.position)
 

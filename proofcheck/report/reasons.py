@@ -75,7 +75,8 @@ def _reason(material: Material, line: ProofLine, reason: tree.Reason, meaning: R
     if meaning.results:
         telling = [each for each in reason.instance if not _is_trivial(each)]
         values = c.joined((c.Math(latex.definition(each)),) for each in telling)
-        link = result_link(material, material.by_name[name])
+        result = material.by_name.get(name)
+        link = result_link(material, result) if result else (c.Code(name),)
         return (*link, " at ", *values) if values else link
     if meaning.axioms:
         return (c.Link(("the axiom ", c.Code(meaning.axioms[0])), "trusted"),)

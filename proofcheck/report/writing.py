@@ -20,8 +20,8 @@ class Format:
 
 
 FORMATS = {
-    "page": Format(page, Choices(details=True)),
-    "slides": Format(deck, Choices(terse=True)),
+    "page": Format(page, Choices(details=True, marks=True)),
+    "slides": Format(deck, Choices(terse=True, marks=True)),
     "markdown": Format(markdown, Choices(sampled=False, portable=True)),
     "tex": Format(document, Choices()),
     "fragment": Format(fragment, Choices(sampled=False)),

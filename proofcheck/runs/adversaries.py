@@ -37,6 +37,19 @@ class Adversary:
     size: tuple[int, int] | None = None
 
 
+# What each built-in one pays, for a reader of a report.
+PAYS = {
+    "bernoulli": "coin flips, with means from 0.7 on the first arm down to 0.3 on the last",
+    "gap": "1 on the first arm and 0.5 on the others",
+    "one-arm": "1 on the first arm and 0 on the other",
+    "switching": "only arm 1 for a quarter of the rounds, and then only arm 2",
+    "lower-bound": "fair coins, with arm 1 slightly better",
+    "uniform": "numbers drawn evenly between 0 and 1",
+    "punish-favourite": "0 on the arm played most so far and 1 on the others",
+    "copy-first": "every arm in round 1, and then only the arm played there",
+}
+
+
 def _oblivious(name: str, row: Callable[[Game, int], Array]) -> Adversary:
     def play(game: Game) -> Play:
         for elapsed in range(game.rounds):

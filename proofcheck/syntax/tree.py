@@ -303,3 +303,16 @@ def parts_of(node: object) -> Iterator[Node]:
         node = tuple(getattr(node, each.name) for each in fields(node) if each.compare)
     for part in node if isinstance(node, tuple) else ():
         yield from parts_of(part)
+
+
+def declared_names(item: Item) -> set[str]:
+    match item:
+        case Given(variables):
+            return {variable.name for variable in variables}
+        case Assume(name):
+            return {name} if name else set()
+        case Algorithm(name, _, lines):
+            return {name, *(line.name for line in lines)}
+        case Define() | Process() | Lemma():
+            return {item.name}
+    return set()

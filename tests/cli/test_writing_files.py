@@ -101,6 +101,15 @@ def test_an_untouched_sheet_keeps_the_rows_of_other_files():
     assert [row[0] for row in rows()] == ["file", "s2.md", "s1.md"]
 
 
+def test_neither_another_exercise_s_marks_nor_another_student_s_feedback_is_replaced():
+    Path("late").mkdir()
+    Path("late/s1.md").write_text(BLANK, encoding="utf-8")
+    Path("other.md").write_text(BLANK.replace("above", "other"), encoding="utf-8")
+    assert run(f"{GRADE} --csv marks.csv --feedback back") == 0
+    assert run("grade --against other.md s1.md --csv marks.csv") == 2
+    assert run("grade --against blank.md late/s1.md --feedback back") == 2
+
+
 def test_the_marks_are_shown_even_if_they_cannot_be_written(monkeypatch, capsys):
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")

@@ -104,8 +104,8 @@ class _Comparison:
         if self.run:
             offered |= {f"A[{t + 1}]": str(action) for t, action in enumerate(self.point.path)}
         found = evaluate_at(claim, offered).truth.value
-        # The refuter says nothing where a range is empty, or a premise is false or has no value.
-        allowed = ("unknown", expected, "excluded" if expected != "false" else None)
+        # The refuter says nothing where a range is empty, or a premise is false.
+        allowed = ("unknown", expected, "excluded" if expected == "true" else None)
         _require(found in allowed, f"{lemma.name} is {expected}, but for the refuter it is {found}")
         self.seen[f"refuter: {found}"] += 1
 

@@ -90,3 +90,8 @@ def test_an_outcome_of_probability_zero_is_no_counterexample():
 def test_bad_values_are_refused(values):
     with pytest.raises(InputError):
         evaluate_at(stated(EXP3, "X[1] > 0"), values)
+
+
+def test_a_statement_whose_premise_has_no_value_is_not_called_true():
+    claim = query("1/(i - 2) < 0 -> x > 0 for i in 1..2")
+    assert evaluate_at(claim, {"x": "1"}).truth == "unknown"

@@ -1,7 +1,9 @@
 import shutil
 from functools import cache
+from itertools import count
 
 import pytest
+from browser_tabs import ChromiumTab, FirefoxTab
 from report_samples import SAMPLES
 
 from proofcheck.report.material import gather
@@ -62,3 +64,35 @@ def visit(browser, tmp_path):
     for context in contexts:
         context.close()
     assert complaints == []
+
+
+@pytest.fixture(scope="session")
+def firefox(tmp_path_factory):
+    program = next(filter(None, map(shutil.which, ("firefox-esr", "firefox"))), None)
+    if program is None:
+        pytest.skip("firefox is not on PATH")
+    marionette = pytest.importorskip("marionette_driver.marionette")
+    folder = str(tmp_path_factory.mktemp("firefox"))
+    driver = marionette.Marionette(
+        bin=program, app="fxdesktop", headless=True, port=0, gecko_log=folder, workspace=folder
+    )
+    driver.start_session()
+    yield driver
+    driver.quit(in_app=False, clean=True)
+    driver.cleanup()
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def tab(request, tmp_path):
+    """Opens markup in each of the two browsers, in a window of 4:3."""
+    if request.param == "chromium":
+        visit = request.getfixturevalue("visit")
+        return lambda markup: ChromiumTab(visit(markup, 1024))
+    driver, numbers = request.getfixturevalue("firefox"), count()
+
+    def opened(markup):
+        path = tmp_path / f"report{next(numbers)}.html"
+        path.write_text(markup, encoding="utf-8")
+        return FirefoxTab(driver, path)
+
+    return opened

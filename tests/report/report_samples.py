@@ -1,5 +1,9 @@
 """Small proof files for the tests of reports."""
 
+from pathlib import Path
+
+from proofcheck.syntax.documents import shipped_names
+
 SMALL = r"""# Squares
 
 ## 1.1 A definition
@@ -142,3 +146,8 @@ SAMPLES = {
     "hostile": HOSTILE,
     "counting": COUNTING,
 }
+SAMPLES["notes"] = (Path(__file__).parent.parent / "data" / "latex-in-prose.md").read_text("utf-8")
+DECKS = [
+    *("exp3", "exp3-losses", "exp3-mixed", "exp3-ix", "exp4", "hedge"),
+    *(name for name in shipped_names() if name.startswith("mistakes/")),
+]

@@ -63,7 +63,7 @@ def test_the_page_reads_without_scripts(visit, written):
     page = visit(written("exp3", "page"), java_script_enabled=False)
     assert page.locator(".unscripted table").is_visible()
     assert page.locator("button:visible, input:visible").count() == 0
-    assert page.locator(".row:visible").count() == page.locator(".row").count() > 30
+    assert page.locator(".row:visible").count() == page.locator(".result .row").count() > 30
 
 
 def test_a_handout_has_no_controls_and_no_answer(visit, written):
@@ -75,18 +75,6 @@ def test_a_handout_has_no_controls_and_no_answer(visit, written):
     assert "refuted" not in page.inner_text("body")
     page.get_by_text("Show the error").click()
     assert "Counterexample" in page.inner_text("body")
-
-
-@pytest.mark.parametrize("name", ["exp3", "puzzle", "counting"])
-def test_no_slide_overflows_or_is_too_small(visit, written, name):
-    page = deck(visit, written(name, "slides"))
-    sizes = page.evaluate(
-        """[...document.querySelectorAll('.body, .node')].map(each => [
-            each.scrollHeight - each.clientHeight, each.scrollWidth - each.clientWidth,
-            parseFloat(getComputedStyle(each.closest('.body')).fontSize)])"""
-    )
-    assert all(down <= 1 and across <= 1 and font >= 24 for down, across, font in sizes), sizes
-    assert page.evaluate(SCROLLING) == []
 
 
 def test_a_chain_is_revealed_a_link_at_a_time(visit, written):

@@ -68,8 +68,10 @@ def test_the_lecturer_gets_them_on_request(written, kind):
 def test_steps_are_picked_and_ordered(written, kind):
     text = written("exp3", kind, steps=("5.1", "2.3")).replace("\\", "")
     proved = re.findall(r"(?:Theorem|Lemma)\W+(?:strong\W+code\W|textsf\W)?([a-z]\w+)", text)
-    own = [name for name in proved if name != "fixed_regret"]
-    assert own[:2] == ["arm_regret", "mixture_is_reward"]
+    assert [e for e in proved if e in ("arm_regret", "mixture_is_reward")][-2:] == [
+        "arm_regret",
+        "mixture_is_reward",
+    ]
     assert "loss_weights" not in proved
 
 
@@ -139,8 +141,8 @@ def test_values_on_a_run_have_their_slack(material):
 def test_obligations_are_folded_under_the_result():
     with Session(obligations=True) as session:
         text = report_text(gather(parse_document(SMALL), session, audit=False))
-    assert "(check-sat)" in text
-    assert "; SymPy, identity" in text
+    assert "<strong>Z3</strong>: <math" in text and "<strong>SymPy</strong>: <math" in text
+    assert "declare-fun" not in text
 
 
 def test_markdown_keeps_an_authors_text_as_text(written):

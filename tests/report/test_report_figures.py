@@ -51,7 +51,7 @@ def test_the_regret_stays_below_the_bound(material):
 
 def test_the_stepper_shows_a_run_of_the_algorithm(material):
     stepper = picture(material("exp3"), "run P, S, W, weight_ratio with eta = 0.5")
-    chances, scores, weights, left, right = (each.rounds for each in stepper.quantities)
+    _, chances, scores, weights, left, right = (each.rounds for each in stepper.quantities)
     totals = [3, *(sum(math.exp(0.5 * each) for each in row) for row in scores)]
     assert [row[0] for row in weights] == pytest.approx(totals[1:])
     assert [row[0] for row in left] == pytest.approx([b / a for a, b in pairwise(totals)])

@@ -141,7 +141,6 @@ PROOFS = [
         sum(P[t,j]*Xhat[t,j] for j in 1..k) = 1 - (1 - X[t]) by definition of Xhat, Yhat
             = X[t]
         """,
-        "sketch",
     ),
     proof(
         "round_variance",

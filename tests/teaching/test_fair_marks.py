@@ -75,6 +75,22 @@ def test_renaming_a_bound_variable_changes_no_definition(session):
     )
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("= x[t,A[t]]\n", "= x[t,A[t]]   <- the reward that we see\n"),
+        ("n >= 1, k >= 2", "n >= 1, k >= 2, m >= 1"),
+        ("n >= 1, k >= 2", "n >= 1\ngiven integer k >= 2"),
+        ("define V[t]", "given real x\nlemma square: x^2 >= 0\ndefine V[t]"),
+        ("define V[t]", "assume mine: k = 5\ndefine V[t]"),
+        ("## 2.3", "```note\nAsk about this.\n```\n\n## 2.3"),
+    ],
+)
+def test_a_slip_in_the_setting_costs_nothing(session, old, new):
+    text = edited(text_of("correct"), (old, new))
+    assert graded(session, text_of("blank"), text) == ["complete"] * 5
+
+
 def test_format_1_takes_any_proof_but_not_deleted_links(session):
     assert graded(session, text_of("blank"), text_of("reasons-only")).count("complete") == 4
     assert graded(session, text_of("blank-links"), text_of("links-deleted")) == ["sketch"] * 3
@@ -98,12 +114,14 @@ def test_an_honest_proof_earns_its_mark(session, sheet, name, proof, status):
     [
         "by definition, draw",
         "E[Xhat[t,i] | t-1] = 1*x[t,i] + 0 by definition, draw\n= x[t,i]",
+        "E[Xhat[t,i] | t-1] = E[Xhat[t,i]*2/2 | t-1]\n"
+        "= 1 + x[t,i] - 1 by definition, draw\n= x[t,i]",
         "have k^2 > 1\nhave P[t,i] + 1 > 1\nby definition, draw",
         "have it: E[Xhat[t,i] | t-1] = x[t,i] by definition, draw\nby it",
         "E[Xhat[t,i] | t-1] = 1 - E[Yhat[t,i] | t-1] by definition, draw, tower\n"
         "= x[t,i] by definition, draw, rewards",
     ],
-    ids=["leap", "padded", "idle lines", "restated", "guessed reasons"],
+    ids=["leap", "padded", "cancelling", "idle lines", "restated", "guessed reasons"],
 )
 def test_a_sketch_is_left_to_be_read(session, sheet, proof):
     text = with_proof(sheet.blank, "unbiased", proof)

@@ -1,6 +1,7 @@
 """A class as it arrives: folders, archives and attachments."""
 
 import io
+import os
 import zipfile
 from pathlib import Path
 
@@ -33,6 +34,10 @@ CLASS = {
     "s4.docx": PDF,
     "s5.zip": zipped({"work/hw.txt": ANSWER, "work/a.png": PDF, "__MACOSX/work/hw.txt": ANSWER}),
     "s6.zip": b"PK cut short",
+    "s7/blank.md": ANSWER,
+    "s7/solved.md": ANSWER.decode().encode("utf-16"),
+    "late/s8.pdf": PDF,
+    "late/s9.pdf": PDF,
 }
 ROWS = {
     "s1/hw.md": True,
@@ -41,6 +46,11 @@ ROWS = {
     "s4.docx": False,
     "s5.zip/work/hw.txt": True,
     "s6.zip": False,
+    "s7/blank.md": True,
+    "s7/solved.md": False,
+    "late/s8.pdf": False,
+    "late/s9.pdf": False,
+    "nothing": False,
 }
 
 
@@ -50,18 +60,27 @@ def folder(tmp_path, monkeypatch):
     for name, content in CLASS.items():
         Path("class", name).parent.mkdir(parents=True, exist_ok=True)
         Path("class", name).write_bytes(content)
-    Path("class.zip").write_bytes(zipped(CLASS))
+    Path("class.zip").write_bytes(zipped(CLASS | {"nothing/": b""}))
+    Path("class", "nothing").mkdir()
 
 
 def rows(names, under):
     submissions, _ = handed_in(names, ())
-    return {each.path.relative_to(under).as_posix(): each.is_answer for each in submissions}
+    return {each.path.relative_to(under).as_posix(): each.wrong is None for each in submissions}
 
 
 def test_each_student_gets_one_row_however_the_class_is_named():
     assert rows(["class"], "class") == ROWS
     assert rows(["class.zip"], "class.zip") == ROWS
     assert rows([str(each) for each in Path("class").iterdir()], "class") == ROWS
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs links")
+def test_a_linked_folder_is_followed_once():
+    Path("linked").mkdir()
+    Path("linked/s1").symlink_to(Path("class/s1").absolute())
+    Path("linked/again").symlink_to(Path("linked").absolute())
+    assert rows(["linked"], "linked") == {"s1/hw.md": True}
 
 
 def test_an_archive_cannot_name_a_place_outside_itself_or_fill_the_memory():

@@ -228,9 +228,12 @@ def test_a_name_stays_text_in_a_spreadsheet(name):
 
 def test_feedback_files_are_told_apart_by_their_folders():
     paths = [Path("in/ab/hw.md"), Path("in/cd/hw.md")]
-    names = [path.name for path in feedback_paths(Path("out"), paths)]
+    names = [path.name for path in feedback_paths(Path("out"), paths, Path("hw.md"))]
     assert names == ["ab-hw.feedback.txt", "cd-hw.feedback.txt"]
-    paths = feedback_paths(Path("out"), [Path("ab.md"), Path("AB.md"), Path("ab.txt")])
+    assert feedback_paths(Path("out"), paths[:1], Path("hw.md"))[0].name == names[0]
+    paths = feedback_paths(
+        Path("out"), [Path("ab.md"), Path("AB.md"), Path("ab.txt")], Path("hw.md")
+    )
     assert len({path.name.casefold() for path in paths}) == 3
 
 

@@ -119,6 +119,15 @@ def proof_lines(entry: Entry) -> dict[Position, ProofLine]:
     return {line.position: line for line in proof_of(entry).block.lines() if line.reasons}
 
 
+def cited_by(entry: Entry) -> dict[Entry, list[ProofLine]]:
+    """The results that its proof names, each with the lines that do."""
+    found: dict[Entry, list[ProofLine]] = {}
+    for line in proof_of(entry).block.lines() if isinstance(entry.source, tree.Lemma) else ():
+        for cited in dict.fromkeys(each.entry for each in line.resolved.results):
+            found.setdefault(cited, []).append(line)
+    return found
+
+
 def read_proof(
     entry: Entry, scope: Scope, opened: Opened, proof: tuple[tree.Step, ...], position: Position
 ) -> Goal:

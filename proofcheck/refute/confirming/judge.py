@@ -135,7 +135,8 @@ class Judge(Generic[Number]):
         except NeedsAction:
             self.world.meter.spend(10)
         except Undefined:
-            yield Finding(Truth.EXCLUDED)
+            # A range or a premise has no value. That is no counterexample, and no truth either.
+            yield Finding(Truth.UNKNOWN)
             return
         except CANNOT_TELL:
             yield Finding(Truth.UNKNOWN)

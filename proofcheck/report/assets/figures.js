@@ -13,8 +13,12 @@ for (const stepper of document.querySelectorAll(".stepper")) {
     back.setAttribute("aria-disabled", current === 0);
     next.setAttribute("aria-disabled", current === rounds.length - 1);
   };
-  back.addEventListener("click", () => show(current - 1));
-  next.addEventListener("click", () => show(current + 1));
+  const turn = (wanted) => {
+    show(wanted);
+    stepper.dispatchEvent(new CustomEvent("round-chosen", { detail: current, bubbles: true }));
+  };
+  back.addEventListener("click", () => turn(current - 1));
+  next.addEventListener("click", () => turn(current + 1));
   stepper.addEventListener("show-round", (event) => show(event.detail));
   show(0);
 }
@@ -33,6 +37,7 @@ for (const slider of document.querySelectorAll(".slider")) {
     Object.assign(chart.querySelector(".cursor").style, { left: stop.left, bottom: stop.bottom });
   };
   input.addEventListener("input", show);
+  addEventListener("pageshow", show);
   show();
 }
 
@@ -47,3 +52,19 @@ for (const map of document.querySelectorAll(".map")) {
     for (const name of ["blur", "mouseleave"]) node.addEventListener(name, () => light(false));
   });
 }
+
+
+
+// A long heading gets smaller type, so that all of it stands in its node of the map.
+function fitNodes() {
+  for (const node of document.querySelectorAll(".node")) {
+    const overflows = (part) => part.scrollHeight > part.clientHeight + 1;
+    node.style.fontSize = "";
+    let size = parseFloat(getComputedStyle(node).fontSize);
+    while (size > 6 && [node, ...node.children].some((part) => part.clientHeight && overflows(part))) {
+      node.style.fontSize = `${(size -= 0.5)}px`;
+    }
+  }
+}
+addEventListener("resize", fitNodes);
+document.fonts.ready.then(fitNodes);

@@ -36,7 +36,14 @@ function show(wanted, count) {
   });
   slide.querySelector(".stepper")?.dispatchEvent(new CustomEvent("show-round", { detail: revealed }));
   stage.querySelector(".progress").textContent = `${place + 1} / ${slides.length}`;
-  history.replaceState(null, "", `#${place + 1}`);
+  remember();
+}
+
+// The address is #SLIDE/CLICKS/STOP, where the stop is the slider's, so that a reload loses nothing.
+function remember() {
+  const stop = slides[place].querySelector(".slider input")?.value;
+  const parts = stop ? [revealed, stop] : revealed ? [revealed] : [];
+  history.replaceState(null, "", `#${[place + 1, ...parts].join("/")}`);
 }
 
 function forward() {
@@ -52,7 +59,13 @@ function backward() {
 function followAddress() {
   const name = location.hash.slice(1);
   const target = document.getElementById(name)?.closest(".slide");
-  show(target ? slides.indexOf(target) : (parseInt(name, 10) || 1) - 1, 0);
+  const [number, count, stop] = name.split("/").map((part) => parseInt(part, 10));
+  const slider = slides[number - 1]?.querySelector(".slider input");
+  if (slider && stop >= 0) {
+    slider.value = stop;
+    slider.dispatchEvent(new Event("input"));
+  }
+  show(target ? slides.indexOf(target) : (number || 1) - 1, count > 0 ? count : 0);
 }
 
 function overflows(body) {
@@ -69,6 +82,7 @@ function fit() {
     do body.style.fontSize = `${size--}px`;
     while (size >= 8 && overflows(body));
   }
+  fitNodes();
   stage.dataset.fitted = "yes";
 }
 
@@ -92,7 +106,7 @@ const actions = {
 
 addEventListener("keydown", (event) => {
   const action = actions[event.key] ?? actions[event.key.toLowerCase()];
-  const isForSlider = event.target.matches("input") && event.key.startsWith("Arrow");
+  const isForSlider = event.target.matches("input") && event.key.startsWith("Arrow") && event.shiftKey;
   const isForButton = event.target.matches("button") && event.key === " ";
   if (!action || isForSlider || isForButton || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
@@ -102,6 +116,8 @@ stage.addEventListener("click", (event) => {
   if (event.target.closest("a[href], button, label") || String(getSelection())) return;
   (event.clientX < innerWidth / 4 ? backward : forward)();
 });
+stage.addEventListener("round-chosen", (event) => show(place, event.detail));
+stage.addEventListener("change", remember);
 addEventListener("hashchange", followAddress);
 addEventListener("resize", scale);
 scale();

@@ -8,7 +8,6 @@ from proofcheck.report import content as c
 from proofcheck.report.figures import games, gap, graphs
 from proofcheck.report.figures.requests import request_of
 from proofcheck.report.material import Material
-from proofcheck.report.prose import phrase
 from proofcheck.runs.numbers.array_evaluator import CannotJudge
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError
@@ -27,7 +26,7 @@ _SAMPLED = ("regret", "probabilities", "gap")
 def figure(material: Material, directive: tree.Directive, sampled: bool) -> c.Figure:
     """One that cannot be made is an error, unless the file fails anyway and needs its report."""
     request = request_of(material.checked.program, directive)
-    caption = phrase(request.caption)
+    caption = material.prose.sentence(request.caption)
     if request.kind in _SAMPLED and not sampled:
         return c.Figure(None, caption, ("It needs many runs, which this version leaves out.",))
     try:

@@ -1,6 +1,7 @@
 """Figures from playing the algorithm: its regret, its probabilities, and one run round by round."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -10,21 +11,20 @@ from proofcheck.program.symbols import Binder
 from proofcheck.program.transforms import chain_sides
 from proofcheck.program.writing import spelled_out
 from proofcheck.report import content as c
-from proofcheck.report.figures.requests import MOST_CURVES, FigureRequest
-from proofcheck.report.folds import values_line
-from proofcheck.report.material import EXAMPLE_ARMS, Material
+from proofcheck.report.figures.requests import MOST_CURVES, SEED, FigureRequest, run_for
+from proofcheck.report.folds import EXAMPLE_RUN, values_line
+from proofcheck.report.material import Material
 from proofcheck.runs import adversaries
 from proofcheck.runs.execution.instance import Instance, instance_of
-from proofcheck.runs.run import Run, run_of
+from proofcheck.runs.run import Run
 from proofcheck.runs.simulation import Simulation, simulate
 from proofcheck.syntax.errors import InputError
 
-SEED = 0
 RUNS = 200
 USUAL_ADVERSARIES = ("bernoulli", "switching", "lower-bound")
 # Rounds times entries, which keeps each figure to seconds.
 MOST_CELLS = 200_000
-USUAL_STEPS, MOST_STEPS, MOST_ENTRIES = 6, 12, 6
+MOST_ENTRIES = 6
 
 
 def instance_for(request: FigureRequest, adversary: str, seed: int = SEED) -> Instance:
@@ -40,6 +40,11 @@ def setting_line(material: Material, instance: Instance, runs: int) -> c.Line:
     return (f"{sampling} from seed {SEED}, with ", *values_line(material.latex, instance.values))
 
 
+def adversary_line(*names: str) -> c.Line:
+    sentences = ((c.Code(name), f" pays {adversaries.PAYS[name]}") for name in names)
+    return ("The adversary ", *c.joined(sentences, "; "), ".")
+
+
 def _simulated(request: FigureRequest, adversary: str) -> Simulation:
     instance_for(request, adversary)
     program = request.model.program
@@ -47,7 +52,8 @@ def _simulated(request: FigureRequest, adversary: str) -> Simulation:
 
 
 def regret(material: Material, request: FigureRequest) -> c.Figure:
-    played = [_simulated(request, name) for name in request.adversaries or USUAL_ADVERSARIES]
+    names = request.adversaries or USUAL_ADVERSARIES
+    played = [_simulated(request, name) for name in names]
     first = played[0]
     assert first.curves is not None
     has_bound = bool(np.isfinite(first.curves.bound).any())
@@ -59,8 +65,12 @@ def regret(material: Material, request: FigureRequest) -> c.Figure:
     across = tuple(first.curves.rounds.tolist())
     chart = c.Chart(across, tuple(series), ("round",), ("regret so far",), has_reference=has_bound)
     error = max(each.stderr or 0 for each in played)
-    spread = f" The final standard errors are at most {error:.2g}." if error else ""
-    method = (*setting_line(material, first.instance, first.runs), f".{spread}")
+    spread = f" The final standard errors are at most {c.number_text(error, 2)}." if error else ""
+    method = (
+        *setting_line(material, first.instance, first.runs),
+        f".{spread} ",
+        *adversary_line(*names),
+    )
     return c.Figure(chart, ("The regret against several adversaries.",), method)
 
 
@@ -75,24 +85,33 @@ def probabilities(material: Material, request: FigureRequest) -> c.Figure:
     across = tuple(played.curves.rounds.tolist())
     chart = c.Chart(across, series, ("round",), ("probability",), has_reference=False)
     setting = setting_line(material, played.instance, played.runs)
-    method = (*setting, ", against ", c.Code(played.adversary), ".")
+    method = (*setting, ". ", *adversary_line(played.adversary))
     return c.Figure(chart, ("The probabilities over time.",), method)
 
 
 def stepper(material: Material, request: FigureRequest) -> c.Figure:
-    model = request.model
-    sizes = ((model.rounds_name, USUAL_STEPS), (model.arms_name, EXAMPLE_ARMS))
-    values = {**{name: size for name, size in sizes if name}, **request.values}
-    adversary = adversaries.adversary_from((*request.adversaries, "uniform")[0])
-    instance = instance_of(model, values, adversary, SEED)
-    if instance.rounds > MOST_STEPS:
-        raise InputError(f"a run to step through has at most {MOST_STEPS} rounds.")
-    run = run_of(instance)
-    quantities = tuple(each for name in request.names for each in _quantities(material, run, name))
+    if material.run and request.position == material.run_position:
+        return run_figure(material, material.run, request.names)
+    return run_figure(material, run_for(request), request.names)
+
+
+def run_figure(material: Material, run: Run, names: Sequence[str]) -> c.Figure:
+    """With the payoffs and the probabilities, from which the rest can be worked out."""
+    instance, algorithm = run.instance, run.instance.model.algorithm
+    inputs = [each.name for each in algorithm.with_role("adversary")]
+    inputs += [algorithm.process.distribution.name] if algorithm.process else []
+    quantities: list[c.Quantity] = []
+    for name in (each for each in inputs if each not in names):
+        with suppress(InputError):
+            quantities += _quantities(material, run, name)
+    quantities += (each for name in names for each in _quantities(material, run, name))
     drawn = tuple(action - 1 for action in run.actions)
-    picture = c.Stepper(material.latex.name(model.algorithm.round.variable.name), quantities, drawn)
-    method = (*setting_line(material, instance, 1), ", against ", c.Code(adversary.name), ".")
-    return c.Figure(picture, ("One run, round by round.",), method)
+    picture = c.Stepper(
+        material.latex.name(algorithm.round.variable.name), tuple(quantities), drawn
+    )
+    method = (*setting_line(material, instance, 1), ". ", *adversary_line(instance.adversary.name))
+    anchor = EXAMPLE_RUN if run is material.run else ""
+    return c.Figure(picture if quantities else None, ("One run, round by round.",), method, anchor)
 
 
 def _quantities(material: Material, run: Run, name: str) -> Iterator[c.Quantity]:

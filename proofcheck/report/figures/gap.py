@@ -17,8 +17,8 @@ from proofcheck.program.reading.proofs import Calculation, ProofLine, proof_of
 from proofcheck.program.symbols import Binder, Variable
 from proofcheck.program.writing import spelled_out
 from proofcheck.report import content as c
-from proofcheck.report.figures.games import SEED, instance_for, setting_line
-from proofcheck.report.figures.requests import FigureRequest
+from proofcheck.report.figures.games import adversary_line, instance_for, setting_line
+from proofcheck.report.figures.requests import SEED, FigureRequest
 from proofcheck.report.material import Material
 from proofcheck.report.reasons import reasons_line
 from proofcheck.runs.execution.recorded import Recorded
@@ -26,7 +26,6 @@ from proofcheck.runs.execution.recorder import record_runs
 from proofcheck.runs.numbers import wide
 from proofcheck.runs.numbers.array_evaluator import CannotJudge, Grid
 from proofcheck.runs.numbers.balls import Array
-from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import InputError
 
 MOST_RUNS, MOST_CELLS = 100, 500_000
@@ -73,25 +72,18 @@ def gap(material: Material, request: FigureRequest) -> c.Figure:
     bars.append(c.Bar((c.Math(latex.show(spelled_out(last))),), 0, end, is_total=True))
     at = [f"{latex.name(index.name)} = {value}" for index, value in point.items()]
     where = (", at ", c.Math(", ".join(at))) if at else ()
-    method = (*setting_line(material, instance, runs), ", against ", c.Code(adversary), *where, ".")
+    method = (*setting_line(material, instance, runs), *where, ". ", *adversary_line(adversary))
     return c.Figure(c.Bars(tuple(bars)), ("What each inequality gives away.",), method)
 
 
 def _label(material: Material, loss: _Loss) -> c.Line:
+    """The link itself, which is what it cites at the values at which it is cited."""
     lemma = loss.link.entry
     place = f"Step {lemma.step}" if lemma.step else lemma.name
     words = (c.Link((place,), c.anchor("result", lemma.name)), " ")
-    reasons = loss.link.reasons[:1]
-    cited = material.by_name.get(reasons[0].name) if reasons else None
-    statement = cited.conclusion if cited else None
-    while isinstance(statement, ex.ForAll | ex.Logic):
-        statement = statement.body if isinstance(statement, ex.ForAll) else statement.right
-    formula = (": ", c.Math(material.compact.show(statement))) if statement else ()
-    return (
-        *words,
-        *reasons_line(material, loss.link, (replace(r, instance=()) for r in reasons)),
-        *formula,
-    )
+    reasons = (replace(each, instance=()) for each in loss.link.reasons[:1])
+    formula = c.Math(material.compact.show(spelled_out(_compared(loss.link))))
+    return (*words, *reasons_line(material, loss.link, reasons), ": ", formula)
 
 
 def _chains(lemma: Entry) -> list[Calculation]:

@@ -64,7 +64,11 @@ def bound(material: Material, request: FigureRequest) -> c.Figure:
     for share in RATES:
         # The file's hypotheses may rule out part of the range.
         with suppress(InputError):
-            settings[share] = filled_in(model, {**fixed, rate: tuned[rate] * (share / TUNED)})
+            # Rounded first, so that the readings follow from the rate as it is shown.
+            rounded = float(f"{tuned[rate] * (share / TUNED):.{6 if share == TUNED else 3}g}")
+            settings[share] = filled_in(model, {**fixed, rate: rounded})
+    # Rounding can take the tuned rate past the end of its range.
+    settings = dict(sorted({TUNED: tuned, **settings}.items()))
     varying = {name for name in tuned if any(s[name] != tuned[name] for s in settings.values())}
     terms = [term for term in _terms(formula) if inputs_of(term) & varying]
     shown = [formula, *(terms if 1 < len(terms) < MOST_CURVES else ())]
@@ -89,7 +93,7 @@ def bound(material: Material, request: FigureRequest) -> c.Figure:
     others = {name: value for name, value in tuned.items() if name not in varying}
     method = (
         *("At ", *values_line(latex, others), ", the tuned "),
-        *values_line(latex, {rate: tuned[rate]}),
+        *values_line(latex, {rate: tuned[rate]}, digits=6),
         f" gives {c.number_text(series[0].values[chosen])}.",
     )
     return c.Figure(chart, ("The bound ", c.Math(latex.show(written(formula))), "."), method)

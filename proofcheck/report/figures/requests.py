@@ -11,8 +11,10 @@ from proofcheck.program.entries import Program
 from proofcheck.program.reading.resolving import resolve
 from proofcheck.program.symbols import Variable
 from proofcheck.runs import adversaries
+from proofcheck.runs.execution.instance import instance_of
 from proofcheck.runs.execution.model import Model
 from proofcheck.runs.execution.parameters import constant
+from proofcheck.runs.run import Run, run_of
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError, Position, did_you_mean
@@ -20,6 +22,8 @@ from proofcheck.syntax.parser import parse_expression, parse_expressions
 
 MOST_CURVES = 6
 MOST_FIGURES = 40
+SEED = 0
+USUAL_STEPS, MOST_STEPS, USUAL_ARMS = 6, 12, 3
 # For each kind, the clauses that it takes, and a line to show when one is written wrongly.
 KINDS = {
     "curves": (("for", "where", "with"), "curves exp(z), 1 + z for z in -2..1 where z <= 0"),
@@ -92,6 +96,18 @@ def request_of(program: Program, directive: tree.Directive) -> FigureRequest:
         return _with_curves(request, subjects, clauses) if kind == "curves" else request
     except InputError as error:
         raise InputError(error.message, position) from None
+
+
+def run_for(request: FigureRequest) -> Run:
+    """That of a `run` figure."""
+    model = request.model
+    sizes = ((model.rounds_name, USUAL_STEPS), (model.arms_name, USUAL_ARMS))
+    values = {**{name: size for name, size in sizes if name}, **request.values}
+    adversary = adversaries.adversary_from((*request.adversaries, "uniform")[0])
+    instance = instance_of(model, values, adversary, SEED)
+    if instance.rounds > MOST_STEPS:
+        raise InputError(f"a run to step through has at most {MOST_STEPS} rounds.")
+    return run_of(instance)
 
 
 def _usage(kind: str) -> str:

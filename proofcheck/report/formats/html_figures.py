@@ -27,7 +27,11 @@ def figure_html(text: HtmlText, figure: c.Figure) -> str:
         case None:
             picture = ""
     method = tag("span", text.line(figure.method), class_="method") if figure.method else ""
-    return tag("figure", picture + tag("figcaption", f"{text.line(figure.caption)} {method}"))
+    return tag(
+        "figure",
+        picture + tag("figcaption", f"{text.line(figure.caption)} {method}"),
+        id=figure.anchor,
+    )
 
 
 def _percent(share: float) -> str:
@@ -54,7 +58,7 @@ def _chart(text: HtmlText, chart: c.Chart, description: str) -> str:
             points = " ".join(f"{100 * x:.2f},{100 - 100 * y:.2f}" for x, y in stroke)
             lines.append(tag("polyline", points=points, class_=style))
         sample = _svg(tag("path", d="M0 50H100", class_=style))
-        reading = tag("output") if chart.chosen is not None else ""
+        reading = tag("output", class_="scripted") if chart.chosen is not None else ""
         legend.append(tag("li", sample + text.line(series.label) + reading))
     shade = ""
     if chart.shaded:
@@ -91,12 +95,14 @@ def _slider(text: HtmlText, chart: c.Chart) -> str:
         {
             "left": _percent(across.share(value)),
             "bottom": _percent(up.share(chart.series[0].values[place])),
-            "at": c.number_text(value, 3),
+            "at": c.number_text(value, 6),
             "values": [c.number_text(each.values[place]) for each in chart.series],
         }
         for place, value in enumerate(chart.across)
     ]
-    control = f'<input type="range" min="0" max="{len(stops) - 1}" value="{chart.chosen}">'
+    control = f'<input type="range" min="0" max="{len(stops) - 1}" value="{chart.chosen}"'
+    # A browser would put the thumb back where it was, and tell no script.
+    control += ' autocomplete="off">'
     reading = tag("span", f"{text.line(chart.across_label)} = {tag('output')}")
     data = json.dumps(stops, separators=(",", ":"), ensure_ascii=False)
     return tag("label", reading + control, class_="slider scripted", data_stops=data)

@@ -52,7 +52,9 @@ def _fenced(kind: str, text: str) -> str:
 def _formula(latex: str) -> str:
     """With nothing that GitHub would read as a tag or a table's border, or that it refuses."""
     latex = plain(latex).replace(r"\|", r"\Vert ").replace("|", r"\vert ")
-    latex = latex.replace("<", r"\lt ").replace(">", r"\gt ").replace("operatorname", "mathrm")
+    latex = latex.replace("<", r"\lt ").replace(">", r"\gt ")
+    latex = re.sub(r"\\operatorname\*\s*(\{[^{}]*\})", r"\\mathop{\\mathrm\1}", latex)
+    latex = latex.replace("operatorname", "mathrm")
     return " ".join(latex.split())
 
 

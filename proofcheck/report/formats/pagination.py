@@ -6,7 +6,7 @@ The deck's script shrinks a slide a little if an estimate was too low.
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from proofcheck.report import content as c
 from proofcheck.report.formats.html import has_wide_left
@@ -19,30 +19,56 @@ LINE, TALL_LINE, GAP = 1.4, 3.2, 0.45
 # What slightly smaller type makes room for.
 SQUEEZE = 1.12
 LETTER, SMALL = 0.44, 0.72
+# No more than this, and a slide would hold one stray sentence.
+STRAY = 2 * LINE + GAP
+# What a reason leaves to its formula on the same line.
+REASON = 13
 
 
-@dataclass
 class _Dealer:
-    slides: list[list[c.Block]] = field(default_factory=lambda: [[]])
-    used: float = 0
+    """`goal` heads each further slide of the proof in hand. `noted` slides have had their notes."""
 
-    def new_slide(self) -> None:
-        if self.used:
-            self.slides.append([])
-            self.used = 0
+    def __init__(self) -> None:
+        self.slides: list[list[c.Block]] = [[]]
+        self.goal: c.Box | None = None
+        self.noted = 0
+
+    @property
+    def used(self) -> float:
+        return sum(map(height, self.slides[-1]))
+
+    @property
+    def is_fresh(self) -> bool:
+        """Whether the slide has too little on it to stand alone."""
+        blocks = [each for each in self.slides[-1] if each is not self.goal]
+        return sum(map(height, blocks)) <= STRAY and all(isinstance(e, c.Paragraph) for e in blocks)
+
+    def new_slide(self, coming: float = 0) -> None:
+        """A sentence that leads up to what is coming goes along, if there is room for it."""
+        if not self.is_fresh:
+            last = self.slides[-1][-1]
+            leads = isinstance(last, c.Paragraph) and last.leads and coming < HEIGHT
+            leading = [self.slides[-1].pop()] if leads else []
+            self.slides.append([*filter(None, [self.goal]), *leading])
 
     def put(self, block: c.Block) -> None:
         if self.used + height(block) > HEIGHT:
-            self.new_slide()
+            self.new_slide(height(block))
         self.slides[-1].append(block)
-        self.used += height(block)
 
     def deal(self, block: c.Block) -> None:
         match block:
-            case c.Box("result", (c.Box() as statement, *proof), anchor):
+            case c.Box("notes"):
+                # It is about what stands above it, on however many slides that is.
+                for slide in self.slides[min(self.noted, len(self.slides) - 1) :]:
+                    slide.append(block)
+                self.noted = len(self.slides)
+            case c.Box("result" | "cited", (c.Box() as statement, *proof), anchor):
                 self._keep_together(block)
                 self.put(replace(statement, anchor=anchor))
+                self.goal = _goal(statement)
                 self.deal_all(tuple(proof))
+                self.goal = None
             case c.Fold(_, blocks):
                 self.deal_all(blocks)
             case c.Calculation():
@@ -65,18 +91,21 @@ class _Dealer:
             self.deal(block)
 
     def _keep_together(self, block: c.Block) -> None:
-        if height(block) <= HEIGHT < self.used + height(block):
+        room = HEIGHT - (height(self.goal) if self.goal else 0)
+        if height(block) <= room and self.used + height(block) > HEIGHT:
             self.new_slide()
 
     def _calculation(self, calculation: c.Calculation) -> None:
         """A chain that goes on to the next slide starts there from the line that it had reached."""
         rows = calculation.rows
+        if self.used + height(replace(calculation, rows=rows[:1])) > HEIGHT:
+            self.new_slide()
         fitting = len(rows)
-        while (
-            fitting > 1 and self.used + height(replace(calculation, rows=rows[:fitting])) > HEIGHT
-        ):
+        # One line too many is better than a last line alone on its slide.
+        room = HEIGHT + (LINE if self.used + height(calculation) <= HEIGHT + LINE else 0)
+        while fitting > 1 and self.used + height(replace(calculation, rows=rows[:fitting])) > room:
             fitting -= 1
-        self.put(replace(calculation, rows=rows[:fitting]))
+        self.slides[-1].append(replace(calculation, rows=rows[:fitting]))
         if rows[fitting:]:
             self.new_slide()
             reached = re.sub(f"[{MARK}{UNMARK}]", "", rows[fitting - 1].latex.partition(" ")[2])
@@ -86,7 +115,23 @@ class _Dealer:
 def slides_of(blocks: c.Blocks) -> list[c.Blocks]:
     dealer = _Dealer()
     dealer.deal_all(blocks)
-    return [tuple(each) for each in dealer.slides if each]
+    slides: list[c.Blocks] = []
+    for slide in dealer.slides:
+        own = tuple(each for each in slide if not (isinstance(each, c.Box) and each.kind == "goal"))
+        is_stray = sum(map(height, own)) <= STRAY and not any(
+            isinstance(e, c.Calculation) for e in own
+        )
+        if slides and is_stray:
+            slides[-1] += tuple(each for each in own if each not in slides[-1])
+        elif slide:
+            slides.append(tuple(slide))
+    return slides
+
+
+def _goal(statement: c.Box) -> c.Box | None:
+    formulas = [each.latex for each in statement.blocks if isinstance(each, c.Display)]
+    line = (c.strong("To show: "), c.Math(formulas[0])) if formulas else None
+    return c.Box("goal", (c.Paragraph(line),)) if line else None
 
 
 def _parts(block: c.Block) -> Iterator[c.Block]:
@@ -163,6 +208,9 @@ def _calculation_height(calculation: c.Calculation) -> float:
     room = WIDTH - (width(calculation.left) if calculation.left and not is_wide else 2)
     total = _formula_height(calculation.left, WIDTH) if is_wide else 0
     for row in calculation.rows:
-        reason_drops = width(row.latex) + min(SMALL * _length(row.reason), 12) + 2 > room
-        total += _formula_height(row.latex, room) + (LINE * SMALL if reason_drops else 0)
+        reason_drops = width(row.latex) + REASON > room
+        beside = room if reason_drops else room - width(row.latex) - 3
+        reason = LINE * math.ceil(_length(row.reason) / beside)
+        formula = _formula_height(row.latex, room)
+        total += formula + reason if reason_drops else max(formula, reason)
     return total + GAP

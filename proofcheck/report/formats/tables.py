@@ -28,5 +28,10 @@ def chart_table(chart: c.Chart) -> c.Table:
     for place in sorted(places if chart.chosen is None else places | {chart.chosen}):
         label = (" (", *chart.chosen_label, ")") if place == chart.chosen else ()
         values = ((c.number_text(each.values[place]),) for each in chart.series)
-        rows.append(((c.number_text(chart.across[place], 3), *label), *values))
+        rows.append(
+            (
+                (c.number_text(chart.across[place], 3 if chart.chosen is None else 6), *label),
+                *values,
+            )
+        )
     return c.Table((chart.across_label, *(each.label for each in chart.series)), tuple(rows))

@@ -131,7 +131,7 @@ class _Writer:
                 return self._pseudocode(block)
             case c.Box(kind, blocks, anchor) if kind in _RULES:
                 return rf"\ruled{{{_RULES[kind]}}}{{{text.place(anchor)}{self.blocks(blocks)}}}"
-            case c.Box("result", blocks, anchor):
+            case c.Box("result" | "cited", blocks, anchor):
                 return text.place(anchor) + self.blocks(blocks)
             case c.Box(_, blocks) if self.depth < DEEPEST_LIST:
                 inside = _Writer(text, self.depth + 1).blocks(blocks)

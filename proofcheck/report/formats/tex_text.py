@@ -21,7 +21,8 @@ _SYMBOLS = {
     **{greek(name): f"\\{name}" for name in sorted(GREEK) if greek(name) != name},
     **{"≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "−": "-", "·": r"\cdot"},
     **{"×": r"\times", "→": r"\to", "←": r"\gets", "√": r"\surd", "∞": r"\infty", "∈": r"\in"},
-    **{"²": "{}^2", "³": "{}^3", "½": r"\tfrac12", "±": r"\pm", "ℓ": r"\ell", "∑": r"\sum"},
+    **{raised: f"{{}}^{sign}" for raised, sign in zip("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789", strict=True)},
+    **{"½": r"\tfrac12", "±": r"\pm", "ℓ": r"\ell", "∑": r"\sum"},
     **{"✓": r"\checkmark", "✗": r"\times"},
 }
 _ACCENTS = dict(

@@ -1,7 +1,9 @@
 """The quick, seeded check on runs that stands beside each result's proof. It is never a proof."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from proofcheck.program.entries import Program
 from proofcheck.program.loading import load
 from proofcheck.runs import adversaries
 from proofcheck.runs.adversaries import Adversary
+from proofcheck.runs.execution.enumerated import every_outcome
 from proofcheck.runs.execution.instance import Instance, instance_of
 from proofcheck.runs.execution.model import Model, model_of
 from proofcheck.runs.execution.parameters import Values, constant, filled_in
@@ -18,8 +21,9 @@ from proofcheck.runs.execution.recorder import record_runs
 from proofcheck.runs.judging.claim_check import Allowance, judge
 from proofcheck.runs.judging.fact_collector import SMALL_ENUMERATION, on_every_outcome
 from proofcheck.runs.judging.givens import equations, sample_givens
-from proofcheck.runs.judging.run_facts import Fact, Facts, RunVerdict, combined
+from proofcheck.runs.judging.run_facts import Fact, Facts, RunVerdict, Violation, combined
 from proofcheck.runs.judging.subjects import subjects
+from proofcheck.runs.numbers.array_evaluator import CannotJudge
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError
 
@@ -29,6 +33,9 @@ RUNS = 4
 ALLOWANCE = Allowance(3_000_000, 3_000_000)
 MOST_CELLS = 20_000
 MOST_SPECIAL_TRIALS = 3
+LONG_GAMES, EXTREME_RATES = (12, 14), (0.001, 10.0)
+MOST_LONG_CELLS = 1_000_000
+LONG_ALLOWANCE = Allowance(100_000_000, 100_000_000)
 
 
 @dataclass(frozen=True)
@@ -64,6 +71,25 @@ def check_on_runs(proof: tree.Document | Program) -> Facts:
             except InputError as error:
                 refusals.append(error.message.rstrip("."))
     return combined(evidence) if evidence else _not_run(program.document, refusals[-1])
+
+
+def violation_in_long_games(program: Program, name: str) -> Violation | None:
+    """A bound on expected regret holds in any short game, so it is tried in `LONG_GAMES` too.
+
+    Expectations are exact sums over all outcomes. One arm pays 1 in each round, and the other 0.
+    """
+    model, adversary = model_of(program), replace(adversaries.constant_gap(1), name="one-arm")
+    for rounds, rate in product(LONG_GAMES, EXTREME_RATES):
+        with suppress(InputError, CannotJudge), np.errstate(all="ignore"):
+            instance = _instance(model, SmallGame(rounds, 2, adversary, rate))
+            if instance.outcomes * instance.rounds * instance.width > MOST_LONG_CELLS:
+                break
+            subject = next(each for each in subjects(instance) if each.name == name)
+            statement = replace(subject, lines=subject.lines[:1])
+            facts = judge((statement,), [every_outcome(instance)], LONG_ALLOWANCE)
+            if violation := facts[name].violation:
+                return violation
+    return None
 
 
 def _trials(model: Model) -> Iterator[SmallGame]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
@@ -111,6 +111,12 @@ class Fact:
             return "violated" if self.violation else "a line of the proof is violated"
         is_held = self.verdict is RunVerdict.HOLDS
         return f"holds in games of up to {self.rounds:,} rounds" if is_held else self.verdict
+
+    def of_lines(self, positions: Iterable[Position]) -> str | None:
+        """How a result that is cited on those lines fared: at the values at which it is cited."""
+        wanted = set(positions)
+        verdicts = {each.verdict for each in (self, *self.links) if each.position in wanted}
+        return "holds where it is cited" if verdicts == {RunVerdict.HOLDS} else None
 
     @property
     def violations(self) -> tuple[Fact, ...]:

@@ -1,16 +1,15 @@
 """Tells an argument from a sketch, which leaves the steps to the checker or guesses at reasons.
 
 A step is an expression that the proof writes and needs, and that is not a side of the statement or
-another step rearranged. So `x + 0` is no step towards `x`, and nor is a line that nothing uses.
+another step in disguise. So `x + 0` is no step towards `x`, and nor is a line that nothing uses.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
-from proofcheck.certify.denotations import term_of
 from proofcheck.checking.session import Session
 from proofcheck.kernel.terms import Term
 from proofcheck.program import forms as fm
@@ -19,13 +18,11 @@ from proofcheck.program.memory import deep_recursion
 from proofcheck.program.reading.proofs import LINK, Block, Calculation, Goal, ProofLine, proof_of
 from proofcheck.program.reading.reasons import Reasons
 from proofcheck.program.reading.resolving import OpenHole, resolve
-from proofcheck.program.transforms import by_name, shape_of
+from proofcheck.program.transforms import by_name, shape_of, substituted
 from proofcheck.program.writing import text_of
-from proofcheck.prover.algebra.normal import normal
 from proofcheck.prover.budget import FIRST_WORK
 from proofcheck.prover.proofs.attempts import Attempt
 from proofcheck.prover.proofs.citations import fact_term, meaning_of
-from proofcheck.prover.subterms import right_of
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.teaching.exercises import Argument, Task
@@ -42,8 +39,7 @@ def argument_for(session: Session, model: Entry, blank: Entry) -> Argument:
     outline = _outline(session, [model], blank)
     share = 2 if _has_gaps(blank) else 3
     most = max(map(len, outline.reasons.values()), default=0)
-    steps = min((outline.written + 1) // share, outline.steps)
-    return Argument(steps, max(most, USUAL_REASONS), len(outline.spare))
+    return Argument((outline.steps + 1) // share, max(most, USUAL_REASONS), len(outline.spare))
 
 
 def sketchiness(
@@ -111,10 +107,9 @@ def _missing_link(entry: Entry, blank: Entry) -> str | None:
 
 @dataclass
 class _Outline:
-    """Of the lines that a proof needs. `written` counts steps before any is found to be none."""
+    """Of the lines that a proof needs."""
 
     steps: int = 0
-    written: int = 0
     reasons: dict[ProofLine, list[Cited]] = field(default_factory=dict)
     spare: list[tuple[ProofLine, Cited]] = field(default_factory=list)
 
@@ -138,10 +133,8 @@ def _outline(session: Session, entries: Sequence[Entry], blank: Entry) -> _Outli
         if _has_gaps(blank):
             branchings = 0
             given += (e for form in _written_sides(blank) for e in _sides(form) or [form])
-        terms, old = ({term_of(e, "real") for e in forms if e.free} for forms in (sides, given))
-        rearranged = partial(_normal_form, session.attempt(entries[0]))
-        outline.written = len(terms - old) + branchings
-        outline.steps = len({*map(rearranged, terms)} - {*map(rearranged, old)}) + branchings
+        new, old = ({_essence(e) for e in forms if e.free} for forms in (sides, given))
+        outline.steps = len(new - old) + branchings
     return outline
 
 
@@ -153,10 +146,38 @@ def _sides(statement: fm.Form) -> list[fm.Form]:
     return [side for each in parts for side in _sides(each)] if statement.sort == "truth" else []
 
 
-def _normal_form(attempt: Attempt, term: Term) -> Term:
-    checker = attempt.checker.branch(FIRST_WORK)
-    equation, _ = checker.tried(partial(normal, checker.file.blank(), term))
-    return right_of(equation) if equation else term
+def _essence(form: fm.Form) -> Hashable:
+    """Equal for expressions that differ only in order, and in terms or factors that cancel."""
+    for operations, neutral in ((("+", "-"), 0), (("*", "/"), 1)):
+        if isinstance(form, fm.Apply) and form.operation in operations:
+            counts = Counter[Hashable]()
+            _count_parts(form, operations, counts)
+            kept = {e: n for e, n in counts.items() if n and e != _essence(fm.numeral(neutral))}
+            is_single = list(kept.values()) == [1]
+            return next(iter(kept)) if is_single else (operations, frozenset(kept.items()))
+    if isinstance(form, fm.Expectation | fm.Reduce):
+        outer = replace(form, body=fm.ZERO)
+        return shape_of(outer, by_name), _essence(_with_one_index(form))
+    return shape_of(form, by_name)
+
+
+def _count_parts(form: fm.Form, operations: tuple[str, str], counts: Counter[Hashable]) -> None:
+    """From left to right, as it is read: a bracket on the right is one part."""
+    if isinstance(form, fm.Apply) and form.operation in operations:
+        _count_parts(form.arguments[0], operations, counts)
+        counts[_essence(form.arguments[1])] += 1 if form.operation == operations[0] else -1
+    else:
+        counts[_essence(form)] += 1
+
+
+def _with_one_index(form: fm.Expectation | fm.Reduce) -> fm.Form:
+    """The body, in which the name of its bound variable does not matter."""
+    if isinstance(form, fm.Expectation):
+        return form.body
+    index = replace(
+        form.binder.variable, name=f"#{sum(isinstance(e, fm.Reduce) for e in fm.walk(form))}"
+    )
+    return substituted(form.body, {form.binder.variable: fm.Use(index)})
 
 
 def _needed(attempt: Attempt, goal: Goal) -> Iterator[Goal | ProofLine]:

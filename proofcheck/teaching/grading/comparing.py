@@ -16,19 +16,6 @@ from proofcheck.teaching.setting.blanks import with_items
 Declaration = tree.Given | tree.Assume | tree.Define | tree.Algorithm | tree.Process
 
 
-def declared_names(item: tree.Item) -> set[str]:
-    match item:
-        case tree.Given(variables):
-            return {variable.name for variable in variables}
-        case tree.Assume(name):
-            return {name} if name else set()
-        case tree.Algorithm(name, _, lines):
-            return {name, *(line.name for line in lines)}
-        case tree.Define() | tree.Process() | tree.Lemma():
-            return {item.name}
-    return set()
-
-
 def words_in(node: object) -> set[str]:
     """Every name that is written in it, whatever it means there."""
     return {name for part in tree.parts_of(node) if (name := getattr(part, "name", None))}
@@ -37,8 +24,8 @@ def words_in(node: object) -> set[str]:
 def words_behind(item: tree.Item, others: Iterable[tree.Item]) -> set[str]:
     """The names in the item, and in those of the others that it leads to."""
     words, pending = words_in(item), list(others)
-    while reached := [each for each in pending if declared_names(each) & words]:
-        pending = [each for each in pending if not declared_names(each) & words]
+    while reached := [each for each in pending if tree.declared_names(each) & words]:
+        pending = [each for each in pending if not tree.declared_names(each) & words]
         words = words.union(*map(words_in, reached))
     return words
 
@@ -58,13 +45,27 @@ def additions(theirs: Sequence[tree.Item], reserved: Set[str]) -> list[tree.Item
     found: list[tree.Item] = []
     givens: set[str] = set()
     for item in theirs:
-        if declared_names(item) & reserved:
+        if tree.declared_names(item) & reserved:
             continue
-        givens |= declared_names(item) if isinstance(item, tree.Given) else set()
+        givens |= tree.declared_names(item) if isinstance(item, tree.Given) else set()
         is_about_them = isinstance(item, tree.Assume) and words_in(item.statement) & givens
         if is_about_them or isinstance(item, tree.Define | tree.Lemma | tree.Given):
             found.append(item)
     return found
+
+
+def without_repeats(item: tree.Item, ours: Sequence[tree.Item]) -> tree.Item:
+    """A `given` without what the exercise declares and assumes too, on whichever line."""
+    if not isinstance(item, tree.Given) or item in ours:
+        return item
+    givens = [each for each in ours if isinstance(each, tree.Given)]
+    declared = [variable for each in givens for variable in each.variables]
+    assumed = [condition for each in givens for condition in each.conditions]
+    variables = tuple(each for each in item.variables if each not in declared)
+    conditions = tuple(each for each in item.conditions if each not in assumed)
+    own = {each.name for each in variables}
+    is_theirs = all(words_in(each) & own for each in conditions)
+    return replace(item, variables=variables, conditions=conditions) if is_theirs else item
 
 
 def departures(standard: Standard, theirs: Sequence[tree.Item]) -> Iterator[tuple[str, Fault]]:
@@ -79,17 +80,24 @@ def departures(standard: Standard, theirs: Sequence[tree.Item]) -> Iterator[tupl
     for item in (each for each in theirs if each not in own):
         if (fault := _departure(standard, item)) is None:
             continue
-        names = declared_names(item) | {item.step if isinstance(item, tree.Lemma) else None}
+        names = tree.declared_names(item) | {item.step if isinstance(item, tree.Lemma) else None}
         for lemma in proofs:
             if isinstance(item, tree.Lemma) and item.name in asked:
                 is_affected = lemma is item
-            elif isinstance(item, tree.Given | tree.Assume | tree.Process):
+            elif _is_in_force(standard, item):
                 # A hypothesis is a part of every statement below it.
                 is_affected = item.position < lemma.position
             else:
                 is_affected = bool(names & words_behind(lemma, leads))
             if is_affected:
                 yield lemma.name, fault
+
+
+def _is_in_force(standard: Standard, item: tree.Item) -> bool:
+    """A named hypothesis of the student's own is so only where it is cited."""
+    if isinstance(item, tree.Assume):
+        return item.name is None or item.name in standard.reserved
+    return isinstance(item, tree.Given | tree.Process)
 
 
 def _departure(standard: Standard, item: tree.Item) -> Fault | None:
@@ -102,9 +110,13 @@ def _departure(standard: Standard, item: tree.Item) -> Fault | None:
     alike = [each for each in exercise.document.items if type(each) is type(item)]
     if any(each == item or is_answer(exercise, each, item) for each in alike):
         return None
-    names = declared_names(item)
-    rivals = [e for e in alike if declared_names(e) & names or not declared_names(e) | names]
-    if any(_means_the_same(standard, each, item) for each in rivals):
+    names = tree.declared_names(item)
+    rivals = [
+        e for e in alike if tree.declared_names(e) & names or not tree.declared_names(e) | names
+    ]
+    # The name is the exercise's, so this cannot be merged, and a helper that needs it will fail.
+    is_clash = isinstance(item, tree.Given) and not rivals and not item.conditions
+    if is_clash or any(_means_the_same(standard, each, item) for each in rivals):
         return None
     return _changed(rivals[0], item) if rivals and names else _added(item)
 
@@ -126,7 +138,7 @@ def _subject(names: Iterable[str]) -> str:
 def _changed(original: tree.Item, item: tree.Item) -> Fault:
     is_hypothesis = isinstance(original, tree.Given | tree.Assume)
     offence = Offence.ADDED_HYPOTHESIS if is_hypothesis else Offence.CHANGED_DEFINITION
-    names, position = declared_names(original), item.position
+    names, position = tree.declared_names(original), item.position
     if isinstance(original, tree.Algorithm) and isinstance(item, tree.Algorithm):
         new = (line.position for line in item.lines if line not in original.lines)
         names, position = {original.name}, next(new, position)

@@ -1,6 +1,7 @@
 """Finds each student's answer in what was handed in: files, folders and zip archives."""
 
 import io
+import lzma
 import os
 import re
 import zipfile
@@ -18,11 +19,15 @@ from proofcheck.syntax.errors import InputError, Position
 MOST_FILES = 20_000
 DEEPEST_ARCHIVE = 2
 MOST_INNER_BYTES = 100_000_000
-_TEXT_SUFFIXES = (".md", ".markdown", ".txt", "")
+_MARKDOWN = (".md", ".markdown")
+# These may hold an answer's lines, but they were made from it.
+_COPIES = (".html", ".htm", ".tex", ".pdf", ".json", ".ipynb", ".csv", ".log", ".bak", ".md~")
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".heic", ".svg")
+_EMPTY = "there is no file in it"
 _LITTER = re.compile(r"\..*|__MACOSX|Thumbs\.db|desktop\.ini|.*\.feedback\.txt", re.IGNORECASE)
 _FORMAL = re.compile(r"^\W*(proof\s*$|(lemma|theorem|corollary)\s+\w+\s*:)", re.MULTILINE)
 # What reading a damaged, encrypted or oddly compressed archive raises.
-_READ_ERRORS = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
+_READ_ERRORS = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,10 @@ class Handed:
 
     @property
     def is_answer(self) -> bool:
-        return _is_text(self.path) and bool(_FORMAL.search(self.text))
+        """Markdown that cannot be read may well be the answer."""
+        suffix = self.path.suffix.lower()
+        is_formal = suffix not in _COPIES and bool(_FORMAL.search(self.text))
+        return is_formal or (suffix in _MARKDOWN and self.wrong is not None)
 
 
 def handed_in(names: Sequence[str], passed_over: Iterable[Path]) -> tuple[list[Handed], list[Path]]:
@@ -44,6 +52,8 @@ def handed_in(names: Sequence[str], passed_over: Iterable[Path]) -> tuple[list[H
     files: dict[str, Handed] = {}
     for name in names:
         found = list(_at(Path(name), ignored)) if os.path.lexists(name) else []
+        if not found and len(names) > 1 and os.path.isdir(name):
+            found = [Handed(Path(name), wrong=_EMPTY)]
         if not found:
             raise InputError("there is no such file, or no file in this folder.", Position(name))
         for each in found:
@@ -60,6 +70,7 @@ def _submissions(files: Sequence[Handed], named: set[Path], is_one: bool) -> lis
     stems = {each.with_suffix("") for each in answers}
     counts = Counter(folder for each in answers for folder in each.parents)
     rows: dict[Path, Handed] = {}
+    pictures: dict[Path, Handed] = {}
     for file in files:
         if file.is_answer:
             rows[file.path] = file
@@ -71,23 +82,40 @@ def _submissions(files: Sequence[Handed], named: set[Path], is_one: bool) -> lis
         ]
         if file.path.with_suffix("") in stems or any(counts[each] == 1 for each in folders):
             continue
-        # A folder with no answer in it gets one row, for the file that is likeliest to be meant.
-        owner = next((each for each in reversed(folders) if not counts[each]), file.path)
-        if owner not in rows or (_is_text(file.path) and not _is_text(rows[owner].path)):
-            rows[owner] = file
-    return list(rows.values())
+        # Where nobody has an answer, each document may be another student's. Pictures are not.
+        is_picture = file.path.suffix.lower() in _PICTURES or file.wrong == _EMPTY
+        lone = next((each for each in reversed(folders) if not counts[each]), None)
+        if lone and is_picture:
+            pictures.setdefault(lone, file)
+        else:
+            rows.setdefault(file.path.with_suffix("") if lone else file.path, file)
+    listed = {folder for each in rows.values() for folder in each.path.parents}
+    kept = {*rows.values(), *(file for folder, file in pictures.items() if folder not in listed)}
+    return [each for each in files if each in kept]
 
 
-def _at(path: Path, ignored: set[str]) -> Iterator[Handed]:
-    if not path.is_dir():
-        yield from _read(path, lambda: path.open("rb"), depth=0)
+def _at(path: Path, ignored: set[str], above: tuple[str, ...] = ()) -> Iterator[Handed]:
+    """`above` are the folders that lead here, since a link may lead back to one."""
+    real = os.path.realpath(path)
+    if real in above or (above and real in ignored):
         return
-    for each in sorted(path.rglob("*")):
-        is_work = not _is_litter(each.relative_to(path).parts) and not each.is_dir()
-        if is_work and os.path.realpath(each) not in ignored:
-            yield from (
-                _at(each, ignored) if each.is_file() else [Handed(each, wrong="it is no file")]
-            )
+    if not path.is_dir():
+        is_file = path.is_file() or not above
+        yield from (
+            _read(path, lambda: path.open("rb"), 0)
+            if is_file
+            else [Handed(path, wrong="it is no file")]
+        )
+        return
+    try:
+        inside = [each for each in sorted(path.iterdir()) if not _is_litter([each.name])]
+    except OSError as error:
+        yield Handed(path, wrong=error.strerror)
+        return
+    if above and not inside and not any(path.glob("*.feedback.txt")):
+        yield Handed(path, wrong=_EMPTY)
+    for each in inside:
+        yield from _at(each, ignored, (*above, real))
 
 
 def _read(path: Path, opened: Callable[[], IO[bytes]], depth: int) -> Iterator[Handed]:
@@ -114,28 +142,29 @@ def _in_archive(path: Path, stream: IO[bytes], depth: int) -> Iterator[Handed]:
             return
         stream = io.BytesIO(content)
     with zipfile.ZipFile(stream) as archive:
-        members = [each for each in archive.infolist() if not each.is_dir()]
+        members = archive.infolist()
         if len(members) > MOST_FILES:
             yield Handed(path, wrong=f"an archive may hold at most {MOST_FILES:,} files")
             return
         found: set[Path] = set()
+        folders: list[Path] = []
         for member in sorted(members, key=lambda each: each.filename):
             parts = PurePosixPath(member.filename.replace("\\", "/")).parts
             parts = tuple(each.replace(":", "_") for each in parts if each.strip("/."))
-            if parts and not _is_litter(parts):
-                inner = path.joinpath(*parts)
-                # An archive can hold two files of one name.
-                while inner in found:
-                    inner = inner.with_stem(f"{inner.stem}'")
-                found.add(inner)
-                yield from _read(inner, partial(archive.open, member), depth + 1)
-        if not found:
-            yield Handed(path, wrong="the archive is empty")
+            inner = path.joinpath(*parts)
+            if not parts or _is_litter(parts):
+                continue
+            if member.is_dir():
+                folders.append(inner)
+                continue
+            # An archive can hold two files of one name.
+            while inner in found:
+                inner = inner.with_stem(f"{inner.stem}'")
+            found.add(inner)
+            yield from _read(inner, partial(archive.open, member), depth + 1)
+        filled = {folder for each in (*found, *folders) for folder in each.parents}
+        yield from (Handed(each, wrong=_EMPTY) for each in (path, *folders) if each not in filled)
 
 
 def _is_litter(parts: Iterable[str]) -> bool:
     return any(map(_LITTER.fullmatch, parts))
-
-
-def _is_text(path: Path) -> bool:
-    return path.suffix.lower() in _TEXT_SUFFIXES

@@ -17,9 +17,9 @@ from proofcheck.syntax.builder import plain_name
 from proofcheck.syntax.errors import InputError
 from proofcheck.teaching.grading.comparing import (
     additions,
-    declared_names,
     departures,
     is_answer,
+    without_repeats,
     words_behind,
     words_in,
 )
@@ -63,6 +63,16 @@ def merged(
             return merger.found
 
 
+def _shortened_algorithm(document: tree.Document, slips: Sequence[Slip]) -> tree.Algorithm | None:
+    """One that lacks a line which could not be read is not one that was changed."""
+    algorithm, lines = document.algorithm, [each.error.position.line for each in slips]
+    if algorithm is None:
+        return None
+    starts = (each.position.line for each in document.items if each.position > algorithm.position)
+    span = range(algorithm.position.line, min(starts, default=max(lines, default=0) + 1))
+    return algorithm if any(line in span for line in lines) else None
+
+
 class _Merger:
     def __init__(self, standard: Standard, document: tree.Document, slips: Sequence[Slip]) -> None:
         self.standard, self.exercise, self.source = standard, standard.exercise, document
@@ -70,7 +80,9 @@ class _Merger:
         for slip in reversed(slips):
             if slip.owner:
                 self.found.slips[slip.owner] = unreadable(slip.error, document.file)
-        self.theirs = list(up_to_gaps(document).items)
+        ours, shortened = self.exercise.document.items, _shortened_algorithm(document, slips)
+        items = (each for each in up_to_gaps(document).items if each != shortened)
+        self.theirs = [without_repeats(each, ours) for each in items]
         self.proofs = {task.name: self._proof_of(task.lemma) for task in self.exercise.tasks}
         for name, fault in departures(standard, self.theirs):
             # A line that was set aside may be why the statement differs.
@@ -132,7 +144,7 @@ class _Merger:
         for item in self.own:
             match item:
                 case tree.Given(_, conditions):
-                    givens |= declared_names(item)
+                    givens |= tree.declared_names(item)
                     assumed += [tree.Assume(None, e, position=item.position) for e in conditions]
                     yield replace(item, conditions=())
                 case tree.Assume():
@@ -150,7 +162,7 @@ class _Merger:
         """Leave out the student's item that the error is in, or else the last one above it."""
         place, known = error.position, self.found.known
         proofs = [e for e in self.proofs.values() if e and not known.get(e.name)]
-        answers = [e for e in self.theirs if declared_names(e) & self.exercise.unknowns.keys()]
+        answers = [e for e in self.theirs if tree.declared_names(e) & self.exercise.unknowns.keys()]
         is_theirs = place.file == self.source.file
         inside = [
             e
@@ -160,7 +172,7 @@ class _Merger:
         culprits = inside or [e for e in self.own if not is_theirs or e.position < place][-1:]
         if not culprits:
             raise error
-        fault, names = self._cause(error), declared_names(culprits[0])
+        fault, names = self._cause(error), tree.declared_names(culprits[0])
         self._drop(culprits[0], fault)
         for task in self.exercise.tasks:
             unknowns = self.exercise.unknowns_in(self.standard.program.by_name[task.name])
@@ -170,7 +182,7 @@ class _Merger:
     def _drop(self, item: tree.Item, fault: Fault) -> None:
         self.own = [each for each in self.own if each is not item]
         self.theirs = [each for each in self.theirs if each is not item]
-        for name in declared_names(item):
+        for name in tree.declared_names(item):
             self.found.slips.setdefault(name, fault)
 
     def _cause(self, error: InputError) -> Fault:

@@ -62,10 +62,10 @@ class MarksSheet:
 
     def _files(self) -> list[str]:
         column = self._header.index("file")
-        return [row[column].lstrip("'") if column < len(row) else "" for row in self._rows]
+        return [_key(row[column]) if column < len(row) else "" for row in self._rows]
 
     def has(self, file: str) -> bool:
-        return _as_text(file).lstrip("'") in self._files()
+        return _key(_as_text(file)) in self._files()
 
     def addition(self, everyone: Iterable[Marked]) -> bytes:
         """What to append for the files that have no row yet."""
@@ -77,7 +77,7 @@ class MarksSheet:
 
     def with_others(self, everyone: Sequence[Marked]) -> tuple[bytes, int]:
         """The table of an untouched sheet's other rows and these, and how many those are."""
-        again = {_as_text(each.file).lstrip("'") for each in everyone}
+        again = {_key(_as_text(each.file)) for each in everyone}
         others = [e for e, file in zip(self._rows, self._files(), strict=True) if file not in again]
         table = _as_csv([self._header, *others, *map(_row, everyone)], ",")
         return table.encode("utf-8-sig"), len(others)
@@ -85,6 +85,11 @@ class MarksSheet:
     @property
     def has_our_columns(self) -> bool:
         return self._header == self._ours
+
+
+def _key(cell: str) -> str:
+    """Equal for two ways of naming one file."""
+    return os.path.abspath(cell.lstrip("'"))
 
 
 def _taken(cells: list[tuple[str, int | str]], name: str) -> int | str:
@@ -108,9 +113,14 @@ def _as_text(text: str) -> str:
     return flat if is_word or is_file else f"'{flat}"
 
 
+def addressee(submission: Path) -> str:
+    """With its folder, since many students give their files one name."""
+    return printable("/".join(Path(os.path.abspath(submission)).parts[-2:]))
+
+
 def feedback(marked: Marked) -> str:
     """Each result's verdict, with its first failing line. It holds nothing of anyone else's."""
-    lines = [f"{Path(marked.file).name}: {marked.tally}."]
+    lines = [f"{addressee(Path(marked.file))}: {marked.tally}."]
     for mark in marked.marks:
         lines += [
             "",
@@ -123,11 +133,14 @@ def feedback(marked: Marked) -> str:
     return printable("\n".join(lines)) + "\n"
 
 
-def feedback_paths(folder: Path, submissions: Sequence[Path]) -> list[Path]:
+def feedback_paths(folder: Path, submissions: Sequence[Path], blank: Path) -> list[Path]:
     """Named by the part of each path that tells it apart: `ab/hw.md` gets `ab-hw.feedback.txt`."""
     absolute = [Path(os.path.abspath(each)) for each in submissions]
     levels = zip(*(each.parent.parts for each in absolute), strict=False)
     shared = len(list(takewhile(lambda folders: len(set(folders)) == 1, levels)))
+    # A file that still has the exercise's own name is known by its folder, even if it is alone.
+    is_here = absolute[0].parent == Path.cwd()
+    shared -= len(absolute) == 1 and absolute[0].stem == blank.stem and not is_here
     tails = [each.parts[max(shared, 1) :] for each in absolute]
     names = ["-".join((*each[:-1], Path(each[-1]).stem)) for each in tails]
     counts = Counter(name.casefold() for name in names)

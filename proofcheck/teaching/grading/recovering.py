@@ -62,7 +62,8 @@ def read_work(path: Path) -> tuple[tree.Document, list[Slip]]:
 def _mended(lines: list[str], index: int) -> bool:
     """Two slips leave no doubt: a mistyped fence, and a proof written below its `by ?`."""
     fence = _FENCE.match(lines[index])
-    if fence and fence[1].lower().strip("{.}").startswith("p") and lines[index] != "```proof":
+    word = fence[1].lower().strip("{.}") if fence else ""
+    if set(word) == set("proof") and lines[index] != "```proof":
         lines[index] = "```proof"
         return True
     above = next((each for each in reversed(range(index)) if _is_code(lines[each])), index)
@@ -73,7 +74,13 @@ def _mended(lines: list[str], index: int) -> bool:
 
 
 def _set_aside(lines: list[str], index: int) -> None:
-    """The line goes, with all that is indented under it."""
+    """The line goes, with all that is indented under it, or with the block that it opens."""
+    fence = _FENCE.match(lines[index])
+    if fence and fence[1] and fence[1] != "proof":
+        closing = (each for each in range(index + 1, len(lines)) if _FENCE.match(lines[each]))
+        end = next(closing, index) + 1
+        lines[index:end] = [""] * (end - index)
+        return
     end = index + 1
     while end < len(lines) and (
         not _is_code(lines[end]) or _indent(lines[end]) > _indent(lines[index])

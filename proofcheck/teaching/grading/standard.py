@@ -1,6 +1,7 @@
 """The blank exercise that work is marked against."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from proofcheck.checking.validation import validate
 from proofcheck.program.entries import Program
@@ -46,6 +47,13 @@ def standard_within(document: tree.Document) -> Standard:
     copy = sealed_copy(document)
     if copy is None and format_of(document) > 1:
         raise broken_seal(Position(document.file))
+    imports = (each for each in (copy.items if copy else ()) if isinstance(each, tree.Import))
+    for name in (name for each in imports for name in each.names):
+        if Path(document.file).with_name(f"{name}.md").is_file():
+            message = (
+                f"`{name}.md` beside this file hides the one that the exercise imports. Move it."
+            )
+            raise InputError(message, Position(document.file))
     exercise = read_exercise(copy or _without_the_work(read_exercise(document)))
     # A limit that the instructor added by hand, after the seal was made, holds too.
     tasks = (

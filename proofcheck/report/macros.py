@@ -1,0 +1,127 @@
+"""Turns the LaTeX of a lecturer's own notes into the plain mathematics that a report accepts.
+
+Macros are expanded here as text. What comes out must still pass `is_plain_maths`.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+MOST_EXPANSIONS = 1_000
+LONGEST = 20_000
+_COMMAND = re.compile(r"\\[A-Za-z]+|\\.")
+_DEFINER = re.compile(
+    r"\\(?P<kind>(?:re)?newcommand|providecommand|DeclareMathOperator|def)(?P<star>\*?)\s*"
+    r"(?:\{\s*(?P<braced>\\[A-Za-z]+)\s*\}|(?P<bare>\\[A-Za-z]+))\s*"
+    r"(?:\[(?P<count>\d)\]\s*(?:\[(?P<default>[^][]*)\])?|(?P<numbered>(?:#\d)*))\s*(?=\{)"
+)
+_ENVIRONMENT = re.compile(
+    r"\\(begin|end)\{(align|eqnarray|split|gather|multline|equation|displaymath)\*?\}"
+)
+_INNER = {"align": "aligned", "eqnarray": "aligned", "split": "aligned"}
+_INNER |= {"gather": "gathered", "multline": "gathered"}
+
+
+@dataclass(frozen=True)
+class Macro:
+    """`default` is the value of its first argument, if that may be left out."""
+
+    body: str
+    arguments: int = 0
+    default: str | None = None
+
+
+USUAL = {
+    r"\argmax": Macro(r"\operatorname*{arg\,max}"),
+    r"\argmin": Macro(r"\operatorname*{arg\,min}"),
+    r"\mathds": Macro(r"\mathbb{#1}", 1),
+    r"\mathbbm": Macro(r"\mathbb{#1}", 1),
+    r"\bm": Macro(r"\boldsymbol{#1}", 1),
+    r"\coloneqq": Macro(":="),
+    r"\ensuremath": Macro("{#1}", 1),
+    r"\mbox": Macro(r"\text{#1}", 1),
+    r"\label": Macro("", 1),
+    r"\tag": Macro(r"\qquad\text{(#1)}", 1),
+    r"\nonumber": Macro(""),
+    r"\notag": Macro(""),
+}
+
+
+def definition_at(text: str, start: int) -> tuple[str, Macro, int] | None:
+    """The macro that is defined there, if one is, with its name and where its definition ends."""
+    found = _DEFINER.match(text, start)
+    if not found or not (group := _argument(text, found.end())):
+        return None
+    body, end = group
+    if found["kind"] == "DeclareMathOperator":
+        body = rf"\operatorname{found['star']}{{{body}}}"
+    count = int(found["count"] or len(found["numbered"] or "") // 2)
+    return found["braced"] or found["bare"], Macro(body, count, found["default"]), end
+
+
+def definitions_in(latex: str) -> tuple[dict[str, Macro], str]:
+    """The macros that a formula defines, and the rest of it."""
+    macros, place = {}, 0
+    while command := _COMMAND.search(latex, place):
+        place = command.end()
+        if found := definition_at(latex, command.start()):
+            macros[found[0]] = found[1]
+            latex, place = latex[: command.start()] + latex[found[2] :], command.start()
+    return macros, latex
+
+
+def expanded(latex: str, macros: Mapping[str, Macro]) -> str | None:
+    """None if a macro lacks an argument, or the expansion is past a limit."""
+    latex, place = re.sub(r"(?<!\\)%.*\n", "", latex), 0
+    for _ in range(MOST_EXPANSIONS):
+        commands = _COMMAND.finditer(latex, place)
+        command = next((each for each in commands if each[0] in macros), None)
+        if command is None:
+            # LaTeX has a double-struck 1 only in packages that a report does not load.
+            latex = re.sub(r"\\mathbb\s*(\{\s*1\s*\}|1)", r"\\mathbf{1}", latex)
+            return " ".join(_ENVIRONMENT.sub(_inner_environment, latex).split())
+        applied = _applied(macros[command[0]], latex, command.end())
+        if applied is None or len(latex) > LONGEST:
+            return None
+        place, (body, end) = command.start(), applied
+        # As one script, a macro is all of its body, as `x_\star` would be.
+        body = f"{{{body}}}" if latex[:place].rstrip().endswith(("_", "^")) else body
+        latex = f"{latex[:place]} {body} {latex[end:]}"
+    return None
+
+
+def _inner_environment(found: re.Match[str]) -> str:
+    return rf"\{found[1]}{{{_INNER[found[2]]}}}" if found[2] in _INNER else ""
+
+
+def _applied(macro: Macro, text: str, place: int) -> tuple[str, int] | None:
+    """Its body with the arguments that follow, and where those end."""
+    values = []
+    if macro.default is not None:
+        optional = re.compile(r"\s*\[([^][]*)\]").match(text, place)
+        values.append(optional[1] if optional else macro.default)
+        place = optional.end() if optional else place
+    while len(values) < macro.arguments:
+        if not (argument := _argument(text, place)):
+            return None
+        values.append(argument[0])
+        place = argument[1]
+    numbered = {f"#{number}": value for number, value in enumerate(values, start=1)}
+    # The space keeps an argument from running on into a command before it.
+    body = re.sub(r"(?<=[A-Za-z])#", " #", macro.body)
+    return re.sub(r"#\d", lambda found: numbered.get(found[0], found[0]), body), place
+
+
+def _argument(text: str, start: int) -> tuple[str, int] | None:
+    """A group without its braces, or else one command or character, and where it ends."""
+    depth, opening = 0, start
+    for token in re.compile(r"\\[A-Za-z]+|\\.|\S").finditer(text, start):
+        if token[0] == "{":
+            opening, depth = opening if depth else token.end(), depth + 1
+        elif token[0] == "}":
+            depth -= 1
+            if depth <= 0:
+                return (text[opening : token.start()], token.end()) if depth == 0 else None
+        elif not depth:
+            return token[0], token.end()
+    return None

@@ -1,0 +1,122 @@
+"""Slides and pages in Chromium and in Firefox."""
+
+import math
+
+import pytest
+from report_samples import DECKS
+
+from proofcheck.report.material import gather
+from proofcheck.report.writing import report_text
+from proofcheck.syntax.documents import parse_document
+
+SMALLEST_TYPE = 22
+# For each slide: what overflows, its type's size, and the words that it shows on arrival.
+SLIDES = """[...document.querySelectorAll('.slide')].map((slide, place) => {
+    location.hash = place + 1;
+    dispatchEvent(new Event('hashchange'));
+    const body = slide.querySelector('.body');
+    const parts = [body, ...body.querySelectorAll('.node, .display, .formula, .left, .pseudocode')];
+    return {
+        number: place + 1,
+        overflows: parts.some(each => each.scrollWidth > each.clientWidth + 1)
+            || [body, ...body.querySelectorAll('.node')].some(
+                each => each.scrollHeight > each.clientHeight + 1),
+        size: parseFloat(body.style.fontSize),
+        shown: [...body.children].filter(each => !each.matches('.notes, .waiting')).length,
+        stray: body.children.length == 1 && body.firstChild.matches('p')
+            && body.textContent.length < 80,
+        lost: Boolean(body.querySelector('.calculation'))
+            && !body.querySelector('.statement, .goal'),
+    };
+})"""
+READINGS = (
+    "[...document.querySelectorAll('.slider output, .legend output')].map(e => e.textContent)"
+)
+
+
+@pytest.mark.parametrize("name", [*DECKS, "puzzle", "counting"])
+def test_every_slide_fits_shows_something_and_keeps_its_goal(tab, written, name):
+    slides = tab(written(name, "slides")).fitted().value(SLIDES)
+    faulty = [
+        each
+        for each in slides
+        if each["overflows"] or each["stray"] or each["lost"] or not each["shown"]
+    ]
+    assert faulty == []
+    assert [each for each in slides if each["size"] < SMALLEST_TYPE] == []
+
+
+def test_the_buttons_and_the_clicker_share_one_round_which_survives_a_reload(tab, written):
+    deck = tab(written("exp3", "slides")).fitted().show_slide_with(".stepper")
+    for _ in range(3):
+        deck.click(".current .controls button:last-child")
+    deck.press("PageDown")
+    assert deck.text(".stepper output") == "Round 5 of 6"
+    deck.reload()
+    assert deck.fitted().text(".stepper output") == "Round 5 of 6"
+
+
+def test_back_returns_to_the_lines_that_were_revealed(tab, written):
+    deck = tab(written("exp3", "slides")).fitted().show_slide_with(".row a")
+    for _ in range(2):
+        deck.press("ArrowRight")
+    state = "[location.hash, document.querySelectorAll('.current .row:not(.waiting)').length]"
+    before = deck.value(state)
+    deck.value("document.querySelector('.current .row a').click()")
+    deck.wait_for(f"location.hash != {before[0]!r}").back()
+    assert deck.wait_for(f"location.hash == {before[0]!r}").value(state) == before
+
+
+def test_the_slider_keeps_its_place_and_leaves_the_arrow_keys_to_the_slides(tab, written):
+    deck = tab(written("exp3", "slides")).fitted().show_slide_with(".slider")
+    tuned, number = deck.value(READINGS), deck.text(".progress")
+    deck.click(".current .slider input")
+    moved = deck.value(READINGS)
+    deck.reload()
+    assert deck.fitted().value(READINGS) == moved != tuned
+    deck.click(".current .slider input")
+    deck.press("ArrowRight")
+    assert deck.text(".progress") != number
+
+
+def test_the_readings_follow_from_the_rate_that_is_shown(tab, written):
+    page = tab(written("exp3", "page"))
+    stops = page.value("JSON.parse(document.querySelector('.slider').dataset.stops)")
+    for stop in stops:
+        eta = float(stop["at"])
+        terms = [math.log(5) / eta, eta * 1000 * 5 / 2]
+        assert list(map(float, stop["values"])) == [
+            float(f"{float(f'{each:.10g}'):.4g}") for each in (sum(terms), *terms)
+        ]
+    page.click(".slider input")
+    page.reload()
+    place = page.value("document.querySelector('.slider input').value")
+    assert page.text(".slider output") == stops[int(place)]["at"]
+
+
+def test_reasons_are_as_large_and_as_dark_as_the_formulas(tab, written):
+    deck = tab(written("exp3", "slides")).fitted()
+    looks = deck.value(
+        """['.reason', '.formula'].map(name => getComputedStyle(document.querySelector(name)))
+            .map(style => [style.fontSize, style.color])"""
+    )
+    assert looks[0] == looks[1]
+
+
+def test_a_long_heading_is_whole_on_the_map(tab, session):
+    heading = "A heading that goes on and on about what this step does and why it is there " * 2
+    lemmas = (f"## {n}.1 {heading}\n```proof\nlemma a{n}: {n} > 0\n```\n" for n in range(1, 5))
+    page = tab(report_text(gather(parse_document("".join(lemmas)), session, audit=False)))
+    clipped = (
+        "[...document.querySelectorAll('.words')].some(e => e.scrollHeight > e.clientHeight + 1)"
+    )
+    assert page.wait_for(f"!{clipped}").value("document.querySelectorAll('.node').length") == 4
+
+
+@pytest.mark.parametrize("name", ["exp3", "notes"])
+def test_a_page_is_typeset_and_its_links_lead_somewhere(tab, written, name):
+    page = tab(written(name, "page"))
+    assert "\\" not in page.text("main")
+    dangling = """[...document.querySelectorAll('a[href^="#"]')].map(each => each.hash.slice(1))
+        .filter(each => !document.getElementById(each))"""
+    assert page.value(dangling) == []

@@ -1,0 +1,242 @@
+"""What a report says is true, and is introduced before it is used."""
+
+import re
+from dataclasses import replace
+from random import Random
+
+import pytest
+from markdown_it import MarkdownIt
+from proof_texts import edited
+from report_samples import DECKS
+
+from proofcheck import read_document
+from proofcheck.audit.hypotheses import _Dropper
+from proofcheck.audit.weakening import hypotheses_in
+from proofcheck.cli.main import main
+from proofcheck.report import content as c
+from proofcheck.report.declarations import has_symbol
+from proofcheck.report.failures import why_needed
+from proofcheck.report.formats.pagination import slides_of
+from proofcheck.report.material import gather
+from proofcheck.report.outline import outline
+from proofcheck.report.prose import reader_for, untypeset_in
+from proofcheck.report.writing import FORMATS, report_text
+from proofcheck.syntax import tree
+from proofcheck.syntax.documents import parse_document, shipped_names
+from proofcheck.syntax.latex import MARK
+from proofcheck.syntax.printer import show
+
+
+def content(material, kind, **choices):
+    return outline(material, replace(FORMATS[kind].choices, **choices))
+
+
+def words(part):
+    return " ".join(c.text_of(e.parts) for e in c.walk(part) if isinstance(e, c.Paragraph))
+
+
+def slides(material, **choices):
+    sections = content(material, "slides", **choices).sections
+    return [slide for section in sections for slide in slides_of(section.blocks)]
+
+
+def early_uses(material, deck):
+    """The symbols and results that some slide uses before any slide has stated them."""
+    document, latex = material.document, material.latex
+    places = {
+        (item.name, bool(item.parameters)): c.anchor("definition", item.name)
+        for item in document.items
+        if isinstance(item, tree.Define)
+    }
+    lines = document.algorithm.lines if document.algorithm else ()
+    quantities = {(line.name, True): "algorithm" for line in lines}
+    stated, key = set(), ""
+    for number, slide in enumerate(deck):
+        stated |= c.anchors_in(slide)
+        boxes = (e for e in c.walk(slide) if isinstance(e, c.Box) and e.kind == "statement")
+        stated |= {
+            c.anchor("result", p.text)
+            for e in boxes
+            for p in e.blocks[0].parts
+            if isinstance(p, c.Code)
+        }
+        key += words([each for each in slide if isinstance(each, c.Paragraph) and each.leads])
+        # A result of another file declares its own variables, and the headline its definitions.
+        own = [
+            each
+            for each in slide
+            if ".md)" not in words(each) and getattr(each, "kind", "") != "headline"
+        ]
+        formulas = " ".join(c.formulas_in(own))
+        # The first slide says in words what its letters stand for.
+        for (name, is_family), place in (quantities | places if number else quantities).items():
+            if place not in stated and has_symbol(formulas, latex.name(name), is_family):
+                yield name
+        for sign, meaning in ((r"\mathbf{1}", "holds and 0"), (r"\mathbb{E}_", "the expectation")):
+            if sign in formulas and meaning not in key:
+                yield sign
+        links = (each.anchor for each in c.walk(slide) if isinstance(each, c.Link))
+        yield from (each for each in links if each.startswith("result-") and each not in stated)
+
+
+@pytest.mark.parametrize("name", DECKS)
+def test_nothing_is_used_on_a_slide_before_it_is_introduced(material, name):
+    found, chance = material(name), Random(name)
+    assert list(early_uses(found, slides(found))) == []
+    names = [lemma.name for lemma in found.document.lemmas]
+    for _ in range(6):
+        steps = tuple(chance.sample(names, min(chance.randint(1, 3), len(names))))
+        assert list(early_uses(found, slides(found, steps=steps, sampled=False))) == [], steps
+
+
+@pytest.mark.parametrize("steps", [("estimate_nonnegative",), ("Running it",), ("2.2", "3.1")])
+def test_nor_in_the_figures_of_chosen_steps(material, steps):
+    assert list(early_uses(material("exp3"), slides(material("exp3"), steps=steps))) == []
+
+
+def test_a_note_is_on_the_slide_that_it_is_about(material):
+    deck = slides(material("exp3"), steps=("3.2",), notes=True)
+    third_line = next(e for e in deck if any(getattr(p, "number", 0) == 3 for p in c.walk(e)))
+    assert "before the third line" in words(third_line)
+
+
+def without(session, material, text, owner):
+    document = material.document
+    hypothesis = next(
+        each
+        for each in hypotheses_in(document)
+        if (show(each.statement), each.owner) == (text, owner)
+    )
+    dropped = _Dropper(document, session).drop(hypothesis)
+    return words(why_needed(replace(material, dropped=(dropped,)), {hypothesis.position}))
+
+
+def test_the_tuned_rate_is_shown_to_be_needed(session, material):
+    said = without(session, material("exp3"), "eta = sqrt(2*log(k)/(n*k))", "fixed_regret")
+    assert "is false at n = 12, k = 2, eta = 0.001" in said and "5.983500122" in said
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "case"), [("exp3", "k >= 2", "k= 1,"), ("hedge", "n >= 1", "n= -1,")]
+)
+def test_a_bound_on_a_size_is_missed_at_its_nearest_case(session, material, name, text, case):
+    said = without(session, material(name), text, None)
+    assert case in said and "_defined" not in said
+
+
+def test_a_gap_figure_is_in_the_proof_s_own_letters(material):
+    for name, wanted, unwanted in (
+        ("exp4", r"\log M|\log(M|\log (M", r"\log(k"),
+        ("exp3", "W_", "f_"),
+    ):
+        (bars,) = (e for e in c.walk(content(material(name), "page")) if isinstance(e, c.Bars))
+        formulas = " ".join(c.formulas_in(bars))
+        assert any(each in formulas for each in wanted.split("|")) and unwanted not in formulas
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said", "unsaid"),
+    [
+        ("(1 - X[t]) / P[t,i]", "(1 - X[t])", "Violated on a run.", "Its own lines hold"),
+        ("<= k         ", "<= k - 1     ", "Counterexample", "a line of the proof is violated"),
+        ("t in 1..n)] <= n*k\n", "t in 1..n)] <= n*k - 1/2\n", "Counterexample", "seed 0,"),
+    ],
+)
+def test_a_failing_page_does_not_contradict_itself(session, old, new, said, unsaid):
+    found = gather(edited("exp3", (old, new)), session, audit=False)
+    page = content(found, "page", sampled=False)
+    folds = [each for each in c.walk(page) if isinstance(each, c.Fold)]
+    assert said in words(page)
+    assert unsaid not in words([e for e in c.walk(page) if getattr(e, "kind", "") == "result"])
+    assert unsaid not in " ".join(c.text_of(each.summary) for each in folds)
+    for box in (each for each in c.walk(page) if getattr(each, "kind", "") == "result"):
+        summaries = [c.text_of(each.summary) for each in box.blocks if isinstance(each, c.Fold)]
+        assert "Counterexample" not in words(box) or not any("run: holds" in e for e in summaries)
+
+
+@pytest.mark.parametrize(
+    ("value", "text", "latex"),
+    [
+        (5e-5, "0.00005", "0.00005"),
+        (-2e-9, "−2×10⁻⁹", r"-2 \cdot 10^{-9}"),
+        (1e4, "10,000", "10{,}000"),
+    ],
+)
+def test_a_small_number_is_written_as_a_book_would(value, text, latex):
+    assert (c.number_text(value), c.number_latex(c.number_text(value))) == (text, latex)
+
+
+def test_a_cited_theorem_stands_under_its_step(material, capsys):
+    page = content(material("exp3"), "page")
+    step = next(each for each in page.sections if each.number == "3.2")
+    cited = next(each for each in step.blocks if getattr(each, "kind", "") == "cited")
+    assert "exp_second_order (from exponential.md) proved" in words(cited)
+    assert "Cited in weight_ratio (3.2). On runs, it holds" in words(cited)
+    assert isinstance(cited.blocks[-1], c.Fold)
+    main(["check", "--step", "3.2"])
+    assert re.search(r"✓ proved +exp_second_order .*runs: holds", capsys.readouterr().out)
+
+
+@pytest.mark.parametrize("name", ["exp3", "exp3-ix", "counting"])
+def test_the_folds_speak_of_one_run_which_is_shown_once(material, name):
+    parts = list(c.walk(content(material(name), "page", sampled=False)))
+    assert len([each for each in parts if isinstance(each, c.Figure) and each.anchor]) == 1
+    assert any(isinstance(each, c.Link) and each.anchor == "example-run" for each in parts)
+
+
+@pytest.mark.parametrize("name", [each for each in DECKS if each.startswith("mistakes/")])
+def test_a_puzzle_gives_no_clue_and_cites_no_file(material, name):
+    *question, answer = content(material(name), "slides").sections
+    assert MARK not in " ".join(c.formulas_in(question))
+    assert not re.search(r"[Ll]ine \d+", words(answer))
+
+
+def formulas(markdown):
+    return list(c.formulas_in(reader_for(parse_document(markdown)).blocks(markdown)))
+
+
+@pytest.mark.parametrize(
+    ("markdown", "latex"),
+    [
+        (r"So \(a_i + b_i\) it is.", "a_i + b_i"),
+        ("So\n\\[\na\n+ b\n\\]\nit is.", "a + b"),
+        ("So\n\\begin{equation}\na \\label{one}\n\\end{equation}", "a"),
+        (r"\newcommand{\norm}[1]{\lVert#1\rVert} $\norm x$", r"\lVert x\rVert"),
+        (r"\newcommand\R[1][n]{R_{#1}} $\R[t] \R$", "R_{t} R_{n}"),
+        (r"$\KL$ \DeclareMathOperator{\KL}{KL}", r"\operatorname{KL}"),
+        (r"$\mathds{1}$", r"\mathbf{1}"),
+    ],
+)
+def test_a_lecturer_s_latex_is_typeset(markdown, latex):
+    assert formulas(markdown) == [latex]
+
+
+@pytest.mark.parametrize(
+    "macro",
+    [r"\def\a{\a\a}", r"\def\a{\a}", r"\def\a{\input{secret}}", r"\newcommand{\a}[2]{#1#2}"],
+)
+def test_what_is_not_typeset_is_named_with_its_line(macro):
+    document = parse_document(f"# Notes\n\n{macro}\nSee \\cite{{book}} and\n$\\a$.\n")
+    assert list(untypeset_in(document)) == [(4, r"\cite{book}"), (5, r"$\a$")]
+
+
+def test_a_step_in_prose_is_a_link():
+    (paragraph,) = reader_for(parse_document("")).blocks("By steps\n2.2 and 2.3, and step 4.")
+    anchors = [each.anchor for each in paragraph.parts if isinstance(each, c.Link)]
+    assert anchors == ["step-2.2", "step-2.3", "step-4"]
+
+
+@pytest.mark.parametrize("name", shipped_names())
+def test_shipped_prose_is_typeset_here_and_on_github(name):
+    document = read_document(name)
+    assert list(untypeset_in(document)) == []
+    # GitHub reads the emphasis first, and so breaks a formula whose underscores pair up.
+    texts = (each.markdown for each in document.blocks if isinstance(each, tree.Prose))
+    inline = (token for text in texts for token in MarkdownIt().parse(text))
+    assert not [e for token in inline for e in token.children or () if "_" in e.markup]
+
+
+def test_a_lecturer_s_notes_come_out_whole_in_each_format(material):
+    for kind in ("page", "markdown", "tex"):
+        assert "newcommand{\\E}" not in report_text(material("notes"), kind)
+    assert list(untypeset_in(material("notes").document)) == []
