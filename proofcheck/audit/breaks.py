@@ -35,7 +35,8 @@ class Break:
     """The first line that fails without a hypothesis, and the result that it belongs to.
 
     `counterexample` is to that line or, if `to_statement`, to the result's statement. Failing
-    that, the statement may be false in a long game, `on_runs`, if such games were `played`.
+    that, the statement may be false in a long game, `on_runs`. It held in games as long as
+    those `played`.
     """
 
     result: Result
@@ -43,7 +44,7 @@ class Break:
     counterexample: Counterexample | None
     to_statement: bool = False
     on_runs: "Violation | None" = None
-    played: bool = False
+    played: tuple[int, ...] = ()
 
     @property
     def is_false(self) -> bool:
@@ -52,8 +53,9 @@ class Break:
     @property
     def searched(self) -> str:
         """What to say if nothing is shown to be false."""
-        games = ", or in exact games of 12 and 14 rounds" if self.played else ""
-        return f"a search among small and simple values found no counterexample{games}"
+        words = "a search among small and simple values found no counterexample"
+        rounds = " and ".join(map(str, self.played))
+        return words + (f", and nor did a few exact games of {rounds} rounds" if rounds else "")
 
 
 class _HurriedProver(Prover):
@@ -87,9 +89,10 @@ class BreakFinder:
         if example or not (claim and claim.closed.averages and program.scope.algorithm):
             return found
         # NumPy is imported only if it is needed.
-        from proofcheck.runs.judging.quick_check import violation_in_long_games
+        from proofcheck.runs.judging.quick_check import in_long_games
 
-        return replace(found, on_runs=violation_in_long_games(program, result.name), played=True)
+        violation, played = in_long_games(program, result.name)
+        return replace(found, on_runs=violation, played=played)
 
     def at_the_edge(self, entry: Entry, dropped: ex.Expr) -> Break | None:
         """The statement's failure at the nearest case that a bound on an integer kept out."""

@@ -87,9 +87,10 @@ class Terminal(Speaker):
                 continue
             self._cited.add((user.step, entry))
             result = result_of(entry)
-            runs = fact.of_lines(each.claim_at for each in lines) if fact else None
             notes = [f"from {Path(result.file).name}", ", ".join(result.engines)]
-            notes += [f"runs: {runs}"] if runs else []
+            is_proved = result.verdict is Verdict.PROVED
+            if fact and is_proved and fact.holds_at(each.claim_at for each in lines):
+                notes.append("runs: the lines that cite it hold")
             self.verdict(result.status, result.name, f"  [{'; '.join(filter(None, notes))}]", 6)
             printer = looks_of(entry.program).printer
             self.say(result.sentence(printer), indent=10)

@@ -12,7 +12,6 @@ from proofcheck.report import content as c
 from proofcheck.report.folds import values_line
 from proofcheck.report.material import Material
 from proofcheck.report.reasons import result_link
-from proofcheck.runs.adversaries import PAYS
 from proofcheck.runs.judging.run_facts import Fact, Violation
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import Position
@@ -64,13 +63,13 @@ def violation_box(material: Material, fact: Fact, number: int | None) -> c.Box:
 
 def violation_blocks(material: Material, violation: Violation) -> tuple[c.Paragraph, ...]:
     """The end of a sentence that says where, and then the sides."""
-    latex, pays = material.compact, PAYS[violation.adversary]
+    latex, pays = material.compact, material.payment(violation.adversary)
     setting = values_line(latex, {**violation.parameters, **violation.indices})
     draws = f", and the arms {', '.join(map(str, violation.actions))} are drawn"
     game = (
         "at ",
         *setting,
-        f", where the adversary pays {pays}",
+        f", where the adversary {pays}",
         draws if violation.actions else "",
         ".",
     )

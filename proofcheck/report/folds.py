@@ -156,7 +156,7 @@ def how_checked(material: Material, result: Result, numbers: Numbers) -> c.Block
         room -= len(shown)
         inside: c.Blocks = (c.Items(tuple(shown)),) if shown else ()
         if others := len(line.obligations) - len(shown):
-            words = f"Not shown: {others} more, mostly about how sums and expectations are defined."
+            words = f"Not shown: {others}."
             inside += (c.Paragraph((words,)),)
         blocks.append(c.Fold((f"{_label(line, numbers)}: {_counted(line.obligations)}",), inside))
     engines = " and ".join(result.engines) or "the kernel"

@@ -7,6 +7,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from proofcheck.syntax.latex_safety import is_plain_maths
+
 MOST_EXPANSIONS = 1_000
 LONGEST = 20_000
 _COMMAND = re.compile(r"\\[A-Za-z]+|\\.")
@@ -17,6 +19,11 @@ _DEFINER = re.compile(
 )
 _ENVIRONMENT = re.compile(
     r"\\(begin|end)\{(align|eqnarray|split|gather|multline|equation|displaymath)\*?\}"
+)
+_ONE_ARGUMENT = r"(?:\{(?:[^{}]|\{[^{}]*\})*\}|\\[A-Za-z]+|[^\s{}\\])"
+_WANTS_ARGUMENT = re.compile(
+    rf"(?:[_^]|\\(?:[dt]?frac|binom)(?:\s*{_ONE_ARGUMENT})?"
+    r"|\\(?:sqrt|(?:wide)?(?:hat|tilde)|bar|vec|overline|math[a-z]+|boldsymbol))\s*$"
 )
 _INNER = {"align": "aligned", "eqnarray": "aligned", "split": "aligned"}
 _INNER |= {"gather": "gathered", "multline": "gathered"}
@@ -65,7 +72,8 @@ def definitions_in(latex: str) -> tuple[dict[str, Macro], str]:
     while command := _COMMAND.search(latex, place):
         place = command.end()
         if found := definition_at(latex, command.start()):
-            macros[found[0]] = found[1]
+            if command[0] != r"\providecommand" or not is_plain_maths(found[0]):
+                macros[found[0]] = found[1]
             latex, place = latex[: command.start()] + latex[found[2] :], command.start()
     return macros, latex
 
@@ -81,13 +89,19 @@ def expanded(latex: str, macros: Mapping[str, Macro]) -> str | None:
             latex = re.sub(r"\\mathbb\s*(\{\s*1\s*\}|1)", r"\\mathbf{1}", latex)
             return " ".join(_ENVIRONMENT.sub(_inner_environment, latex).split())
         applied = _applied(macros[command[0]], latex, command.end())
-        if applied is None or len(latex) > LONGEST:
+        if applied is None or len(latex) + len(applied[0]) > LONGEST:
             return None
         place, (body, end) = command.start(), applied
-        # As one script, a macro is all of its body, as `x_\star` would be.
-        body = f"{{{body}}}" if latex[:place].rstrip().endswith(("_", "^")) else body
-        latex = f"{latex[:place]} {body} {latex[end:]}"
+        # As an argument, a macro is all of its body.
+        body = f"{{{body}}}" if _WANTS_ARGUMENT.search(latex[max(place - 200, 0) : place]) else body
+        latex = _side_by_side(_side_by_side(latex[:place], body), latex[end:])
     return None
+
+
+def _side_by_side(first: str, second: str) -> str:
+    """A letter must not run on into the command before it."""
+    runs_on = re.search(r"\\[A-Za-z]+$", first[-100:]) and second[:1].isalpha()
+    return f"{first} {second}" if runs_on else first + second
 
 
 def _inner_environment(found: re.Match[str]) -> str:
@@ -107,6 +121,8 @@ def _applied(macro: Macro, text: str, place: int) -> tuple[str, int] | None:
         values.append(argument[0])
         place = argument[1]
     numbered = {f"#{number}": value for number, value in enumerate(values, start=1)}
+    if sum(macro.body.count(name) * len(value) for name, value in numbered.items()) > LONGEST:
+        return None
     # The space keeps an argument from running on into a command before it.
     body = re.sub(r"(?<=[A-Za-z])#", " #", macro.body)
     return re.sub(r"#\d", lambda found: numbered.get(found[0], found[0]), body), place

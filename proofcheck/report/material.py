@@ -14,6 +14,7 @@ from proofcheck.program.reading.proofs import cited_by
 from proofcheck.report.figures.requests import request_of, run_for
 from proofcheck.report.mathml import can_typeset
 from proofcheck.report.prose import ProseReader, reader_for
+from proofcheck.runs.adversaries import PAYS
 from proofcheck.runs.execution.model import model_of
 from proofcheck.runs.judging.quick_check import check_on_runs
 from proofcheck.runs.judging.run_facts import Fact, Facts
@@ -71,6 +72,11 @@ class Material:
         """The file's own results hide imported ones of the same name."""
         results = (*self.cited, *self.checked.imported, *self.checked.results)
         return {each.name: each for each in results}
+
+    def payment(self, adversary: str) -> str:
+        """What the adversary pays. It sets rewards, even in a file that speaks of losses."""
+        has_losses = bool(self.document.directives("losses"))
+        return f"pays {PAYS[adversary]}" + " (the loss is 1 minus that)" * has_losses
 
     def result_of(self, entry: Entry) -> Result:
         results = (*self.checked.results, *self.checked.imported, *self.cited)

@@ -160,12 +160,11 @@ class _Writer:
     def _introduced(self, blocks: c.Blocks, at: Position | None = None) -> c.Blocks:
         """The blocks, after each definition and sign that they are the first to use.
 
-        In the whole file's order, only a slide takes a definition from below: a page can be read
-        ahead.
+        Only a definition that stands above them in the file can be meant.
         """
         formulas, earlier = " ".join(c.formulas_in(blocks)), list[c.Block]()
         for item in self.material.document.items:
-            is_due = self.choices.terse or at is None or item.position < at
+            is_due = at is None or item.position < at
             if isinstance(item, tree.Define) and is_due and self._is_used(item, formulas):
                 earlier += self._entry(item)
         return (*earlier, *key_to(blocks, self.explained, self.choices.marks), *blocks)

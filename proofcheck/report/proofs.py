@@ -88,25 +88,33 @@ def cited_box(material: Material, result: Result, *, verdicts: bool, details: bo
     blocks: list[c.Block] = [replace(statement, blocks=(c.Paragraph(parts), *rest))]
     if verdicts:
         blocks += (failure_box(material, each, None) for each in result.failures)
+    remarks = [_citations(material, result) if details else ()]
+    if not is_own and _citing_lines_hold(material, result):
+        remarks.append(("On runs, the lines that cite it hold.",))
+    if remark := c.joined(filter(None, remarks), " "):
+        blocks.append(c.Paragraph(remark))
     if details:
         theirs = material if is_own else replace(material, notation=result.entry.program)
-        blocks += _citations(material, result)
         proof = tuple(_ProofWriter(theirs, result, verdicts).proof(source))
         blocks.append(c.Fold(("Its proof",), proof))
     return c.Box("cited", tuple(blocks))
 
 
-def _citations(material: Material, cited: Result) -> c.Blocks:
-    """The way back to each result that cites it, and how it fared there on runs."""
-    places, summaries = [], set()
-    for user in material.checked.results:
-        if lines := cited_by(user.entry).get(cited.entry):
-            places.append(result_link(material, user))
-            fact = material.fact(user)
-            summaries.add(fact.of_lines(each.claim_at for each in lines) if fact else None)
-    runs = summaries.pop() if len(summaries) == 1 and not material.is_puzzle else None
-    ending = f". On runs, it {runs}." if runs else "."
-    return (c.Paragraph(("Cited in ", *c.joined(places, last=" and "), ending)),) if places else ()
+def _citing_lines_hold(material: Material, cited: Result) -> bool:
+    uses = (
+        (material.fact(e), cited_by(e.entry).get(cited.entry)) for e in material.checked.results
+    )
+    held = [
+        bool(fact and fact.holds_at(e.claim_at for e in lines)) for fact, lines in uses if lines
+    ]
+    return cited.verdict is Verdict.PROVED and not material.is_puzzle and bool(held) and all(held)
+
+
+def _citations(material: Material, cited: Result) -> c.Line:
+    """The way back to each result that cites it."""
+    users = (each for each in material.checked.results if cited.entry in cited_by(each.entry))
+    links = c.joined((result_link(material, each) for each in users), last=" and ")
+    return ("Cited in ", *links, ".") if links else ()
 
 
 def file_name(file: str) -> str:

@@ -7,8 +7,8 @@ from functools import cache
 from itertools import groupby
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
-from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -21,10 +21,16 @@ from proofcheck.syntax import tree
 _WEB_ADDRESS = re.compile(r"(https?://|mailto:)[\w\-.~:/?#@!&+,;=%]+", re.ASCII)
 _DELIMITED = re.compile(
     r"\\\((?P<inline>.+?)\\\)|\\\[(?P<display>.+?)\\\]"
-    r"|(?P<whole>\\begin\{(?P<name>[a-z]+\*?)\}.*?\\end\{(?P=name)\})",
+    r"|(?P<whole>\\begin\{"
+    r"(?P<name>(?:align(?:ed)?|gather(?:ed)?|equation|eqnarray|multline|displaymath)\*?)"
+    r"\}.*?\\end\{(?P=name)\})",
     re.DOTALL,
 )
-_STRAY_COMMAND = re.compile(r"\\[A-Za-z]{2,}\*?(\{[^{}\n]*\})*")
+_STRAY_COMMAND = re.compile(
+    r"(?<![\w:])\\[A-Za-z]{2,}\*?(\{[^{}\n]*\})*|\\[A-Za-z]{2,}(\{[^{}\n]*\})+"
+)
+_COMMENT = re.compile(r"([ \t]*%.*)?")
+_MATHEMATICAL = re.compile(r"[\\^_=<>+]")
 _NUMBER = r"\d+(?:\.\d+)?"
 _STEPS = re.compile(rf"\b([Ss]teps? )({_NUMBER}(?:(?:, | and |, and | to ){_NUMBER})*)")
 _MATHS = ("math_inline", "math_inline_double", "math_block", "amsmath", "display")
@@ -36,7 +42,9 @@ def _latex_rule(state: StateInline, silent: bool) -> bool:
         return False
     source, start = state.src[: state.posMax], state.pos
     if defined := definition_at(source, start):
-        kind, content, end = "math_inline", source[start : defined[2]], defined[2]
+        comment = _COMMENT.match(source, defined[2])
+        assert comment is not None
+        kind, content, end = "math_inline", source[start : defined[2]], comment.end()
     elif (found := _DELIMITED.match(source, start)) and not _is_bracketed_text(found):
         kind = "math_inline" if found["inline"] else "display"
         content, end = found["inline"] or found["display"] or found["whole"], found.end()
@@ -51,10 +59,28 @@ def _latex_rule(state: StateInline, silent: bool) -> bool:
 
 
 def _is_bracketed_text(found: re.Match[str]) -> bool:
-    r"""In Markdown, `\[3\]` is how one writes a reference in square brackets."""
-    return bool(
-        found["display"] and re.fullmatch(r"\d+(, ?\d+)*|[A-Za-z]{3}[\w ,.]*", found["display"])
-    )
+    r"""In Markdown, `\[3\]` and `\(see below\)` are how one writes plain brackets."""
+    inside = found["display"] or found["inline"] or "="
+    if "](" in inside or _MATHEMATICAL.search(inside):
+        return "](" in inside
+    return bool(found["display"] or re.search(r"[A-Za-z]{3}", inside))
+
+
+def _display_rule(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    r"""`\[` to `\]` on lines of their own, whatever the lines between them start with."""
+    lines: list[str] = []
+    while start + len(lines) < end and not (lines and r"\]" in lines[-1]):
+        number = start + len(lines)
+        lines.append(state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]])
+        if not lines[-1].strip() or not lines[0].startswith(r"\["):
+            return False
+    found = _DELIMITED.fullmatch("\n".join(lines).rstrip())
+    if not found or (len(lines) == 1 and _is_bracketed_text(found)):
+        return False
+    if not silent:
+        state.push("math_block", "math", 0).content = found["display"]
+        state.line = start + len(lines)
+    return True
 
 
 @cache
@@ -62,6 +88,7 @@ def _markdown() -> MarkdownIt:
     reader = MarkdownIt("commonmark", {"html": False, "typographer": True})
     reader.enable(["table", "smartquotes"])
     reader.inline.ruler.before("escape", "latex", _latex_rule)
+    reader.block.ruler.after("fence", "display", _display_rule, {"alt": ["paragraph", "list"]})
     reader.use(amsmath_plugin)
     return reader.use(
         dollarmath_plugin,
@@ -72,17 +99,9 @@ def _markdown() -> MarkdownIt:
     )
 
 
-def _parsed(markdown: str) -> list[Token]:
-    # On lines of their own, these are a block, whatever the lines between them start with.
-    blocks = re.sub(
-        r"(?m)^\\\[\s*$((?:\n.+)+?\n)\\\]\s*$", r"\\begin{equation*}\1\\end{equation*}", markdown
-    )
-    return _markdown().parse(blocks)
-
-
 @cache
 def _macros_in(markdown: str) -> dict[str, Macro]:
-    nodes = SyntaxTreeNode(_parsed(markdown)).walk()
+    nodes = SyntaxTreeNode(_markdown().parse(markdown)).walk()
     formulas = (each.content for each in nodes if each.type in _MATHS)
     return {name: macro for each in formulas for name, macro in definitions_in(each)[0].items()}
 
@@ -121,7 +140,7 @@ class ProseReader:
     macros: Mapping[str, Macro]
 
     def blocks(self, markdown: str) -> c.Blocks:
-        return self._blocks(SyntaxTreeNode(_parsed(markdown)).children)
+        return self._blocks(SyntaxTreeNode(_markdown().parse(markdown)).children)
 
     def phrase(self, markdown: str) -> c.Line:
         """A heading."""

@@ -171,10 +171,10 @@ def test_a_cited_theorem_stands_under_its_step(material, capsys):
     step = next(each for each in page.sections if each.number == "3.2")
     cited = next(each for each in step.blocks if getattr(each, "kind", "") == "cited")
     assert "exp_second_order (from exponential.md) proved" in words(cited)
-    assert "Cited in weight_ratio (3.2). On runs, it holds" in words(cited)
+    assert "Cited in weight_ratio (3.2). On runs, the lines that cite it hold" in words(cited)
     assert isinstance(cited.blocks[-1], c.Fold)
     main(["check", "--step", "3.2"])
-    assert re.search(r"✓ proved +exp_second_order .*runs: holds", capsys.readouterr().out)
+    assert re.search(r"✓ proved +exp_second_order .*runs: the lines", capsys.readouterr().out)
 
 
 @pytest.mark.parametrize("name", ["exp3", "exp3-ix", "counting"])
@@ -205,6 +205,10 @@ def formulas(markdown):
         (r"\newcommand\R[1][n]{R_{#1}} $\R[t] \R$", "R_{t} R_{n}"),
         (r"$\KL$ \DeclareMathOperator{\KL}{KL}", r"\operatorname{KL}"),
         (r"$\mathds{1}$", r"\mathbf{1}"),
+        ("- So\n  \\[ a\n  + b \\]", "a + b"),
+        (r"\def\nk{nk} % the size" "\n" r"$\frac1\nk$", r"\frac1{nk}"),
+        (r"\providecommand{\log}{foo} $\log x$", r"\log x"),
+        (r"\begin{proof} Since $x$. \end{proof}", "x"),
     ],
 )
 def test_a_lecturer_s_latex_is_typeset(markdown, latex):
@@ -218,6 +222,39 @@ def test_a_lecturer_s_latex_is_typeset(markdown, latex):
 def test_what_is_not_typeset_is_named_with_its_line(macro):
     document = parse_document(f"# Notes\n\n{macro}\nSee \\cite{{book}} and\n$\\a$.\n")
     assert list(untypeset_in(document)) == [(4, r"\cite{book}"), (5, r"$\a$")]
+
+
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        r"See \[LS20\], \[12, Ch. 11\] and x\[i\] \(see below\).",
+        r"In C:\Users\me.",
+        "```\n\\[\nx = 1\n\\]\n```",
+    ],
+)
+def test_what_only_looks_like_latex_stays_text(markdown):
+    blocks = reader_for(parse_document(markdown)).blocks(markdown)
+    assert len(blocks) == 1 and not [
+        e for e in c.walk(blocks) if isinstance(e, c.Math | c.Untypeset)
+    ]
+    assert "begin" not in str(blocks)
+
+
+def test_a_macro_cannot_make_a_formula_past_the_limit():
+    assert formulas(r"\newcommand{\m}[1]{" + "#1" * 300 + r"} $\m{" + "x" * 4000 + "}$") == []
+
+
+def test_only_games_that_were_played_are_named(session):
+    document = edited("exp3", ("k >= 2", "k >= 3"))
+    found = gather(document, session, runs=False, audit=False)
+    said = without(session, found, "eta = sqrt(2*log(k)/(n*k))", "fixed_regret")
+    assert "found no counterexample." in said and "games" not in said
+
+
+def test_a_file_with_losses_says_how_they_come_from_the_adversary(material):
+    figures = (e for e in c.walk(content(material("exp3-ix"), "page")) if isinstance(e, c.Figure))
+    methods = [c.text_of(each.method) for each in figures if " pays " in c.text_of(each.method)]
+    assert methods and all("the loss is 1 minus that" in each for each in methods)
 
 
 def test_a_step_in_prose_is_a_link():

@@ -40,8 +40,8 @@ def setting_line(material: Material, instance: Instance, runs: int) -> c.Line:
     return (f"{sampling} from seed {SEED}, with ", *values_line(material.latex, instance.values))
 
 
-def adversary_line(*names: str) -> c.Line:
-    sentences = ((c.Code(name), f" pays {adversaries.PAYS[name]}") for name in names)
+def adversary_line(material: Material, *names: str) -> c.Line:
+    sentences = ((c.Code(name), f" {material.payment(name)}") for name in names)
     return ("The adversary ", *c.joined(sentences, "; "), ".")
 
 
@@ -69,7 +69,7 @@ def regret(material: Material, request: FigureRequest) -> c.Figure:
     method = (
         *setting_line(material, first.instance, first.runs),
         f".{spread} ",
-        *adversary_line(*names),
+        *adversary_line(material, *names),
     )
     return c.Figure(chart, ("The regret against several adversaries.",), method)
 
@@ -85,7 +85,7 @@ def probabilities(material: Material, request: FigureRequest) -> c.Figure:
     across = tuple(played.curves.rounds.tolist())
     chart = c.Chart(across, series, ("round",), ("probability",), has_reference=False)
     setting = setting_line(material, played.instance, played.runs)
-    method = (*setting, ". ", *adversary_line(played.adversary))
+    method = (*setting, ". ", *adversary_line(material, played.adversary))
     return c.Figure(chart, ("The probabilities over time.",), method)
 
 
@@ -109,7 +109,11 @@ def run_figure(material: Material, run: Run, names: Sequence[str]) -> c.Figure:
     picture = c.Stepper(
         material.latex.name(algorithm.round.variable.name), tuple(quantities), drawn
     )
-    method = (*setting_line(material, instance, 1), ". ", *adversary_line(instance.adversary.name))
+    method = (
+        *setting_line(material, instance, 1),
+        ". ",
+        *adversary_line(material, instance.adversary.name),
+    )
     anchor = EXAMPLE_RUN if run is material.run else ""
     return c.Figure(picture if quantities else None, ("One run, round by round.",), method, anchor)
 

@@ -72,7 +72,12 @@ def gap(material: Material, request: FigureRequest) -> c.Figure:
     bars.append(c.Bar((c.Math(latex.show(spelled_out(last))),), 0, end, is_total=True))
     at = [f"{latex.name(index.name)} = {value}" for index, value in point.items()]
     where = (", at ", c.Math(", ".join(at))) if at else ()
-    method = (*setting_line(material, instance, runs), *where, ". ", *adversary_line(adversary))
+    method = (
+        *setting_line(material, instance, runs),
+        *where,
+        ". ",
+        *adversary_line(material, adversary),
+    )
     return c.Figure(c.Bars(tuple(bars)), ("What each inequality gives away.",), method)
 
 

@@ -73,12 +73,14 @@ def check_on_runs(proof: tree.Document | Program) -> Facts:
     return combined(evidence) if evidence else _not_run(program.document, refusals[-1])
 
 
-def violation_in_long_games(program: Program, name: str) -> Violation | None:
-    """A bound on expected regret holds in any short game, so it is tried in `LONG_GAMES` too.
+def in_long_games(program: Program, name: str) -> tuple[Violation | None, tuple[int, ...]]:
+    """Where the statement is false, or else the lengths of the games in which it was seen to hold.
 
-    Expectations are exact sums over all outcomes. One arm pays 1 in each round, and the other 0.
+    A bound on expected regret holds in any short game. In these, one arm pays 1 in each round and
+    the other 0, and expectations are exact sums over all outcomes.
     """
     model, adversary = model_of(program), replace(adversaries.constant_gap(1), name="one-arm")
+    held = set()
     for rounds, rate in product(LONG_GAMES, EXTREME_RATES):
         with suppress(InputError, CannotJudge), np.errstate(all="ignore"):
             instance = _instance(model, SmallGame(rounds, 2, adversary, rate))
@@ -86,10 +88,12 @@ def violation_in_long_games(program: Program, name: str) -> Violation | None:
                 break
             subject = next(each for each in subjects(instance) if each.name == name)
             statement = replace(subject, lines=subject.lines[:1])
-            facts = judge((statement,), [every_outcome(instance)], LONG_ALLOWANCE)
-            if violation := facts[name].violation:
-                return violation
-    return None
+            fact = judge((statement,), [every_outcome(instance)], LONG_ALLOWANCE)[name]
+            if fact.violation:
+                return fact.violation, ()
+            if fact.verdict is RunVerdict.HOLDS:
+                held.add(instance.rounds)
+    return None, tuple(sorted(held))
 
 
 def _trials(model: Model) -> Iterator[SmallGame]:

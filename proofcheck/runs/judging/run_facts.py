@@ -112,11 +112,11 @@ class Fact:
         is_held = self.verdict is RunVerdict.HOLDS
         return f"holds in games of up to {self.rounds:,} rounds" if is_held else self.verdict
 
-    def of_lines(self, positions: Iterable[Position]) -> str | None:
-        """How a result that is cited on those lines fared: at the values at which it is cited."""
+    def holds_at(self, positions: Iterable[Position]) -> bool:
+        """Whether the lines at those places all hold."""
         wanted = set(positions)
         verdicts = {each.verdict for each in (self, *self.links) if each.position in wanted}
-        return "holds where it is cited" if verdicts == {RunVerdict.HOLDS} else None
+        return verdicts == {RunVerdict.HOLDS}
 
     @property
     def violations(self) -> tuple[Fact, ...]:
