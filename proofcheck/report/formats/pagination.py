@@ -32,6 +32,8 @@ class _Dealer:
         self.slides: list[list[c.Block]] = [[]]
         self.goal: c.Box | None = None
         self.noted = 0
+        # The height of a closing sentence, which is to share a slide with the block before it.
+        self.reserved = 0.0
 
     @property
     def used(self) -> float:
@@ -88,6 +90,9 @@ class _Dealer:
         for place, block in enumerate(blocks):
             if isinstance(block, c.Paragraph) and block.leads:
                 self._keep_together(c.Box("result", blocks[place : place + 2]))
+            last = blocks[-1]
+            closes = place == len(blocks) - 2 and self.goal and isinstance(last, c.Paragraph)
+            self.reserved = height(last) if closes else 0
             self.deal(block)
 
     def _keep_together(self, block: c.Block) -> None:
@@ -103,6 +108,7 @@ class _Dealer:
         fitting = len(rows)
         # One line too many is better than a last line alone on its slide.
         room = HEIGHT + (LINE if self.used + height(calculation) <= HEIGHT + LINE else 0)
+        room = HEIGHT - self.reserved if self.reserved else room
         while fitting > 1 and self.used + height(replace(calculation, rows=rows[:fitting])) > room:
             fitting -= 1
         self.slides[-1].append(replace(calculation, rows=rows[:fitting]))
