@@ -32,7 +32,7 @@ def hypotheses_in(document: tree.Document) -> Iterator[Droppable]:
     for item in document.items:
         if isinstance(item, tree.Given | tree.Assume):
             for part, rest in _item_parts(item):
-                without = _with_item(document, item, rest)
+                without = document.replacing(item, rest)
                 yield Droppable(part, _name(item), None, item.position, without)
         elif isinstance(item, tree.Lemma):
             yield from _own_hypotheses(document, item)
@@ -42,25 +42,15 @@ def _own_hypotheses(document: tree.Document, lemma: tree.Lemma) -> Iterator[Drop
     for item in lemma.context:
         for part, rest in () if isinstance(item, tree.Define) else _item_parts(item):
             context = tuple(rest if each is item else each for each in lemma.context)
-            without = _with_item(document, lemma, replace(lemma, context=context))
+            without = document.replacing(lemma, replace(lemma, context=context))
             yield Droppable(part, _name(item), lemma.name, item.position, without)
     for part, statement in _premise_parts(lemma.statement):
-        without = _with_item(document, lemma, replace(lemma, statement=statement))
+        without = document.replacing(lemma, replace(lemma, statement=statement))
         yield Droppable(part, None, lemma.name, lemma.position, without)
 
 
 def _name(item: tree.Item) -> str | None:
     return item.name if isinstance(item, tree.Assume) else None
-
-
-def _with_item(document: tree.Document, old: tree.Item, new: tree.Item) -> tree.Document:
-    blocks = (
-        replace(block, items=tuple(new if item is old else item for item in block.items))
-        if isinstance(block, tree.Formal)
-        else block
-        for block in document.blocks
-    )
-    return replace(document, blocks=tuple(blocks))
 
 
 def _item_parts(

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field, fields
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, fields, replace
 
 from proofcheck.syntax.expressions import Binder, Compare, Expr, Node, Sort
 
@@ -290,6 +290,19 @@ class Document:
     def title(self) -> str:
         headings = (block for block in self.blocks if isinstance(block, Heading))
         return next((heading.text for heading in headings if heading.level == 1), "")
+
+    def with_items(self, change: Callable[[Item], list[Item]]) -> Document:
+        """The document with each item replaced by what `change` makes of it."""
+        blocks = (
+            replace(block, items=tuple(new for item in block.items for new in change(item)))
+            if isinstance(block, Formal)
+            else block
+            for block in self.blocks
+        )
+        return replace(self, blocks=tuple(blocks))
+
+    def replacing(self, old: Item, new: Item) -> Document:
+        return self.with_items(lambda each: [new if each is old else each])
 
     def directives(self, keyword: str) -> tuple[Directive, ...]:
         directives = (item for item in self.items if isinstance(item, Directive))

@@ -11,7 +11,6 @@ from proofcheck.syntax.errors import InputError
 from proofcheck.teaching.exercises import Exercise
 from proofcheck.teaching.grading.marks import Fault, Offence, rejection
 from proofcheck.teaching.grading.standard import Standard
-from proofcheck.teaching.setting.blanks import with_items
 
 Declaration = tree.Given | tree.Assume | tree.Define | tree.Algorithm | tree.Process
 
@@ -125,7 +124,7 @@ def _means_the_same(standard: Standard, original: tree.Item, item: tree.Item) ->
     """Whether the exercise stays the same with the item in the original's place."""
     document = standard.exercise.document
     try:
-        changed = load(with_items(document, lambda each: [item if each is original else each]))
+        changed = load(document.replacing(original, item))
     except InputError:
         return False
     return changed.shape == standard.program.shape

@@ -26,7 +26,7 @@ from proofcheck.teaching.grading.comparing import (
 from proofcheck.teaching.grading.marks import Fault, Offence, Status, rejection, unreadable
 from proofcheck.teaching.grading.recovering import Slip
 from proofcheck.teaching.grading.standard import Standard
-from proofcheck.teaching.setting.blanks import NO_PROOF, up_to_gaps, with_items
+from proofcheck.teaching.setting.blanks import NO_PROOF, up_to_gaps
 
 
 @dataclass
@@ -127,7 +127,7 @@ class _Merger:
             yield self._result(original, lemma)
             yield from pending if original.name == last else ()
 
-        document = with_items(self.exercise.document, lambda each: list(filled_in(each)))
+        document = self.exercise.document.with_items(lambda each: list(filled_in(each)))
         return replace(document, file=self.source.file, source=self.source.source)
 
     def _result(self, original: tree.Lemma, lemma: tree.Lemma | None) -> tree.Lemma:

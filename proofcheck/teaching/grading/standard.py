@@ -12,7 +12,7 @@ from proofcheck.syntax.errors import InputError, Position
 from proofcheck.teaching.exercises import Exercise, format_of, limits_at, read_exercise
 from proofcheck.teaching.grading.citing import check_limits
 from proofcheck.teaching.seal import broken_seal, sealed_copy
-from proofcheck.teaching.setting.blanks import NO_PROOF, with_items
+from proofcheck.teaching.setting.blanks import NO_PROOF
 
 
 @dataclass(frozen=True)
@@ -74,4 +74,4 @@ def _without_the_work(exercise: Exercise) -> tree.Document:
             return [replace(item, body=ex.Hole())]
         return [item]
 
-    return with_items(exercise.document, blank)
+    return exercise.document.with_items(blank)

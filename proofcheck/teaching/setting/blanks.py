@@ -1,6 +1,5 @@
 """Gaps in proofs: takes out what the student is to put in, and checks no further than a gap."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from proofcheck.syntax import expressions as ex
@@ -67,19 +66,6 @@ def _bare(reasons: tuple[tree.Reason, ...]) -> tuple[tree.Reason, ...]:
     return tuple(replace(reason, instance=()) for reason in reasons)
 
 
-def with_items(
-    document: tree.Document, change: Callable[[tree.Item], list[tree.Item]]
-) -> tree.Document:
-    """The document with each item replaced by what `change` makes of it."""
-    blocks = (
-        replace(block, items=tuple(new for item in block.items for new in change(item)))
-        if isinstance(block, tree.Formal)
-        else block
-        for block in document.blocks
-    )
-    return replace(document, blocks=tuple(blocks))
-
-
 def up_to_gaps(document: tree.Document) -> tree.Document:
     """The file with each proof cut short after a missing expression.
 
@@ -91,7 +77,7 @@ def up_to_gaps(document: tree.Document) -> tree.Document:
             replace(item, proof=_up_to_gap(item.proof)) if isinstance(item, tree.Lemma) else item
         ]
 
-    return with_items(document, shortened)
+    return document.with_items(shortened)
 
 
 def _up_to_gap(proof: Proof) -> Proof:
