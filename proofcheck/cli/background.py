@@ -3,6 +3,7 @@
 import gc
 import multiprocessing
 import os
+import pickle
 import signal
 import threading
 from collections.abc import Callable, Iterator
@@ -37,17 +38,26 @@ def meanwhile(job: Callable[..., T], *arguments: Any) -> Iterator[Job[T]]:
     """The arguments and the result must be plain data. The job is stopped when the block ends."""
     # A forked worker would share this process's pipes and threads, and Windows cannot fork.
     spawning = multiprocessing.get_context("spawn")
-    work, (answers, answering) = partial(job, *arguments), spawning.Pipe(duplex=False)
-    process = spawning.Process(target=_answer, args=(work, answering, gc.get_threshold()[0]))
+    work, (here, there) = partial(job, *arguments), spawning.Pipe()
+    process = spawning.Process(target=_answer, args=(there, gc.get_threshold()[0]))
+    # A long message waits until it is read, and the other process is slow to start.
+    sending = threading.Thread(target=_send, args=(here, pickle.dumps(work)), daemon=True)
+    sending.start()
     try:
-        with answering, suppress(OSError), _ignoring_interrupts():
+        with there, suppress(OSError), _ignoring_interrupts():
             process.start()
-        yield Job(work, answers)
+        yield Job(work, here)
     finally:
         if process.is_alive():
             process.kill()
             process.join()
-        answers.close()
+        sending.join()
+        here.close()
+
+
+def _send(connection: Connection, message: bytes) -> None:
+    with suppress(OSError):
+        connection.send_bytes(message)
 
 
 @contextmanager
@@ -63,11 +73,12 @@ def _ignoring_interrupts() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
-def _answer(work: Callable[[], object], answering: Connection, threshold: int) -> None:
+def _answer(parent: Connection, threshold: int) -> None:
     gc.set_threshold(threshold)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     with suppress(Exception):
-        answering.send(work())
+        work = pickle.loads(parent.recv_bytes())
+        parent.send(work())
 
 
 def _end_with_parent() -> None:

@@ -10,9 +10,6 @@ from functools import cache, reduce
 from math import comb, prod
 from typing import Any
 
-from sympy.polys.domains import QQ
-from sympy.polys.rings import PolyRing
-
 from proofcheck.kernel.arithmetic import RING_OPERATIONS, constant, literal_power
 from proofcheck.kernel.rules import parts
 from proofcheck.kernel.terms import (
@@ -106,6 +103,10 @@ def _derivative(x: Var, term: Term) -> Term:
 
 @cache
 def _ring(size: int) -> Any:
+    # Imported here, since SymPy is slow to load, and reading or running a file does not need it.
+    from sympy.polys.domains import QQ
+    from sympy.polys.rings import PolyRing
+
     return PolyRing([f"a{index}" for index in range(size)], QQ)
 
 
@@ -133,7 +134,7 @@ def _expand(term: Term) -> tuple[Any, list[Term]]:
     values = dict(zip(atoms, ring.gens, strict=False))
     for part, inner in order.items():
         if (value := constant(part)) is not None:
-            values[part] = ring.ground_new(QQ(value.numerator, value.denominator))
+            values[part] = ring.ground_new(ring.domain(value.numerator, value.denominator))
         elif power := literal_power(part):
             base, exponent = values[power[0]], power[1]
             require(

@@ -158,6 +158,7 @@ def _operator(name: str, *types: Type) -> Op:
     return Op(name, type=arrow(*types, result))
 
 
+@lru_cache(maxsize=1 << 14)
 def op(name: str, *args: Term) -> Term:
     return app(_operator(name, *[arg.type for arg in args]), *args)
 
@@ -170,24 +171,21 @@ def app(head: Term, *args: Term) -> Term:
         return app(head.head, *head.args, *args)
     if known := _interned.get((head, args)):
         return known
-    type = head.type
+    type, free, loose, size = head.type, head.free, head.loose, head.size
     for arg in args:
         if type.argument is not arg.type or type.result is None:
             raise KernelError(f"cannot apply {type.name} to {arg.type.name}")
-        type = type.result
+        type, size = type.result, size + arg.size
+        if not arg.free <= free:
+            free = free | arg.free if free else arg.free
+        if arg.loose > loose:
+            loose = arg.loose
     if isinstance(head, Lam):
         count, body = 0, cast(Term, head)
         while isinstance(body, Lam) and count < len(args):
             count, body = count + 1, body.body
         return app(_instantiate(body, args[:count]), *args[count:])
-    term = _interned[head, args] = App(
-        head,
-        args,
-        type=type,
-        free=head.free.union(*[arg.free for arg in args]),
-        loose=max(head.loose, *[arg.loose for arg in args]),
-        size=head.size + sum(arg.size for arg in args),
-    )
+    term = _interned[head, args] = App(head, args, type=type, free=free, loose=loose, size=size)
     return term
 
 
@@ -264,7 +262,8 @@ def _replace_leaves(
     def visit(part: Term, depth: int) -> Term:
         if not affected(part, depth):
             return part
-        if (part, depth) not in done:
+        result = done.get((part, depth))
+        if result is None:
             if isinstance(part, App):
                 result = app(visit(part.head, depth), *[visit(arg, depth) for arg in part.args])
             elif isinstance(part, Lam):
@@ -272,7 +271,7 @@ def _replace_leaves(
             else:
                 result = value(part, depth)
             done[part, depth] = result
-        return done[part, depth]
+        return result
 
     return visit(term, 0)
 

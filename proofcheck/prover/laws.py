@@ -29,7 +29,7 @@ _BY_FILE = {
     "maximum": """
         max_attained max_bounds max_monotone max_congruent max_positive max_nonnegative
         max_single max_last min_attained min_bounds min_monotone min_congruent min_positive
-        min_nonnegative min_single min_last
+        min_nonnegative min_single min_last max_shifted min_shifted
         argmax_is_best argmin_is_best argmax_is_first argmin_is_first
         argmax_where_is_best argmin_where_is_best""",
     "powers": """

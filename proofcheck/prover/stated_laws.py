@@ -1,5 +1,7 @@
 """The library's results as the automation has them. None is made a term until it is needed."""
 
+from weakref import WeakKeyDictionary
+
 from proofcheck import kernel
 from proofcheck.certify.statements import statement_term
 from proofcheck.kernel import Theorem
@@ -7,10 +9,14 @@ from proofcheck.kernel.terms import Term
 from proofcheck.program.entries import Entry, Library
 from proofcheck.program.memory import remembered
 
+# The names under which each statement has been assumed.
+_NAMES: WeakKeyDictionary[Term, set[str]] = WeakKeyDictionary()
+
 
 @remembered
 def assumed(entry: Entry) -> Theorem:
     """Other proofs take it as a hypothesis, and its own theorem is put in at the end."""
+    _NAMES.setdefault(statement_term(entry), set()).add(entry.name)
     return kernel.assume(statement_term(entry))
 
 
@@ -20,8 +26,6 @@ class Laws:
     def __init__(self, library: Library) -> None:
         self._entries = library.entries
         self.key = frozenset(library.entries.values())
-        self._unread = list(reversed(list(library.entries.values())))
-        self._by_statement: dict[Term, Entry] = {}
 
     def __contains__(self, name: str) -> bool:
         return name in self._entries
@@ -30,11 +34,9 @@ class Laws:
         return assumed(self._entries[name]) if name in self._entries else None
 
     def stating(self, statement: Term) -> Entry | None:
-        """The first result that has this statement."""
-        while self._unread and not statement.free and statement not in self._by_statement:
-            self._by_statement.setdefault(statement_term(self._unread[-1]), self._unread[-1])
-            self._unread.pop()
-        return self._by_statement.get(statement)
+        """The result that was `assumed` as this statement. No two of the library say the same."""
+        named = (self._entries[each] for each in _NAMES.get(statement, ()) if each in self)
+        return next((each for each in named if statement_term(each) is statement), None)
 
 
 @remembered

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, fields, replace
+from functools import cache
 
 from proofcheck.syntax.expressions import Binder, Compare, Expr, Node, Sort
 
@@ -333,11 +334,19 @@ class Document:
 
 def parts_of(node: object) -> Iterator[Node]:
     """The node, and every node inside it."""
-    if isinstance(node, Node):
-        yield node
-        node = tuple(getattr(node, each.name) for each in fields(node) if each.compare)
-    for part in node if isinstance(node, tuple) else ():
-        yield from parts_of(part)
+    pending = [node]
+    while pending:
+        part = pending.pop()
+        if isinstance(part, Node):
+            yield part
+            pending += [getattr(part, name) for name in _contents(type(part))[::-1]]
+        elif isinstance(part, tuple):
+            pending += part[::-1]
+
+
+@cache
+def _contents(kind: type[Node]) -> list[str]:
+    return [each.name for each in fields(kind) if each.compare]
 
 
 def declared_names(item: Item) -> set[str]:

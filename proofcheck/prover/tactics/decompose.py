@@ -271,6 +271,33 @@ def unit_weights(context: Context, bound: Binding, facts: Sequence[Theorem]) -> 
             yield weights.function
 
 
+def shifted_extremes(context: Context, goal: Relation, prover: GoalProver) -> Iterator[Theorem]:
+    """For a normal equation max f = max g + c, that it holds since f = g + c at each index."""
+    gap = expand(goal.gap)
+    match [bound for atom in atoms(goal.gap) if (bound := extreme(atom))]:
+        case [first, second] if (first.kind, first.frame) == (second.kind, second.frame):
+            difference = expand(op("-", first.of(first.function), second.of(second.function)))
+        case _:
+            return
+    scale = gap.terms.get(((first.of(first.function), 1),))
+    if scale is None:
+        return
+    shift = (difference - gap * Polynomial.single((), 1 / scale)).term()
+    if any(map(extreme, atoms(shift))):
+        return
+    inner, index, introduced = context.under(first)
+    shifted = op("+", app(second.function, index), shift)
+    if found := prover(inner, op("=", app(first.function, index), shifted)):
+        values = (*first.frame, first.function, second.function, shift)
+        law = use(context, f"{first.kind}_shifted", *values, given=[close(found, introduced)])
+        yield from [normalised(context, law)] if law else []
+
+
+def extreme(atom: Term) -> Binding | None:
+    bound = binding(atom)
+    return bound if bound and bound.kind in ("max", "min") else None
+
+
 def without_extreme(context: Context, goal: Relation, prover: GoalProver) -> Iterator[Theorem]:
     """Facts that settle a normal goal, got by putting a value in place of a maximum or minimum.
 
@@ -281,7 +308,7 @@ def without_extreme(context: Context, goal: Relation, prover: GoalProver) -> Ite
         (bound, (scale < 0) == (bound.kind == "max"), atom)
         for powers, scale in gap.sorted()
         for atom, _ in powers
-        if (bound := binding(atom)) and bound.kind in ("max", "min")
+        if (bound := extreme(atom))
     ]
     if not extremes:
         return

@@ -226,10 +226,12 @@ def _further_facts(
     yield filter(None, [after_substituting(context, goal, facts, prover)])
     if compared and _is_between_two_atoms(compared):
         yield decompose.paired_atoms(context, compared, prover)
+    if compared and compared.kind == "=":
+        yield decompose.shifted_extremes(context, compared, prover)
     if compared:
         yield from ([fact] for fact in decompose.termwise(context, compared, prover))
     # With a maximum on each side, one of them must go before anything else can help.
-    is_between_extremes = compared and sum(map(_is_extreme, atoms(goal))) > 1
+    is_between_extremes = compared and sum(1 for e in atoms(goal) if decompose.extreme(e)) > 1
     if compared and is_between_extremes and compared.kind in ("<", "<="):
         yield decompose.without_extreme(context, compared, prover)
     if compared and (effort.guesses or not is_between_extremes):
@@ -251,10 +253,6 @@ def _further_facts(
         yield from (
             [fact] for fact in decompose.shared_out(context, compared, list(facts), guesser)
         )
-
-
-def _is_extreme(atom: Term) -> bool:
-    return (bound := binding(atom)) is not None and bound.kind in ("max", "min")
 
 
 def _is_between_two_atoms(goal: Relation) -> bool:
