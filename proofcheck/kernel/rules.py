@@ -1,5 +1,7 @@
 """The rules of logic, equality and definition. Hypotheses carry over unless a rule says not."""
 
+from functools import lru_cache
+
 from proofcheck.kernel.terms import (
     INT,
     Const,
@@ -58,6 +60,7 @@ def _require_arbitrary(variable: Var, theorem: Theorem) -> None:
     require(not mentioned, "a hypothesis mentions the variable")
 
 
+@lru_cache(maxsize=1 << 14)
 def reflexive(term: Term) -> Theorem:
     """⊢ a = a"""
     return derive("reflexive", op("=", term, term))

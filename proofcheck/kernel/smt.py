@@ -118,10 +118,10 @@ class _Translation:
 
     def _numeral(self, value: Fraction, type: Type) -> str:
         # Python refuses to print a long integer, but not a long decimal.
-        digits, divisor = (str(Decimal(each)) for each in abs(value).as_integer_ratio())
+        digits, divisor = str(Decimal(abs(value.numerator))), str(Decimal(value.denominator))
         if self.sort(type) == "Real":
             digits = f"{digits}.0" if divisor == "1" else f"(/ {digits}.0 {divisor}.0)"
-        return f"(- {digits})" if value < 0 else digits
+        return f"(- {digits})" if value.numerator < 0 else digits
 
     def _unknown(self, term: Term) -> str:
         shape, args = (term, ()) if self.mode == "real" else _shape(term)

@@ -96,7 +96,13 @@ class Lam(Term):
 
 
 T = TypeVar("T", bound=Term)
+H = TypeVar("H", bound=Hashable)
 _interned: WeakValueDictionary[Hashable, Term] = WeakValueDictionary()
+
+
+def union(first: frozenset[H], second: frozenset[H]) -> frozenset[H]:
+    """As `first | second`, with no copy if one has all of the other."""
+    return first if second <= first else second if first <= second else first | second
 
 
 def _intern(key: Hashable, make: Callable[[], T]) -> T:
@@ -175,9 +181,7 @@ def app(head: Term, *args: Term) -> Term:
     for arg in args:
         if type.argument is not arg.type or type.result is None:
             raise KernelError(f"cannot apply {type.name} to {arg.type.name}")
-        type, size = type.result, size + arg.size
-        if not arg.free <= free:
-            free = free | arg.free if free else arg.free
+        type, free, size = type.result, union(free, arg.free), size + arg.size
         if arg.loose > loose:
             loose = arg.loose
     if isinstance(head, Lam):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import final
 
-from proofcheck.kernel.terms import BOOL, KernelError, Term, require
+from proofcheck.kernel.terms import BOOL, KernelError, Term, require, union
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,7 @@ def derive(
     trusts = frozenset(trusting)
     for premise in premises:
         require(type(premise) is Theorem, "a premise is not a theorem")
-        hypotheses |= premise.hypotheses
-        trusts |= premise.trusts
+        hypotheses, trusts = union(hypotheses, premise.hypotheses), union(trusts, premise.trusts)
     theorem = object.__new__(Theorem)
     fill = object.__setattr__
     fill(theorem, "hypotheses", hypotheses - {discharging} if discharging else hypotheses)

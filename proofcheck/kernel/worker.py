@@ -19,6 +19,9 @@ _POLL_SECONDS = 0.05
 # Limits are on processor time, so that load changes nothing. A process that waits, and so uses
 # none, is ended after this many times its limit by the clock.
 PATIENCE = 100
+# Each new context of Z3 takes some megabytes. Unless told otherwise, Linux's C library hands them
+# back when the context ends, and fetching them again takes five times as long as a question does.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
 
 
 @dataclass
@@ -49,6 +52,7 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             encoding="ascii",
+            env=_KEEP_MEMORY | dict(os.environ),
         )
         # Answers are read directly, since handing each over from a thread costs more than Z3 does.
         self._watch = _Watch()

@@ -56,6 +56,8 @@ def _end_with(parent_number: int) -> None:
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=_end_with, args=(int(sys.argv[1]),), daemon=True).start()
+    # The first question is the slowest, and the parent is still reading its file.
+    Engine().answer("", "(declare-const x Int)(assert (> x 0))(check-sat)", False, False)
     engine = Engine()
     for line in sys.stdin:
         number, request = json.loads(line)
