@@ -1,8 +1,9 @@
 """Says why a line or an obligation is not proved, in the author's notation."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import takewhile
 
 from proofcheck.certify.denotations import term_of
 from proofcheck.certify.readback import read_back
@@ -24,10 +25,10 @@ from proofcheck.prover.proofs.attempts import Attempt
 from proofcheck.prover.proofs.checker import DutyOutcome, LineOutcome, Trouble
 from proofcheck.prover.proofs.citations import fact_term, meaning_of
 from proofcheck.prover.proofs.line_context import induction_cases
-from proofcheck.prover.proofs.suggestions import suggestions
+from proofcheck.prover.proofs.suggestions import ReasonSearch
 from proofcheck.prover.tactics.derivative import Stuck
 from proofcheck.refute.counterexample import Counterexample, NoValue
-from proofcheck.refute.search import Sampling, sample
+from proofcheck.refute.search import Glance, Sampling, sample
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import Position
 from proofcheck.syntax.printer import Printer, show
@@ -39,13 +40,16 @@ STILL_OPEN: Phrase = ("this is still open: replace the ", Typed("?"), ".")
 class Explainer:
     """`effort` is that of the search for counterexamples; at 0 there is none.
 
-    With `suggest`, it also searches for missing reasons.
+    With `suggest`, it also searches for missing reasons. `holds` says whether another result may
+    be relied on: a line that follows from such results needs no long search for a counterexample.
     """
 
     attempt: Attempt
     effort: float
     suggest: bool
+    holds: Callable[[Entry], bool] = lambda _: False
     _samplings: dict[Position, Sampling] = field(default_factory=dict)
+    _true_lines: set[ProofLine] = field(default_factory=set)
 
     @property
     def entry(self) -> Entry:
@@ -60,27 +64,48 @@ class Explainer:
 
     def _sampled(self, claim: ResolvedClaim) -> Sampling:
         """A search in vain is long, and is not repeated. A counterexample is always found anew."""
-        prover = self.attempt.checker.prover
-        if not prover.is_incremental:
-            return sample(claim, prover.solver, self.effort)
-        said = (shape_of(each, by_name) for each in (*claim.assumptions, claim.closed))
-        key = (
-            sample,
-            self.entry.program.shape,
-            self.entry.shape if self.entry.opened else None,
-            *said,
-        )
-        in_vain: list[Sampling] = prover.recall.get(key, list)
+        prover, in_vain = self.attempt.checker.prover, list[Sampling]()
+        if prover.is_incremental:
+            in_vain = prover.recall.get((sample, self._key(claim)), list)
         found = in_vain[0] if in_vain else sample(claim, prover.solver, self.effort)
         in_vain[:] = () if found.counterexample else [found]
         return found
 
-    def _likelihood(self, position: Position) -> str:
-        if position not in self._samplings:
-            return ""
-        if self._samplings[position].seems_true:
-            return " It held at all the values that were tried, so it is probably true."
-        return " Too few values could be tried to tell whether it is true."
+    def _key(self, claim: ResolvedClaim) -> Hashable:
+        said = (shape_of(each, by_name) for each in (*claim.assumptions, claim.closed))
+        return self.entry.program.shape, self.entry.shape if self.entry.opened else None, *said
+
+    def _sampling_of(self, outcome: LineOutcome, reasons: ReasonSearch) -> Sampling | None:
+        line = outcome.line
+        claim = claims_of(self.entry).get(line.claim_at)
+        if line.kind == "cases" or claim is None or not self.effort:
+            return None
+        self.attempt.checker.prover.on_slow(self.entry, line.position)
+        may_be_true = not isinstance(outcome.trouble, LimitReached) and self._is_on_firm_ground(
+            line
+        )
+        if may_be_true and self._seems_true(claim, line.claim_at):
+            cited = (each.entry for each in (line.resolved | reasons.briefly()).results)
+            relied_on = (*cited, *self.entry.standing, *self.entry.requires)
+            if reasons.found and all(map(self.holds, relied_on)):
+                self._true_lines.add(line)
+                return Sampling(seems_true=True)
+        self.counterexample(line.claim_at)
+        return self._samplings[line.claim_at]
+
+    def _is_on_firm_ground(self, line: ProofLine) -> bool:
+        """Whether nothing above it is in doubt. From a false line, anything would follow."""
+        checker = self.attempt.checker
+        above = takewhile(lambda each: each.line is not line, checker.lines)
+        are_true = all(each.theorem or each.line in self._true_lines for each in above)
+        return are_true and all(each.theorem for each in checker.duties)
+
+    def _seems_true(self, claim: ResolvedClaim, position: Position) -> bool:
+        checker = self.attempt.checker
+        look = partial(checker.glances.at, position)
+        if checker.prover.is_incremental:
+            return checker.prover.recall.get((Glance, self._key(claim)), look).seems_true
+        return look().seems_true
 
     def of_duty(self, outcome: DutyOutcome) -> Failure:
         obligation, part = outcome.duty.obligation, outcome.duty.obligation.part
@@ -113,7 +138,9 @@ class Explainer:
             return Failure("limit", line.position, line.written, (_limit(outcome.trouble).strip(),))
         premises = _distinct([*_cited(line), *self._hypotheses(line.scope, named=False)])
         failure = Failure("unproved", line.position, line.written, (), premises)
-        if line.kind != "cases" and (example := self.counterexample(line.claim_at)):
+        reasons = ReasonSearch(self.attempt.checker, outcome)
+        sampling = self._sampling_of(outcome, reasons)
+        if sampling and (example := sampling.counterexample):
             place = line.written.position
             position = (
                 place
@@ -126,11 +153,9 @@ class Explainer:
             return self._refuted(failure, example, line.claim_at)
         if isinstance(outcome.trouble, LimitReached):
             return replace(failure, kind="limit", explanation=(_limit(outcome.trouble).strip(),))
-        hints = suggestions(self.attempt.checker, outcome) if self.suggest else ()
-        likelihood = self._likelihood(line.claim_at) if line.kind != "cases" else ""
-        return replace(
-            failure, explanation=(*self._unproved(outcome), likelihood), suggestions=hints
-        )
+        hints = reasons.fully() if self.suggest else ()
+        explanation = (*self._unproved(outcome), _likelihood(sampling) if sampling else "")
+        return replace(failure, explanation=explanation, suggestions=hints)
 
     def _falsity(self, line: ProofLine, example: Counterexample) -> str:
         if example.no_value and example.no_value.is_draw and self.entry.process:
@@ -214,6 +239,12 @@ class Explainer:
         standing = [each.name for each in self.entry.standing if each.kind != "definition"]
         results = [Premise(f"the standing results {', '.join(standing)}")] if standing else []
         return (*shown, *results)
+
+
+def _likelihood(sampling: Sampling) -> str:
+    if sampling.seems_true:
+        return " It held at all the values that were tried, so it is probably true."
+    return " Too few values could be tried to tell whether it is true."
 
 
 def _breaks(no_value: NoValue, part: fm.Form) -> bool:

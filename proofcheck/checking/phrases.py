@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
 
 from proofcheck.program import forms as fm
@@ -10,6 +11,7 @@ from proofcheck.program.reading.reasons import AXIOM_TEXTS
 from proofcheck.program.symbols import Variable
 from proofcheck.program.writing import written
 from proofcheck.syntax import expressions as ex
+from proofcheck.syntax.kept import kept
 from proofcheck.syntax.parser import parse_expression
 from proofcheck.syntax.printer import Printer, show, show_sort
 
@@ -76,9 +78,17 @@ def counted(statuses: Iterable[str]) -> str:
     return ", ".join(f"{count} {look.counted or look.words}" for look, count in looks.items())
 
 
+@cache
+def _axioms() -> dict[str, ex.Expr]:
+    def parsed() -> dict[str, ex.Expr]:
+        return {name: parse_expression(text) for name, text in AXIOM_TEXTS.items()}
+
+    return kept("axioms", repr(AXIOM_TEXTS), parsed)
+
+
 def axiom_parts(name: str) -> tuple[ex.Expr, ...]:
     """Its statement, and then its condition if it has one."""
-    text = parse_expression(AXIOM_TEXTS[name])
+    text = _axioms()[name]
     return (text.right, text.left) if isinstance(text, ex.Logic) else (text,)
 
 

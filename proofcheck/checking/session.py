@@ -1,6 +1,6 @@
 """Checks files, and gives each result its verdict. Only what the `Certifier` accepts is proved."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from types import TracebackType
 from weakref import WeakKeyDictionary, WeakSet
@@ -55,6 +55,9 @@ class Session:
         self.obligations, self.explain, self.suggest = obligations, explain, suggest
         with deep_recursion():
             self._prover = Prover(self.solver, is_incremental=incremental)
+        # It is told where a line of an opened file does not follow at once, as the search goes on.
+        self.on_slow: Callable[[Position], None] | None = None
+        self._prover.on_slow = self._tell_slow
         self._record = record
         self._opened: WeakSet[Program] = WeakSet()
         self._consistency = Consistency()
@@ -163,6 +166,19 @@ class Session:
                 pending += new
         return list(found)
 
+    def _tell_slow(self, entry: Entry, position: Position) -> None:
+        is_here = entry.program in self._opened and position.file == entry.program.document.file
+        if self.on_slow and is_here:
+            self.on_slow(position)
+
+    def _faulty(self, entry: Entry) -> list[Entry]:
+        """Of the entry and all that it uses, those whose own proofs do not hold."""
+        below = (each for each in self._closure([entry]) if not self._noted(each))
+        return [each for each in below if not self.attempt(each).sound]
+
+    def _holds(self, entry: Entry) -> bool:
+        return all(each.granted for each in self._faulty(entry))
+
     def _noted(self, entry: Entry) -> Noted | None:
         is_imported = entry.program not in self._opened
         return self._record.noted(entry) if self._record and is_imported else None
@@ -181,10 +197,9 @@ class Session:
             remembered = Result(entry, entry.name, Verdict.PROVED, uses, is_remembered=True)
             return _proved(remembered, frozenset(noted.trusts))
         attempt = self.attempt(entry)
-        explainer = Explainer(attempt, float(self.explain), self.explain and self.suggest)
-        result = findings(explainer, self.obligations)
-        below = (each for each in self._closure([entry]) if not self._noted(each))
-        faulty = [each for each in below if not self.attempt(each).sound]
+        suggests = self.explain and self.suggest
+        explainer = Explainer(attempt, float(self.explain), suggests, self._holds)
+        result, faulty = findings(explainer, self.obligations), self._faulty(entry)
         if not faulty:
             trusts = self._certifier.certify(entry)
             if self._record:

@@ -9,6 +9,7 @@ from proofcheck.program.entries import Program
 from proofcheck.program.looks import looks_of
 from proofcheck.program.symbols import Definition
 from proofcheck.refute.counterexample import Counterexample
+from proofcheck.syntax.errors import Position
 from proofcheck.syntax.printer import show
 
 
@@ -40,6 +41,10 @@ def waiting_line(result: Result, is_violated: bool = False) -> str:
     if is_violated:
         return f"its lines follow from what it uses, but that is not proved: {names}"
     return f"its own lines hold, but it uses what is not proved: {names}"
+
+
+def still_searching(position: Position) -> str:
+    return f"line {position.line} does not follow at once; still searching"
 
 
 def tally(results: Iterable[Result]) -> str:

@@ -1,6 +1,7 @@
 """`proofcheck check`"""
 
 import argparse
+import gc
 import json
 import time
 from collections.abc import Mapping
@@ -15,7 +16,7 @@ from proofcheck.checking.results import Checked, Verdict, worst
 from proofcheck.cli.background import Job, meanwhile
 from proofcheck.cli.options import add_fresh, add_limits, expanded, record_for, solver_for
 from proofcheck.cli.showing.consoles import output_console, progress_console
-from proofcheck.cli.showing.terminal import Speaker, Terminal
+from proofcheck.cli.showing.terminal import Speaker, Terminal, checking
 from proofcheck.cli.watching import saves
 from proofcheck.syntax import tree
 from proofcheck.syntax.documents import locate
@@ -34,6 +35,8 @@ Facts = Mapping[str, "Fact"]
 Samples = Mapping["Entry", "Sampled"]
 # The facts on runs, and the test of each cited result of another file, in the order of citing.
 Tests = tuple[Facts, list["Sampled"]]
+# To look for garbage among all objects, and not only the new ones, takes longer than a check does.
+_SAVES_PER_SWEEP = 50
 
 
 @dataclass(frozen=True)
@@ -99,7 +102,7 @@ def watch(session: "Session", paths: list[Path], options: argparse.Namespace) ->
 
     speaker = Speaker(output_console())
     watched = set(paths)
-    for _ in saves(lambda: watched):
+    for count, _ in enumerate(saves(lambda: watched), start=1):
         speaker.console.clear()
         start = time.monotonic()
         try:
@@ -110,8 +113,9 @@ def watch(session: "Session", paths: list[Path], options: argparse.Namespace) ->
             speaker.say((f"error: {error}", "red"))
         seconds = time.monotonic() - start
         speaker.say((f"Checked in {seconds:.1f} s. Waiting for a save; Ctrl-C stops.", "dim"))
-        # While the author types, so that no later save waits for it.
+        # Both while the author types, so that no later save waits for them.
         prove_library(session)
+        gc.collect(1 if count % _SAVES_PER_SWEEP else 2)
 
 
 def _neighbours(path: Path, found: set[Path]) -> set[Path]:
@@ -135,8 +139,6 @@ def check_documents(
     early: Job[Tests] | None = None,
 ) -> int:
     """The tests of the first file may have been started `early`."""
-    from proofcheck.cli.check_exercise import check_exercise
-
     documents = [document for document, _ in files]
     if options.hint and not any(map(is_exercise, documents)):
         raise InputError(
@@ -156,6 +158,8 @@ def check_documents(
                 started = None if found else early
                 found.append(_check_proof(session, program, entries, console, options, started))
             else:
+                from proofcheck.cli.check_exercise import check_exercise
+
                 checked, marked, hints = check_exercise(session, *file, console, options)
                 found.append(Found(checked, marked=marked, hints=hints))
         finally:
@@ -181,7 +185,7 @@ def _check_proof(
     terminal = Terminal(console, program, facts, options.verbose)
     terminal.opening()
     for number, entry in enumerate(entries, start=1):
-        with progress.status(f"checking {entry.name} ({number} of {len(entries)})"):
+        with checking(progress, session, f"checking {entry.name} ({number} of {len(entries)})"):
             result = session.result(entry)
         terminal.result(result)
         terminal.cited(result, lambda cited: session.result(cited, root=False), samples)

@@ -8,7 +8,7 @@ from rich.console import Console
 from proofcheck.checking.results import Checked
 from proofcheck.checking.session import Session
 from proofcheck.cli.showing.consoles import progress_console
-from proofcheck.cli.showing.terminal import ExerciseTerminal
+from proofcheck.cli.showing.terminal import ExerciseTerminal, checking
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError, Position
 from proofcheck.teaching.grading.marking import Marker
@@ -49,7 +49,7 @@ def check_exercise(
     marks, hints = [], {}
     for entry in (each for each in entries if not each.granted and each.kind != "definition"):
         task = tasks.get(entry.name)
-        with progress.status(f"checking {entry.name}"):
+        with checking(progress, session, f"checking {entry.name}"):
             result = session.result(entry, root=task is not None)
             mark = marker.mark(task) if task else None
         if task and mark:

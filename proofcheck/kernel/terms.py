@@ -6,7 +6,7 @@ They are built only by the functions here, which check types and intern: so `is`
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache, lru_cache
 from typing import TypeVar, cast
@@ -261,23 +261,31 @@ def _replace_leaves(
     term: Term, affected: Callable[[Term, int], bool], value: Callable[[Term, int], Term]
 ) -> Term:
     """Replace each affected leaf, and renormalise. Both callbacks get the number of λs above."""
-    done: dict[tuple[Term, int], Term] = {}
+    return _Replacement(affected, value).of(term, 0) if affected(term, 0) else term
 
-    def visit(part: Term, depth: int) -> Term:
-        if not affected(part, depth):
-            return part
-        result = done.get((part, depth))
+
+@dataclass(slots=True)
+class _Replacement:
+    affected: Callable[[Term, int], bool]
+    value: Callable[[Term, int], Term]
+    done: dict[tuple[Term, int], Term] = field(default_factory=dict)
+
+    def of(self, term: Term, depth: int) -> Term:
+        """For a term that is affected."""
+        result = self.done.get((term, depth))
         if result is None:
-            if isinstance(part, App):
-                result = app(visit(part.head, depth), *[visit(arg, depth) for arg in part.args])
-            elif isinstance(part, Lam):
-                result = _close(cast(Type, part.type.argument), visit(part.body, depth + 1))
+            if isinstance(term, App):
+                parts = [term.head, *term.args]
+                for place, part in enumerate(parts):
+                    if self.affected(part, depth):
+                        parts[place] = self.of(part, depth)
+                result = app(*parts)
+            elif isinstance(term, Lam):
+                result = _close(cast(Type, term.type.argument), self.of(term.body, depth + 1))
             else:
-                result = value(part, depth)
-            done[part, depth] = result
+                result = self.value(term, depth)
+            self.done[term, depth] = result
         return result
-
-    return visit(term, 0)
 
 
 def forall(variable: Var, body: Term) -> Term:

@@ -40,6 +40,14 @@ class Sampling:
     seems_true: bool = False
 
 
+@dataclass(frozen=True)
+class Glance:
+    """As a `Sampling`, without the work of making the values simple and fit to show."""
+
+    is_false: bool = False
+    seems_true: bool = False
+
+
 def find_counterexample(
     claim: Claim | ResolvedClaim, solver: Solver, *, effort: float = 1.0
 ) -> Counterexample | None:
@@ -53,9 +61,17 @@ def sample(claim: ResolvedClaim | None, solver: Solver, effort: float) -> Sampli
         if witness := search.witness():
             witness = shrink(witness, search.trials, search.guesser)
             return Sampling(counterexample_at(witness.world, witness.finding))
-        needed = _ENOUGH_TRIALS if search.has_choices else 1
-        seems_true = seems_true or search.trials.held >= needed
+        seems_true = seems_true or search.bears_it_out
     return Sampling(seems_true=seems_true)
+
+
+def glance(claim: ResolvedClaim, solver: Solver, effort: float) -> Glance:
+    seems_true = False
+    for search in _searches(claim, solver, effort):
+        if search.witness():
+            return Glance(is_false=True)
+        seems_true = seems_true or search.bears_it_out
+    return Glance(seems_true=seems_true)
 
 
 def find_witness(
@@ -111,6 +127,10 @@ class _Search:
     @property
     def has_choices(self) -> bool:
         return bool(self.guesser.scalars or self.guesser.families)
+
+    @property
+    def bears_it_out(self) -> bool:
+        return self.trials.held >= (_ENOUGH_TRIALS if self.has_choices else 1)
 
     def witness(self) -> Witness | None:
         return next((trial.witness for trial in self._run() if trial.witness), None)

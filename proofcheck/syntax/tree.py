@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, fields, replace
-from functools import cache
 
 from proofcheck.syntax.expressions import Binder, Compare, Expr, Node, Sort
 
@@ -339,14 +338,9 @@ def parts_of(node: object) -> Iterator[Node]:
         part = pending.pop()
         if isinstance(part, Node):
             yield part
-            pending += [getattr(part, name) for name in _contents(type(part))[::-1]]
+            pending += [getattr(part, each.name) for each in fields(part)[::-1] if each.compare]
         elif isinstance(part, tuple):
             pending += part[::-1]
-
-
-@cache
-def _contents(kind: type[Node]) -> list[str]:
-    return [each.name for each in fields(kind) if each.compare]
 
 
 def declared_names(item: Item) -> set[str]:

@@ -17,6 +17,7 @@ import time
 from collections import Counter
 from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
@@ -30,6 +31,7 @@ from proofcheck.teaching.setting.composing import Request
 
 COMMAND = [sys.executable, "-m", "proofcheck"]
 SAVES = 3
+TYPING_SECONDS = 1
 SET = ("2.3", "3.1")
 # What a class hands in: how many of each, the change to the model solution, and its verdict.
 CLASS = [
@@ -103,38 +105,49 @@ def watch(folder: Path) -> None:
     path = folder / "hw.md"
     path.write_text(next(iter(sheets.values())).blank, encoding="utf-8")
     arguments = [*COMMAND, "check", str(path), "--watch"]
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, encoding="utf-8") as watcher:
+    # As in a terminal, where a line that takes long is named while the search goes on.
+    terminal = {**os.environ, "FORCE_COLOR": "1", "NO_COLOR": "1", "TERM": "xterm"}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
+    with subprocess.Popen(arguments, env=terminal, **pipes) as watcher:
         try:
             _report(watcher)
             _save(watcher, path, path.read_text(encoding="utf-8") + "\n")
             for step, sheet in sheets.items():
                 solved = sheet.solved
                 times = [_save(watcher, path, solved + "\n" * each) for each in range(SAVES)]
-                assert all("complete, given" in text or "complete." in text for _, text in times)
-                first, middle = times[0][0], statistics.median(each for each, _ in times)
+                assert all("complete, given" in e.text or "complete." in e.text for e in times)
+                first, middle = times[0].seconds, statistics.median(e.seconds for e in times)
                 print(f"step {step}: first save {first:.2f} s, median {middle:.2f} s")
                 for _, old, new, verdict in CLASS if step in SET else ():
                     if verdict in ("refuted", "undecided") and old in solved:
-                        seconds, text = _save(watcher, path, solved.replace(old, new))
+                        seconds, text, named = _save(watcher, path, solved.replace(old, new))
                         assert ("is false" if verdict == "refuted" else verdict) in text
-                        print(f"  with a line that is {verdict}: {seconds:.2f} s")
+                        early = f", and it is named after {named:.2f} s" if named else ""
+                        print(f"  with a line that is {verdict}: {seconds:.2f} s{early}")
         finally:
             watcher.kill()
     print(f"load {psutil.getloadavg()[0]:.1f}")
 
 
-def _save(watcher: subprocess.Popen, path: Path, text: str) -> tuple[float, str]:
+class Report(NamedTuple):
+    seconds: float
+    text: str
+    seconds_to_name_a_line: float | None
+
+
+def _save(watcher: subprocess.Popen, path: Path, text: str) -> Report:
+    time.sleep(TYPING_SECONDS)
     path.write_text(text, encoding="utf-8")
-    start = time.perf_counter()
-    report = _report(watcher)
-    return time.perf_counter() - start, report
+    return _report(watcher)
 
 
-def _report(watcher: subprocess.Popen) -> str:
-    lines = []
+def _report(watcher: subprocess.Popen) -> Report:
+    start, lines, named = time.perf_counter(), [], None
     for line in watcher.stdout:
+        if "still searching" in line and named is None:
+            named = time.perf_counter() - start
         if "Waiting for a save" in line:
-            return "".join(lines)
+            return Report(time.perf_counter() - start, "".join(lines), named)
         lines.append(line)
     raise RuntimeError("the watcher ended")
 

@@ -15,6 +15,6 @@ def output_console(quiet: bool = False) -> Console:
 
 def progress_console(quiet: bool = False) -> Console:
     """For what is shown only while the work goes on, and only in a terminal."""
-    console = _Console(stderr=True)
+    console = _Console(stderr=True, emoji=False, highlight=False)
     console.quiet = quiet or not console.is_terminal
     return console

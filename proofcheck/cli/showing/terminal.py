@@ -1,6 +1,7 @@
 """The step-by-step report of a check, in a terminal."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,6 +25,7 @@ from proofcheck.teaching.exercises import Task
 from proofcheck.teaching.grading.marks import Fault, Mark, Marked, Status
 
 if TYPE_CHECKING:
+    from proofcheck.checking.session import Session
     from proofcheck.runs.judging.run_facts import Fact
     from proofcheck.runs.judging.sample_check import Sampled
 
@@ -37,6 +39,17 @@ def _colour(status: str) -> str:
 def _why(fact: "Fact") -> str:
     is_told = fact.verdict == "not applicable" and not fact.violations
     return f", since {fact.reason}" if is_told else ""
+
+
+@contextmanager
+def checking(progress: Console, session: "Session", words: str) -> Iterator[None]:
+    """Shows the words while the session works, and names a line that is taking long."""
+    with progress.status(words) as status:
+        session.on_slow = lambda at: status.update(f"{words}: {wording.still_searching(at)}")
+        try:
+            yield
+        finally:
+            session.on_slow = None
 
 
 class Speaker:

@@ -27,7 +27,6 @@ from proofcheck.prover.budget import LINE_WORK, GaveUp, OutOfWork
 from proofcheck.prover.logic import apply
 from proofcheck.prover.proofs.checker import ProofChecker
 from proofcheck.prover.proofs.citations import fact_term, meaning_of
-from proofcheck.prover.proofs.quick_refute import plainly_false
 from proofcheck.prover.proofs.suggestions import candidates, signature
 from proofcheck.prover.subterms import subterms
 from proofcheck.prover.tactics.prove import DIRECT, FULL, LIGHT, Effort
@@ -46,7 +45,7 @@ BOUNDS = (
 
 def search(checker: ProofChecker, line: ProofLine) -> tuple[ProofChecker, Theorem, str] | None:
     """A proof of the line, as the checker that checked it, the theorem and the text."""
-    if plainly_false(checker.entry, line.claim_at, checker.prover.solver):
+    if checker.glances.at(line.claim_at).is_false:
         return None
     checker.prover.allow()
     assert line.form is not None

@@ -23,6 +23,7 @@ from proofcheck.prover.budget import Budget, Quota
 from proofcheck.prover.logic import close, restate_back, unfold_head
 from proofcheck.prover.proofs.checker import DutyOutcome, LineOutcome, ProofChecker, Search
 from proofcheck.prover.proofs.line_context import Prover
+from proofcheck.prover.proofs.quick_refute import Glances
 from proofcheck.prover.stated_laws import laws_of
 from proofcheck.prover.subterms import order, right_of
 from proofcheck.syntax import tree
@@ -101,7 +102,8 @@ def _attempt(
     helpers: Sequence[Entry],
     quota: Quota | None,
 ) -> Attempt:
-    checker = ProofChecker(prover, entry, prover.file_context(entry, helpers), search)
+    context, glances = prover.file_context(entry, helpers), Glances(entry, prover.solver)
+    checker = ProofChecker(prover, entry, context, glances, search)
     checker.offered += helpers
     checker.left = Budget(quota.seconds, quota.work) if quota else None
     theorem = None
@@ -133,7 +135,7 @@ def _distribution(checker: ProofChecker, goal: Term) -> Theorem | None:
     assert entry.opened is not None
     at, form = entry.position, entry.opened.target
     line = ProofLine("goal", at, at, written(form), entry, scope, form, (), reasons)
-    checker.lines.append(LineOutcome(line, *checker.persisted(job, entry.position)))
+    checker.lines.append(LineOutcome(line, *checker.persisted(job, at, at)))
     return checker.lines[-1].theorem
 
 

@@ -32,7 +32,7 @@ from proofcheck.prover.context import Context
 from proofcheck.prover.logic import apply, close, cut
 from proofcheck.prover.proofs.citations import Principle, fact_term, meaning_of, principle_of
 from proofcheck.prover.proofs.line_context import Prover, attempt, local_context
-from proofcheck.prover.proofs.quick_refute import plainly_false
+from proofcheck.prover.proofs.quick_refute import Glances
 from proofcheck.prover.proofs.recall import hypotheses_key, reasons_key
 from proofcheck.prover.tactics import induction
 from proofcheck.prover.tactics.derivative import Stuck
@@ -81,6 +81,7 @@ class ProofChecker:
     prover: Prover
     entry: Entry
     file: Context
+    glances: Glances
     search: Search | None = None
     hints: Reasons = field(default_factory=Reasons)
     work: int = LINE_WORK
@@ -132,12 +133,16 @@ class ProofChecker:
         return theorem, trouble
 
     def persisted(
-        self, job: Callable[[], Theorem | None], claim_at: Position
+        self, job: Callable[[], Theorem | None], claim_at: Position, at: Position
     ) -> tuple[Theorem | None, Trouble | None]:
         """As `tried`; but before working long on a claim, see that it is not plainly false."""
         if self.work <= FIRST_WORK or self.stop_early:
             return self.tried(job)
-        return self.tried(job, partial(plainly_false, self.entry, claim_at, self.prover.solver))
+        return self.tried(job, partial(self._is_hopeless, claim_at, at))
+
+    def _is_hopeless(self, claim_at: Position, at: Position) -> bool:
+        self.prover.on_slow(self.entry, at)
+        return self.glances.at(claim_at).is_false
 
     def prove(
         self, scope: Scope, goal: Term, reasons: Reasons, obligations: Sequence[Theorem] = ()
@@ -260,7 +265,7 @@ class ProofChecker:
             outcome = self._searched(line)
         else:
             job, before = partial(self._directly, line, hard), self.prover.spent
-            theorem, trouble = self.persisted(job, line.claim_at)
+            theorem, trouble = self.persisted(job, line.claim_at, line.position)
             outcome = LineOutcome(line, theorem, trouble, work=self.prover.spent - before)
         self.lines.append(outcome)
         defined = [each.theorem for each in outcomes if each.theorem]
@@ -301,7 +306,8 @@ class ProofChecker:
             if evident:
                 self.duties.append(DutyOutcome(duty, claim_at, evident))
                 continue
-            theorem, trouble = self.persisted(partial(self._defined, duty, more), claim_at)
+            job = partial(self._defined, duty, more)
+            theorem, trouble = self.persisted(job, claim_at, duty.obligation.part.position)
             self.duties.append(DutyOutcome(duty, claim_at, theorem, trouble, hard=True))
         return self.duties[count:]
 

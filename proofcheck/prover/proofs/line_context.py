@@ -46,6 +46,7 @@ from proofcheck.prover.tactics.gathering import GoalProver
 from proofcheck.prover.tactics.likelihood import reweighted
 from proofcheck.prover.tactics.prove import Effort, prove_line
 from proofcheck.prover.tactics.readings import unfolding_choices
+from proofcheck.syntax.errors import Position
 
 # What holds of any draw, and is used without being cited.
 _PROCESS_LAWS = (
@@ -66,7 +67,8 @@ class Prover:
     """One solver, and what has been derived with it that many proofs share.
 
     No line gets more than `most_work`. What many lines share is derived with the usual amount.
-    One that `is_incremental` keeps its work from one version of a file to the next.
+    One that `is_incremental` keeps its work from one version of a file to the next. `on_slow` is
+    told of a line that does not follow at once, before the longer searches start.
     """
 
     def __init__(
@@ -74,6 +76,7 @@ class Prover:
     ) -> None:
         self.is_incremental, self.recall = is_incremental, Recall()
         self.solver, self.seconds, self.most_work = solver, solver.seconds, most_work
+        self.on_slow: Callable[[Entry, Position], None] = lambda entry, position: None
         self._foundation = set(library_programs()[-1].defined)
         self._laws = Laws(Library({e.name: e for each in library_programs() for e in each.entries}))
         self._unfoldings: dict[Definition | Quantity, Unfolding] = {}

@@ -3,13 +3,21 @@
 from proofcheck.kernel.solver import Solver
 from proofcheck.program.claims import claims_of
 from proofcheck.program.entries import Entry
-from proofcheck.refute.search import find_witness
+from proofcheck.refute.search import Glance, glance
 from proofcheck.syntax.errors import Position
 
 EFFORT = 0.05
 
 
-def plainly_false(entry: Entry, position: Position, solver: Solver) -> bool:
-    """Whether the statement or link at the position is soon found to be false or undefined."""
-    claim = claims_of(entry).get(position)
-    return bool(claim and find_witness(claim, solver, EFFORT))
+class Glances:
+    """Of one result's statement and links, each by its position."""
+
+    def __init__(self, entry: Entry, solver: Solver) -> None:
+        self._entry, self._solver = entry, solver
+        self._taken: dict[Position, Glance] = {}
+
+    def at(self, position: Position) -> Glance:
+        if position not in self._taken:
+            claim = claims_of(self._entry).get(position)
+            self._taken[position] = glance(claim, self._solver, EFFORT) if claim else Glance()
+        return self._taken[position]

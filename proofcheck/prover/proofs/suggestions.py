@@ -9,7 +9,7 @@ from proofcheck.kernel.terms import App, Const, Lam, Op, Term
 from proofcheck.program.entries import Entry
 from proofcheck.program.memory import remembered
 from proofcheck.program.reading.proofs import LINK, ProofLine
-from proofcheck.program.reading.reasons import visible
+from proofcheck.program.reading.reasons import Reasons, visible
 from proofcheck.program.scope import Scope
 from proofcheck.prover.proofs.checker import LineOutcome, ProofChecker
 from proofcheck.prover.proofs.citations import fact_term, meaning_of
@@ -19,37 +19,55 @@ from proofcheck.syntax import tree
 WORK = 2_000
 # What a line and this search may take together, and what the search gets in any case.
 TOTAL_WORK, LEAST_WORK = 16_000, 6_500
+BRIEF_WORK = 2_000
 MOST_TRIED = 14
 _TELLING = ("exp", "log", "sqrt")
 
 
-def suggestions(checker: ProofChecker, outcome: LineOutcome) -> tuple[str, ...]:
-    """A list of reasons that closes the line when it is added after `by`; or nothing."""
-    line = outcome.line
-    if line.form is None or line.kind == "cases" or checker.entry.kind == "definition":
-        return ()
-    if "auto" in line.resolved.methods:
-        return ()
-    written = {reason.name for reason in line.reasons}
-    bearing = candidates(line.entry, line.scope, meaning_of(line).term)
-    names = [name for name in bearing if name not in written][:MOST_TRIED]
-    closes = partial(_closes, checker, line)
-    limit = checker.prover.spent + max(TOTAL_WORK - outcome.work, LEAST_WORK)
-    for needed, efforts in _guesses(checker, names):
-        if checker.prover.spent > limit:
-            break
-        if closes(needed, efforts):
-            for name in list(needed) if len(needed) > 1 else ():
-                fewer = [each for each in needed if each != name]
-                needed = fewer if fewer and closes(fewer, efforts) else needed
-            return (", ".join(needed),)
-    return ()
+class ReasonSearch:
+    """Looks for reasons that close a line when they are added after `by`.
+
+    It may be made `briefly`, and then taken up again. `found` has their names.
+    """
+
+    def __init__(self, checker: ProofChecker, outcome: LineOutcome) -> None:
+        self._checker, self._outcome = checker, outcome
+        self._guesses = _guesses(checker, outcome.line)
+        self._spent = 0
+        self.found: list[str] = []
+
+    def briefly(self) -> Reasons:
+        self._search(BRIEF_WORK)
+        return self._outcome.line.citing(map(tree.Reason, self.found))
+
+    def fully(self) -> tuple[str, ...]:
+        """The list of reasons as it would be typed; or nothing."""
+        self._search(max(TOTAL_WORK - self._outcome.work, LEAST_WORK))
+        return (", ".join(self.found),) if self.found else ()
+
+    def _search(self, work: int) -> None:
+        prover, closes = self._checker.prover, partial(_closes, self._checker, self._outcome.line)
+        while not self.found and self._spent <= work and (guess := next(self._guesses, None)):
+            (needed, efforts), before = guess, prover.spent
+            if closes(needed, efforts):
+                for name in list(needed) if len(needed) > 1 else ():
+                    fewer = [each for each in needed if each != name]
+                    needed = fewer if fewer and closes(fewer, efforts) else needed
+                self.found = needed
+            self._spent += prover.spent - before
 
 
 def _guesses(
-    checker: ProofChecker, names: list[str]
+    checker: ProofChecker, line: ProofLine
 ) -> Iterator[tuple[list[str], Sequence[Effort]]]:
     """Each reason alone, cheaply and then less so; then each with the file's own definitions."""
+    if line.form is None or line.kind == "cases" or checker.entry.kind == "definition":
+        return
+    if "auto" in line.resolved.methods:
+        return
+    written = {reason.name for reason in line.reasons}
+    bearing = candidates(line.entry, line.scope, meaning_of(line).term)
+    names = [name for name in bearing if name not in written][:MOST_TRIED]
     cost = {}
     for name in names:
         before = checker.prover.spent

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations_with_replacement, islice
 
 from proofcheck import kernel
-from proofcheck.certify.shapes import ZERO, arguments, offset, relation
+from proofcheck.certify.shapes import ZERO, arguments, binding, offset, relation
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, REAL, Term, num, op, operands, operator_of
 from proofcheck.prover.algebra.normal import normal
@@ -52,7 +52,8 @@ def with_products(
 ) -> Theorem | None:
     """As `linear`, after multiplying facts by what makes their monomials meet the goal's.
 
-    A product may have `strays` monomials that the goal has not.
+    A product may have `strays` monomials that the goal has not. The sign of a sum is costly to
+    find, so a sum among its factors counts as one more, if it has any.
     """
     facts = list({fact.statement: fact for fact in facts}.values())
     wanted = dict.fromkeys(
@@ -73,8 +74,11 @@ def with_products(
             if (multiplier := _multiplier(target, powers))
         )
         for multiplier, hits in multipliers.items():
-            ranked.append((len(gap.terms) - hits, -hits, multiplier, fact))
-    ranked = sorted((each for each in ranked if each[0] <= strays), key=lambda each: each[:2])
+            misses = len(gap.terms) - hits
+            is_costly = compared.kind != "=" and any(binding(atom) for atom, _ in multiplier)
+            if not misses or misses + is_costly <= strays:
+                ranked.append((misses, -hits, multiplier, fact))
+    ranked.sort(key=lambda each: each[:2])
     found = ((_product(context, *entry[2:]), entry[2:]) for entry in ranked[: 2 * MOST_MULTIPLES])
     products = dict(islice(((claim, how) for claim, how in found if claim), MOST_MULTIPLES))
     # Most of the products are of no use, so each is assumed, and proved only if Z3 needed it.

@@ -24,7 +24,7 @@ export function workPage(data) {
   let results = [];
   const offers = new Map();
   let timer, verdict, working, wantedHint;
-  let [suggests, hasStarted] = [false, false];
+  let [suggests, hasStarted, isSettled] = [false, false, true];
 
   const replace = (text) => replaceText(view, text);
   const saved = new Saved(data.text, replace);
@@ -113,7 +113,10 @@ export function workPage(data) {
   }
 
   const handlers = {
-    started: () => say("Checking…"),
+    started() {
+      isSettled = false;
+      say("Checking…");
+    },
     opened(event) {
       const before = results.map((each) => each.name).join();
       results = event.results.map(listed);
@@ -123,12 +126,16 @@ export function workPage(data) {
     },
     slips: ({ notes }) => showNotes(view, "", notes),
     working: ({ name }) => (working = name),
+    slow({ text }) {
+      if (!isSettled) say(`Checking: ${text}…`);
+    },
     result(event) {
+      if (!isSettled) say("Checking…");
       showStatus(results.find((each) => each.name === event.name).button, event);
       showNotes(view, event.name, event.notes);
     },
     verdict(event) {
-      verdict = event;
+      [verdict, isSettled] = [event, true];
       showNotes(view, "", event.notes);
       if (event.is_read) dropStaleNotes(view);
       else dropStale();

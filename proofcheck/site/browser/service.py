@@ -13,6 +13,7 @@ from typing import Any
 
 from proofcheck.checking.library_record import LibraryRecord
 from proofcheck.checking.session import Session
+from proofcheck.checking.wording import still_searching
 from proofcheck.kernel.solver import LimitReached
 from proofcheck.program.memory import deep_recursion
 from proofcheck.site.browser.checks import Job, check_events
@@ -36,6 +37,7 @@ class Service:
         self._given_up: dict[str, str] = {}
         remembered = LibraryRecord.from_text(record)
         self._session = Session(seconds=seconds, record=remembered, incremental=True)
+        self._session.on_slow = lambda at: self._tell({"type": "slow", "text": still_searching(at)})
         solver: Any = self._session.solver
         self._z3, solver._worker = solver._worker, self
 

@@ -40,7 +40,8 @@ def argument_for(session: Session, model: Entry, blank: Entry) -> Argument:
     outline = _outline(session, [model], blank)
     share = 2 if _has_gaps(blank) else 3
     most = max(map(len, outline.reasons.values()), default=0)
-    return Argument((outline.steps + 1) // share, max(most, USUAL_REASONS), len(outline.spare))
+    spare = _spare_reasons(session, outline)
+    return Argument((outline.steps + 1) // share, max(most, USUAL_REASONS), len(spare))
 
 
 def sketchiness(
@@ -71,11 +72,12 @@ def sketchiness(
         if len(cited) > asked.reasons:
             words = f"this line leans on {len(cited)} reasons at once. Split it into smaller steps."
             yield fault(line.position.line, words)
-    by_line = Counter(line for line, _ in outline.spare)
+    spare = _spare_reasons(session, outline, least=max(2, asked.spare + 1))
+    by_line = Counter(line for line, _ in spare)
     listed = sum(map(len, outline.reasons.values()))
-    is_guessing = max(by_line.values(), default=0) > 1 or len(outline.spare) >= max(2, listed / 3)
-    for line, spare in outline.spare if is_guessing and len(outline.spare) > asked.spare else ():
-        names = ", ".join(f"`{each.name}`" for each in spare)
+    is_guessing = max(by_line.values(), default=0) > 1 or len(spare) >= listed / 3
+    for line, idle in spare if is_guessing else ():
+        names = ", ".join(f"`{each.name}`" for each in idle)
         yield fault(line.position.line, f"this line holds without {names}. Cite only what it uses.")
 
 
@@ -112,7 +114,6 @@ class _Outline:
 
     steps: int = 0
     reasons: dict[ProofLine, list[Cited]] = field(default_factory=dict)
-    spare: list[tuple[ProofLine, Cited]] = field(default_factory=list)
 
 
 def _outline(session: Session, entries: Sequence[Entry], blank: Entry) -> _Outline:
@@ -128,8 +129,7 @@ def _outline(session: Session, entries: Sequence[Entry], blank: Entry) -> _Outli
                     continue
                 sides += _sides(part.form) if part.form and part.kind == "link" else []
                 branchings += part.kind == "cases"
-                outline.reasons[part] = cited = _cited(part, helpers)
-                outline.spare += ((part, each) for each in _spare(attempt, part, cited))
+                outline.reasons[part] = _cited(part, helpers)
         given = _sides(proof_of(blank).opened.target)
         if _has_gaps(blank):
             branchings = 0
@@ -224,6 +224,20 @@ def _cited(line: ProofLine, helpers: set[Entry]) -> list[Cited]:
         elif results or facts or meaning.axioms or meaning.methods & _METHODS:
             others.append((reason,))
     return [tuple(definitions), *others] if definitions else [*others]
+
+
+def _spare_reasons(
+    session: Session, outline: _Outline, least: int = 0
+) -> list[tuple[ProofLine, Cited]]:
+    """All of them, if there are at `least` so many. No search is made once there cannot be."""
+    found: list[tuple[ProofLine, Cited]] = []
+    untried = sum(len(cited[1:]) for cited in outline.reasons.values())
+    with deep_recursion():
+        for line, cited in outline.reasons.items():
+            if len(found) + untried >= least:
+                found += ((line, each) for each in _spare(session.attempt(line.entry), line, cited))
+                untried -= len(cited[1:])
+    return found if len(found) >= least else []
 
 
 def _spare(attempt: Attempt, line: ProofLine, cited: Sequence[Cited]) -> Iterator[Cited]:
