@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 
 from proofcheck.pytest_items import shared_session
@@ -20,6 +22,11 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"browser", "firefox", "tab"} & set(getattr(item, "fixturenames", ())):
             item.add_marker(pytest.mark.browser)
+
+
+def pytest_sessionfinish():
+    """At its end pytest collects garbage several times, and xdist interrupts a worker so slow."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -33,8 +33,8 @@ if TYPE_CHECKING:
 
 Facts = Mapping[str, "Fact"]
 Samples = Mapping["Entry", "Sampled"]
-# The facts on runs, and the test of each cited result of another file, in the order of citing.
-Tests = tuple[Facts, list["Sampled"]]
+# The facts on runs, and the test of each cited result of another file, by its position.
+Tests = tuple[Facts, Mapping[Position, "Sampled"]]
 # To look for garbage among all objects, and not only the new ones, takes longer than a check does.
 _SAVES_PER_SWEEP = 50
 
@@ -213,7 +213,7 @@ def _tested(
         if started and not started.done():
             session.result(entry)
     facts, sampled = started.result() if started else _tests(program, entries)
-    return facts, dict(zip(cited_elsewhere(entries), sampled, strict=True))
+    return facts, {each: sampled[each.position] for each in cited_elsewhere(entries)}
 
 
 def _tests_of(document: tree.Document, steps: list[str]) -> Tests:
@@ -226,7 +226,8 @@ def _tests_of(document: tree.Document, steps: list[str]) -> Tests:
 def _tests(program: "Program", entries: list["Entry"]) -> Tests:
     from proofcheck.runs.judging.sample_check import check_cited
 
-    return _on_runs(program, {each.name for each in entries}), [*check_cited(entries).values()]
+    sampled = {each.position: found for each, found in check_cited(entries).items()}
+    return _on_runs(program, {each.name for each in entries}), sampled
 
 
 def _as_json(found: list[Found]) -> dict[str, Any]:

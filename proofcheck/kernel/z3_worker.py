@@ -11,6 +11,10 @@ import sys
 import threading
 import time
 
+if __name__ == "__main__":
+    # Before the slow import, or a Ctrl+C that comes during it would print a traceback.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
 import z3
 
 
@@ -54,7 +58,6 @@ def _end_with(parent_number: int) -> None:
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=_end_with, args=(int(sys.argv[1]),), daemon=True).start()
     # The first question is the slowest, and the parent is still reading its file.
     Engine().answer("", "(declare-const x Int)(assert (> x 0))(check-sat)", False, False)

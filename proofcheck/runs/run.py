@@ -22,8 +22,9 @@ from proofcheck.runs.instances.instance import Instance
 from proofcheck.runs.instances.parameters import NO_VALUES, Values
 from proofcheck.runs.judging.fact_collector import LARGE_ENUMERATION
 from proofcheck.runs.numbers import truth, wide
-from proofcheck.runs.numbers.array_evaluator import CannotJudge, Grid, Value
 from proofcheck.runs.numbers.balls import Array
+from proofcheck.runs.numbers.errors import CannotJudge
+from proofcheck.runs.numbers.grids import Grid, Value
 from proofcheck.runs.numbers.wide import Wide
 from proofcheck.runs.simulation import Runnable, Settings, prepare
 from proofcheck.syntax import expressions as ex

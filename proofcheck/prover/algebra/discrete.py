@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from proofcheck.certify.shapes import arguments, constant_name, constants, offset, relation, to_real
+from proofcheck.certify.shapes import arguments, constant_name, constants, offset, relation
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, Term, op, operands, operator_of
 from proofcheck.program.reading.draws import FIRST_CHOICE, LAST_CHOICE
-from proofcheck.prover.algebra.polynomials import as_integer, expand
+from proofcheck.prover.algebra.polynomials import as_integer, expand, real_at_leaves
 from proofcheck.prover.context import Context
 from proofcheck.prover.logic import ring
 from proofcheck.prover.subterms import all_subterms, has_conditional, index_terms
@@ -37,10 +37,9 @@ def _about(context: Context, term: Term, terms: Sequence[Term]) -> Iterator[Theo
         yield from _about_floor(context, args[0])
     elif name == "*" and term.type is INT and operator_of(args[1]) == "floor":
         # The product in a remainder, which the law of quotients has as one of reals.
-        whole, at_leaves = op("real", term), to_real(term)
         # Polynomials do not look inside a conditional, such as |k|. Z3 does.
         at_factors = op("*", *(op("real", each) for each in args))
-        yield ring(whole, at_leaves if expand(whole) == expand(at_leaves) else at_factors)
+        yield ring(op("real", term), real_at_leaves(term) or at_factors)
     elif name == POWER and len(args) == 2:
         laws = ("zero", "of_zero", "nonzero", "nonnegative", "above_one", "within_one")
         yield from (context.law(f"power_{law}", *args) for law in laws)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache, reduce
 
-from proofcheck.certify.shapes import arguments
+from proofcheck.certify.shapes import arguments, to_real
 from proofcheck.kernel.arithmetic import RING_OPERATIONS, constant, literal_power
 from proofcheck.kernel.terms import INT, REAL, Term, Type, num, op, operator_of
 from proofcheck.prover.budget import GaveUp
@@ -149,6 +149,11 @@ def single_atom(term: Term) -> Term | None:
         case [((atom, 1),)]:
             return atom
     return None
+
+
+def real_at_leaves(term: Term) -> Term | None:
+    """The integer term as the same polynomial in reals. With an `if` in it, it would be another."""
+    return to_real(term) if expand(op("real", term)) == expand(to_real(term)) else None
 
 
 def as_integer(term: Term) -> Term | None:

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations
 
-from proofcheck.certify.shapes import arguments, constant_name, to_real
+from proofcheck.certify.shapes import arguments, constant_name
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.arithmetic import constant, literal_power
 from proofcheck.kernel.terms import INT, REAL, Term, Type, num, op, operator_of, var
 from proofcheck.prover.algebra.discrete import discrete_facts
-from proofcheck.prover.algebra.polynomials import expand
+from proofcheck.prover.algebra.polynomials import real_at_leaves
 from proofcheck.prover.context import Context
 from proofcheck.prover.logic import close, ring, specialized
 from proofcheck.prover.subterms import right_of
@@ -43,10 +43,9 @@ def _about(context: Context, term: Term) -> Iterator[Theorem | None]:
         if any(operator_of(each) == "if" for each in args):
             yield context.law("product_with_one", *args)
     elif name == "*" and all(constant(each) is None for each in args):
-        # With an `if` among the factors, the two are not the same polynomial.
-        if expand(op("real", term)) == expand(to_real(term)):
-            yield ring(op("real", term), to_real(term))
-            yield from _about(context, to_real(term))
+        if product := real_at_leaves(term):
+            yield ring(op("real", term), product)
+            yield from _about(context, product)
     elif power := literal_power(term):
         yield from _about_power(context, *power)
     elif constant_name(term) == "action_of" and len(args) == 3:

@@ -9,7 +9,7 @@ from proofcheck.report import content as c
 from proofcheck.report.figures import games, gap, graphs, intervals, sweep
 from proofcheck.report.figures.requests import request_of
 from proofcheck.report.material import Material
-from proofcheck.runs.numbers.array_evaluator import CannotJudge
+from proofcheck.runs.numbers.errors import CannotJudge
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError
 

@@ -25,8 +25,9 @@ from proofcheck.report.reasons import reasons_line
 from proofcheck.runs.execution.recorded import Recorded
 from proofcheck.runs.execution.recorder import record_runs
 from proofcheck.runs.numbers import wide
-from proofcheck.runs.numbers.array_evaluator import CannotJudge, Grid
 from proofcheck.runs.numbers.balls import Array
+from proofcheck.runs.numbers.errors import CannotJudge
+from proofcheck.runs.numbers.grids import Grid
 from proofcheck.syntax.errors import InputError
 
 MOST_RUNS, MOST_CELLS = 100, 500_000

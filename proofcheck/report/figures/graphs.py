@@ -14,7 +14,8 @@ from proofcheck.report.material import Material
 from proofcheck.runs.instances.model import inputs_of
 from proofcheck.runs.instances.parameters import as_numbers, constant, filled_in
 from proofcheck.runs.numbers import truth, wide
-from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator, Grid
+from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator
+from proofcheck.runs.numbers.grids import Grid
 from proofcheck.syntax.errors import InputError
 
 POINTS = 181

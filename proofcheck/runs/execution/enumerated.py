@@ -16,9 +16,11 @@ from proofcheck.runs.execution.feeds import Feeds, Played, arm_places
 from proofcheck.runs.execution.recorded import Recorded, weighted
 from proofcheck.runs.instances.instance import Instance
 from proofcheck.runs.numbers import truth, wide
-from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator, CannotJudge, Grid
+from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator
 from proofcheck.runs.numbers.balls import Array
 from proofcheck.runs.numbers.entries import Entries, Families
+from proofcheck.runs.numbers.errors import CannotJudge
+from proofcheck.runs.numbers.grids import Grid
 from proofcheck.runs.numbers.wide import Wide
 
 

@@ -8,9 +8,10 @@ from proofcheck.program.symbols import Quantity
 from proofcheck.runs.execution.recorded import Recorded
 from proofcheck.runs.instances.instance import FIRST_STREAM, Instance
 from proofcheck.runs.numbers import truth, wide
-from proofcheck.runs.numbers.array_evaluator import CannotJudge, Grid
 from proofcheck.runs.numbers.balls import Array
 from proofcheck.runs.numbers.entries import Entries
+from proofcheck.runs.numbers.errors import CannotJudge
+from proofcheck.runs.numbers.grids import Grid
 
 # The arm that each run played in a round, from 0, and its reward if that was drawn from a law.
 Played = tuple[Array, Array | None]

@@ -12,15 +12,11 @@ from proofcheck.program.symbols import Quantity, Symbol
 from proofcheck.runs.instances.instance import Instance
 from proofcheck.runs.instances.model import reads_run
 from proofcheck.runs.numbers import truth, wide
-from proofcheck.runs.numbers.array_evaluator import (
-    NEEDS_OTHER_RUNS,
-    ArrayEvaluator,
-    Branch,
-    CannotJudge,
-    Grid,
-)
+from proofcheck.runs.numbers.array_evaluator import NEEDS_OTHER_RUNS, ArrayEvaluator
 from proofcheck.runs.numbers.balls import Array
 from proofcheck.runs.numbers.entries import Entries, Families
+from proofcheck.runs.numbers.errors import CannotJudge
+from proofcheck.runs.numbers.grids import Branch, Grid
 from proofcheck.runs.numbers.wide import Wide
 
 Estimate = Callable[[ArrayEvaluator, list[Wide], Grid], Wide]

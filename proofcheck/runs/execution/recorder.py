@@ -15,9 +15,9 @@ from proofcheck.runs.execution.recorded import Recorded
 from proofcheck.runs.execution.tape import Register
 from proofcheck.runs.instances.instance import Instance
 from proofcheck.runs.numbers import truth, wide
-from proofcheck.runs.numbers.array_evaluator import CannotJudge
 from proofcheck.runs.numbers.balls import ROUNDING, Array, Ball, exact
 from proofcheck.runs.numbers.entries import Entries
+from proofcheck.runs.numbers.errors import CannotJudge
 from proofcheck.runs.numbers.wide import Wide
 from proofcheck.syntax.errors import InputError
 

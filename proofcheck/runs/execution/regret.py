@@ -12,8 +12,9 @@ from proofcheck.program.transforms import unfolded
 from proofcheck.runs.execution.merged import needs_only_means
 from proofcheck.runs.execution.totals import Totals
 from proofcheck.runs.numbers import wide
-from proofcheck.runs.numbers.array_evaluator import CannotJudge, Grid
 from proofcheck.runs.numbers.balls import Array
+from proofcheck.runs.numbers.errors import CannotJudge
+from proofcheck.runs.numbers.grids import Grid
 from proofcheck.syntax.errors import InputError
 
 _NUDGE = 1e-4

@@ -14,15 +14,11 @@ from proofcheck.runs.execution.engine import Execution
 from proofcheck.runs.execution.tape import Register
 from proofcheck.runs.instances.instance import MOST_ENTRIES
 from proofcheck.runs.instances.model import reads_run
-from proofcheck.runs.numbers.array_evaluator import (
-    KEPT,
-    NEEDS_OTHER_RUNS,
-    ArrayEvaluator,
-    CannotJudge,
-    Grid,
-)
+from proofcheck.runs.numbers.array_evaluator import KEPT, NEEDS_OTHER_RUNS, ArrayEvaluator
 from proofcheck.runs.numbers.balls import ROUNDING, Array, Ball
 from proofcheck.runs.numbers.entries import Entries, Families
+from proofcheck.runs.numbers.errors import CannotJudge
+from proofcheck.runs.numbers.grids import Grid
 from proofcheck.runs.numbers.wide import Wide
 from proofcheck.syntax.errors import InputError
 

@@ -12,9 +12,11 @@ from proofcheck.program.symbols import Binder, Symbol, Variable
 from proofcheck.program.transforms import asserted, conjuncts, substituted
 from proofcheck.program.writing import text_of
 from proofcheck.runs.numbers import truth, wide
-from proofcheck.runs.numbers.array_evaluator import MOST_CELLS, ArrayEvaluator, CannotJudge, Grid
+from proofcheck.runs.numbers.array_evaluator import MOST_CELLS, ArrayEvaluator
 from proofcheck.runs.numbers.balls import LARGEST_WHOLE, ROUNDING, Array, Ball
 from proofcheck.runs.numbers.entries import Entries, Families
+from proofcheck.runs.numbers.errors import CannotJudge
+from proofcheck.runs.numbers.grids import Grid
 from proofcheck.runs.numbers.wide import Wide
 
 # The parts of [0, 1] that are tried in turn, if values from all of it break a hypothesis.

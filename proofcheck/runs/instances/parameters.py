@@ -11,8 +11,10 @@ from proofcheck.program import forms as fm
 from proofcheck.program.writing import text_of
 from proofcheck.runs.instances.model import Model, inputs_of
 from proofcheck.runs.numbers import truth, wide
-from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator, CannotJudge, Grid
+from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator
 from proofcheck.runs.numbers.entries import NO_FAMILIES, Entries, Families
+from proofcheck.runs.numbers.errors import CannotJudge
+from proofcheck.runs.numbers.grids import Grid
 from proofcheck.runs.numbers.wide import Wide
 from proofcheck.syntax.errors import InputError, did_you_mean
 

@@ -12,9 +12,11 @@ from proofcheck.program.writing import text_of
 from proofcheck.runs.instances.families import FamilyFiller
 from proofcheck.runs.instances.model import Model, size_name
 from proofcheck.runs.numbers import truth
-from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator, CannotJudge, Grid
+from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator
 from proofcheck.runs.numbers.balls import Array
 from proofcheck.runs.numbers.entries import Entries, Families
+from proofcheck.runs.numbers.errors import CannotJudge
+from proofcheck.runs.numbers.grids import Grid
 from proofcheck.syntax.errors import InputError
 
 Tables = Mapping[Variable, Array]

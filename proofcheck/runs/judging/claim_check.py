@@ -19,10 +19,11 @@ from proofcheck.runs.judging.givens import INTEGERS, REALS, equations
 from proofcheck.runs.judging.run_facts import Fact, Facts, RunVerdict, Violation
 from proofcheck.runs.judging.subjects import JudgedLine, Subject
 from proofcheck.runs.judging.tally import Tally
-from proofcheck.runs.numbers import array_evaluator as ev
 from proofcheck.runs.numbers import truth, wide
-from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator, CannotJudge, Grid
+from proofcheck.runs.numbers.array_evaluator import MOST_CELLS, ArrayEvaluator, compared
 from proofcheck.runs.numbers.balls import Array, Ball
+from proofcheck.runs.numbers.errors import CannotJudge, NotFixed, TakesTooLong, TooLarge
+from proofcheck.runs.numbers.grids import Grid
 from proofcheck.runs.numbers.wide import Wide
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import InputError
@@ -138,7 +139,7 @@ class _ClaimCheck:
     def _assume(self) -> None:
         """Restrict the guard to the sampled givens at which every assumption holds."""
         if self.subject.unfixed:
-            raise ev.NotFixed(f"a run gives `{self.subject.unfixed[0]}` no value")
+            raise NotFixed(f"a run gives `{self.subject.unfixed[0]}` no value")
         solved = {
             name: formula
             for name, formula in equations(self.subject.assumptions).items()
@@ -154,7 +155,7 @@ class _ClaimCheck:
             self.guard = np.where(holds >= truth.TIE, narrowed, np.int8(truth.FALSE))
             if np.all(self.guard == truth.FALSE):
                 meet = "are not known to" if np.any(holds == truth.UNKNOWN) else "do not"
-                raise ev.NotFixed(f"these runs {meet} meet `{text_of(assumption)}`")
+                raise NotFixed(f"these runs {meet} meet `{text_of(assumption)}`")
         # An equation that was accepted up to rounding must not then be relied on exactly.
         for name, formula in solved.items():
             value = self.on.parameters[name]
@@ -178,13 +179,13 @@ class _ClaimCheck:
         size = len(self._values(binders[0], self.outer)[0]) if binders else 1
         done = 0
         while done < (parts := self.splits.get(binders, 1)):
-            self.on.piece = PIECE if parts < size and not done else ev.MOST_CELLS
+            self.on.piece = PIECE if parts < size and not done else MOST_CELLS
             # Shuffled, so that a check that stops early has seen late rounds as well as early ones.
             part = int(np.random.default_rng(0).permutation(parts)[done]) if parts > 1 else 0
             try:
                 self._judge(line, premises, self._piece(binders, parts, part), tally)
                 done += 1
-            except ev.TooLarge as error:
+            except TooLarge as error:
                 if self.on.piece != PIECE:
                     raise
                 self.splits[binders] = min(size, parts * math.ceil(error.cells / PIECE))
@@ -199,7 +200,7 @@ class _ClaimCheck:
             index = scope.axis(span)
             return index, (low <= index) & (index <= high)
         if not variable.is_numeric:
-            raise ev.NotFixed(f"a run gives `{variable.name}` no value")
+            raise NotFixed(f"a run gives `{variable.name}` no value")
         index = scope.axis(np.array(INTEGERS if variable.sort == "integer" else REALS))
         return index, np.ones(index.shape, dtype=bool)
 
@@ -237,9 +238,7 @@ class _ClaimCheck:
         guard = np.where(guard == truth.UNDEFINED, np.int8(truth.UNKNOWN), guard)
         sides = [self._side(side, piece) for side in chain_sides(statement)]
         if links:
-            verdicts = reduce(
-                partial(truth.connect, "and"), map(ev.compared, links, sides, sides[1:])
-            )
+            verdicts = reduce(partial(truth.connect, "and"), map(compared, links, sides, sides[1:]))
         else:
             verdicts = self.on.truth(statement, piece.scope)
         if statement is not line.claim.statement:
@@ -280,7 +279,7 @@ class _ClaimCheck:
             matching = (b for b in line.claim.binders if role and b.bounds[1:] == role.bounds[1:])
             return next((int(indices[binder.variable.name]) for binder in matching), None)
 
-        self.on.allowance, self.on.piece = math.inf, ev.MOST_CELLS
+        self.on.allowance, self.on.piece = math.inf, MOST_CELLS
         sides = self._explanation(line.claim.statement, line.evaluated, piece, here)
         tally.violation = Violation(
             instance.seed,
@@ -349,9 +348,9 @@ def _plain(number: Wide) -> float:
 
 
 def _give_up(tally: Tally, error: Exception) -> None:
-    if isinstance(error, ev.NotFixed):
+    if isinstance(error, NotFixed):
         tally.unmet = str(error)
-    elif isinstance(error, ev.TakesTooLong) and tally.points:
+    elif isinstance(error, TakesTooLong) and tally.points:
         tally.partial = True
     else:
         tally.stopped = str(error) if isinstance(error, CannotJudge) else "it is too large"

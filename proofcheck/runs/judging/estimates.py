@@ -25,8 +25,10 @@ from proofcheck.runs.execution.totals import (
 from proofcheck.runs.instances import ranges
 from proofcheck.runs.instances.model import reads_run
 from proofcheck.runs.numbers import wide
-from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator, CannotJudge, Grid
+from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator
 from proofcheck.runs.numbers.balls import Ball
+from proofcheck.runs.numbers.errors import CannotJudge
+from proofcheck.runs.numbers.grids import Grid
 from proofcheck.runs.numbers.wide import Wide
 from proofcheck.syntax.errors import InputError
 

@@ -12,7 +12,7 @@ from proofcheck.runs.judging.claim_check import PIECE, Allowance, judge, unjudge
 from proofcheck.runs.judging.estimates import Estimates
 from proofcheck.runs.judging.run_facts import Facts, combined
 from proofcheck.runs.judging.subjects import subjects, with_estimates
-from proofcheck.runs.numbers.array_evaluator import CannotJudge
+from proofcheck.runs.numbers.errors import CannotJudge
 
 # Told the name of a stage, how much of it is done, and how much there is.
 Progress = Callable[[str, int, int], None]

@@ -10,9 +10,11 @@ from proofcheck.program.transforms import conjuncts
 from proofcheck.runs.instances.model import Model, inputs_of
 from proofcheck.runs.instances.parameters import Values, as_numbers
 from proofcheck.runs.numbers import truth, wide
-from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator, CannotJudge, Grid
+from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator
 from proofcheck.runs.numbers.balls import Array
 from proofcheck.runs.numbers.entries import NO_FAMILIES, Families
+from proofcheck.runs.numbers.errors import CannotJudge
+from proofcheck.runs.numbers.grids import Grid
 from proofcheck.runs.numbers.wide import Wide
 from proofcheck.syntax import expressions as ex
 

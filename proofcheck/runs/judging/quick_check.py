@@ -24,7 +24,7 @@ from proofcheck.runs.judging.fact_collector import SMALL_ENUMERATION, on_every_o
 from proofcheck.runs.judging.givens import equations, sample_givens
 from proofcheck.runs.judging.run_facts import Fact, Facts, RunVerdict, Violation, combined
 from proofcheck.runs.judging.subjects import subjects
-from proofcheck.runs.numbers.array_evaluator import CannotJudge
+from proofcheck.runs.numbers.errors import CannotJudge
 from proofcheck.runs.policies import USUAL_POLICIES, shipped_policy
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError

@@ -17,8 +17,8 @@ from proofcheck.runs.instances.instance import Instance
 from proofcheck.runs.instances.model import inputs_of
 from proofcheck.runs.judging.estimates import Estimates
 from proofcheck.runs.judging.givens import sample_givens
-from proofcheck.runs.numbers.array_evaluator import CannotJudge
 from proofcheck.runs.numbers.entries import Families
+from proofcheck.runs.numbers.errors import CannotJudge
 from proofcheck.runs.numbers.wide import Wide
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError

@@ -21,13 +21,15 @@ from proofcheck.program.writing import text_of
 from proofcheck.runs.numbers import discrete, truth, wide
 from proofcheck.runs.numbers.balls import Array
 from proofcheck.runs.numbers.entries import Entries, Families
+from proofcheck.runs.numbers.errors import CannotJudge, NotFixed, TakesTooLong, TooLarge
+from proofcheck.runs.numbers.grids import Grid, Value
+from proofcheck.runs.numbers.operations import combining, operate
 from proofcheck.runs.numbers.other_values import value_under
 from proofcheck.runs.numbers.recursion import closed_form, counts_down
 from proofcheck.runs.numbers.ties import inputs_by
 from proofcheck.runs.numbers.wide import Wide
-from proofcheck.syntax.operators import BIG_OPERATORS, Operation, Reduction
+from proofcheck.syntax.operators import BIG_OPERATORS
 
-Value = Wide | Array
 # Starts the name of a variable that stands for something kept of the runs, such as a total.
 KEPT = "#"
 MOST_CELLS = 6_000_000
@@ -39,54 +41,6 @@ MOST_AXES = 28
 MOST_CALLS = 30
 # What one step costs in Python, in cells of an array.
 STEP_WORK = 3_000
-
-
-class CannotJudge(Exception):
-    """The runs cannot give the expression a value. The message says why."""
-
-
-class NotFixed(CannotJudge):
-    """The expression speaks of something that no run determines."""
-
-
-class TooLarge(CannotJudge):
-    def __init__(self, cells: int) -> None:
-        super().__init__(f"it needs {cells:,} values at once; try fewer rounds or arms")
-        self.cells = cells
-
-
-class TakesTooLong(CannotJudge):
-    def __init__(self) -> None:
-        super().__init__("it takes too long at this size; try fewer rounds or arms")
-
-
-@dataclass(frozen=True)
-class Branch:
-    """Inside `E[f | t-1]` on a recorded run: round t, with each action that it could have had."""
-
-    round: Array
-    action: Wide
-
-
-@dataclass(frozen=True)
-class Grid:
-    """Bound variables. `earlier` holds each recursion under way, at its previous step."""
-
-    values: Mapping[Variable, Value] = field(default_factory=dict)
-    depth: int = 0
-    branch: Branch | None = None
-    earlier: Mapping[Definition, Wide] = field(default_factory=dict)
-    calls: int = 0
-
-    def axis(self, values: Array | range) -> Array:
-        """The values along the axis that the next binder gets."""
-        if isinstance(values, range):
-            # NumPy would read a range one Python integer at a time.
-            values = np.arange(values.start, values.stop, values.step)
-        return np.asarray(values, dtype=float).reshape(-1, *(1,) * (self.depth + 1))
-
-    def inside(self, values: Mapping[Variable, Value]) -> Grid:
-        return replace(self, values={**self.values, **values}, depth=self.depth + 1)
 
 
 class Outcomes(Protocol):
@@ -157,7 +111,7 @@ class ArrayEvaluator:
             case fm.Apply("floor", (inside,)):
                 return discrete.floor_of_quotient(*self._quotient(inside, scope))
             case fm.Apply(operation, operands):
-                return _operation(operation, [self.number(each, scope) for each in operands])
+                return operate(operation, [self.number(each, scope) for each in operands])
             case fm.Power(base, exponent):
                 return self.number(base, scope) ** exponent
             case fm.Compare(left, _, right):
@@ -165,10 +119,7 @@ class ArrayEvaluator:
             case fm.Not(operand):
                 return truth.negation(self.truth(operand, scope))
             case fm.Logic(connective, left, right):
-                guard = self.truth(left, scope)
-                joined = truth.connect(connective, guard, self.truth(right, scope))
-                # What is unknown may have no value, and then the right side cannot decide.
-                return np.where(guard == truth.UNKNOWN, guard, joined)
+                return truth.guarded(connective, self.truth(left, scope), self.truth(right, scope))
             case fm.If():
                 return self._conditional(form, scope)
             case fm.Reduce() if form.filtered or BIG_OPERATORS[form.reduction].gives_index:
@@ -366,7 +317,7 @@ class ArrayEvaluator:
     def _reduced(self, form: fm.Reduce, scope: Grid) -> Wide:
         binder, body, variable = form.binder, form.body, form.binder.variable
         low, high, span = self.span(binder, scope, undefined=1)
-        combine, neutral_value = _combining(form.reduction), BIG_OPERATORS[form.reduction].empty
+        combine, neutral_value = combining(form.reduction), BIG_OPERATORS[form.reduction].empty
         empty = wide.UNDEFINED if neutral_value is None else wide.integers(neutral_value)
         branch = scope.branch
         if branch and np.all(high <= branch.round) and _stays_within(unfolded(body), variable):
@@ -430,51 +381,3 @@ def _pick(rows: Wide, offsets: Array) -> Wide:
     shape = (1,) * (len(rows.shape) - offsets.ndim) + offsets.shape
     where = offsets.astype(np.intp).reshape(shape)
     return rows.rearranged(lambda entries: np.take_along_axis(entries, where, axis=0)[0])
-
-
-def _operation(operation: Operation, operands: list[Wide]) -> Wide:
-    first, last = operands[0], operands[-1]
-    match operation:
-        case "+":
-            return first + last
-        case "-":
-            return first - last
-        case "*":
-            return first * last
-        case "/":
-            return first / last
-        case "neg":
-            return -first
-        case "exp":
-            return first.exp()
-        case "log":
-            return first.log()
-        case "sqrt":
-            return first.sqrt()
-        case "floor":
-            return discrete.floor(first)
-        case "^":
-            return discrete.power(first, last)
-        case "whole^":
-            return wide.choose(
-                (-last).factor.is_positive, wide.UNDEFINED, discrete.power(first, last)
-            )
-        case "abs":
-            return abs(first)
-        case "max" | "min":
-            return _combining(operation)(wide.stack(operands), False)
-    assert_never(operation)
-
-
-def _combining(reduction: Reduction) -> Callable[[Wide, bool], Wide]:
-    """It joins the rows; or, if its second argument is true, each row with those before it."""
-    match reduction:
-        case "sum":
-            return Wide.total
-        case "prod":
-            return Wide.product
-        case "max" | "argmax":
-            return Wide.largest
-        case "min" | "argmin":
-            return Wide.smallest
-    assert_never(reduction)

@@ -17,7 +17,8 @@ from proofcheck.runs.numbers.entries import Entries
 from proofcheck.runs.numbers.wide import Wide
 
 if TYPE_CHECKING:
-    from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator, Grid, Value
+    from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator
+    from proofcheck.runs.numbers.grids import Grid, Value
 
 
 def value_under(on: ArrayEvaluator, form: fm.Under, scope: Grid) -> Value:

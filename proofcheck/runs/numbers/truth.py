@@ -56,6 +56,11 @@ def connect(operator: str, left: Array, right: Array) -> Array:
     return connect("or", negation(left), right)
 
 
+def guarded(operator: str, left: Array, right: Array) -> Array:
+    """As `connect`, but an unknown left side may have no value, so the right cannot decide."""
+    return np.where(left == UNKNOWN, left, connect(operator, left, right))
+
+
 def compare_with_itself(operator: str, side: Wide) -> Array:
     """However it was rounded, a number equals itself, if it has a value."""
     result = np.where(np.isfinite(side.factor.radius), certain(_ALLOWED[operator][1]), UNKNOWN)

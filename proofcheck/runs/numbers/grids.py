@@ -1,0 +1,43 @@
+"""The values of the bound variables, at which a form is evaluated all at once."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from proofcheck.program.symbols import Definition, Variable
+from proofcheck.runs.numbers.balls import Array
+from proofcheck.runs.numbers.wide import Wide
+
+Value = Wide | Array
+
+
+@dataclass(frozen=True)
+class Branch:
+    """Inside `E[f | t-1]` on a recorded run: round t, with each action that it could have had."""
+
+    round: Array
+    action: Wide
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Bound variables. `earlier` holds each recursion under way, at its previous step."""
+
+    values: Mapping[Variable, Value] = field(default_factory=dict)
+    depth: int = 0
+    branch: Branch | None = None
+    earlier: Mapping[Definition, Wide] = field(default_factory=dict)
+    calls: int = 0
+
+    def axis(self, values: Array | range) -> Array:
+        """The values along the axis that the next binder gets."""
+        if isinstance(values, range):
+            # NumPy would read a range one Python integer at a time.
+            values = np.arange(values.start, values.stop, values.step)
+        return np.asarray(values, dtype=float).reshape(-1, *(1,) * (self.depth + 1))
+
+    def inside(self, values: Mapping[Variable, Value]) -> Grid:
+        return replace(self, values={**self.values, **values}, depth=self.depth + 1)
