@@ -11,6 +11,7 @@ from proofcheck.checking.validation import validate
 from proofcheck.program.entries import Entry, Program
 from proofcheck.program.loading import library_programs
 from proofcheck.report.figures.requests import validate_figures
+from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.documents import (
     ASIDES,
@@ -133,7 +134,10 @@ def _for_a_browser(text: str) -> str:
 
 
 def require_unsolved(proofs: Sequence[Proof], exercises: Sequence[Homework]) -> None:
-    """Refuse to publish a lecturer's own proof of a result beside the exercise that asks for it."""
+    """Refuse to publish a lecturer's own proof of a result beside the exercise that asks for it.
+
+    Part of that proof may stand in another exercise, which asks for less of it.
+    """
     programs = [validate(each.document) for each in proofs]
     for homework in exercises:
         for task in homework.standard.exercise.tasks:
@@ -146,6 +150,28 @@ def require_unsolved(proofs: Sequence[Proof], exercises: Sequence[Homework]) -> 
                         f"`{homework.name}` asks for. Leave it out, or pass --with-solutions."
                     )
                     raise InputError(message, found.position)
+            for other in exercises if not shipped_model(asked) else ():
+                found = other.standard.program.by_name.get(task.name)
+                if found and found.shape == asked.shape and _clues(found) - _clues(asked):
+                    message = (
+                        f"the exercise `{other.name}` shows more of the proof of `{task.name}` "
+                        f"than `{homework.name}` does. Leave one out, or pass --with-solutions."
+                    )
+                    raise InputError(message, Position(f"{other.name}.md"))
+
+
+def _clues(entry: Entry) -> set[ex.Node]:
+    """What its proof writes out, beyond the sides of its statement."""
+    parts = list(tree.parts_of(_steps(entry)))
+    links = (side for e in parts if isinstance(e, tree.Link) for side in e.statement.operands)
+    haves = (each.statement for each in parts if isinstance(each, tree.Have))
+    reasons = (each for each in parts if isinstance(each, tree.Reason) and each.name != "?")
+    written = {each for each in (*links, *haves) if not ex.has_hole(each)}
+    return {*written, *reasons}.difference(tree.parts_of(_statement(entry)))
+
+
+def _statement(entry: Entry) -> ex.Expr | None:
+    return entry.source.statement if isinstance(entry.source, tree.Lemma) else None
 
 
 def _is_public(entry: Entry) -> bool:

@@ -36,6 +36,14 @@ def test_the_work_is_done_in_another_process():
         assert job.result() != os.getpid()
 
 
+def test_arguments_may_be_larger_than_a_pipe_holds():
+    large = bytes(5_000_000)
+    with meanwhile(len, large) as job:
+        assert job.result() == len(large)
+    with meanwhile(len, large):
+        pass  # It is stopped before it has read them, and that must not hang.
+
+
 def test_an_error_is_raised_here_and_printed_nowhere(capfd):
     with meanwhile(int, "no number") as job, pytest.raises(ValueError, match="no number"):
         job.result()

@@ -1,5 +1,12 @@
+from proofcheck.certify.statements import statement_term
 from proofcheck.program.loading import LIBRARY, library_programs
 from proofcheck.prover.laws import LAWS
+
+
+def test_no_two_results_of_the_library_say_the_same():
+    """A theorem names the laws that it uses only by their statements."""
+    results = [each for program in library_programs() for each in program.entries if each.opened]
+    assert len(set(map(statement_term, results))) == len(results)
 
 
 def test_each_law_that_the_automation_knows_is_stated_where_the_table_says():

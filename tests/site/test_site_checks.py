@@ -158,6 +158,17 @@ def test_a_question_that_was_given_up_costs_only_its_line():
     assert [each["type"] for each in answered({}, most=2)] == ["opened", "working"]
 
 
+def test_a_line_that_does_not_follow_at_once_is_named_before_its_verdict():
+    events = []
+    service = Service("{}", 30, lambda e: events.append(json.loads(e)), lambda: True)
+    try:
+        service.answer(json.dumps({"text": PROOF.replace("order, definition of gap", "algebra")}))
+    finally:
+        service._z3.close()
+    first = next(each for each in events if each["type"] == "slow" or each.get("tone") == "doubt")
+    assert first == {"type": "slow", "text": "line 11 does not follow at once; still searching"}
+
+
 def test_the_browser_needs_no_library_that_it_lacks():
     script = (
         "import sys, proofcheck.site.browser.service, proofcheck.site.browser.claims\n"

@@ -95,6 +95,15 @@ def test_a_solution_is_not_published_by_accident(files, complaint, capsys):
     assert not Path("site").exists()
 
 
+@pytest.mark.parametrize(("level", "code"), [("reasons", 2), ("links", 2), ("proof", 0)])
+def test_one_exercise_does_not_give_another_away(session, level, code, capsys):
+    easier = set_exercise(session, parse_document(MINE), Request(["product"], level))
+    Path("easier.md").write_text(easier.blank, encoding="utf-8")
+    assert site("hw.md", "easier.md") == code
+    assert ("`easier` shows more of the proof" in capsys.readouterr().err) == bool(code)
+    assert site("hw.md", "easier.md", "--with-solutions") == 0
+
+
 def test_a_copy_of_a_shipped_proof_is_private_once_its_proof_differs(session):
     source = read_document("exp3").source
     Path("hw.md").write_text(

@@ -1,0 +1,76 @@
+"""What is done, and what is spared, when a line does not follow at once."""
+
+import pytest
+from proof_texts import block
+
+from proofcheck.checking import explain
+from proofcheck.checking.results import Verdict
+from proofcheck.prover.proofs import quick_refute
+from proofcheck.refute.search import Glance
+
+GAP = "given reals a, b\nassume order: a <= b\n"
+
+
+@pytest.fixture
+def long_searches(monkeypatch):
+    """The claims that get a long search for a counterexample."""
+    searched, sample = [], explain.sample
+
+    def noting(claim, solver, effort):
+        searched.append(claim)
+        return sample(claim, solver, effort / 10)
+
+    monkeypatch.setattr(explain, "sample", noting)
+    return searched
+
+
+@pytest.fixture
+def unlucky_glances(monkeypatch):
+    """As for a claim whose counterexamples are rare."""
+    monkeypatch.setattr(quick_refute, "glance", lambda *_: Glance(seems_true=True))
+
+
+def test_a_line_that_another_reason_closes_needs_no_long_search(session, long_searches):
+    (failure,) = session.check(block(f"{GAP}lemma it: a <= b + 1")).failures
+    assert failure.suggestions == ("order",) and "probably true" in failure.message
+    assert long_searches == []
+
+
+def test_a_line_that_no_reason_closes_gets_one(session, long_searches, unlucky_glances):
+    (failure,) = session.check(block(f"{GAP}lemma it: a + 1 <= b")).failures
+    assert failure.counterexample and len(long_searches) == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "lemma wrong: a + 2 <= b\nlemma it: a + 1 <= b",
+        "lemma wrong: a + 3 <= b\nlemma leaning: a + 2 <= b by wrong\nlemma it: a + 1 <= b",
+        "standing lemma wrong: a + 1 <= 2*a\nlemma it: a + 1 <= 2*b",
+        "lemma it: a + 1 <= 2*b\n    have a + 1 <= 2*a\n    have a + 1 <= 2*b",
+    ],
+    ids=["cited", "cited in turn", "standing", "a line above"],
+)
+def test_a_reason_that_leans_on_something_false_spares_nothing(session, unlucky_glances, text):
+    result = session.check(block(GAP + text)).results[-1]
+    assert {each.verdict for each in result.failures} == {Verdict.REFUTED}
+
+
+def test_only_a_line_that_does_not_follow_at_once_is_named(session, monkeypatch):
+    named = []
+    monkeypatch.setattr(session, "on_slow", named.append)
+    text = f"{GAP}lemma easy: a <= b + 1 by order\nlemma lacking: a <= b + 2"
+    (failure,) = session.check(block(text)).failures
+    assert {each.line for each in named} == {failure.position.line} == {5}
+
+
+@pytest.mark.parametrize("extreme", ["max", "min"])
+def test_a_constant_leaves_an_extreme(session, extreme):
+    def verdict(right):
+        left = f"{extreme}(f[i] - 2*c for i in 1..k)"
+        text = f"given integer k >= 1\ngiven reals c, f[i]\nlemma it: 3*{left} = {right}"
+        return session.check(block(text)).results[0]
+
+    taken_out = verdict(f"3*{extreme}(f[i] for i in 1..k) - 6*c")
+    assert taken_out.verdict is Verdict.PROVED and f"{extreme}_shifted" in taken_out.uses
+    assert verdict(f"3*{extreme}(f[i] for i in 1..k) - 2*c").verdict is Verdict.REFUTED
