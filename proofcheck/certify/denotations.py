@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import assert_never
 
 from proofcheck.certify.rounds import Compiled, compile_algorithm
-from proofcheck.certify.shapes import W, function_of, head_of, type_of, variable_of
+from proofcheck.certify.shapes import W, declared_name, function_of, head_of, type_of, variable_of
 from proofcheck.certify.translator import (
     Denotation,
     Obligation,
@@ -14,14 +14,12 @@ from proofcheck.certify.translator import (
     guarded,
     merged,
 )
-from proofcheck.kernel.terms import INT, Const, Term, Var, app, define, num, op, substitute, var
+from proofcheck.kernel.terms import INT, Const, Term, Var, app, num, op, substitute, var
 from proofcheck.program import forms as fm
 from proofcheck.program.entries import Program
-from proofcheck.program.loading import library_programs
 from proofcheck.program.memory import remembered
 from proofcheck.program.symbols import Algorithm, Definition, Quantity, Symbol, Variable
 from proofcheck.syntax import expressions as ex
-from proofcheck.syntax.errors import InputError
 
 
 @remembered
@@ -60,11 +58,12 @@ def _compiled(algorithm: Algorithm) -> Compiled:
 @remembered
 def defined_constants(program: Program) -> dict[Const, Definition | Quantity]:
     """What each constant in the file's terms was declared as. The draw is `action_of`, not one."""
-    heads = ((head_of(denotation_of(each).term), each) for each in program.defined)
+    symbols = (e for e in program.defined if not (isinstance(e, Quantity) and e.role == "draw"))
+    heads = ((head_of(denotation_of(each).term), each) for each in symbols)
     return {
         head: symbol
         for head, symbol in heads
-        if isinstance(head, Const) and head.name == symbol.name
+        if isinstance(head, Const) and declared_name(head) == symbol.name
     }
 
 
@@ -77,14 +76,9 @@ def _explicit(definition: Definition) -> Denotation:
 
 def _constant(definition: Definition, parameters: Sequence[Var], body: Term, *others: Term) -> Term:
     """The constant, applied to the givens that the body and the other terms mention."""
-    name, terms = definition.name, (body, *others)
+    terms = (body, *others)
     leading = ambient_of(definition.givens, terms) + (W,) * any(W in each.free for each in terms)
-    constant = define(name, function_of((*leading, *parameters), body))
-    # The library's constants are recognised by name, where terms are shown.
-    original = library_programs()[-1].vocabulary.get(name, definition)
-    if original is not definition and TRANSLATOR.library(name) is not constant:
-        message = f"`{name}` belongs to the library; choose another name."
-        raise InputError(message, definition.position)
+    constant = TRANSLATOR.constant(definition, function_of((*leading, *parameters), body))
     return app(constant, *leading)
 
 

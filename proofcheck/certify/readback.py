@@ -17,6 +17,7 @@ from proofcheck.certify.shapes import (
     binding,
     constant_name,
     constants,
+    declared_name,
     head_of,
     is_number,
     offset,
@@ -120,7 +121,7 @@ class _TermReader:
     def _open(self, function: Term, *beside: Term) -> tuple[Var, Term]:
         assert function.type.argument is not None
         used = {self._name(each) for term in (function, *beside) for each in term.free}
-        used |= {each.name for each in constants(function)} | self.notations
+        used |= set(map(declared_name, constants(function))) | self.notations
         if self.scope.process and self.scope.process.action:
             used.add(self.scope.process.action.name)
         spare = next(
@@ -286,7 +287,7 @@ class _TermReader:
             is_own = isinstance(symbol, Quantity) or set(symbol.givens) & set(self.scope.givens)
             if is_own and (changes := self._changes(denotation_of(symbol).term, term)):
                 return self._function(term) if term.type.argument else self._with(changes, term)
-            name, indexed, args = head.name, symbol.indexed, args[unwritten:]
+            name, indexed, args = symbol.name, symbol.indexed, args[unwritten:]
             if lead := lead_of(symbol):
                 if term.type.argument:
                     return self._function(term)
@@ -305,7 +306,7 @@ class _TermReader:
 
     def _symbol(self, constant: Const) -> Definition | Quantity:
         """One constant can be `f(z)`, and `f` for a given z. The one in sight is meant."""
-        symbol = self.scope.names.get(constant.name)
+        symbol = self.scope.names.get(declared_name(constant))
         if isinstance(symbol, Definition) and head_of(denotation_of(symbol).term) is constant:
             return symbol
         return self.defined[constant]

@@ -148,7 +148,7 @@ class _RoundCompiler:
             else:
                 body = substitute(app(values[stand_in], *parameters), seen)
             leading = (*ambient_of(givens, [body]), W)
-            constant = define(each.name, function_of((*leading, *parameters), body))
+            constant = self.outside.constant(each, function_of((*leading, *parameters), body))
             terms[stand_in] = app(constant, *leading)
         return terms
 

@@ -35,6 +35,8 @@ W = var(OUTCOME_VARIABLE.name, OUTCOME)
 TYPES = {"integer": INT, "real": REAL, "truth": BOOL}
 # The outcome at which a plain expectation is taken, before any action is drawn.
 START = lam(var("s", INT), num(0, INT))
+# Ends the name of a constant that a file declares under a name that the library has too.
+OWN = " own"
 _FLIPPED = {">": "<", ">=": "<="}
 # The library's operators that bind a variable: the prefix of their lemmas' names, how many
 # arguments they take, and which of them is the function.
@@ -150,6 +152,10 @@ def variable_of(symbol: Variable | Quantity) -> Var:
     if isinstance(symbol, Quantity):
         return var(f"{symbol.name} strategy", arrow(OUTCOME, type))
     return var(symbol.name, arrow(OUTCOME, type) if symbol.random else type)
+
+
+def declared_name(constant: Const) -> str:
+    return constant.name.removesuffix(OWN)
 
 
 def function_of(parameters: Sequence[Var], body: Term) -> Term:

@@ -7,6 +7,7 @@ from typing import assert_never
 
 from proofcheck.certify.shapes import (
     ONE,
+    OWN,
     START,
     ZERO,
     W,
@@ -16,10 +17,23 @@ from proofcheck.certify.shapes import (
     to_real,
     variable_of,
 )
-from proofcheck.kernel.terms import INT, REAL, Term, Var, app, lam, num, op, require, substitute
+from proofcheck.kernel.terms import (
+    INT,
+    REAL,
+    Const,
+    Term,
+    Var,
+    app,
+    define,
+    lam,
+    num,
+    op,
+    require,
+    substitute,
+)
 from proofcheck.program import forms as fm
 from proofcheck.program.loading import library_programs
-from proofcheck.program.symbols import Process, Quantity, Symbol, Variable, lead_of
+from proofcheck.program.symbols import Definition, Process, Quantity, Symbol, Variable, lead_of
 from proofcheck.program.transforms import chain_sides, has_terms, substituted
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import limits
@@ -110,6 +124,13 @@ class Translator:
     def library(self, name: str, *args: Term) -> Term:
         definition = library_programs()[-1].vocabulary[name]
         return app(head_of(self.denotation(fm.Use(definition)).term), *args)
+
+    def constant(self, symbol: Definition | Quantity, body: Term) -> Const:
+        """The library's constants are recognised by name, so no other may have one of theirs."""
+        name, usual = symbol.name, define(symbol.name, body)
+        original = library_programs()[-1].vocabulary.get(name, symbol)
+        is_free = original is symbol or self.library(name) is usual
+        return usual if is_free else define(name + OWN, body)
 
     def frame(self, process: Process) -> tuple[Term, Term, Term]:
         """n rounds, in each of which one of k actions is drawn with probabilities p(w, t, ·)."""

@@ -93,10 +93,39 @@ def test_the_foundation_cannot_pose_as_the_draw(check, text):
         check(text + "\nlemma last: 1 = 1")
 
 
-@pytest.mark.parametrize("name", ["action_of", "sum_of", "expect", "is_process"])
-def test_an_algorithms_quantity_cannot_take_a_name_of_the_library(check, name):
-    with pytest.raises(InputError, match="belongs to the library"):
-        check(DRAW + f"    {name}[t,i] = 7\nlemma l: {name}[1,1] = 7")
+def proved_and_shown(checked):
+    lemmas = (each for each in checked.results if each.entry.kind == "lemma")
+    return [(each.verdict is Verdict.PROVED, show(each.conclusion)) for each in lemmas]
+
+
+@pytest.mark.parametrize("name", ["action_of", "sum_of", "expect", "is_process", "first_choice_of"])
+def test_an_algorithms_quantity_may_take_a_name_of_the_library(check, name):
+    true, false = f"E[sum({name}[1,i] for i in 1..k)] = 7*k", f"{name}[1,1] = A[1]"
+    text = f"    {name}[t,i] = 7\nlemma one: {true} by definition\nlemma two: {false} by definition"
+    assert proved_and_shown(check(DRAW + text)) == [(True, true), (False, false)]
+
+
+def test_the_draw_may_take_the_name_that_the_library_has_for_it(check):
+    true = "E[X[1]] = E[x[1,action_of[1]]]"
+    text = DRAW.replace("A[", "action_of[") + f"lemma one: {true} by definition"
+    assert proved_and_shown(check(text)) == [(True, true)]
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters", "own", "usual"),
+    [
+        ("integer_power_of", "x, m: integer", "integer_power_of(2, n)", "2^n"),
+        ("repeated_factor", "x, m: integer", "repeated_factor(2, n)", "2^n"),
+        ("max_of", "a: integer, b: integer, f: integer -> real", "max_of(1, 1, g)", "g[1]"),
+        ("sum_of", "a: integer, b: integer, f: integer -> real", "sum_of(1, 1, g)", "g[1]"),
+    ],
+)
+def test_a_definition_is_never_taken_for_the_librarys(check, name, parameters, own, usual):
+    statements = [f"{own} = -7", f"{own} = {usual}", "2^n > 0", "sum(g[i] for i in 1..1) = g[1]"]
+    lemmas = (f"lemma l{e}: {each} by definition\n" for e, each in enumerate(statements))
+    text = f"given integer n >= 1\ngiven reals g[i]\ndefine {name}({parameters}) = -7\n"
+    found = proved_and_shown(check(text + "".join(lemmas)))
+    assert found == list(zip([True, False, True, True], statements, strict=True))
 
 
 @pytest.mark.parametrize(

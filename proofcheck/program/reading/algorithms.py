@@ -108,8 +108,6 @@ class _LineReader:
         name, position, rounds = line.name, line.position, self.algorithm.round
         if name in self.ranges:
             raise InputError(f"`{name}` is already an index.", position)
-        if name in self.scope.program.vocabulary:
-            raise InputError(f"`{name}` belongs to the library; choose another name.", position)
         self.scope = self.scope.declaring(name, position)
         if len(self._indices(line)) > MOST_INDICES:
             message = f"a quantity may have {MOST_INDICES} indices besides the round."

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from proofcheck.certify.denotations import term_of
-from proofcheck.certify.shapes import constants
+from proofcheck.certify.shapes import constants, declared_name
 from proofcheck.kernel.terms import App, Const, Lam, Op, Term
 from proofcheck.program.entries import Entry
 from proofcheck.program.memory import remembered
@@ -100,7 +100,7 @@ def candidates(entry: Entry, scope: Scope, goal: Term) -> Iterator[str]:
     hypotheses = map(fact_term, scope.since(entry.outer))
     stated = signature(goal)
     present = stated.union(*map(signature, hypotheses))
-    own = [each for each in constants(goal) if each.name in scope.own]
+    own = [each for each in constants(goal) if declared_name(each) in scope.own]
     if own:
         yield "definition"
     if "expect" in stated:
