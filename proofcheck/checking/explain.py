@@ -40,8 +40,8 @@ STILL_OPEN: Phrase = ("this is still open: replace the ", Typed("?"), ".")
 class Explainer:
     """`effort` is that of the search for counterexamples; at 0 there is none.
 
-    With `suggest`, it also searches for missing reasons. `holds` says whether another result may
-    be relied on: a line that follows from such results needs no long search for a counterexample.
+    With `suggest`, it names missing reasons. `holds` says whether another result may be relied on:
+    a line that soon follows from such results needs no long search for a counterexample.
     """
 
     attempt: Attempt
@@ -94,8 +94,13 @@ class Explainer:
         return self._samplings[line.claim_at]
 
     def _is_on_firm_ground(self, line: ProofLine) -> bool:
-        """Whether nothing above it is in doubt. From a false line, anything would follow."""
+        """Whether a proof of the line would show its claim.
+
+        Not so if it is one case of that, or if something above it is in doubt.
+        """
         checker = self.attempt.checker
+        if any(e.line is not line and e.line.claim_at == line.claim_at for e in checker.lines):
+            return False
         above = takewhile(lambda each: each.line is not line, checker.lines)
         are_true = all(each.theorem or each.line in self._true_lines for each in above)
         return are_true and all(each.theorem for each in checker.duties)

@@ -31,8 +31,8 @@ class Session:
 
     With `obligations`, each line keeps what the engines discharged for it. Without `explain`, a
     line that is not proved is undecided, with no search for counterexamples or missing reasons;
-    without `suggest`, only the search for missing reasons is left out. Threads may share a session,
-    and then take turns.
+    without `suggest`, no missing reason is named, and none is searched for at length. Threads may
+    share a session, and then take turns.
 
     What the `record` has of the shipped files is not proved again, unless such a file is itself
     opened. An `incremental` session keeps its work on each line for the file's next versions.
@@ -177,7 +177,8 @@ class Session:
         return [each for each in below if not self.attempt(each).sound]
 
     def _holds(self, entry: Entry) -> bool:
-        return all(each.granted for each in self._faulty(entry))
+        """What an exercise grants was proved when it was set. Any other grant may be false."""
+        return all(each.granted and each.program in self.quotas for each in self._faulty(entry))
 
     def _noted(self, entry: Entry) -> Noted | None:
         is_imported = entry.program not in self._opened

@@ -150,9 +150,11 @@ def require_unsolved(proofs: Sequence[Proof], exercises: Sequence[Homework]) -> 
                         f"`{homework.name}` asks for. Leave it out, or pass --with-solutions."
                     )
                     raise InputError(message, found.position)
-            for other in exercises if not shipped_model(asked) else ():
+            model = shipped_model(asked)
+            known = _clues(asked) | (_clues(model) if model else set())
+            for other in exercises:
                 found = other.standard.program.by_name.get(task.name)
-                if found and found.shape == asked.shape and _clues(found) - _clues(asked):
+                if found and found.shape == asked.shape and _clues(found) - known:
                     message = (
                         f"the exercise `{other.name}` shows more of the proof of `{task.name}` "
                         f"than `{homework.name}` does. Leave one out, or pass --with-solutions."

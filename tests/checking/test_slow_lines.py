@@ -48,12 +48,27 @@ def test_a_line_that_no_reason_closes_gets_one(session, long_searches, unlucky_g
         "lemma wrong: a + 3 <= b\nlemma leaning: a + 2 <= b by wrong\nlemma it: a + 1 <= b",
         "standing lemma wrong: a + 1 <= 2*a\nlemma it: a + 1 <= 2*b",
         "lemma it: a + 1 <= 2*b\n    have a + 1 <= 2*a\n    have a + 1 <= 2*b",
+        "granted lemma wrong: a + 2 <= b\nlemma it: a + 1 <= b",
     ],
-    ids=["cited", "cited in turn", "standing", "a line above"],
+    ids=["cited", "cited in turn", "standing", "a line above", "granted"],
 )
 def test_a_reason_that_leans_on_something_false_spares_nothing(session, unlucky_glances, text):
     result = session.check(block(GAP + text)).results[-1]
     assert {each.verdict for each in result.failures} == {Verdict.REFUTED}
+
+
+@pytest.mark.parametrize("opening", ["", "induction on n"])
+def test_a_reason_that_closes_one_case_spares_nothing(session, opening):
+    """It is false only at a large n, which a brief search does not come to."""
+    text = f"""
+        given real c
+        assume positive: c >= 0
+        lemma it: sum(log(t) for t in 1..n) + c >= (n + 3/5)*log(n) - n + 1/n for integer n >= 1
+            {opening}
+            case n = 1: by algebra
+            otherwise: by ?
+    """
+    assert session.check(block(text)).verdict is Verdict.REFUTED
 
 
 def test_only_a_line_that_does_not_follow_at_once_is_named(session, monkeypatch):

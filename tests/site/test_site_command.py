@@ -104,6 +104,18 @@ def test_one_exercise_does_not_give_another_away(session, level, code, capsys):
     assert site("hw.md", "easier.md", "--with-solutions") == 0
 
 
+def test_links_are_private_once_they_differ_from_the_shipped_ones(session):
+    def publish(text):
+        source, levels = parse_document(text), ("proof", "reasons")
+        blanks = {e: set_exercise(session, source, Request(["2.3"], e)).blank for e in levels}
+        documents = [parse_document(blank, f"{level}.md") for level, blank in blanks.items()]
+        require_unsolved(*contents_of(session, documents))
+
+    publish(shipped := read_document("exp3").source)
+    with pytest.raises(InputError, match="shows more of the proof"):
+        publish(shipped.replace("= 1 - (1 - X[t])", "= 1 + (X[t] - 1)"))
+
+
 def test_a_copy_of_a_shipped_proof_is_private_once_its_proof_differs(session):
     source = read_document("exp3").source
     Path("hw.md").write_text(

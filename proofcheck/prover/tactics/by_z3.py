@@ -52,8 +52,8 @@ def with_products(
 ) -> Theorem | None:
     """As `linear`, after multiplying facts by what makes their monomials meet the goal's.
 
-    A product may have `strays` monomials that the goal has not. The sign of a sum is costly to
-    find, so a sum among its factors counts as one more, if it has any.
+    A product may have `strays` monomials that the goal has not. It may have one fewer if it needs
+    the sign of a sum or of another binder, which is costly to find.
     """
     facts = list({fact.statement: fact for fact in facts}.values())
     wanted = dict.fromkeys(
