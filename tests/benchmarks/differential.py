@@ -1,5 +1,6 @@
 """The differential test at length: python tests/benchmarks/differential.py [FILES [FIRST_SEED]]"""
 
+import gc
 import sys
 import tempfile
 import traceback
@@ -10,8 +11,11 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "differential"))
 
 from agreement import Disagreement, HurriedSession, compare
 
+from proofcheck.program.memory import OBJECTS_BETWEEN_COLLECTIONS
+
 
 def main(files=20_000, first_seed=0):
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     counts = Counter()
     with HurriedSession() as session, tempfile.TemporaryDirectory() as folder:
         for seed in range(first_seed, first_seed + files):
