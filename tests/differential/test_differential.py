@@ -34,7 +34,21 @@ def test_terms_refuter_runs_and_verdicts_agree_with_what_the_file_means(hurried,
 
 
 @pytest.mark.parametrize(
-    "seed", [204008, 204049, 205139, 205614, 205728, 208759, 211516, 213233, 401421, 404176, 404565]
+    "seed",
+    [
+        204008,
+        204049,
+        205139,
+        205614,
+        205728,
+        208759,
+        211516,
+        213233,
+        401421,
+        404176,
+        404565,
+        420129,
+    ],
 )
 def test_files_on_which_they_once_disagreed(seed, hurried, tmp_path):
     assert any(each.startswith("runs") for each in compare(seed, hurried, tmp_path))

@@ -89,8 +89,8 @@ def best(
         is_beaten = np.where(index < chosen, below, at_most) == truth.TRUE
         is_beaten |= ~passes | (index == chosen)
         if not is_beaten.all() and (differing := inputs()) is not None:
-            is_beaten |= (index > chosen) & _agree(differing, place, shape)
-        is_sure &= is_beaten.all(axis=0)
+            is_beaten = is_beaten | (index > chosen) & _agree(differing, place, shape)
+        is_sure = is_sure & is_beaten.all(axis=0)
         result = wide.integers(chosen[0])
     if not np.all(is_sure):
         result = wide.choose(is_sure, result, wide.UNKNOWN)
@@ -101,6 +101,8 @@ def best(
 
 def _agree(inputs: list[Wide], place: Array, shape: tuple[int, ...]) -> Array:
     """Where each input is certainly what it is at `place` along the first axis."""
+    # An input may vary where the terms do not, if it stands in a branch that is not taken.
+    shape = np.broadcast_shapes(shape, *(each.shape for each in inputs))
     same = np.ones(shape, dtype=bool)
     for number in inputs:
         full = number.rearranged(lambda entries: np.broadcast_to(entries, shape))
