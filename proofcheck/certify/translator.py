@@ -129,7 +129,9 @@ class Translator:
         """The library's constants are recognised by name, so no other may have one of theirs."""
         name, usual = symbol.name, define(symbol.name, body)
         original = library_programs()[-1].vocabulary.get(name, symbol)
-        is_free = original is symbol or self.library(name) is usual
+        # With a given in place of a parameter, even the same body is another definition.
+        is_alike = original.full_sort == symbol.full_sort
+        is_free = original is symbol or (is_alike and self.library(name) is usual)
         return usual if is_free else define(name + OWN, body)
 
     def frame(self, process: Process) -> tuple[Term, Term, Term]:

@@ -105,6 +105,24 @@ def test_an_algorithms_quantity_may_take_a_name_of_the_library(check, name):
     assert proved_and_shown(check(DRAW + text)) == [(True, true), (False, false)]
 
 
+def test_the_librarys_body_with_a_given_for_a_parameter_is_the_files_own(check):
+    text = """given integer a
+given reals g[i]
+define max_of(b: integer, f: integer -> real) = f(arg_max(a, b, f))
+lemma l: max_of(1, g) = max_of(1, g)"""
+    assert proved_and_shown(check(text)) == [(True, "max_of(1, g) = max_of(1, g)")]
+
+
+def test_a_state_with_a_name_of_the_library_keeps_its_sign(check):
+    text = """given integer n >= 1
+algorithm U for t in 1..n:
+    adversary x[t]
+    sum_of[0] = 1
+    sum_of[t] = sum_of[t-1] * exp(x[t])
+lemma l: sum_of[n] > 0"""
+    assert check(text).verdict is Verdict.PROVED
+
+
 def test_the_draw_may_take_the_name_that_the_library_has_for_it(check):
     true = "E[X[1]] = E[x[1,action_of[1]]]"
     text = DRAW.replace("A[", "action_of[") + f"lemma one: {true} by definition"

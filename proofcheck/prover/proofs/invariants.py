@@ -28,7 +28,8 @@ Defined = Definition | Quantity
 def with_invariants(scope: Scope) -> tuple[Defined, ...]:
     """The file's own definitions and quantities in sight, of which something may be known."""
     own = (each for name, each in scope.symbols.items() if name in scope.own)
-    authors = (e for e in own if isinstance(e, Defined) and e.name not in scope.program.vocabulary)
+    library = scope.program.vocabulary
+    authors = (e for e in own if isinstance(e, Defined) and library.get(e.name) is not e)
     return tuple(each for each in authors if any(_guesses(each)))
 
 
