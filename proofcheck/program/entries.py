@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -76,6 +76,18 @@ class Library:
     entries: Mapping[str, Entry] = field(default_factory=dict)
 
 
+@dataclass(frozen=True, eq=False)
+class Statement:
+    """What an entry says. `scope` has its own givens and assumptions, as well as the file's.
+
+    `premises` are the hypotheses that it must show to be defined, each in its scope.
+    """
+
+    scope: Scope
+    opened: Opened | None = None
+    premises: tuple[tuple[Scope, Hypothesis], ...] = ()
+
+
 @dataclass(eq=False, repr=False)
 class Program:
     """A file, as far as it has been read. `scope` is that at its end.
@@ -109,7 +121,7 @@ class Program:
         counts = Counter(looks.values())
         return {name: look for name, look in looks.items() if look and counts[look] == 1}
 
-    @property
+    @cached_property
     def shape(self) -> Hashable:
         """Equal for files that declare and assume the same, whatever their bound names."""
         declared = []
@@ -141,10 +153,9 @@ class Program:
 class Entry:
     """A result, or the obligations of a declaration (`kind` "definition").
 
-    `outer` is the file's scope there, and `scope` adds the result's own givens and assumptions.
-    `premises` are the hypotheses that it must show to be defined, each in its scope. A
-    declaration's entry shows that of what it `defines`, or states that `process` is a way of
-    drawing. It is proved only if all that it `requires` is.
+    `outer` is the file's scope there. `read` gives the same statement at each call. A declaration's
+    entry shows that what it `defines` is defined, or states that `process` is a way of drawing. It
+    is proved only if all that it `requires` is.
     """
 
     name: str
@@ -158,11 +169,21 @@ class Entry:
     standing: tuple[Entry, ...]
     requires: tuple[Entry, ...]
     outer: Scope
-    scope: Scope
-    opened: Opened | None = None
-    premises: tuple[tuple[Scope, Hypothesis], ...] = ()
+    read: Callable[[], Statement]
     defines: Symbol | Algorithm | None = None
     process: Process | None = None
+
+    @property
+    def scope(self) -> Scope:
+        return self.read().scope
+
+    @property
+    def opened(self) -> Opened | None:
+        return self.read().opened
+
+    @property
+    def premises(self) -> tuple[tuple[Scope, Hypothesis], ...]:
+        return self.read().premises
 
     @property
     def granted(self) -> bool:
@@ -174,7 +195,7 @@ class Entry:
         own = [each.form for each in self.scope.since(self.outer)]
         return [*own, self.opened.statement] if self.opened else own
 
-    @property
+    @cached_property
     def shape(self) -> Hashable:
         """Equal for results that say the same, whatever their layout, bound names and `let`s."""
         givens = self.scope.givens[len(self.outer.givens) :]

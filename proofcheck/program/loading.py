@@ -2,14 +2,14 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, assert_never
 
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import ResolvedClaim, claims_of
-from proofcheck.program.entries import Entry, Library, Program, open_statement
+from proofcheck.program.entries import Entry, Library, Program, Statement, open_statement
 from proofcheck.program.looks import looks_of
 from proofcheck.program.memory import deep_recursion, remembered
 from proofcheck.program.reading.algorithms import add_algorithm
@@ -46,10 +46,12 @@ DEEPEST_IMPORT = 50
 
 @cache
 def library_programs() -> tuple[Program, ...]:
+    """A check uses few of the library's results, so each statement is read when it is needed."""
     programs: list[Program] = []
     for name in LIBRARY:
         document = read_document(SHIPPED / f"{name}.md")
-        programs.append(_Builder(document, tuple(programs), (), {}, in_library=True).build())
+        builder = _Builder(document, tuple(programs), (), {}, in_library=True, is_lazy=True)
+        programs.append(builder.build())
     return tuple(programs)
 
 
@@ -92,7 +94,12 @@ def _load(document: tree.Document, importers: tuple[str, ...], done: dict[str, P
 
 def restated(entry: Entry, lemma: tree.Lemma) -> Entry:
     """The entry with that result's declarations and statement, read in the entry's place."""
-    scope, premises = entry.outer, []
+    statement = _statement(entry.outer, lemma)
+    return replace(entry, source=lemma, read=lambda: statement)
+
+
+def _statement(scope: Scope, lemma: tree.Lemma) -> Statement:
+    premises = []
     for item in lemma.context:
         if isinstance(item, tree.Define):
             scope = add_let(scope, item)
@@ -100,7 +107,7 @@ def restated(entry: Entry, lemma: tree.Lemma) -> Entry:
             scope, added = add_hypotheses(scope, item, is_own=True)
             premises += added
     opened = open_statement(scope, resolve(scope, lemma.statement, "truth"))
-    return replace(entry, source=lemma, scope=scope, opened=opened, premises=tuple(premises))
+    return Statement(scope, opened, tuple(premises))
 
 
 class _Builder:
@@ -111,8 +118,10 @@ class _Builder:
         importers: tuple[str, ...],
         done: dict[str, Program],
         in_library: bool,
+        is_lazy: bool = False,
     ) -> None:
-        self.importers, self.done, self.in_library = importers, done, in_library
+        self.importers, self.done = importers, done
+        self.in_library, self.is_lazy = in_library, is_lazy
         self.program = Program(document, dict(earlier[-1].vocabulary) if earlier else {})
         self.scope = Scope(self.program)
         self.foreign: dict[Definition | Quantity, None] = {}
@@ -161,9 +170,8 @@ class _Builder:
                 self.scope, added = add_hypotheses(before, item)
                 if any(each.form.partial for _, each in added):
                     name = f"{added[0][1].name or f'line_{item.position.line}'}_defined"
-                    self._require(
-                        self._entry(name, item, None), outer=before, premises=tuple(added)
-                    )
+                    statement = Statement(self.scope, premises=tuple(added))
+                    self._require(self._entry(name, item, None), statement, outer=before)
             case tree.Process():
                 self.scope = add_process(self.scope, item)
             case tree.Define():
@@ -206,16 +214,16 @@ class _Builder:
             standing=self.standing,
             requires=self.requires,
             outer=self.scope,
-            scope=self.scope,
+            read=partial(Statement, self.scope),
         )
 
     def _list(self, entry: Entry) -> None:
         self.program.entries.append(entry)
         self.program.by_name[entry.name] = entry
 
-    def _require(self, usual: Entry, **changes: Any) -> Entry:
+    def _require(self, usual: Entry, statement: Statement, **changes: Any) -> Entry:
         """An entry that every later result of the file depends on."""
-        self._list(entry := replace(usual, **changes))
+        self._list(entry := replace(usual, read=lambda: statement, **changes))
         self.requires = (*self.requires, entry)
         if isinstance(entry.source, tree.Define):
             self.program.recursions.append(entry)
@@ -227,7 +235,7 @@ class _Builder:
             if isinstance(declared, Algorithm) and (process := declared.process) and process.action:
                 self.distribution = self._require(
                     self._entry(f"{declared.name}_distribution", item, step),
-                    opened=open_statement(scope, distribution_statement(process)),
+                    Statement(scope, open_statement(scope, distribution_statement(process))),
                     position=process.action.position,
                     process=process,
                 )
@@ -235,27 +243,33 @@ class _Builder:
             if isinstance(declared, Definition) and declared.is_portable:
                 # Where it is imported, this file's hypotheses are not in force.
                 bare = replace(scope, hypotheses=(), process=None, settled=False)
-                self._require(entry, scope=bare, outer=bare, standing=())
+                self._require(entry, Statement(bare), outer=bare, standing=())
                 continue
             helpers = (self.distribution,) if self.distribution and not scope.settled else ()
             settled = replace(scope, settled=bool(scope.process))
-            self._require(entry, scope=settled, standing=(*self.standing, *helpers))
+            self._require(entry, Statement(settled), standing=(*self.standing, *helpers))
         self.waiting = []
 
     def _lemma(self, lemma: tree.Lemma) -> None:
         self._state_waiting(lemma.step)
         if lemma.name in self.scope.own:
             raise InputError(f"`{lemma.name}` is already declared.", lemma.position)
-        entry = restated(self._entry(lemma.name, lemma, lemma.step), lemma)
+        entry = self._stating(lemma)
         if self.distribution and not self.scope.settled and _speaks_of_the_draw(entry):
             self.scope = replace(self.scope, settled=True)
             self.standing = (*self.standing, self.distribution)
-            entry = restated(self._entry(lemma.name, lemma, lemma.step), lemma)
+            entry = self._stating(lemma)
         self._list(entry)
         if lemma.standing:
             self.standing = (*self.standing, entry)
         if self.in_library:
             self.library = Library({**self.library.entries, lemma.name: entry})
+
+    def _stating(self, lemma: tree.Lemma) -> Entry:
+        entry = self._entry(lemma.name, lemma, lemma.step)
+        if self.is_lazy:
+            return replace(entry, read=cache(partial(_statement, self.scope, lemma)))
+        return restated(entry, lemma)
 
     def _take_definitions(self, program: Program, position: Position) -> None:
         self.foreign |= dict.fromkeys(program.defined)
