@@ -92,7 +92,7 @@ class BreakFinder:
         explainer = _explainer(attempt)
         if found := _at_first_failure(explainer, result):
             return found
-        example = explainer.counterexample(result.position)
+        example = explainer.doubts.counterexample(result.position)
         found = Break(_broken(result.entry), result.failures[0], example, example is not None)
         claim, program = result.claim, attempt.entry.program
         if example or not (claim and claim.closed.averages and program.scope.algorithm):

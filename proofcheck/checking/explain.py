@@ -1,24 +1,23 @@
 """Says why a line or an obligation is not proved, in the author's notation."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
-from itertools import takewhile
 
 from proofcheck.certify.denotations import term_of
 from proofcheck.certify.readback import read_back
 from proofcheck.certify.statements import shown_conclusion, shown_hypothesis
+from proofcheck.checking.doubts import Doubts
 from proofcheck.checking.phrases import Phrase, Typed
 from proofcheck.checking.results import Failure, Premise
 from proofcheck.kernel.solver import LimitReached
 from proofcheck.kernel.terms import Declined, op
 from proofcheck.program import forms as fm
-from proofcheck.program.claims import ResolvedClaim, claims_of
 from proofcheck.program.entries import Entry
 from proofcheck.program.reading.proofs import LINK, ProofLine
 from proofcheck.program.reading.reasons import Reasons
 from proofcheck.program.scope import Hypothesis, Scope
-from proofcheck.program.transforms import by_name, mentioned, shape_of
+from proofcheck.program.transforms import mentioned
 from proofcheck.program.writing import blamed, text_of, written
 from proofcheck.prover.budget import FIRST_WORK, GaveUp, OutOfWork, PastQuota
 from proofcheck.prover.proofs.attempts import Attempt
@@ -28,105 +27,48 @@ from proofcheck.prover.proofs.line_context import induction_cases
 from proofcheck.prover.proofs.suggestions import ReasonSearch
 from proofcheck.prover.tactics.derivative import Stuck
 from proofcheck.refute.counterexample import Counterexample, NoValue
-from proofcheck.refute.search import Glance, Sampling, sample
+from proofcheck.refute.search import Sampling
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import Position
 from proofcheck.syntax.printer import Printer, show
 
 STILL_OPEN: Phrase = ("this is still open: replace the ", Typed("?"), ".")
+_SO_FAR = " Only a short search has been made so far."
 
 
-@dataclass
 class Explainer:
-    """`effort` is that of the search for counterexamples; at 0 there is none.
+    """With `suggest`, it names missing reasons. `effort` and `holds` are those of its `Doubts`."""
 
-    With `suggest`, it names missing reasons. `holds` says whether another result may be relied on:
-    a line that soon follows from such results needs no long search for a counterexample.
-    """
-
-    attempt: Attempt
-    effort: float
-    suggest: bool
-    holds: Callable[[Entry], bool] = lambda _: False
-    _samplings: dict[Position, Sampling] = field(default_factory=dict)
-    _true_lines: set[ProofLine] = field(default_factory=set)
-
-    @property
-    def entry(self) -> Entry:
-        return self.attempt.entry
-
-    def counterexample(self, position: Position) -> Counterexample | None:
-        """To the statement or the link there."""
-        claim = claims_of(self.entry).get(position)
-        if claim and self.effort and position not in self._samplings:
-            self._samplings[position] = self._sampled(claim)
-        return self._samplings.get(position, Sampling()).counterexample
-
-    def _sampled(self, claim: ResolvedClaim) -> Sampling:
-        """A search in vain is long, and is not repeated. A counterexample is always found anew."""
-        prover, in_vain = self.attempt.checker.prover, list[Sampling]()
-        if prover.is_incremental:
-            in_vain = prover.recall.get((sample, self._key(claim)), list)
-        found = in_vain[0] if in_vain else sample(claim, prover.solver, self.effort)
-        in_vain[:] = () if found.counterexample else [found]
-        return found
-
-    def _key(self, claim: ResolvedClaim) -> Hashable:
-        said = (shape_of(each, by_name) for each in (*claim.assumptions, claim.closed))
-        return self.entry.program.shape, self.entry.shape if self.entry.opened else None, *said
-
-    def _sampling_of(self, outcome: LineOutcome, reasons: ReasonSearch) -> Sampling | None:
-        line = outcome.line
-        claim = claims_of(self.entry).get(line.claim_at)
-        if line.kind == "cases" or claim is None or not self.effort:
-            return None
-        self.attempt.checker.prover.on_slow(self.entry, line.position)
-        may_be_true = not isinstance(outcome.trouble, LimitReached) and self._is_on_firm_ground(
-            line
-        )
-        if may_be_true and self._seems_true(claim, line.claim_at):
-            cited = (each.entry for each in (line.resolved | reasons.briefly()).results)
-            relied_on = (*cited, *self.entry.standing, *self.entry.requires)
-            if reasons.found and all(map(self.holds, relied_on)):
-                self._true_lines.add(line)
-                return Sampling(seems_true=True)
-        self.counterexample(line.claim_at)
-        return self._samplings[line.claim_at]
-
-    def _is_on_firm_ground(self, line: ProofLine) -> bool:
-        """Whether a proof of the line would show its claim.
-
-        Not so if it is one case of that, or if something above it is in doubt.
-        """
-        checker = self.attempt.checker
-        if any(e.line is not line and e.line.claim_at == line.claim_at for e in checker.lines):
-            return False
-        above = takewhile(lambda each: each.line is not line, checker.lines)
-        are_true = all(each.theorem or each.line in self._true_lines for each in above)
-        return are_true and all(each.theorem for each in checker.duties)
-
-    def _seems_true(self, claim: ResolvedClaim, position: Position) -> bool:
-        checker = self.attempt.checker
-        look = partial(checker.glances.at, position)
-        if checker.prover.is_incremental:
-            return checker.prover.recall.get((Glance, self._key(claim)), look).seems_true
-        return look().seems_true
+    def __init__(
+        self,
+        attempt: Attempt,
+        effort: float,
+        suggest: bool,
+        holds: Callable[[Entry], bool] = lambda _: False,
+    ) -> None:
+        self.attempt, self.entry, self.suggest = attempt, attempt.entry, suggest
+        self.doubts = Doubts(attempt.checker, effort, holds)
 
     def of_duty(self, outcome: DutyOutcome) -> Failure:
         obligation, part = outcome.duty.obligation, outcome.duty.obligation.part
         if isinstance(outcome.trouble, PastQuota):
             return Failure("limit", part.position, blamed(part), (_limit(outcome.trouble).strip(),))
-        example = self.counterexample(outcome.claim_at)
+        at, example = outcome.claim_at, None
+        is_put_off = self.doubts.puts_off(at, obligation.term, outcome.trouble)
+        if not is_put_off:
+            example = self.doubts.counterexample(at)
+            self.doubts.settled(at).add(obligation.term)
         # A counterexample belongs only to the obligation that it breaks.
         if not (example and example.no_value and _breaks(example.no_value, part)):
             example = None
-        lack = ", which can fail." if example else f", which is not shown.{_limit(outcome.trouble)}"
+        limit = _SO_FAR if is_put_off else _limit(outcome.trouble)
+        lack = ", which can fail." if example else f", which is not shown.{limit}"
         is_filtered = isinstance(part, fm.Reduce) and part.filtered
         needed = "some index passes its filter" if is_filtered else written(obligation.condition)
         words = (blamed(part), " is defined only if ", needed, lack)
         premises = _distinct(self._hypotheses(outcome.duty.scope, named=True))
         failure = Failure("undefined", part.position, blamed(part), words, premises)
-        return self._refuted(failure, example, outcome.claim_at)
+        return self._refuted(failure, example, at)
 
     def _refuted(self, failure: Failure, example: Counterexample | None, at: Position) -> Failure:
         to_statement = example is not None and at == self.entry.position
@@ -137,14 +79,23 @@ class Explainer:
         if line.form is None or "?" in line.resolved.methods:
             return Failure("open", line.position, line.written, STILL_OPEN)
         if outcome.after_hole:
-            words = ("this waits for the ", Typed("?"), " above it.")
+            words: Phrase = ("this waits for the ", Typed("?"), " above it.")
             return Failure("open", line.position, line.written, words)
         if isinstance(outcome.trouble, PastQuota):
             return Failure("limit", line.position, line.written, (_limit(outcome.trouble).strip(),))
         premises = _distinct([*_cited(line), *self._hypotheses(line.scope, named=False)])
         failure = Failure("unproved", line.position, line.written, (), premises)
-        reasons = ReasonSearch(self.attempt.checker, outcome)
-        sampling = self._sampling_of(outcome, reasons)
+        if self.doubts.puts_off(line.claim_at, line.reasons, outcome.trouble):
+            words = (f"{self._subject(line)} does not follow at once from ", _means(line), ".")
+            return replace(failure, explanation=(*words, _SO_FAR))
+        failure = self._searched(outcome, failure)
+        self.doubts.settled(line.claim_at).add(line.reasons)
+        return failure
+
+    def _searched(self, outcome: LineOutcome, failure: Failure) -> Failure:
+        """The failure, with a counterexample or else with the reasons that the line lacks."""
+        line, reasons = outcome.line, ReasonSearch(self.attempt.checker, outcome)
+        sampling = self.doubts.sampling_of(outcome, reasons)
         if sampling and (example := sampling.counterexample):
             place = line.written.position
             position = (
@@ -189,10 +140,9 @@ class Explainer:
             for term, words in zip(terms, rest, strict=True):
                 filled += (term, words)
             return (*filled, ".")
-        reasons = Typed(_as_written(line)) if line.reasons else "the facts in force"
         phrase: Phrase = (
             f"{self._subject(line)} does not follow from ",
-            reasons,
+            _means(line),
             ", as far as the checker can see.",
         )
         if "auto" in line.resolved.methods:
@@ -286,6 +236,10 @@ def _random_given(line: ProofLine) -> Phrase:
                     *(Typed("->"), " and ", Typed(f"for {given.sort} {given.label}"), " instead."),
                 )
     return ()
+
+
+def _means(line: ProofLine) -> Typed | str:
+    return Typed(_as_written(line)) if line.reasons else "the facts in force"
 
 
 def _as_written(line: ProofLine) -> str:

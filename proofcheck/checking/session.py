@@ -1,6 +1,7 @@
 """Checks files, and gives each result its verdict. Only what the `Certifier` accepts is proved."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from types import TracebackType
 from weakref import WeakKeyDictionary, WeakSet
@@ -18,7 +19,7 @@ from proofcheck.program.entries import Entry, Program
 from proofcheck.program.loading import library_programs
 from proofcheck.program.memory import deep_recursion
 from proofcheck.prover.auto.strategy import search
-from proofcheck.prover.budget import Quota
+from proofcheck.prover.budget import Haste, Quota
 from proofcheck.prover.proofs.attempts import Attempt, attempt_entry
 from proofcheck.prover.proofs.contradictions import Consistency
 from proofcheck.prover.proofs.line_context import Prover
@@ -64,8 +65,9 @@ class Session:
         self._attempts: dict[Entry, Attempt] = {}
         self._certifier = Certifier(lambda entry: self.attempt(entry).offer, self._trusts_earlier)
         self._results: dict[Entry, Result] = {}
-        # Limits on each result of a file, for work that is to be marked.
-        self.quotas: WeakKeyDictionary[Program, Quota] = WeakKeyDictionary()
+        # The files that are work on an exercise, with the limit on each of their results.
+        self._exercises: WeakKeyDictionary[Program, Quota] = WeakKeyDictionary()
+        self._haste: Haste | None = None
 
     def __enter__(self) -> "Session":
         return self
@@ -99,6 +101,22 @@ class Session:
             raise InputError(message, Position(document.file))
         return program
 
+    def open_exercise(self, document: tree.Document, quota: Quota) -> Program:
+        """As `open`, for work that is to be marked."""
+        program = self.open(document)
+        self._exercises[program] = quota
+        return program
+
+    @contextmanager
+    def hastily(self) -> Iterator[Haste]:
+        """In here, a line is undecided unless it is soon proved or refuted. No result is kept."""
+        self._haste = Haste()
+        try:
+            yield self._haste
+        finally:
+            self._haste = None
+            self._forget_results()
+
     def collect(self, program: Program, entries: list[Entry]) -> Checked:
         results = [self.result(entry) for entry in entries]
         below = self._closure(entries)
@@ -111,9 +129,7 @@ class Session:
     def release(self) -> None:
         """Forget everything but the library, which every file shares."""
         with deep_recursion():
-            for table in (self._attempts, self._results):
-                for entry in [each for each in table if each.program not in library_programs()]:
-                    del table[entry]
+            self._forget_results()
             self._prover.forget_files()
             if self._prover.is_incremental:
                 self._consistency.forget_clashes()
@@ -121,6 +137,12 @@ class Session:
                 self._consistency = Consistency()
         if self._record:
             self._record.save()
+
+    def _forget_results(self) -> None:
+        with deep_recursion():
+            for table in (self._attempts, self._results):
+                for entry in [each for each in table if each.program not in library_programs()]:
+                    del table[entry]
 
     def result(self, entry: Entry, root: bool = True) -> Result:
         """Whether hypotheses can hold is asked only of a `root`: a result that was asked for."""
@@ -151,8 +173,10 @@ class Session:
         """The prover's work on the entry. Only `result` says whether that makes it proved."""
         if entry not in self._attempts:
             with deep_recursion():
-                quota = self.quotas.get(entry.program)
-                self._attempts[entry] = attempt_entry(self._prover, entry, search, quota)
+                # The library's results are kept, and an exercise drops a definition that fails.
+                can_wait = entry.program not in library_programs() and entry.kind != "definition"
+                quota, haste = self._exercises.get(entry.program), self._haste if can_wait else None
+                self._attempts[entry] = attempt_entry(self._prover, entry, search, quota, haste)
         return self._attempts[entry]
 
     def _closure(self, entries: list[Entry]) -> list[Entry]:
@@ -178,7 +202,7 @@ class Session:
 
     def _holds(self, entry: Entry) -> bool:
         """What an exercise grants was proved when it was set. Any other grant may be false."""
-        return all(each.granted and each.program in self.quotas for each in self._faulty(entry))
+        return all(each.granted and each.program in self._exercises for each in self._faulty(entry))
 
     def _noted(self, entry: Entry) -> Noted | None:
         is_imported = entry.program not in self._opened

@@ -1,13 +1,11 @@
 """`proofcheck check`"""
 
 import argparse
-import gc
 import json
-import time
 from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
-from pathlib import Path
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
@@ -16,8 +14,7 @@ from proofcheck.checking.results import Checked, Verdict, worst
 from proofcheck.cli.background import Job, meanwhile
 from proofcheck.cli.options import add_fresh, add_limits, expanded, record_for, solver_for
 from proofcheck.cli.showing.consoles import output_console, progress_console
-from proofcheck.cli.showing.terminal import Speaker, Terminal, checking
-from proofcheck.cli.watching import saves
+from proofcheck.cli.showing.terminal import Terminal, checking
 from proofcheck.syntax import tree
 from proofcheck.syntax.documents import locate
 from proofcheck.syntax.errors import InputError, Position
@@ -35,8 +32,6 @@ Facts = Mapping[str, "Fact"]
 Samples = Mapping["Entry", "Sampled"]
 # The facts on runs, and the test of each cited result of another file, by its position.
 Tests = tuple[Facts, Mapping[Position, "Sampled"]]
-# To look for garbage among all objects, and not only the new ones, takes longer than a check does.
-_SAVES_PER_SWEEP = 50
 
 
 @dataclass(frozen=True)
@@ -87,55 +82,24 @@ def run(options: argparse.Namespace) -> int:
         from proofcheck.checking.session import Session
 
         session = Session(solver=solver, record=record_for(options), incremental=options.watch)
+        console = output_console(quiet=options.json)
+        check = partial(check_documents, session, console, options)
         if options.watch:
-            watch(session, paths, options)
-        return check_documents(session, documents, options, early)
+            from proofcheck.cli.watching import Watcher
+
+            Watcher(console, session, paths, check).run()
+        return check(documents, early)
 
 
 def _is_run(document: tree.Document) -> bool:
     return document.algorithm is not None and not is_exercise(document)
 
 
-def watch(session: "Session", paths: list[Path], options: argparse.Namespace) -> None:
-    """Ends only when it is interrupted: bad input is reported, and the next save may mend it."""
-    from proofcheck.teaching.grading.marking import prove_library
-
-    speaker = Speaker(output_console())
-    watched = set(paths)
-    for count, _ in enumerate(saves(lambda: watched), start=1):
-        speaker.console.clear()
-        start = time.monotonic()
-        try:
-            documents = [read_work(path) for path in paths]
-            watched.update(*(_neighbours(path, set()) for path in paths))
-            check_documents(session, documents, options)
-        except InputError as error:
-            speaker.say((f"error: {error}", "red"))
-        seconds = time.monotonic() - start
-        speaker.say((f"Checked in {seconds:.1f} s. Waiting for a save; Ctrl-C stops.", "dim"))
-        # Both while the author types, so that no later save waits for them.
-        prove_library(session)
-        gc.collect(1 if count % _SAVES_PER_SWEEP else 2)
-
-
-def _neighbours(path: Path, found: set[Path]) -> set[Path]:
-    """The files beside it that it imports, and those that they import."""
-    imports = (item for item in read_work(path)[0].items if isinstance(item, tree.Import))
-    for name in (name for item in imports for name in item.names):
-        beside = path.with_name(f"{name[:200]}.md")
-        if beside not in found and beside.is_file():
-            found.add(beside)
-            try:
-                _neighbours(beside, found)
-            except InputError:
-                continue  # The check reports it, and this file is watched for the mending.
-    return found
-
-
 def check_documents(
     session: "Session",
-    files: list[tuple[tree.Document, list[Slip]]],
+    console: Console,
     options: argparse.Namespace,
+    files: list[tuple[tree.Document, list[Slip]]],
     early: Job[Tests] | None = None,
 ) -> int:
     """The tests of the first file may have been started `early`."""
@@ -144,7 +108,6 @@ def check_documents(
         raise InputError(
             "`--hint` is for exercises, and this is none.", Position(documents[0].file)
         )
-    console = output_console(quiet=options.json)
     programs = [None if is_exercise(each) else session.open(each) for each in documents]
     selections = [program.select(options.step) if program else [] for program in programs]
     found: list[Found] = []

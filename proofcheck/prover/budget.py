@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from proofcheck.kernel.solver import LimitReached
+from proofcheck.program.interruptions import stop_if_unwanted
 
 # Work is counted, not timed, so that a verdict does not depend on the machine's load.
 HOPEFUL_WORK = 1_000
@@ -21,6 +22,17 @@ class GaveUp(Exception):
 
 class OutOfWork(Exception):
     """The line's budget is spent."""
+
+
+class PutOff(Exception):
+    """The line does not follow at once, and a hasty check leaves the rest to a later one."""
+
+
+@dataclass
+class Haste:
+    """Of a check that puts off the long searches. Unless it `has_put_off` one, it is final."""
+
+    has_put_off: bool = False
 
 
 class PastQuota(LimitReached):
@@ -64,5 +76,7 @@ class Budget:
         if self.spent > self.work:
             raise OutOfWork
         # Reading the processor's clock takes longer than most steps do.
-        if self.spent % 64 < work and (limit := self.exceeded()):
-            raise LimitReached(limit)
+        if self.spent % 64 < work:
+            stop_if_unwanted()
+            if limit := self.exceeded():
+                raise LimitReached(limit)

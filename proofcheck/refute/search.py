@@ -56,31 +56,32 @@ def find_counterexample(
 
 
 def sample(claim: ResolvedClaim | None, solver: Solver, effort: float) -> Sampling:
-    seems_true = False
-    for search in _searches(claim, solver, effort):
-        if witness := search.witness():
-            witness = shrink(witness, search.trials, search.guesser)
-            return Sampling(counterexample_at(witness.world, witness.finding))
-        seems_true = seems_true or search.bears_it_out
-    return Sampling(seems_true=seems_true)
+    witness, seems_true = _searched(claim, solver, effort, simplest=True)
+    example = counterexample_at(witness.world, witness.finding) if witness else None
+    return Sampling(example, seems_true)
 
 
 def glance(claim: ResolvedClaim, solver: Solver, effort: float) -> Glance:
-    seems_true = False
-    for search in _searches(claim, solver, effort):
-        if search.witness():
-            return Glance(is_false=True)
-        seems_true = seems_true or search.bears_it_out
-    return Glance(seems_true=seems_true)
+    witness, seems_true = _searched(claim, solver, effort, simplest=False)
+    return Glance(witness is not None, seems_true)
 
 
 def find_witness(
     claim: ResolvedClaim | None, solver: Solver, effort: float, simplest: bool = False
 ) -> Witness | None:
+    return _searched(claim, solver, effort, simplest)[0]
+
+
+def _searched(
+    claim: ResolvedClaim | None, solver: Solver, effort: float, simplest: bool
+) -> tuple[Witness | None, bool]:
+    """A witness, or else whether the claim seems true."""
+    seems_true = False
     for search in _searches(claim, solver, effort):
         if witness := search.witness():
-            return shrink(witness, search.trials, search.guesser) if simplest else witness
-    return None
+            return shrink(witness, search.trials, search.guesser) if simplest else witness, False
+        seems_true = seems_true or search.bears_it_out
+    return None, seems_true
 
 
 def _searches(claim: ResolvedClaim | None, solver: Solver, effort: float) -> Iterator["_Search"]:

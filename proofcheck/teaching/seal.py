@@ -8,6 +8,8 @@ import base64
 import re
 import textwrap
 import zlib
+from contextlib import suppress
+from functools import lru_cache
 
 from proofcheck.syntax import limits, tree
 from proofcheck.syntax.documents import parse_document
@@ -50,14 +52,19 @@ def sealed_copy(document: tree.Document) -> tree.Document | None:
     if not lines:
         return None
     code = "".join("".join(each.text.removeprefix("seal").split()) for each in lines)
+    if copy := _unpacked(code):
+        return copy
+    raise broken_seal(lines[0].position)
+
+
+@lru_cache(maxsize=1)
+def _unpacked(code: str) -> tree.Document | None:
     unpacker = zlib.decompressobj()
-    try:
+    with suppress(ValueError, zlib.error):
         text = unpacker.decompress(base64.b64decode(code + "==", _DIGITS), limits.FILE_BYTES)
         if unpacker.eof:
             return parse_document(text.decode(), SEALED)
-    except (ValueError, zlib.error):
-        pass
-    raise broken_seal(lines[0].position)
+    return None
 
 
 def broken_seal(position: Position) -> InputError:

@@ -37,11 +37,11 @@ TYPED = {
 }
 
 
-def seconds_to_verdict(student, start):
+def time_verdict(student, start, times, what):
     student.wait_for("body[data-state=checked]")
-    seconds = time.monotonic() - start
+    times[what].append(time.monotonic() - start)
     student.checked()
-    return seconds
+    times[f"{what}, until all is searched and typeset"].append(time.monotonic() - start)
 
 
 def visit(browser, site, page, times):
@@ -55,15 +55,13 @@ def visit(browser, site, page, times):
         student.go_to(server.address + page)
         student.wait_for(".cm-focused")
         times["the editor can be typed in"].append(time.monotonic() - start)
-        times["the first verdict"].append(seconds_to_verdict(student, start))
+        time_verdict(student, start, times, "the first verdict")
         for gap in TYPED[page]:
             earlier = ""
             for kind, text in gap:
                 student.press(*["Backspace"] * len(earlier))
                 student.type(earlier := text)
-                times[f"a later verdict: {kind}"].append(
-                    seconds_to_verdict(student, time.monotonic())
-                )
+                time_verdict(student, time.monotonic(), times, f"a later verdict: {kind}")
             student.press("Escape")
             student.click("#results button:not(.good)")
         return sum(each.stat().st_size for each in server.asked) / 1e6

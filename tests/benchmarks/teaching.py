@@ -1,15 +1,13 @@
-"""Times grading and --watch as a user runs them, and sets every shipped result as an exercise.
+"""Times grading as a user runs it, and sets every shipped result as an exercise.
 
 python tests/benchmarks/teaching.py grade    100 submissions of steps 2.3 and 3.1, on two workers
 python tests/benchmarks/teaching.py load     the same as it is, and on one core that is kept busy
-python tests/benchmarks/teaching.py watch    from a save to its report, for each step of Exp3
 python tests/benchmarks/teaching.py sweep [PROOF...]   each result at each level, blank and solved
 """
 
 import json
 import os
 import random
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -17,7 +15,6 @@ import time
 from collections import Counter
 from itertools import product
 from pathlib import Path
-from typing import NamedTuple
 
 import psutil
 
@@ -30,8 +27,6 @@ from proofcheck.teaching.setting.choosing import set_exercise
 from proofcheck.teaching.setting.composing import Request
 
 COMMAND = [sys.executable, "-m", "proofcheck"]
-SAVES = 3
-TYPING_SECONDS = 1
 SET = ("2.3", "3.1")
 # What a class hands in: how many of each, the change to the model solution, and its verdict.
 CLASS = [
@@ -97,61 +92,6 @@ def load(folder: Path) -> None:
     assert same == len(idle)
 
 
-def watch(folder: Path) -> None:
-    source = read_document("exp3")
-    with Session() as session:
-        steps = dict.fromkeys(lemma.step for lemma in source.lemmas)
-        sheets = {step: set_exercise(session, source, Request([step])) for step in steps}
-    path = folder / "hw.md"
-    path.write_text(next(iter(sheets.values())).blank, encoding="utf-8")
-    arguments = [*COMMAND, "check", str(path), "--watch"]
-    # As in a terminal, where a line that takes long is named while the search goes on.
-    terminal = {**os.environ, "FORCE_COLOR": "1", "NO_COLOR": "1", "TERM": "xterm"}
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
-    with subprocess.Popen(arguments, env=terminal, **pipes) as watcher:
-        try:
-            _report(watcher)
-            _save(watcher, path, path.read_text(encoding="utf-8") + "\n")
-            for step, sheet in sheets.items():
-                solved = sheet.solved
-                times = [_save(watcher, path, solved + "\n" * each) for each in range(SAVES)]
-                assert all("complete, given" in e.text or "complete." in e.text for e in times)
-                first, middle = times[0].seconds, statistics.median(e.seconds for e in times)
-                print(f"step {step}: first save {first:.2f} s, median {middle:.2f} s")
-                for _, old, new, verdict in CLASS if step in SET else ():
-                    if verdict in ("refuted", "undecided") and old in solved:
-                        seconds, text, named = _save(watcher, path, solved.replace(old, new))
-                        assert ("is false" if verdict == "refuted" else verdict) in text
-                        early = f", and it is named after {named:.2f} s" if named else ""
-                        print(f"  with a line that is {verdict}: {seconds:.2f} s{early}")
-        finally:
-            watcher.kill()
-    print(f"load {psutil.getloadavg()[0]:.1f}")
-
-
-class Report(NamedTuple):
-    seconds: float
-    text: str
-    seconds_to_name_a_line: float | None
-
-
-def _save(watcher: subprocess.Popen, path: Path, text: str) -> Report:
-    time.sleep(TYPING_SECONDS)
-    path.write_text(text, encoding="utf-8")
-    return _report(watcher)
-
-
-def _report(watcher: subprocess.Popen) -> Report:
-    start, lines, named = time.perf_counter(), [], None
-    for line in watcher.stdout:
-        if "still searching" in line and named is None:
-            named = time.perf_counter() - start
-        if "Waiting for a save" in line:
-            return Report(time.perf_counter() - start, "".join(lines), named)
-        lines.append(line)
-    raise RuntimeError("the watcher ended")
-
-
 def sweep(names: list[str]) -> None:
     with Session(explain=False) as session:
         for name in names or [each for each in shipped_names() if "/" not in each]:
@@ -171,8 +111,8 @@ if __name__ == "__main__":
     match sys.argv[1:]:
         case ["sweep", *proofs]:
             sweep(proofs)
-        case ["grade" | "load" | "watch" as name]:
+        case ["grade" | "load" as name]:
             with tempfile.TemporaryDirectory() as scratch:
-                {"grade": grade, "load": load, "watch": watch}[name](Path(scratch))
+                {"grade": grade, "load": load}[name](Path(scratch))
         case _:
             sys.exit(__doc__)

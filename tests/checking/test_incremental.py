@@ -5,7 +5,7 @@ import random
 import pytest
 from proof_texts import block
 
-from proofcheck.checking import explain
+from proofcheck.checking import doubts
 from proofcheck.checking.results import Verdict
 from proofcheck.checking.session import Session
 from proofcheck.prover import budget
@@ -66,8 +66,8 @@ def watching(session):
 @pytest.fixture(autouse=True)
 def brief_searches(monkeypatch):
     """Nearly all the time would go to looking for counterexamples to true lines."""
-    sample = explain.sample
-    monkeypatch.setattr(explain, "sample", lambda claim, solver, _: sample(claim, solver, 0.05))
+    sample = doubts.sample
+    monkeypatch.setattr(doubts, "sample", lambda claim, solver, _: sample(claim, solver, 0.05))
 
 
 def test_a_series_of_edits(watching, session):
@@ -82,6 +82,22 @@ def test_a_series_of_edits(watching, session):
         statuses |= {"error"} if isinstance(fresh, str) else {each[1] for each in fresh}
     assert statuses >= {"proved", "refuted", "undecided", "blocked", "error"}
     assert {each[1] for each in said(watching, "\n".join(right))} == {"proved"}
+
+
+def test_a_series_of_edits_that_are_first_checked_in_haste(watching, session, monkeypatch):
+    monkeypatch.setattr(budget, "HOPEFUL_WORK", 10)
+    edits = [(place, line) for place, lines in enumerate(LINES) for line in lines[1:]]
+    kinds = set()
+    for place, line in random.Random(1).sample(edits, 12):
+        text = "\n".join(line if n == place else each[0] for n, each in enumerate(LINES))
+        with watching.hastily() as haste:
+            early = said(watching, text)
+        fresh = said(session, text)
+        assert (said(watching, text) if haste.has_put_off else early) == fresh, text
+        for first, last in zip(early, fresh, strict=True) if early != fresh else ():
+            assert first[1] in (last[1], "undecided", "blocked"), text
+        kinds.add((haste.has_put_off, early == fresh))
+    assert kinds >= {(False, True), (True, False)}
 
 
 def test_edits_of_an_algorithm(watching, session):

@@ -3,7 +3,7 @@
 import pytest
 from proof_texts import block
 
-from proofcheck.checking import explain
+from proofcheck.checking import doubts
 from proofcheck.checking.results import Verdict
 from proofcheck.prover.proofs import quick_refute
 from proofcheck.refute.search import Glance
@@ -14,13 +14,13 @@ GAP = "given reals a, b\nassume order: a <= b\n"
 @pytest.fixture
 def long_searches(monkeypatch):
     """The claims that get a long search for a counterexample."""
-    searched, sample = [], explain.sample
+    searched, sample = [], doubts.sample
 
     def noting(claim, solver, effort):
         searched.append(claim)
         return sample(claim, solver, effort / 10)
 
-    monkeypatch.setattr(explain, "sample", noting)
+    monkeypatch.setattr(doubts, "sample", noting)
     return searched
 
 

@@ -169,6 +169,22 @@ def test_a_line_that_does_not_follow_at_once_is_named_before_its_verdict():
     assert first == {"type": "slow", "text": "line 11 does not follow at once; still searching"}
 
 
+def test_an_edit_gets_a_brief_verdict_and_then_the_full_one():
+    events = []
+    service = Service("{}", 30, lambda e: events.append(json.loads(e)), lambda: True)
+    try:
+        service.answer(json.dumps({"text": PROOF}))
+        events.clear()
+        service.answer(json.dumps({"text": PROOF.replace("order, definition of gap", "algebra")}))
+    finally:
+        service._z3.close()
+    told = [e for e in events if e["type"] in ("verdict", "searching")]
+    assert [each["type"] for each in told] == ["verdict", "searching", "verdict"]
+    brief, full = (e for e in events if e["type"] == "result" and e["name"] == "growth")
+    assert signs(brief) == signs(full) and brief["status"] == "undecided"
+    assert "short search" in words(brief) and "also cite" in words(full)
+
+
 def test_the_browser_needs_no_library_that_it_lacks():
     script = (
         "import sys, proofcheck.site.browser.service, proofcheck.site.browser.claims\n"

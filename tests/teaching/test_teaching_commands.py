@@ -1,14 +1,12 @@
 import csv
 import json
-import threading
 from pathlib import Path
 
 import pytest
 from teaching_support import COURSE, edited, sheet_of, standard_from
 
-from proofcheck.cli import check
 from proofcheck.cli.main import main
-from proofcheck.cli.watching import saves
+from proofcheck.cli.saves import Saves
 from proofcheck.syntax.documents import read_document
 from proofcheck.teaching.grading.marks import Fault, Mark, Marked, Status
 from proofcheck.teaching.grading.records import feedback_paths, marks_table
@@ -130,39 +128,18 @@ def test_a_missing_citation_is_named_only_as_a_hint_and_never_a_forbidden_one(co
 def test_watch_outlives_bad_input_and_checks_each_save(command, monkeypatch):
     command("exercise", "course.md", "2", "-o", "hw.md")
 
-    def student(watched):
-        assert set(watched()) == {Path("hw.md")}
-        yield
-        change("hw.md", ("    by ?", "    by sqare"))
-        yield
-        change("hw.md", ("    by sqare", "    by square"))
-        yield
-        raise KeyboardInterrupt
+    edits = [("    by ?", "    by sqare"), ("    by sqare", "    by square")]
 
-    monkeypatch.setattr(check, "saves", student)
+    def student(saves):
+        if not edits:
+            raise KeyboardInterrupt
+        change("hw.md", edits.pop(0))
+
+    monkeypatch.setattr(Saves, "wait", student)
     code, output = command("check", "hw.md", "--watch")
     blank, mistyped, done, _ = output.split("Waiting for a save")
     assert "1 open" in blank and "error: hw.md:" in mistyped and "1 of 1 complete" in done
     assert code == 130
-
-
-def test_a_save_is_noticed_even_during_a_check(tmp_path):
-    path = tmp_path / "hw.md"
-    path.write_text("one")
-    seen = []
-
-    def watch():
-        for _ in saves(lambda: [path]):
-            seen.append(path.read_text())
-            if len(seen) == 2:
-                return
-            (tmp_path / "draft").write_text("two")
-            (tmp_path / "draft").replace(path)
-
-    watcher = threading.Thread(target=watch, daemon=True)
-    watcher.start()
-    watcher.join(timeout=60)
-    assert seen == ["one", "two"]
 
 
 @pytest.mark.slow

@@ -44,6 +44,9 @@ def _why(fact: "Fact") -> str:
 @contextmanager
 def checking(progress: Console, session: "Session", words: str) -> Iterator[None]:
     """Shows the words while the session works, and names a line that is taking long."""
+    if progress.quiet:
+        yield
+        return
     with progress.status(words) as status:
         session.on_slow = lambda at: status.update(f"{words}: {wording.still_searching(at)}")
         try:

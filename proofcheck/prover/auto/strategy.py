@@ -45,7 +45,7 @@ BOUNDS = (
 
 def search(checker: ProofChecker, line: ProofLine) -> tuple[ProofChecker, Theorem, str] | None:
     """A proof of the line, as the checker that checked it, the theorem and the text."""
-    if checker.glances.at(line.claim_at).is_false:
+    if checker.glance(line.claim_at).is_false:
         return None
     checker.prover.allow()
     assert line.form is not None

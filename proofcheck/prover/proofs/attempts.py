@@ -19,11 +19,10 @@ from proofcheck.program.reading.proofs import ProofLine, proof_of
 from proofcheck.program.reading.reasons import Reasons, named_facts
 from proofcheck.program.writing import written
 from proofcheck.prover.algebra.outcomes import adapted
-from proofcheck.prover.budget import Budget, Quota
+from proofcheck.prover.budget import Budget, Haste, Quota
 from proofcheck.prover.logic import close, restate_back, unfold_head
 from proofcheck.prover.proofs.checker import DutyOutcome, LineOutcome, ProofChecker, Search
 from proofcheck.prover.proofs.line_context import Prover
-from proofcheck.prover.proofs.quick_refute import Glances
 from proofcheck.prover.stated_laws import laws_of
 from proofcheck.prover.subterms import order, right_of
 from proofcheck.syntax import tree
@@ -75,14 +74,18 @@ class Attempt:
 
 
 def attempt_entry(
-    prover: Prover, entry: Entry, search: Search | None, quota: Quota | None = None
+    prover: Prover,
+    entry: Entry,
+    search: Search | None,
+    quota: Quota | None = None,
+    haste: Haste | None = None,
 ) -> Attempt:
-    first = _attempt(prover, entry, search, (), quota)
+    first = _attempt(prover, entry, search, (), quota, haste)
     if first.sound or entry.kind != "definition":
         return first
     # What the automation cannot see of a definition, the author may show in lemmas below it.
     helpers = _helpers(entry)
-    second = _attempt(prover, entry, search, helpers, quota) if helpers else first
+    second = _attempt(prover, entry, search, helpers, quota, haste) if helpers else first
     return second if second.sound else first
 
 
@@ -101,9 +104,9 @@ def _attempt(
     search: Search | None,
     helpers: Sequence[Entry],
     quota: Quota | None,
+    haste: Haste | None,
 ) -> Attempt:
-    context, glances = prover.file_context(entry, helpers), Glances(entry, prover.solver)
-    checker = ProofChecker(prover, entry, context, glances, search)
+    checker = ProofChecker(prover, entry, prover.file_context(entry, helpers), search, haste)
     checker.offered += helpers
     checker.left = Budget(quota.seconds, quota.work) if quota else None
     theorem = None

@@ -25,23 +25,26 @@ from proofcheck.prover.budget import (
     LINE_WORK,
     Budget,
     GaveUp,
+    Haste,
     OutOfWork,
     PastQuota,
+    PutOff,
 )
 from proofcheck.prover.context import Context
 from proofcheck.prover.logic import apply, close, cut
 from proofcheck.prover.proofs.citations import Principle, fact_term, meaning_of, principle_of
 from proofcheck.prover.proofs.line_context import Prover, attempt, local_context
-from proofcheck.prover.proofs.quick_refute import Glances
+from proofcheck.prover.proofs.quick_refute import glance_at
 from proofcheck.prover.proofs.recall import hypotheses_key, reasons_key
 from proofcheck.prover.tactics import induction
 from proofcheck.prover.tactics.derivative import Stuck
 from proofcheck.prover.tactics.prove import FULL, LIGHT, Effort
+from proofcheck.refute.search import Glance
 from proofcheck.syntax.errors import Position
 
 # Any other `KernelError` is a fault of the checker, and is never passed off as "undecided".
-Trouble = Stuck | GaveUp | OutOfWork | LimitReached | Declined | RecursionError
-TROUBLES = (Stuck, GaveUp, OutOfWork, LimitReached, Declined, RecursionError)
+Trouble = Stuck | GaveUp | OutOfWork | PutOff | LimitReached | Declined | RecursionError
+TROUBLES = (Stuck, GaveUp, OutOfWork, PutOff, LimitReached, Declined, RecursionError)
 
 
 @dataclass(frozen=True)
@@ -76,13 +79,16 @@ Search = Callable[["ProofChecker", ProofLine], tuple["ProofChecker", Theorem, st
 
 @dataclass
 class ProofChecker:
-    """`hints` are reasons that the definedness obligations may use, beyond their own line's."""
+    """`hints` are reasons that the definedness obligations may use, beyond their own line's.
+
+    In `haste`, it puts off each line that does not follow at once and is not plainly false.
+    """
 
     prover: Prover
     entry: Entry
     file: Context
-    glances: Glances
     search: Search | None = None
+    haste: Haste | None = None
     hints: Reasons = field(default_factory=Reasons)
     work: int = LINE_WORK
     efforts: Sequence[Effort] = FULL
@@ -142,7 +148,14 @@ class ProofChecker:
 
     def _is_hopeless(self, claim_at: Position, at: Position) -> bool:
         self.prover.on_slow(self.entry, at)
-        return self.glances.at(claim_at).is_false
+        is_false = self.glance(claim_at).is_false
+        if self.haste and not is_false:
+            self.haste.has_put_off = True
+            raise PutOff
+        return is_false
+
+    def glance(self, claim_at: Position) -> Glance:
+        return glance_at(self.prover, self.entry, claim_at)
 
     def prove(
         self, scope: Scope, goal: Term, reasons: Reasons, obligations: Sequence[Theorem] = ()

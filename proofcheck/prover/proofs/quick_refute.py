@@ -1,23 +1,30 @@
 """A brief search for a counterexample, which saves a long search for a proof of something false."""
 
-from proofcheck.kernel.solver import Solver
+from collections.abc import Hashable
+
 from proofcheck.program.claims import claims_of
 from proofcheck.program.entries import Entry
+from proofcheck.program.transforms import by_name, shape_of
+from proofcheck.prover.proofs.line_context import Prover
 from proofcheck.refute.search import Glance, glance
 from proofcheck.syntax.errors import Position
 
 EFFORT = 0.05
 
 
-class Glances:
-    """Of one result's statement and links, each by its position."""
+def glance_at(prover: Prover, entry: Entry, position: Position) -> Glance:
+    """Of the statement or the link there."""
+    claim = claims_of(entry).get(position)
+    if claim is None:
+        return Glance()
+    key = (Glance, claim_key(prover, entry, position))
+    return prover.recall.get(key, lambda: glance(claim, prover.solver, EFFORT))
 
-    def __init__(self, entry: Entry, solver: Solver) -> None:
-        self._entry, self._solver = entry, solver
-        self._taken: dict[Position, Glance] = {}
 
-    def at(self, position: Position) -> Glance:
-        if position not in self._taken:
-            claim = claims_of(self._entry).get(position)
-            self._taken[position] = glance(claim, self._solver, EFFORT) if claim else Glance()
-        return self._taken[position]
+def claim_key(prover: Prover, entry: Entry, position: Position) -> Hashable:
+    """For an incremental prover, it is the same in each version of a file that has the claim."""
+    claim = claims_of(entry).get(position)
+    if claim is None or not prover.is_incremental:
+        return entry, position
+    said = (shape_of(each, by_name) for each in (*claim.assumptions, claim.closed))
+    return entry.program.shape, entry.shape if entry.opened else None, *said

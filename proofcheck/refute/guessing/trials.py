@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 
+from proofcheck.program.interruptions import stop_if_unwanted
 from proofcheck.refute.confirming.evaluator import Undefined
 from proofcheck.refute.confirming.identities import Real
 from proofcheck.refute.confirming.judge import CANNOT_TELL, TIE, Finding, Judge, Truth
@@ -95,6 +96,7 @@ class Trials:
 
     def attempt(self, candidate: Candidate, share: float = 0.05, eager: bool = False) -> Trial:
         """`share` is the part of the budget that it may take. If `eager`, no doubt is skipped."""
+        stop_if_unwanted()
         self.used += _TRIAL_COST + 4 * len(candidate.patterns)
         with self.metered(max(share * self.budget, 3_000)) as meter:
             try:

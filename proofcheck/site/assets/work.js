@@ -143,7 +143,7 @@ export function workPage(data) {
       document.body.dataset.state = event.is_read ? "checked" : "unread";
       noteProgress(event);
     },
-    searching: () => say(`${verdict.mark} ${verdict.summary}. Looking for a missing reason…`, verdict.tone),
+    searching: ({ text }) => say(`${verdict.mark} ${verdict.summary}. ${text}…`, verdict.tone),
     finished: () => busy(false),
     unchecked: dropStale,
     stopped({ limit }) {

@@ -1,13 +1,14 @@
 """Checks the text in an editor, and tells what it finds as soon as it finds it."""
 
 from collections.abc import Generator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from proofcheck.checking import wording
 from proofcheck.checking.results import Checked, Failure
 from proofcheck.checking.session import Session
 from proofcheck.program.entries import Entry
+from proofcheck.prover.budget import Haste
 from proofcheck.report.material import Material
 from proofcheck.site.browser.completion import completions
 from proofcheck.site.browser.margin import (
@@ -23,14 +24,15 @@ from proofcheck.site.browser.markup import html_of
 from proofcheck.site.browser.preview import preview
 from proofcheck.syntax.documents import parse_document
 from proofcheck.syntax.errors import InputError
-from proofcheck.teaching.exercises import GRADES, offered_values, read_exercise
+from proofcheck.teaching.exercises import GRADES, offered_values
 from proofcheck.teaching.grading.marking import Marker
 from proofcheck.teaching.grading.marks import Marked
 from proofcheck.teaching.grading.recovering import Slip, readable_part
-from proofcheck.teaching.grading.standard import Standard, standard_of
+from proofcheck.teaching.grading.standard import sealed_standard
 from proofcheck.teaching.grading.submissions import THEIRS
 from proofcheck.teaching.hints import hints_for
-from proofcheck.teaching.seal import SEALED
+
+_LOOKING = "Looking for a missing reason"
 
 
 @dataclass(frozen=True)
@@ -49,16 +51,21 @@ class Job:
     suggests: bool = False
 
 
-def check_events(session: Session, job: Job) -> Generator[Data, None, None]:
-    """The search for missing citations is slow, so every verdict is told before it starts."""
+def check_events(session: Session, job: Job, is_edit: bool = False) -> Generator[Data, None, None]:
+    """The search for missing citations is slow, so every verdict is told before it starts.
+
+    If the text `is_edit` of one that was checked, so are the other long searches.
+    """
     try:
         session.suggest = False
-        check = _Check(session, job)
-        yield from check.events()
-        if check.lacks_reasons and (job.suggests or not job.blank):
-            yield {"type": "searching"}
+        with session.hastily() if is_edit and not job.hint else nullcontext(Haste()) as haste:
+            check = _Check(session, job)
+            yield from check.events()
+        session.suggest = check.lacks_reasons and (job.suggests or not job.blank)
+        if haste.has_put_off or session.suggest:
+            words = wording.SEARCHING_FURTHER if haste.has_put_off else _LOOKING
+            yield {"type": "searching", "text": words}
             session.release()
-            session.suggest = True
             yield from _Check(session, replace(job, hint=())).events()
     except InputError as error:
         is_here = error.position.file == (THEIRS if job.blank else job.file)
@@ -88,11 +95,6 @@ def _verdict(status: str, summary: str, notes: Sequence[Note]) -> Data:
     return {"type": "verdict", **look(status), **found}
 
 
-@lru_cache(maxsize=1)
-def _standard(blank: str) -> Standard:
-    return standard_of(read_exercise(parse_document(blank, SEALED)))
-
-
 class _Check:
     """An exercise is marked as `grade` marks it, against the lecturer's blank copy."""
 
@@ -102,7 +104,7 @@ class _Check:
         self.slips: list[Slip] = []
         if job.blank:
             self.document, self.slips = readable_part(job.text, THEIRS)
-            self.marker = Marker(session, _standard(job.blank), self.document, self.slips)
+            self.marker = Marker(session, sealed_standard(job.blank), self.document, self.slips)
             self.program = self.marker.program
         else:
             self.document = parse_document(job.text, job.file)

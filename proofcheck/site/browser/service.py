@@ -7,7 +7,7 @@ takes too long. The next worker is given that question's digest, and gives up on
 import hashlib
 import json
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +15,9 @@ from proofcheck.checking.library_record import LibraryRecord
 from proofcheck.checking.session import Session
 from proofcheck.checking.wording import still_searching
 from proofcheck.kernel.solver import LimitReached
+from proofcheck.program.interruptions import stop_if_unwanted, while_wanted
 from proofcheck.program.memory import deep_recursion
 from proofcheck.site.browser.checks import Job, check_events
-
-
-class _Unwanted(BaseException):
-    """The text has changed since. It passes through the checker as Ctrl-C does."""
 
 
 class Service:
@@ -35,6 +32,8 @@ class Service:
     ) -> None:
         self._send, self._is_wanted = send, is_wanted
         self._given_up: dict[str, str] = {}
+        # Until a text has been checked to its end, a long line is no sign of a fault.
+        self._has_checked = False
         remembered = LibraryRecord.from_text(record)
         self._session = Session(seconds=seconds, record=remembered, incremental=True)
         self._session.on_slow = lambda at: self._tell({"type": "slow", "text": still_searching(at)})
@@ -52,14 +51,14 @@ class Service:
 
             events = claim_events(self._session, **request)
         else:
-            events = check_events(self._session, Job(**request))
-        with suppress(_Unwanted), deep_recursion(), closing(events):
+            events = check_events(self._session, Job(**request), self._has_checked)
+        with while_wanted(self._is_wanted), deep_recursion(), closing(events):
             for event in events:
                 self._tell(event)
+            self._has_checked = True
 
     def _tell(self, event: object) -> None:
-        if not self._is_wanted():
-            raise _Unwanted
+        stop_if_unwanted()
         self._send(json.dumps(event))
 
     def ask(self, request: list[Any], seconds: float, megabytes: int) -> str:

@@ -54,11 +54,10 @@ def merged(
     merger = _Merger(standard, document, slips)
     while True:
         try:
-            merger.found.program = program = session.open(merger.document())
+            merger.found.program = program = session.open_exercise(merger.document(), quota)
         except InputError as error:
             merger.set_aside(error)
             continue
-        session.quotas[program] = quota
         if not merger.disarm(session, program):
             return merger.found
 

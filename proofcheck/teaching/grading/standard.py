@@ -1,6 +1,7 @@
 """The blank exercise that work is marked against."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from proofcheck.checking.validation import validate
@@ -8,10 +9,11 @@ from proofcheck.program.entries import Program
 from proofcheck.program.loading import library_programs
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
+from proofcheck.syntax.documents import parse_document
 from proofcheck.syntax.errors import InputError, Position
 from proofcheck.teaching.exercises import Exercise, format_of, limits_at, read_exercise
 from proofcheck.teaching.grading.citing import check_limits
-from proofcheck.teaching.seal import broken_seal, sealed_copy
+from proofcheck.teaching.seal import SEALED, broken_seal, sealed_copy
 from proofcheck.teaching.setting.blanks import NO_PROOF
 
 
@@ -42,6 +44,12 @@ def standard_of(exercise: Exercise) -> Standard:
     return Standard(exercise, program, frozenset(reserved), frozenset(withheld))
 
 
+@lru_cache(maxsize=1)
+def sealed_standard(blank: str) -> Standard:
+    """Of the exercise with that text. It is kept, since each edit of the work needs it again."""
+    return standard_of(read_exercise(parse_document(blank, SEALED)))
+
+
 def standard_within(document: tree.Document) -> Standard:
     """The standard for a student's own check, from the file itself."""
     copy = sealed_copy(document)
@@ -54,13 +62,16 @@ def standard_within(document: tree.Document) -> Standard:
                 f"`{name}.md` beside this file hides the one that the exercise imports. Move it."
             )
             raise InputError(message, Position(document.file))
-    exercise = read_exercise(copy or _without_the_work(read_exercise(document)))
+    if copy:
+        standard = sealed_standard(copy.source)
+    else:
+        standard = standard_of(read_exercise(_without_the_work(read_exercise(document))))
     # A limit that the instructor added by hand, after the seal was made, holds too.
     tasks = (
         replace(task, limits=task.limits & limits_at(document, task.lemma.step))
-        for task in exercise.tasks
+        for task in standard.exercise.tasks
     )
-    return standard_of(replace(exercise, tasks=tuple(tasks)))
+    return replace(standard, exercise=replace(standard.exercise, tasks=tuple(tasks)))
 
 
 def _without_the_work(exercise: Exercise) -> tree.Document:

@@ -1,0 +1,28 @@
+"""Lets a long search be dropped once nobody waits for it, as when the text has changed since."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+
+_IS_WANTED: ContextVar[Callable[[], bool]] = ContextVar("is_wanted", default=lambda: True)
+
+
+class _Unwanted(BaseException):
+    """It passes through the checker as Ctrl-C does, so it is never taken for a verdict."""
+
+
+@contextmanager
+def while_wanted(is_wanted: Callable[[], bool]) -> Iterator[None]:
+    """The block ends early if `is_wanted` says no. That is asked often, so it must be quick."""
+    token = _IS_WANTED.set(is_wanted)
+    try:
+        with suppress(_Unwanted):
+            yield
+    finally:
+        _IS_WANTED.reset(token)
+
+
+def stop_if_unwanted() -> None:
+    """A search calls this between its steps."""
+    if not _IS_WANTED.get()():
+        raise _Unwanted
