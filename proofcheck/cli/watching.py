@@ -42,8 +42,9 @@ class Watcher(Speaker):
                 self._report()
                 self._say_done(start)
             # Both while the author types, so that no later save waits for them.
-            prove_library(self._session)
-            gc.collect(1 if count % _SAVES_PER_SWEEP else 2)
+            if not self._saves.has_come():
+                prove_library(self._session)
+                gc.collect(1 if count % _SAVES_PER_SWEEP else 2)
             self._saves.wait()
 
     def _report_early(self, start: float) -> None:

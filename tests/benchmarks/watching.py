@@ -24,7 +24,7 @@ from proofcheck.syntax.documents import read_document
 from proofcheck.teaching.setting.choosing import set_exercise
 from proofcheck.teaching.setting.composing import Request
 
-TYPING_SECONDS = 0.5
+TYPING_SECONDS = 1
 TERMINAL = {**os.environ, "FORCE_COLOR": "1", "NO_COLOR": "1", "TERM": "xterm"}
 VERDICTS = ("error:", "is false", "undecided")
 # What is replaced, and by what.

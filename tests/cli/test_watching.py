@@ -65,7 +65,7 @@ def test_a_save_ends_the_long_search(watch, monkeypatch):
         return sample(claim, solver, 1_000 * effort)
 
     monkeypatch.setattr(doubts, "sample", saving_meanwhile)
-    hard = PROOF.format("exp(a) + exp(-a) >= 2 + a^2", "algebra")
+    hard = PROOF.format("sum(1/t^3 for t in 1..n) <= 5/4 for integer n >= 1", "algebra")
     _, _, brief, mended = watch(RIGHT, hard).split(CLEAR)
     assert "Only a short search" in brief and "Waiting" not in brief and "1 proved" in mended
 
