@@ -128,7 +128,7 @@ def _counts(floats: Recorded, states: list[Quantity]) -> dict[Symbol, Entries]:
 
 def _taken_as_exact(table: Entries) -> Entries:
     values = table.values
-    radius = np.where(np.isfinite(values.factor.radius), 0.0, np.inf)
+    radius = np.where(values.is_known, 0.0, np.inf)
     shift = values.shift and exact(values.shift.middle)
     return replace(table, values=Wide(Ball(values.factor.middle, radius), shift))
 

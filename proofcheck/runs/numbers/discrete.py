@@ -79,7 +79,7 @@ def best(
     masked = wide.choose(passes, terms, at(passes.argmax(axis=0, keepdims=True)))
     result = largest = masked.largest()
     # A term of which nothing is known may have no value, even if it has no rival or ties with all.
-    is_doubtful = truth.is_doubtful(kept) | (passes & ~np.isfinite(terms.factor.radius))
+    is_doubtful = truth.is_doubtful(kept) | (passes & ~terms.is_known)
     is_sure = np.asarray(~is_doubtful.any(axis=0))
     if gives_index:
         sizes = np.where(passes, np.nan_to_num(masked.floats(), nan=-np.inf), -np.inf)

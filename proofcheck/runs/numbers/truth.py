@@ -63,7 +63,7 @@ def guarded(operator: str, left: Array, right: Array) -> Array:
 
 def compare_with_itself(operator: str, side: Wide) -> Array:
     """However it was rounded, a number equals itself, if it has a value."""
-    result = np.where(np.isfinite(side.factor.radius), certain(_ALLOWED[operator][1]), UNKNOWN)
+    result = np.where(side.is_known, certain(_ALLOWED[operator][1]), UNKNOWN)
     return np.where(side.is_undefined, UNDEFINED, result).astype(np.int8)
 
 

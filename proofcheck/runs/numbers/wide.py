@@ -44,13 +44,18 @@ class Wide:
         lacking = np.isnan(self.factor.middle)
         return np.asarray(lacking | np.isnan(self.shift.middle) if self.shift else lacking)
 
+    @property
+    def is_known(self) -> Array:
+        """Whether it is known to within some radius."""
+        return np.asarray(np.isfinite(self.factor.radius))
+
     def floats(self) -> Array:
         """The nearest floats: 0 or infinite out of their range, and NaN where there is none."""
         middle = self.factor.middle
         if self.shift is not None:
             with np.errstate(all="ignore"):
                 middle = np.sign(middle) * np.exp(np.log(np.abs(middle)) + self.shift.middle)
-        return np.where(np.isfinite(self.factor.radius), middle, np.nan)
+        return np.where(self.is_known, middle, np.nan)
 
     def rearranged(self, change: Callable[[Array], Array]) -> Wide:
         """The numbers after a change that only moves or repeats entries."""
@@ -85,7 +90,7 @@ class Wide:
             return (ONE / self) ** -exponent
         if exponent == 0:
             # Of an unknown number, not even that it has a value is known.
-            known = np.isfinite(self.factor.radius)
+            known = self.is_known
             one = ONE if np.all(known) else choose(known, ONE, UNKNOWN)
             return choose(self.is_undefined, UNDEFINED, one)
         if exponent == 1:
