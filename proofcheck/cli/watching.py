@@ -12,7 +12,7 @@ from proofcheck.checking.session import Session
 from proofcheck.checking.wording import SEARCHING_FURTHER
 from proofcheck.cli.saves import Saves
 from proofcheck.cli.showing.terminal import Speaker
-from proofcheck.program.interruptions import while_wanted
+from proofcheck.interruptions import while_wanted
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError
 from proofcheck.teaching.grading.marking import prove_library

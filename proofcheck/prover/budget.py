@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from proofcheck.interruptions import stop_if_unwanted
 from proofcheck.kernel.solver import LimitReached
-from proofcheck.program.interruptions import stop_if_unwanted
 
 # Work is counted, not timed, so that a verdict does not depend on the machine's load.
 HOPEFUL_WORK = 1_000

@@ -6,7 +6,7 @@ from proof_texts import block
 from proofcheck.checking import doubts
 from proofcheck.checking.results import Verdict
 from proofcheck.checking.session import Session
-from proofcheck.program.interruptions import while_wanted
+from proofcheck.interruptions import while_wanted
 from proofcheck.prover import budget
 
 GAP = "given reals a, b\nassume order: a <= b\n"

@@ -1,45 +1,18 @@
 """A site that the command built, used as a student would, in Chromium and in Firefox."""
 
 import json
-import os
 import shutil
-import subprocess
-import sys
 import time
 from functools import cache
 from pathlib import Path
-from zipfile import ZipFile, is_zipfile
 
 import pytest
-from site_visitors import PROGRAMS, program_of, served, student_in, until
+from site_course import PRIVATE, proofcheck
+from site_visitors import until
 
 from proofcheck.syntax.documents import SHIPPED, shipped_names
 
 pytestmark = pytest.mark.browser
-# As it is before the tests get a cache folder of their own, so that what npm fetched is kept.
-ENVIRONMENT = dict(os.environ)
-PRIVATE = """\
-# Products
-
-SECRET prose.
-
-```proof
-given reals a, b
-lemma square: (a - b)^2 >= 0
-
-lemma product: 2*a*b <= a^2 + b^2
-    2*a*b = a^2 + b^2 - (a - b)^2 + 0*424242   by algebra   # SECRET comment
-         <= a^2 + b^2                          by square
-```
-
-```hint
-Expand a square.
-```
-
-```notes
-SECRET note
-```
-"""
 RUNAWAY = """\
 ```proof
 lemma hard:
@@ -51,59 +24,9 @@ lemma easy: 1 + 1 = 2
 ```
 """
 TYPED = '<img src=x onerror="document.title=1"></script><script>document.title=1</script>'
-
-
-def proofcheck(folder, *arguments, codes=(0,)):
-    command = [sys.executable, "-m", "proofcheck", *map(str, arguments)]
-    done = subprocess.run(command, cwd=folder, env=ENVIRONMENT, capture_output=True, text=True)
-    assert done.returncode in codes, done.stdout + done.stderr
-    return done.stdout
-
-
-@pytest.fixture(scope="module")
-def course(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("course")
-    (folder / "mine.md").write_text(PRIVATE, encoding="utf-8")
-    proofcheck(folder, "exercise", "mine.md", "product", "--hints", "idea", "-o", "marked.md")
-    setting = ("exp3", "2.3", "3.1", "--level", "links", "--forbid", "score_unbiased")
-    proofcheck(folder, "exercise", *setting, "-o", "hw.md", "--solution", "model.md")
-    proofcheck(folder, "site", "exp3", "hw.md", "marked.md", "--no-runs", "-o", "site")
-    return folder
-
-
-@pytest.fixture(
-    scope="module", params=[pytest.param(e, marks=pytest.mark.xdist_group(e)) for e in PROGRAMS]
-)
-def browser(request, tmp_path_factory):
-    if program_of(request.param) is None:
-        pytest.skip(f"{request.param} is not on PATH")
-    with student_in(request.param, tmp_path_factory.mktemp("downloads")) as student:
-        yield student
-
-
-@pytest.fixture
-def server(course):
-    """Each has its own port, for which the browser has kept nothing."""
-    with served(course / "site") as running:
-        yield running
-
-
-@pytest.fixture
-def student(browser, server):
-    start, complained = len(browser.requests), len(browser.complaints)
-    yield browser
-    browser.go_to("about:blank")
-    own = (server.address, f"blob:http://127.0.0.1:{server.server_port}/")
-    assert [each for each in browser.requests[start:] if not each.startswith(own)] == []
-    assert not browser.complaints[complained:]
-
-
-@pytest.fixture
-def typist(student, server):
-    """At an exercise whose checker never loads, which is quicker for all that needs none."""
-    server.withheld = ("worker.js",)
-    student.go_to(f"{server.address}exercise-hw.html")
-    return student.wait_for("#checker-banner")
+KEEP_WHAT_IS_SHOWN = """new MutationObserver(
+  () => (document.body.shown ||= []).push(document.body.textContent)
+).observe(document.body, { subtree: true, childList: true })"""
 
 
 def line_of(text, part):
@@ -213,102 +136,6 @@ def test_a_reason_on_a_line_of_its_own_can_be_indented(typist):
     typist.open_text("    by algebra")
     typist.press("Control+Home", "Tab")
     assert typist.editor_text() == "        by algebra"
-
-
-def test_work_is_kept_and_is_replaced_only_after_asking(typist, course, tmp_path):
-    blank = typist.editor_text()
-    typist.click("#results button")
-    typist.type("my_work")
-    typist.reload()
-    saved = typist.download()
-    assert "= my_work " in saved.read_text(encoding="utf-8")
-    typist.click("#reset")
-    typist.press("Enter")
-    assert "my_work" in typist.editor_text()
-    typist.upload(course / "model.md")
-    typist.wait_for("dialog[open]").press("Escape")
-    assert "my_work" in typist.editor_text()
-    typist.click("#reset")
-    typist.click("#yes")
-    assert typist.editor_text() == blank
-    (tmp_path / "hw.pdf").write_bytes(b"%PDF\xff\xfe\0")
-    typist.open_file(tmp_path / "hw.pdf")
-    assert "not UTF-8 text" in typist.text("#file-banner")
-    typist.open_file(saved)
-    assert typist.download().read_bytes() == saved.read_bytes()
-
-
-def test_a_file_from_windows_or_with_pasted_debris_is_opened(typist):
-    typist.open_text("\ufeff# From a PDF: \ufffd\r\n\r\nη\r\n")
-    assert typist.download().read_bytes() == "# From a PDF: \ufffd\n\nη\n".encode()
-
-
-def test_a_dropped_file_is_opened(typist):
-    typist.value("""(() => {
-        const dataTransfer = new DataTransfer();
-        dataTransfer.items.add(new File(["dropped"], "hw.md"));
-        const drop = Object.assign(new Event("drop", { cancelable: true }), { dataTransfer });
-        document.querySelector(".cm-content").dispatchEvent(drop);
-    })()""")
-    until(lambda: typist.text(".cm-content") == "dropped", "the file's text alone")
-
-
-def test_work_is_kept_across_a_rebuilt_site(typist, server, course, tmp_path):
-    typist.type("my_work")
-    server.folder = Path(shutil.copytree(course / "site", tmp_path / "site"))
-    proofcheck(tmp_path, "exercise", "exp3", "2.3", "--level", "links", "-o", "hw.md")
-    proofcheck(tmp_path, "site", "hw.md", "-o", "site")
-    assert not (server.folder / "proof-exp3.html").exists()
-    typist.go_to(f"{server.address}?afresh")
-    assert typist.text(".so-far") == "changed since you began"
-    typist.click("a[href='exercise-hw.html']")
-    typist.reload()
-    assert "a new version" in typist.text("#file-banner")
-    assert "my_work" in typist.editor_text()
-    typist.click("#file-banner button")
-    moved = typist.editor_text()
-    assert "= my_work " in moved and "total_variance" not in moved
-    typist.reload()
-    assert not typist.all("#file-banner")
-
-
-def test_two_tabs_never_overwrite_each_other_silently(typist, server):
-    first = typist.tab
-    typist.new_tab()
-    typist.go_to(f"{server.address}exercise-hw.html")
-    typist.wait_for(".cm-focused").type("second" + "_and_more" * 30)
-    second = typist.tab
-    typist.switch_to(first)
-    until(lambda: typist.text(".cm-content").count("_and_more") == 30, "the other tab's text")
-    assert "changed in another tab" in typist.text("#saving-banner")
-
-    # A tab is not told of its own writes, so this is like a change that it slept through.
-    key = typist.value("Object.keys(localStorage).find(key => key.includes('work'))")
-    typist.value(f"localStorage[{key!r}] = localStorage[{key!r}].replace('= second', '= unseen')")
-    typist.click("#results button")
-    typist.type("first")
-    assert "a different version" in typist.text("#saving-banner")
-    assert "unseen" in typist.value(f"localStorage[{key!r}]")
-    typist.click("#saving-banner button")
-    assert "first" in typist.value(f"localStorage[{key!r}]")
-    typist.switch_to(second)
-    typist.close_tab()
-    typist.switch_to(first)
-
-
-def test_work_is_saved_again_after_the_storage_was_cleared(typist):
-    typist.type("my_")
-    typist.value("localStorage.clear()")
-    typist.type("work")
-    assert not typist.all("#saving-banner")
-    typist.reload()
-    assert "my_work" in typist.editor_text()
-
-
-def test_a_student_is_told_if_work_cannot_be_kept(typist):
-    typist.value("void (Storage.prototype.setItem = () => { throw new Error('full'); })")
-    typist.type("x")
-    assert "Download it before you leave" in typist.text("#saving-banner")
 
 
 def test_a_failed_download_is_told_and_can_be_tried_again(student, server):
@@ -441,31 +268,13 @@ def test_every_shipped_file_gets_the_verdicts_of_the_command_line(student, serve
         assert found == expected, name
 
 
-@pytest.mark.xdist_group("chromium")
-def test_a_site_holds_nothing_private_and_no_path_of_this_machine(course):
-    for path in filter(Path.is_file, (course / "site").rglob("*")):
-        contents = [path.read_bytes()]
-        if is_zipfile(path):
-            with ZipFile(path) as archive:
-                contents = [archive.read(name) for name in archive.namelist()]
-        for secret in (
-            "SECRET prose",
-            "SECRET note",
-            "SECRET comment",
-            "0*424242",
-            course,
-            SHIPPED,
-        ):
-            assert not any(str(secret).encode() in each for each in contents), (path, secret)
-
-
-@pytest.mark.xdist_group("firefox")
-def test_a_site_has_bytecode_and_licences_and_no_heavy_library(course):
-    (static,) = (course / "site").glob("static-*")
-    names = [name for each in static.glob("*.zip") for name in ZipFile(each).namelist()]
-    assert "proofcheck/checking/session.pyc" in names and "sympy/core/add.pyc" in names
-    assert not [each for each in names if each.endswith(".py")]
-    assert not {"numpy", "psutil", "rich", "math_core"} & {each.split("/")[0] for each in names}
-    licences = (static / "licences.txt").read_text(encoding="utf-8")
-    for work in ("Mozilla Public License", "Z3.", "sympy-", "@codemirror/view", "temml", "STIX"):
-        assert work in licences
+def test_an_edit_gets_a_brief_verdict_before_the_full_one(student, server):
+    student.go_to(f"{server.address}try-exp3.html")
+    student.open_text("```proof\nlemma one: 1 = 1\n```")
+    assert student.checked() == "✓ 1 proved"
+    student.value(KEEP_WHAT_IS_SHOWN)
+    student.open_text("```proof\nlemma it: sum(1/t^3 for t in 1..n) <= 5/4 for integer n >= 1\n```")
+    assert student.checked() == "? 1 undecided"
+    assert "probably true" in student.text(".remark")
+    meanwhile = [each for each in student.value("document.body.shown") if "A longer search" in each]
+    assert "Only a short search" in meanwhile[0]

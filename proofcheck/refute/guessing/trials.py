@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 
-from proofcheck.program.interruptions import stop_if_unwanted
+from proofcheck.interruptions import stop_if_unwanted
 from proofcheck.refute.confirming.evaluator import Undefined
 from proofcheck.refute.confirming.identities import Real
 from proofcheck.refute.confirming.judge import CANNOT_TELL, TIE, Finding, Judge, Truth

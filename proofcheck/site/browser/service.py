@@ -14,8 +14,8 @@ from typing import Any
 from proofcheck.checking.library_record import LibraryRecord
 from proofcheck.checking.session import Session
 from proofcheck.checking.wording import still_searching
+from proofcheck.interruptions import stop_if_unwanted, while_wanted
 from proofcheck.kernel.solver import LimitReached
-from proofcheck.program.interruptions import stop_if_unwanted, while_wanted
 from proofcheck.program.memory import deep_recursion
 from proofcheck.site.browser.checks import Job, check_events
 

@@ -1,0 +1,51 @@
+"""A site that the command built, and a student who visits it in each browser."""
+
+import pytest
+from site_course import PRIVATE, proofcheck
+from site_visitors import PROGRAMS, program_of, served, student_in
+
+
+@pytest.fixture(scope="session")
+def course(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("course")
+    (folder / "mine.md").write_text(PRIVATE, encoding="utf-8")
+    proofcheck(folder, "exercise", "mine.md", "product", "--hints", "idea", "-o", "marked.md")
+    setting = ("exp3", "2.3", "3.1", "--level", "links", "--forbid", "score_unbiased")
+    proofcheck(folder, "exercise", *setting, "-o", "hw.md", "--solution", "model.md")
+    proofcheck(folder, "site", "exp3", "hw.md", "marked.md", "--no-runs", "-o", "site")
+    return folder
+
+
+@pytest.fixture(
+    scope="session", params=[pytest.param(e, marks=pytest.mark.xdist_group(e)) for e in PROGRAMS]
+)
+def browser(request, tmp_path_factory):
+    if program_of(request.param) is None:
+        pytest.skip(f"{request.param} is not on PATH")
+    with student_in(request.param, tmp_path_factory.mktemp("downloads")) as student:
+        yield student
+
+
+@pytest.fixture
+def server(course):
+    """Each has its own port, for which the browser has kept nothing."""
+    with served(course / "site") as running:
+        yield running
+
+
+@pytest.fixture
+def student(browser, server):
+    start, complained = len(browser.requests), len(browser.complaints)
+    yield browser
+    browser.go_to("about:blank")
+    own = (server.address, f"blob:http://127.0.0.1:{server.server_port}/")
+    assert [each for each in browser.requests[start:] if not each.startswith(own)] == []
+    assert not browser.complaints[complained:]
+
+
+@pytest.fixture
+def typist(student, server):
+    """At an exercise whose checker never loads, which is quicker for all that needs none."""
+    server.withheld = ("worker.js",)
+    student.go_to(f"{server.address}exercise-hw.html")
+    return student.wait_for("#checker-banner")
