@@ -83,21 +83,24 @@ class Doubts:
         are_true = all(each.theorem or each.line in self._true_lines for each in above)
         return are_true and all(each.theorem for each in checker.duties)
 
-    def puts_off(self, position: Position, attempt: Hashable, trouble: Trouble | None) -> bool:
-        """Whether a hasty check leaves this failure of the claim there to a later one.
+    def try_to_put_off(self, position: Position, means: Hashable, trouble: Trouble | None) -> bool:
+        """In haste, leave a failure of the claim there to a later check, and say whether it was.
 
-        Not so if the claim is plainly false, or if that `attempt` at it was settled before.
+        It is not if the claim is plainly false, or if its failure by those `means` is settled.
         """
         if isinstance(trouble, PutOff):
             return True
         haste = self._checker.haste
-        if haste is None or attempt in self.settled(position):
+        if haste is None or means in self._settled(position):
             return False
         if self._checker.glance(position).is_false:
             return False
         haste.has_put_off = True
         return True
 
-    def settled(self, position: Position) -> set[Hashable]:
-        """The failed attempts at the claim there whose searches are done, and so cost no time."""
+    def settle(self, position: Position, means: Hashable) -> None:
+        """Note that the searches on this failure are done, and will cost no time again."""
+        self._settled(position).add(means)
+
+    def _settled(self, position: Position) -> set[Hashable]:
         return self._prover.recall.get((Doubts, self._key(position)), set)

@@ -54,10 +54,10 @@ class Explainer:
         if isinstance(outcome.trouble, PastQuota):
             return Failure("limit", part.position, blamed(part), (_limit(outcome.trouble).strip(),))
         at, example = outcome.claim_at, None
-        is_put_off = self.doubts.puts_off(at, obligation.term, outcome.trouble)
+        is_put_off = self.doubts.try_to_put_off(at, obligation.term, outcome.trouble)
         if not is_put_off:
             example = self.doubts.counterexample(at)
-            self.doubts.settled(at).add(obligation.term)
+            self.doubts.settle(at, obligation.term)
         # A counterexample belongs only to the obligation that it breaks.
         if not (example and example.no_value and _breaks(example.no_value, part)):
             example = None
@@ -68,7 +68,7 @@ class Explainer:
         words = (blamed(part), " is defined only if ", needed, lack)
         premises = _distinct(self._hypotheses(outcome.duty.scope, named=True))
         failure = Failure("undefined", part.position, blamed(part), words, premises)
-        return self._refuted(failure, example, at)
+        return self._refuted(replace(failure, is_put_off=is_put_off), example, at)
 
     def _refuted(self, failure: Failure, example: Counterexample | None, at: Position) -> Failure:
         to_statement = example is not None and at == self.entry.position
@@ -85,11 +85,11 @@ class Explainer:
             return Failure("limit", line.position, line.written, (_limit(outcome.trouble).strip(),))
         premises = _distinct([*_cited(line), *self._hypotheses(line.scope, named=False)])
         failure = Failure("unproved", line.position, line.written, (), premises)
-        if self.doubts.puts_off(line.claim_at, line.reasons, outcome.trouble):
+        if self.doubts.try_to_put_off(line.claim_at, line.reasons, outcome.trouble):
             words = (f"{self._subject(line)} does not follow at once from ", _means(line), ".")
-            return replace(failure, explanation=(*words, _SO_FAR))
+            return replace(failure, explanation=(*words, _SO_FAR), is_put_off=True)
         failure = self._searched(outcome, failure)
-        self.doubts.settled(line.claim_at).add(line.reasons)
+        self.doubts.settle(line.claim_at, line.reasons)
         return failure
 
     def _searched(self, outcome: LineOutcome, failure: Failure) -> Failure:

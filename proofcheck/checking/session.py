@@ -85,7 +85,9 @@ class Session:
         with deep_recursion():
             program = self.open(document)
             try:
-                return self.collect(program, program.select(only))
+                checked = self.collect(program, program.select(only))
+                self.end_version()
+                return checked
             finally:
                 self.release()
 
@@ -108,14 +110,19 @@ class Session:
         return program
 
     @contextmanager
-    def hastily(self) -> Iterator[Haste]:
+    def hastily(self) -> Iterator[None]:
         """In here, a line is undecided unless it is soon proved or refuted. No result is kept."""
         self._haste = Haste()
         try:
-            yield self._haste
+            yield
         finally:
             self._haste = None
             self._forget_results()
+
+    @property
+    def has_put_off(self) -> bool:
+        """Whether a check in haste is under way, and has left something to a later one."""
+        return bool(self._haste and self._haste.has_put_off)
 
     def collect(self, program: Program, entries: list[Entry]) -> Checked:
         results = [self.result(entry) for entry in entries]
@@ -137,6 +144,11 @@ class Session:
                 self._consistency = Consistency()
         if self._record:
             self._record.save()
+
+    def end_version(self) -> None:
+        """A text has been checked to its end. Work that the last few have not needed is dropped."""
+        if not self.has_put_off:
+            self._prover.recall.age()
 
     def _forget_results(self) -> None:
         with deep_recursion():
@@ -173,9 +185,8 @@ class Session:
         """The prover's work on the entry. Only `result` says whether that makes it proved."""
         if entry not in self._attempts:
             with deep_recursion():
-                # The library's results are kept, and an exercise drops a definition that fails.
-                can_wait = entry.program not in library_programs() and entry.kind != "definition"
-                quota, haste = self._exercises.get(entry.program), self._haste if can_wait else None
+                quota = self._exercises.get(entry.program)
+                haste = self._haste if _can_be_put_off(entry) else None
                 self._attempts[entry] = attempt_entry(self._prover, entry, search, quota, haste)
         return self._attempts[entry]
 
@@ -192,7 +203,7 @@ class Session:
 
     def _tell_slow(self, entry: Entry, position: Position) -> None:
         is_here = entry.program in self._opened and position.file == entry.program.document.file
-        if self.on_slow and is_here:
+        if self.on_slow and is_here and not self._haste:
             self.on_slow(position)
 
     def _faulty(self, entry: Entry) -> list[Entry]:
@@ -245,6 +256,11 @@ class Session:
             waiting_for=tuple(each.name for each in waiting),
             proved_if_granted=all(each.granted for each in faulty) and not entry.granted,
         )
+
+
+def _can_be_put_off(entry: Entry) -> bool:
+    """The library's results are kept for good, and an exercise takes out a definition in doubt."""
+    return entry.program not in library_programs() and entry.kind != "definition"
 
 
 def _proved(result: Result, trusts: frozenset[str]) -> Result:

@@ -12,8 +12,6 @@ from proofcheck.refute.counterexample import Counterexample
 from proofcheck.syntax.errors import Position
 from proofcheck.syntax.printer import show
 
-SEARCHING_FURTHER = "A longer search is under way"
-
 
 def failure_lines(failure: Failure) -> list[str]:
     lines = [f"{failure.position}: {failure.message}", f"    {failure.statement}"]

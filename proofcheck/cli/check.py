@@ -14,7 +14,7 @@ from proofcheck.checking.results import Checked, Verdict, worst
 from proofcheck.cli.background import Job, meanwhile
 from proofcheck.cli.options import add_fresh, add_limits, expanded, record_for, solver_for
 from proofcheck.cli.showing.consoles import output_console, progress_console
-from proofcheck.cli.showing.terminal import Terminal, checking
+from proofcheck.cli.showing.terminal import Terminal, checking, needs_attention
 from proofcheck.syntax import tree
 from proofcheck.syntax.documents import locate
 from proofcheck.syntax.errors import InputError, Position
@@ -147,11 +147,14 @@ def _check_proof(
         facts, samples = _tested(session, program, entries, started) if runs else ({}, {})
     terminal = Terminal(console, program, facts, options.verbose)
     terminal.opening()
+    # A report that is to be read at each save has to fit in the window.
+    lists_all = options.verbose or not (options.watch and console.is_terminal)
     for number, entry in enumerate(entries, start=1):
         with checking(progress, session, f"checking {entry.name} ({number} of {len(entries)})"):
             result = session.result(entry)
-        terminal.result(result)
-        terminal.cited(result, lambda cited: session.result(cited, root=False), samples)
+        if lists_all or needs_attention(result):
+            terminal.result(result)
+            terminal.cited(result, lambda cited: session.result(cited, root=False), samples)
     checked = session.collect(program, entries)
     terminal.closing(checked)
     return Found(checked, facts, samples)

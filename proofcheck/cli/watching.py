@@ -4,12 +4,12 @@ import gc
 import itertools
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from rich.console import Console
 
 from proofcheck.checking.session import Session
-from proofcheck.checking.wording import SEARCHING_FURTHER
 from proofcheck.cli.saves import Saves
 from proofcheck.cli.showing.terminal import Speaker
 from proofcheck.interruptions import while_wanted
@@ -34,39 +34,39 @@ class Watcher(Speaker):
         """Ends only when it is interrupted."""
         for count in itertools.count(1):
             self.console.clear()
-            start = time.monotonic()
             # Only in a terminal can one report take the place of another.
-            if count > 1 and self.console.is_terminal:
-                self._report_early(start)
-            else:
-                self._report()
-                self._say_done(start)
+            with self._until_a_save() if self.console.is_terminal else nullcontext():
+                self._answer(in_haste=count > 1 and self.console.is_terminal)
             # Both while the author types, so that no later save waits for them.
-            if not self._saves.has_come():
+            with self._until_a_save():
                 prove_library(self._session)
+            if not self._saves.has_come():
                 gc.collect(1 if count % _SAVES_PER_SWEEP else 2)
             self._saves.wait()
 
-    def _report_early(self, start: float) -> None:
-        """Shows what short searches find, and then what the long ones do, unless a save comes."""
-        with self._session.hastily() as haste:
-            self._report()
-        if not haste.has_put_off:
-            self._say_done(start)
-            return
-        seconds = time.monotonic() - start
-        self.say(
-            (f"Checked briefly in {seconds:.1f} s. {SEARCHING_FURTHER}; a save ends it.", "dim")
-        )
-        with while_wanted(lambda: not self._saves.has_come()):
+    def _until_a_save(self) -> AbstractContextManager[None]:
+        return while_wanted(lambda: not self._saves.has_come())
+
+    def _answer(self, in_haste: bool) -> None:
+        """In haste, it shows what short searches find, and then what the long ones do."""
+        start = time.monotonic()
+        with self._session.hastily() if in_haste else nullcontext():
+            is_read = self._report()
+            is_final = not self._session.has_put_off
+        if not is_final:
+            self._say_time(
+                "Checked briefly", start, "A longer search is under way; a save ends it."
+            )
             with self.console.capture() as report:
-                self._report()
+                is_read = self._report()
             self.console.clear()
             self.console.file.write(report.get())
-            self._say_done(start)
+        if is_read:
+            self._session.end_version()
+        self._say_time("Checked", start, "Waiting for a save; Ctrl-C stops.")
 
-    def _report(self) -> None:
-        """Bad input is reported, and the next save may mend it."""
+    def _report(self) -> bool:
+        """False after bad input, which is reported, and which the next save may mend."""
         try:
             files = [read_work(path) for path in self._paths]
             for path in self._paths:
@@ -74,10 +74,11 @@ class Watcher(Speaker):
             self._check(files)
         except InputError as error:
             self.say((f"error: {error}", "red"))
+            return False
+        return True
 
-    def _say_done(self, start: float) -> None:
-        seconds = time.monotonic() - start
-        self.say((f"Checked in {seconds:.1f} s. Waiting for a save; Ctrl-C stops.", "dim"))
+    def _say_time(self, done: str, start: float, more: str) -> None:
+        self.say((f"{done} in {time.monotonic() - start:.1f} s. {more}", "dim"))
 
 
 def _neighbours(path: Path, found: set[Path]) -> set[Path]:

@@ -88,6 +88,17 @@ class Statement:
     premises: tuple[tuple[Scope, Hypothesis], ...] = ()
 
 
+@dataclass(frozen=True, eq=False)
+class Unread:
+    """A statement that is read when it is first needed."""
+
+    read: Callable[[], Statement]
+
+    @cached_property
+    def statement(self) -> Statement:
+        return self.read()
+
+
 @dataclass(eq=False, repr=False)
 class Program:
     """A file, as far as it has been read. `scope` is that at its end.
@@ -128,9 +139,14 @@ class Program:
         for each in (*self.scope.givens, *self.defined):
             lines = (getattr(each, line, None) for line in ("body", "initial"))
             forms = (fm.for_all(each.parameters, e) for e in (fm.entry_of(each), *lines) if e)
-            declared.append((each.sort, *(shape_of(form, by_name) for form in forms)))
+            timing = (each.role, each.after_draw) if isinstance(each, Quantity) else ()
+            declared.append(
+                (each.sort, each.random, timing, *(shape_of(e, by_name) for e in forms))
+            )
         assumed = ((each.name, shape_of(each.form, by_name)) for each in self.scope.hypotheses)
-        return (*declared, *assumed)
+        policies = self.scope.algorithm.policies if self.scope.algorithm else ()
+        drawn = self.scope.process and _shape_of_draws(self.scope.process)
+        return (*declared, *assumed, tuple(map(by_name, policies)), drawn)
 
     def require_library(self, name: str, position: Position) -> None:
         if name not in self.vocabulary:
@@ -149,13 +165,18 @@ class Program:
         return [each for each in shown if not wanted or each.name in wanted or each.step in wanted]
 
 
+def _shape_of_draws(process: Process) -> Hashable:
+    """The lines of a hidden distribution say what its draws are from."""
+    return by_name(process.distribution), *map(by_name, process.named_draws)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Entry:
     """A result, or the obligations of a declaration (`kind` "definition").
 
-    `outer` is the file's scope there. `read` gives the same statement at each call. A declaration's
-    entry shows that what it `defines` is defined, or states that `process` is a way of drawing. It
-    is proved only if all that it `requires` is.
+    `outer` is the file's scope there. A declaration's entry shows that what it `defines` has a
+    value, or states that `process` is a way of drawing. It is proved only if all that it `requires`
+    is.
     """
 
     name: str
@@ -169,21 +190,25 @@ class Entry:
     standing: tuple[Entry, ...]
     requires: tuple[Entry, ...]
     outer: Scope
-    read: Callable[[], Statement]
+    says: Statement | Unread
     defines: Symbol | Algorithm | None = None
     process: Process | None = None
 
     @property
+    def _statement(self) -> Statement:
+        return self.says.statement if isinstance(self.says, Unread) else self.says
+
+    @property
     def scope(self) -> Scope:
-        return self.read().scope
+        return self._statement.scope
 
     @property
     def opened(self) -> Opened | None:
-        return self.read().opened
+        return self._statement.opened
 
     @property
     def premises(self) -> tuple[tuple[Scope, Hypothesis], ...]:
-        return self.read().premises
+        return self._statement.premises
 
     @property
     def granted(self) -> bool:

@@ -9,7 +9,7 @@ from typing import Any, assert_never
 
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import ResolvedClaim, claims_of
-from proofcheck.program.entries import Entry, Library, Program, Statement, open_statement
+from proofcheck.program.entries import Entry, Library, Program, Statement, Unread, open_statement
 from proofcheck.program.looks import looks_of
 from proofcheck.program.memory import deep_recursion, remembered
 from proofcheck.program.reading.algorithms import add_algorithm
@@ -94,8 +94,7 @@ def _load(document: tree.Document, importers: tuple[str, ...], done: dict[str, P
 
 def restated(entry: Entry, lemma: tree.Lemma) -> Entry:
     """The entry with that result's declarations and statement, read in the entry's place."""
-    statement = _statement(entry.outer, lemma)
-    return replace(entry, source=lemma, read=lambda: statement)
+    return replace(entry, source=lemma, says=_statement(entry.outer, lemma))
 
 
 def _statement(scope: Scope, lemma: tree.Lemma) -> Statement:
@@ -171,7 +170,7 @@ class _Builder:
                 if any(each.form.partial for _, each in added):
                     name = f"{added[0][1].name or f'line_{item.position.line}'}_defined"
                     statement = Statement(self.scope, premises=tuple(added))
-                    self._require(self._entry(name, item, None), statement, outer=before)
+                    self._require(self._entry(name, item, None), says=statement, outer=before)
             case tree.Process():
                 self.scope = add_process(self.scope, item)
             case tree.Define():
@@ -214,16 +213,16 @@ class _Builder:
             standing=self.standing,
             requires=self.requires,
             outer=self.scope,
-            read=partial(Statement, self.scope),
+            says=Statement(self.scope),
         )
 
     def _list(self, entry: Entry) -> None:
         self.program.entries.append(entry)
         self.program.by_name[entry.name] = entry
 
-    def _require(self, usual: Entry, statement: Statement, **changes: Any) -> Entry:
+    def _require(self, usual: Entry, **changes: Any) -> Entry:
         """An entry that every later result of the file depends on."""
-        self._list(entry := replace(usual, read=lambda: statement, **changes))
+        self._list(entry := replace(usual, **changes))
         self.requires = (*self.requires, entry)
         if isinstance(entry.source, tree.Define):
             self.program.recursions.append(entry)
@@ -235,7 +234,7 @@ class _Builder:
             if isinstance(declared, Algorithm) and (process := declared.process) and process.action:
                 self.distribution = self._require(
                     self._entry(f"{declared.name}_distribution", item, step),
-                    Statement(scope, open_statement(scope, distribution_statement(process))),
+                    says=Statement(scope, open_statement(scope, distribution_statement(process))),
                     position=process.action.position,
                     process=process,
                 )
@@ -243,11 +242,11 @@ class _Builder:
             if isinstance(declared, Definition) and declared.is_portable:
                 # Where it is imported, this file's hypotheses are not in force.
                 bare = replace(scope, hypotheses=(), process=None, settled=False)
-                self._require(entry, Statement(bare), outer=bare, standing=())
+                self._require(entry, says=Statement(bare), outer=bare, standing=())
                 continue
             helpers = (self.distribution,) if self.distribution and not scope.settled else ()
             settled = replace(scope, settled=bool(scope.process))
-            self._require(entry, Statement(settled), standing=(*self.standing, *helpers))
+            self._require(entry, says=Statement(settled), standing=(*self.standing, *helpers))
         self.waiting = []
 
     def _lemma(self, lemma: tree.Lemma) -> None:
@@ -268,7 +267,7 @@ class _Builder:
     def _stating(self, lemma: tree.Lemma) -> Entry:
         entry = self._entry(lemma.name, lemma, lemma.step)
         if self.is_lazy:
-            return replace(entry, read=cache(partial(_statement, self.scope, lemma)))
+            return replace(entry, says=Unread(partial(_statement, self.scope, lemma)))
         return restated(entry, lemma)
 
     def _take_definitions(self, program: Program, position: Position) -> None:

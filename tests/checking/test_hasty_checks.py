@@ -8,6 +8,7 @@ from proofcheck.checking.results import Verdict
 from proofcheck.checking.session import Session
 from proofcheck.interruptions import while_wanted
 from proofcheck.prover import budget
+from proofcheck.prover.proofs.recall import VERSIONS
 
 GAP = "given reals a, b\nassume order: a <= b\n"
 SO_FAR = "Only a short search has been made so far."
@@ -24,8 +25,8 @@ def every_line_is_slow(monkeypatch):
 
 
 def in_haste(session, text):
-    with session.hastily() as haste:
-        return session.check(block(text)), haste.has_put_off
+    with session.hastily():
+        return session.check(block(text)), session.has_put_off
 
 
 def said(checked):
@@ -83,9 +84,40 @@ def test_no_result_outlasts_the_haste(watching, every_line_is_slow):
 def test_the_library_is_never_put_off(watching, every_line_is_slow):
     program = watching.open(block("lemma it: 1 = 1"))
     law = program.by_name["it"].library.entries["exp_order"]
-    with watching.hastily() as haste:
+    with watching.hastily():
         assert watching.result(law, root=False).verdict is Verdict.PROVED
-    assert not haste.has_put_off
+        assert not watching.has_put_off
+
+
+def test_a_definition_is_never_put_off(watching, every_line_is_slow):
+    text = "given real a\nassume a > 0\nassume small: 1/(exp(a) - 1) <= 5\nlemma it: 1 = 1"
+    checked, _ = in_haste(watching, text)
+    verdicts = {each.name: each.verdict for each in checked.imported}
+    assert verdicts["small_defined"] is Verdict.PROVED
+
+
+def test_a_search_by_auto_is_put_off_only_the_first_time(watching):
+    text = "lemma it: 2*x <= exp(x) for real x by auto"
+    early, has_put_off = in_haste(watching, text)
+    assert has_put_off and early.failures[0].is_put_off
+    assert watching.check(block(text)).verdict is Verdict.PROVED
+    again, has_put_off = in_haste(watching, text)
+    assert again.verdict is Verdict.PROVED and not has_put_off
+
+
+def test_checks_that_come_to_no_end_cost_no_earlier_work(watching, every_line_is_slow):
+    text = GAP + "lemma it: exp(a) <= exp(b) by order"
+    watching.check(block(text))
+    for number in range(2 * VERSIONS):
+        assert in_haste(watching, f"{GAP}lemma other: a <= b + {number}")[1]
+    assert in_haste(watching, text)[0].verdict is Verdict.PROVED
+
+
+def test_a_search_for_a_proof_can_be_dropped(session):
+    hard, finished = "lemma it: sum(1/t^3 for t in 1..n) <= 5/4 for integer n >= 1", []
+    with while_wanted(lambda: False):
+        finished.append(Session(solver=session.solver, explain=False).check(block(hard)))
+    assert finished == []
 
 
 @pytest.mark.parametrize("patience", [0, 2, 10, 40, 400])

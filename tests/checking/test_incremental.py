@@ -53,7 +53,7 @@ def said(session, text):
     except InputError as error:
         return str(error)
     return [
-        (each.name, each.status, each.waiting_for, [(e.kind, e.position) for e in each.failures])
+        (each.name, each.status, each.waiting_for, [(e.message, e.position) for e in each.failures])
         for each in checked.results
     ]
 
@@ -90,13 +90,13 @@ def test_a_series_of_edits_that_are_first_checked_in_haste(watching, session, mo
     kinds = set()
     for place, line in random.Random(1).sample(edits, 12):
         text = "\n".join(line if n == place else each[0] for n, each in enumerate(LINES))
-        with watching.hastily() as haste:
-            early = said(watching, text)
+        with watching.hastily():
+            early, has_put_off = said(watching, text), watching.has_put_off
         fresh = said(session, text)
-        assert (said(watching, text) if haste.has_put_off else early) == fresh, text
+        assert (said(watching, text) if has_put_off else early) == fresh, text
         for first, last in zip(early, fresh, strict=True) if early != fresh else ():
             assert first[1] in (last[1], "undecided", "blocked"), text
-        kinds.add((haste.has_put_off, early == fresh))
+        kinds.add((has_put_off, early == fresh))
     assert kinds >= {(False, True), (True, False)}
 
 
@@ -113,6 +113,15 @@ def test_edits_of_an_algorithm(watching, session):
         fresh = said(session, text)
         assert said(watching, text) == fresh, text
         assert (fresh[-1][1] == "proved") is (old == new)
+
+
+@pytest.mark.parametrize("reason", ["auto", "algebra"])
+@pytest.mark.parametrize("tables", ["PQ", "QP"])
+def test_what_was_found_under_one_draw_is_not_kept_for_another(session, reason, tables):
+    watching = Session(solver=session.solver, incremental=True)
+    for table in tables:
+        text = ALGORITHM.replace("draw, definition", reason).replace("from P", f"from {table}")
+        assert said(watching, text) == said(session, text)
 
 
 def test_only_the_edited_line_is_proved_again(watching, monkeypatch):

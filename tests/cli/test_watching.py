@@ -51,6 +51,15 @@ def test_a_full_report_takes_the_place_of_a_brief_one(watch):
     assert "1 proved" in first and "1 proved" in mended
 
 
+def test_a_terminal_lists_only_the_results_that_need_attention(watch):
+    text = LACKING.replace(
+        "\n```\n", "\nlemma fine: a <= a\nlemma leaning: a <= b + 2 by it\n```\n"
+    )
+    shown = watch(text)
+    assert "undecided" in shown and "1 proved, 1 blocked" in shown.replace("1 undecided, ", "")
+    assert "fine" not in shown and "leaning" not in shown
+
+
 def test_a_pipe_gets_only_full_reports(watch):
     output = watch(RIGHT, LACKING, is_terminal=False)
     assert output.count("Waiting") == 2 and "also cite `order`" in output

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from proofcheck.checking.session import Session
 from proofcheck.site.browser.checks import Job, check_events
 from proofcheck.site.browser.claims import claim_events
 from proofcheck.site.browser.service import Service
@@ -178,11 +179,18 @@ def test_an_edit_gets_a_brief_verdict_and_then_the_full_one():
         service.answer(json.dumps({"text": PROOF.replace("order, definition of gap", "algebra")}))
     finally:
         service._z3.close()
-    told = [e for e in events if e["type"] in ("verdict", "searching")]
-    assert [each["type"] for each in told] == ["verdict", "searching", "verdict"]
+    assert [each["is_final"] for each in events if each["type"] == "verdict"] == [False, True]
     brief, full = (e for e in events if e["type"] == "result" and e["name"] == "growth")
     assert signs(brief) == signs(full) and brief["status"] == "undecided"
     assert "short search" in words(brief) and "also cite" in words(full)
+
+
+def test_a_hint_does_not_wait_for_the_long_searches(session, sheet):
+    text = sheet.solved.replace("exp_tangent", "algebra")
+    job = Job(text, blank=sheet.blank, hint=("growth", "idea"))
+    events = check_events(Session(solver=session.solver, incremental=True), job, in_haste=True)
+    told = [each.get("is_final", "hint") for each in events if each["type"] in ("verdict", "hint")]
+    assert told == [False, "hint", True, "hint"]
 
 
 def test_the_browser_needs_no_library_that_it_lacks():

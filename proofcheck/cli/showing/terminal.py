@@ -55,6 +55,12 @@ def checking(progress: Console, session: "Session", words: str) -> Iterator[None
             session.on_slow = None
 
 
+def needs_attention(result: Result) -> bool:
+    """Whether there is more to say of it than that it is proved, or waits for another."""
+    has_remarks = result.failures or result.notices or any(each.found for each in result.lines)
+    return bool(has_remarks) or result.status == "no-instance"
+
+
 class Speaker:
     """Prints text that may come from a file, and so is never taken for markup."""
 
@@ -280,7 +286,8 @@ class ExerciseTerminal(Terminal):
         self.say((first, _colour(fault.status)), indent=6)
         for text in rest:
             self.say(text, indent=6)
-        if fault.failure and fault.status is Status.UNDECIDED and not self.suggests:
+        is_final = fault.failure and not fault.failure.is_put_off
+        if is_final and fault.status is Status.UNDECIDED and not self.suggests:
             advice = "try a smaller step, or `--hint lemma` to look for a missing citation."
             self.say(advice, indent=8)
 

@@ -294,10 +294,16 @@ class ProofChecker:
         return self.prove(scope, goal, line.resolved, obligations)
 
     def _searched(self, line: ProofLine) -> LineOutcome:
+        key = (Search, *self._place(line.scope), meaning_of(line).term, line.reasons)
+        earlier_searches: list[bool] = self.prover.recall.get(key, list)
+        if self.haste and not earlier_searches and not self.glance(line.claim_at).is_false:
+            self.haste.has_put_off = True
+            return LineOutcome(line, None, PutOff())
         try:
             found = self.search(self, line) if self.search else None
         except LimitReached as trouble:
             return LineOutcome(line, None, trouble)
+        earlier_searches[:] = [True]
         if found is None:
             return LineOutcome(line, None)
         branch, theorem, text = found

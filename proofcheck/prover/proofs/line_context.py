@@ -38,7 +38,7 @@ from proofcheck.prover.proofs.invariants import (
     with_invariants,
 )
 from proofcheck.prover.proofs.other_values import Change, at_other_values, changes_of
-from proofcheck.prover.proofs.recall import VERSIONS, Recall, definitions_key, hypotheses_key
+from proofcheck.prover.proofs.recall import Recall, definitions_key, hypotheses_key
 from proofcheck.prover.proofs.unfolding import constant_of, unfolding_of
 from proofcheck.prover.stated_laws import Laws, laws_of
 from proofcheck.prover.tactics.derivative import Differentiation, Stuck, by_derivative
@@ -86,7 +86,8 @@ class Prover:
 
     def forget_files(self) -> None:
         """What is remembered saves work, so it goes too: no verdict may depend on earlier files."""
-        self.recall.age(VERSIONS if self.is_incremental else 0)
+        if not self.is_incremental:
+            self.recall = Recall()
         for table in (self._state.integer_answers, self._state.schemas, self._state.enclosures):
             table.clear()
 

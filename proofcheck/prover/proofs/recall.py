@@ -21,7 +21,7 @@ from proofcheck.prover.proofs.unfolding import constant_of
 
 T = TypeVar("T")
 # For how many versions of a file something is kept that none of them has needed.
-VERSIONS = 4
+VERSIONS = 8
 
 
 class Recall:
@@ -36,8 +36,8 @@ class Recall:
         self._tables[0][key] = value
         return cast(T, value)
 
-    def age(self, versions: int = VERSIONS) -> None:
-        self._tables = [{}, *self._tables[:versions]]
+    def age(self) -> None:
+        self._tables = [{}, *self._tables[:VERSIONS]]
 
 
 @remembered

@@ -139,11 +139,11 @@ export function workPage(data) {
       showNotes(view, "", event.notes);
       if (event.is_read) dropStaleNotes(view);
       else dropStale();
-      say(`${event.mark} ${event.summary}`, event.tone);
+      say(`${event.mark} ${event.summary}${event.is_final ? "" : ". A longer search is under way…"}`, event.tone);
       document.body.dataset.state = event.is_read ? "checked" : "unread";
-      noteProgress(event);
+      if (event.is_final) noteProgress(event);
     },
-    searching: ({ text }) => say(`${verdict.mark} ${verdict.summary}. ${text}…`, verdict.tone),
+    searching: () => say(`${verdict.mark} ${verdict.summary}. Looking for a missing reason…`, verdict.tone),
     finished: () => busy(false),
     unchecked: dropStale,
     stopped({ limit }) {

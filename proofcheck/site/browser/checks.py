@@ -8,7 +8,6 @@ from proofcheck.checking import wording
 from proofcheck.checking.results import Checked, Failure
 from proofcheck.checking.session import Session
 from proofcheck.program.entries import Entry
-from proofcheck.prover.budget import Haste
 from proofcheck.report.material import Material
 from proofcheck.site.browser.completion import completions
 from proofcheck.site.browser.margin import (
@@ -32,8 +31,6 @@ from proofcheck.teaching.grading.standard import sealed_standard
 from proofcheck.teaching.grading.submissions import THEIRS
 from proofcheck.teaching.hints import hints_for
 
-_LOOKING = "Looking for a missing reason"
-
 
 @dataclass(frozen=True)
 class Job:
@@ -51,22 +48,24 @@ class Job:
     suggests: bool = False
 
 
-def check_events(session: Session, job: Job, is_edit: bool = False) -> Generator[Data, None, None]:
-    """The search for missing citations is slow, so every verdict is told before it starts.
+def check_events(session: Session, job: Job, in_haste: bool = False) -> Generator[Data, None, None]:
+    """Every verdict is told before the slow search for missing citations starts.
 
-    If the text `is_edit` of one that was checked, so are the other long searches.
+    A check `in_haste` tells them before the other long searches too, and again after those.
     """
     try:
         session.suggest = False
-        with session.hastily() if is_edit and not job.hint else nullcontext(Haste()) as haste:
+        with session.hastily() if in_haste else nullcontext():
             check = _Check(session, job)
             yield from check.events()
+            is_final = not session.has_put_off
         session.suggest = check.lacks_reasons and (job.suggests or not job.blank)
-        if haste.has_put_off or session.suggest:
-            words = wording.SEARCHING_FURTHER if haste.has_put_off else _LOOKING
-            yield {"type": "searching", "text": words}
+        if session.suggest and is_final:
+            yield {"type": "searching"}
+        if session.suggest or not is_final:
             session.release()
-            yield from _Check(session, replace(job, hint=())).events()
+            yield from _Check(session, replace(job, hint=()) if is_final else job).events()
+        session.end_version()
     except InputError as error:
         is_here = error.position.file == (THEIRS if job.blank else job.file)
         line, message = (error.position.line, error.message) if is_here else (0, str(error))
@@ -91,7 +90,7 @@ def first_view(material: Material, text: str) -> list[Data]:
 
 
 def _verdict(status: str, summary: str, notes: Sequence[Note]) -> Data:
-    found = {"summary": summary, "notes": margin_json(notes), "is_read": True}
+    found = {"summary": summary, "notes": margin_json(notes), "is_read": True, "is_final": True}
     return {"type": "verdict", **look(status), **found}
 
 
@@ -130,7 +129,8 @@ class _Check:
         for entry in sorted(listed, key=lambda each: not self._has_cursor(each)):
             yield {"type": "working", "name": entry.name}
             yield {"type": "result", **self._outcome(entry).to_json()}
-        yield self._marks() if self.marker else self._tally(entries)
+        verdict = self._marks() if self.marker else self._tally(entries)
+        yield verdict | {"is_final": not self.session.has_put_off}
         if self.job.hint:
             yield self._hint(*self.job.hint)
         for entry in entries:

@@ -32,7 +32,6 @@ class Service:
     ) -> None:
         self._send, self._is_wanted = send, is_wanted
         self._given_up: dict[str, str] = {}
-        # Until a text has been checked to its end, a long line is no sign of a fault.
         self._has_checked = False
         remembered = LibraryRecord.from_text(record)
         self._session = Session(seconds=seconds, record=remembered, incremental=True)
@@ -51,7 +50,9 @@ class Service:
 
             events = claim_events(self._session, **request)
         else:
-            events = check_events(self._session, Job(**request), self._has_checked)
+            job = Job(**request)
+            # In haste, the slow lines of a correct proof would show as undecided on opening it.
+            events = check_events(self._session, job, in_haste=self._has_checked or bool(job.blank))
         with while_wanted(self._is_wanted), deep_recursion(), closing(events):
             for event in events:
                 self._tell(event)
