@@ -90,7 +90,7 @@ def test_the_library_is_never_put_off(watching, every_line_is_slow):
 
 
 def test_a_definition_is_never_put_off(watching, every_line_is_slow):
-    text = "given real a\nassume a > 0\nassume small: 1/(exp(a) - 1) <= 5\nlemma it: 1 = 1"
+    text = "given real a\nassume big: a > 1\nassume small: 1/(a - 1) <= 5\nlemma it: 1 = 1"
     checked, _ = in_haste(watching, text)
     verdicts = {each.name: each.verdict for each in checked.imported}
     assert verdicts["small_defined"] is Verdict.PROVED

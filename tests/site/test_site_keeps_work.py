@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from site_course import proofcheck
-from site_visitors import until
+from site_visitors import InChromium, until
 
 pytestmark = pytest.mark.browser
 
@@ -36,6 +36,15 @@ def test_work_is_kept_and_is_replaced_only_after_asking(typist, course, tmp_path
 def test_a_file_from_windows_or_with_pasted_debris_is_opened(typist):
     typist.open_text("\ufeff# From a PDF: \ufffd\r\n\r\nη\r\n")
     assert typist.download().read_bytes() == "# From a PDF: \ufffd\n\nη\n".encode()
+
+
+def test_lines_that_are_dictated_change_nothing_else(typist):
+    if not isinstance(typist, InChromium):
+        pytest.skip("only Chromium's driver can insert text without keys")
+    text = "".join(f"line {number}\n\n" for number in range(200))
+    typist.open_text(text)
+    typist.tab.keyboard.insert_text("one\ntwo")
+    assert typist.download().read_text(encoding="utf-8") == text + "one\ntwo"
 
 
 def test_a_dropped_file_is_opened(typist):

@@ -22,6 +22,7 @@ export function makeEditor({ parent, text, keywords, offersAt, onUpdate }) {
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ "aria-label": "The proof file. Press Escape and then Tab to leave the editor." }),
       EditorView.updateListener.of(onUpdate),
+      EditorView.domEventHandlers({ beforeinput: insertLines }),
       keymap.of([
         { key: "Tab", run: acceptCompletion },
         indentWithTab,
@@ -34,6 +35,14 @@ export function makeEditor({ parent, text, keywords, offersAt, onUpdate }) {
   });
   foldSeal(view);
   return view;
+}
+
+// Dictation can insert several lines at once. Near the end of a long text, CodeMirror 6.44 would
+// then drop a line break far above, as it reads them back from the page.
+function insertLines({ inputType, data }, view) {
+  if (inputType !== "insertText" || !data?.includes("\n")) return false;
+  view.dispatch(view.state.replaceSelection(data), { scrollIntoView: true, userEvent: "input.type" });
+  return true;
 }
 
 function foldSeal(view) {
