@@ -51,22 +51,21 @@ class Watcher(Speaker):
         """In haste, it shows what short searches find, and then what the long ones do."""
         start = time.monotonic()
         with self._session.hastily() if in_haste else nullcontext():
-            is_read = self._report()
+            self._report()
             is_final = not self._session.has_put_off
         if not is_final:
             self._say_time(
                 "Checked briefly", start, "A longer search is under way; a save ends it."
             )
             with self.console.capture() as report:
-                is_read = self._report()
+                self._report()
             self.console.clear()
             self.console.file.write(report.get())
-        if is_read:
-            self._session.end_version()
+        self._session.end_version()
         self._say_time("Checked", start, "Waiting for a save; Ctrl-C stops.")
 
-    def _report(self) -> bool:
-        """False after bad input, which is reported, and which the next save may mend."""
+    def _report(self) -> None:
+        """Bad input is reported, and the next save may mend it."""
         try:
             files = [read_work(path) for path in self._paths]
             for path in self._paths:
@@ -74,8 +73,6 @@ class Watcher(Speaker):
             self._check(files)
         except InputError as error:
             self.say((f"error: {error}", "red"))
-            return False
-        return True
 
     def _say_time(self, done: str, start: float, more: str) -> None:
         self.say((f"{done} in {time.monotonic() - start:.1f} s. {more}", "dim"))

@@ -132,6 +132,14 @@ class Program:
         counts = Counter(looks.values())
         return {name: look for name, look in looks.items() if look and counts[look] == 1}
 
+    def identity(self, symbol: Symbol) -> Hashable:
+        """As `by_name`, but it tells apart two definitions of one name."""
+        return by_name(symbol), self._places.get(symbol)
+
+    @cached_property
+    def _places(self) -> dict[Symbol, int]:
+        return {each: n for n, each in enumerate(self.defined) if isinstance(each, Definition)}
+
     @cached_property
     def shape(self) -> Hashable:
         """Equal for files that declare and assume the same, whatever their bound names."""
@@ -139,11 +147,10 @@ class Program:
         for each in (*self.scope.givens, *self.defined):
             lines = (getattr(each, line, None) for line in ("body", "initial"))
             forms = (fm.for_all(each.parameters, e) for e in (fm.entry_of(each), *lines) if e)
-            timing = (each.role, each.after_draw) if isinstance(each, Quantity) else ()
-            declared.append(
-                (each.sort, each.random, timing, *(shape_of(e, by_name) for e in forms))
-            )
-        assumed = ((each.name, shape_of(each.form, by_name)) for each in self.scope.hypotheses)
+            shapes = (shape_of(form, self.identity) for form in forms)
+            role = each.role if isinstance(each, Quantity) else None
+            declared.append((each.sort, each.random, role, *shapes))
+        assumed = ((e.name, shape_of(e.form, self.identity)) for e in self.scope.hypotheses)
         policies = self.scope.algorithm.policies if self.scope.algorithm else ()
         drawn = self.scope.process and _shape_of_draws(self.scope.process)
         return (*declared, *assumed, tuple(map(by_name, policies)), drawn)

@@ -10,6 +10,7 @@ from proofcheck.checking.results import Verdict
 from proofcheck.checking.session import Session
 from proofcheck.prover import budget
 from proofcheck.prover.proofs import checker
+from proofcheck.syntax.documents import read_document
 from proofcheck.syntax.errors import InputError
 
 # Each line of the file, and then what an edit may put in its place.
@@ -122,6 +123,15 @@ def test_what_was_found_under_one_draw_is_not_kept_for_another(session, reason, 
     for table in tables:
         text = ALGORITHM.replace("draw, definition", reason).replace("from P", f"from {table}")
         assert said(watching, text) == said(session, text)
+
+
+def test_what_was_found_of_one_definition_is_not_kept_for_its_namesake(session, tmp_path):
+    watching, path = Session(solver=session.solver, incremental=True), tmp_path / "it.md"
+    (tmp_path / "beside.md").write_text("```proof\ndefine f(x) = x\n```")
+    lines = ["lemma it: f(y) = 2*y for real y by auto", "define f(x) = 2*x"]
+    for order, verdict in ((lines, Verdict.REFUTED), (lines[::-1], Verdict.PROVED)):
+        path.write_text("\n".join(["```proof", "import beside", *order, "```"]))
+        assert watching.check(read_document(str(path))).verdict is verdict
 
 
 def test_only_the_edited_line_is_proved_again(watching, monkeypatch):

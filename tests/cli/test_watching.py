@@ -60,6 +60,12 @@ def test_a_terminal_lists_only_the_results_that_need_attention(watch):
     assert "fine" not in shown and "leaning" not in shown
 
 
+def test_a_terminal_says_what_rests_on_a_grant(watch):
+    Path("beside.md").write_text("```proof\ngranted lemma taken: 1 = 2\n```")
+    shown = watch("```proof\nimport beside\nlemma it: 2 = 3 by taken\n```")
+    assert "given what was granted: taken" in shown
+
+
 def test_a_pipe_gets_only_full_reports(watch):
     output = watch(RIGHT, LACKING, is_terminal=False)
     assert output.count("Waiting") == 2 and "also cite `order`" in output

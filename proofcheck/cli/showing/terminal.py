@@ -58,7 +58,7 @@ def checking(progress: Console, session: "Session", words: str) -> Iterator[None
 def needs_attention(result: Result) -> bool:
     """Whether there is more to say of it than that it is proved, or waits for another."""
     has_remarks = result.failures or result.notices or any(each.found for each in result.lines)
-    return bool(has_remarks) or result.status == "no-instance"
+    return bool(has_remarks) or result.status not in ("proved", "blocked")
 
 
 class Speaker:

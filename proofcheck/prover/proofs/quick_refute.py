@@ -4,7 +4,7 @@ from collections.abc import Hashable
 
 from proofcheck.program.claims import claims_of
 from proofcheck.program.entries import Entry
-from proofcheck.program.transforms import by_name, shape_of
+from proofcheck.program.transforms import shape_of
 from proofcheck.prover.proofs.line_context import Prover
 from proofcheck.refute.search import Glance, glance
 from proofcheck.syntax.errors import Position
@@ -26,5 +26,5 @@ def claim_key(prover: Prover, entry: Entry, position: Position) -> Hashable:
     claim = claims_of(entry).get(position)
     if claim is None or not prover.is_incremental:
         return entry, position
-    said = (shape_of(each, by_name) for each in (*claim.assumptions, claim.closed))
+    said = (shape_of(each, entry.program.identity) for each in (*claim.assumptions, claim.closed))
     return entry.program.shape, entry.shape if entry.opened else None, *said

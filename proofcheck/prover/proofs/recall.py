@@ -37,7 +37,9 @@ class Recall:
         return cast(T, value)
 
     def age(self) -> None:
-        self._tables = [{}, *self._tables[:VERSIONS]]
+        """A version that needed nothing, such as one that cannot be read, does not count."""
+        if self._tables[0]:
+            self._tables = [{}, *self._tables[:VERSIONS]]
 
 
 @remembered
