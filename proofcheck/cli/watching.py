@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from rich.console import Console
+from rich.text import Text
 
 from proofcheck.checking.session import Session
 from proofcheck.cli.saves import Saves
@@ -60,7 +61,7 @@ class Watcher(Speaker):
             with self.console.capture() as report:
                 self._report()
             self.console.clear()
-            self.console.file.write(report.get())
+            self.console.print(Text.from_ansi(report.get().rstrip("\n")), soft_wrap=True)
         self._session.end_version()
         self._say_time("Checked", start, "Waiting for a save; Ctrl-C stops.")
 
