@@ -69,8 +69,8 @@ class Watcher(Speaker):
         """Bad input is reported, and the next save may mend it."""
         try:
             files = [read_work(path) for path in self._paths]
-            for path in self._paths:
-                self._saves.include(_neighbours(path, set()))
+            for path, (document, _) in zip(self._paths, files, strict=True):
+                self._saves.include(_neighbours(path, document, set()))
             self._check(files)
         except InputError as error:
             self.say((f"error: {error}", "red"))
@@ -79,15 +79,15 @@ class Watcher(Speaker):
         self.say((f"{done} in {time.monotonic() - start:.1f} s. {more}", "dim"))
 
 
-def _neighbours(path: Path, found: set[Path]) -> set[Path]:
+def _neighbours(path: Path, document: tree.Document, found: set[Path]) -> set[Path]:
     """The files beside it that it imports, and those that they import."""
-    imports = (item for item in read_work(path)[0].items if isinstance(item, tree.Import))
+    imports = (item for item in document.items if isinstance(item, tree.Import))
     for name in (name for item in imports for name in item.names):
         beside = path.with_name(f"{name[:200]}.md")
         if beside not in found and beside.is_file():
             found.add(beside)
             try:
-                _neighbours(beside, found)
+                _neighbours(beside, read_work(beside)[0], found)
             except InputError:
                 continue  # The check reports it, and this file is watched for the mending.
     return found

@@ -85,6 +85,15 @@ def test_a_save_ends_the_long_search(watch, monkeypatch):
     assert "Only a short search" in brief and "Waiting" not in brief and "1 proved" in mended
 
 
+def test_what_a_file_imports_is_watched_too(watch, monkeypatch):
+    watched = set()
+    monkeypatch.setattr(Saves, "include", lambda _, paths: watched.update(paths))
+    Path("near.md").write_text("```proof\nimport far\n```")
+    Path("far.md").write_text("```proof\nlemma broken: (\n```")
+    watch("```proof\nimport near\nlemma it: 1 = 1\n```")
+    assert {each.name for each in watched} == {"near.md", "far.md"}
+
+
 def waits_no_longer(saves):
     waiting = threading.Thread(target=saves.wait, daemon=True)
     waiting.start()
