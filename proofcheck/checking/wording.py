@@ -6,6 +6,7 @@ from pathlib import Path
 from proofcheck.checking.phrases import counted
 from proofcheck.checking.results import Failure, Result
 from proofcheck.program.entries import Program
+from proofcheck.program.loading import unread_namesakes
 from proofcheck.program.looks import looks_of
 from proofcheck.program.symbols import Definition
 from proofcheck.refute.counterexample import Counterexample
@@ -68,7 +69,13 @@ def reading_notes(program: Program) -> list[str]:
         "symbol that nothing else in the file looks like."
         for each in looks_of(program).unused
     ]
-    return unused + [f"line {e.position.line}: {hiding_note(old)}" for e, old in program.hidings]
+    hidings = [f"line {item.position.line}: {hiding_note(old)}" for item, old in program.hidings]
+    unread = [
+        f"`{path.name}` beside this file is not read, since nothing imports it. The library's own "
+        f"`{path.name}`, which differs, is built in."
+        for path in unread_namesakes(program)
+    ]
+    return unused + hidings + unread
 
 
 def record_notes(imported: Sequence[Result]) -> list[str]:

@@ -1,6 +1,6 @@
 """Reads a document's items in order, and follows its imports. Every name is resolved here."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 from itertools import takewhile
@@ -30,7 +30,8 @@ from proofcheck.syntax.claims import Claim, Setting
 from proofcheck.syntax.documents import (
     SHIPPED,
     display_name,
-    is_shipped,
+    is_copy,
+    path_beside,
     read_document,
     shipped_names,
 )
@@ -86,10 +87,16 @@ def _load(document: tree.Document, importers: tuple[str, ...], done: dict[str, P
     for place, program in enumerate(library):
         if program.document == document:
             return program
-        if (program.document.file, program.document.source) == (document.file, document.source):
-            # A library file whose tree was changed, as by an audit, must not rest on its old self.
+        if _is_same_text(program.document, document):
+            if importers:
+                return program
+            # A copy of a library file, or its tree as an audit changed it, must not rest on itself.
             return _Builder(document, library[:place], importers, done, in_library=True).build()
     return _Builder(document, library, importers, done, in_library=False).build()
+
+
+def _is_same_text(first: tree.Document, second: tree.Document) -> bool:
+    return first.source == second.source and Path(first.file).name == Path(second.file).name
 
 
 def restated(entry: Entry, lemma: tree.Lemma) -> Entry:
@@ -296,7 +303,10 @@ class _Builder:
         if program not in library_programs():
             self._take_definitions(program, position)
             self.program.imports.append(program)
-            self.program.imported.update({**program.imported, **program.by_name})
+            # What the file asks for by name is not hidden by what that happens to import.
+            self.program.imported.update(program.imported)
+            for asked_for in self.program.imports:
+                self.program.imported.update(asked_for.by_name)
             recursions = [each for each in program.recursions if each not in self.requires]
             self.program.recursions += recursions
             self.requires = (*self.requires, *recursions)
@@ -332,10 +342,20 @@ def _spelling(definition: Definition) -> set[Hashable]:
     }
 
 
+def unread_namesakes(program: Program) -> Iterator[Path]:
+    """Files beside it that could be taken for the library's, but differ and are not imported."""
+    read = {Path(file.document.file).name for file in (program, *program.imports)}
+    read |= {Path(entry.position.file).name for entry in program.imported.values()}
+    for name in LIBRARY:
+        path = path_beside(program.document, name)
+        if path and path.name not in read and path.is_file() and not is_copy(path):
+            yield path
+
+
 def _find_import(document: tree.Document, name: str, position: Position) -> Path:
     """A file beside the importing one, or else a shipped proof."""
-    beside = Path(document.file).with_name(f"{name[:200]}.md")
-    if not is_shipped(document) and not document.file.startswith("<") and beside.is_file():
+    beside = path_beside(document, name)
+    if beside and beside.is_file():
         return beside
     if name in shipped_names():
         return SHIPPED / f"{name}.md"

@@ -1,5 +1,6 @@
 """Reads a Markdown file into a `Document`, and finds the shipped proofs."""
 
+import filecmp
 import re
 from pathlib import Path
 
@@ -48,18 +49,47 @@ def locate(proof: str | Path) -> Path:
 
 
 def display_name(path: Path) -> str:
-    """A shipped proof is shown as `lemmas/NAME.md`, wherever it is installed."""
+    """A shipped proof is shown as `lemmas/NAME.md`, wherever it is installed.
+
+    Another file goes by such a name only in an unchanged copy of that folder, as a clone has.
+    """
     resolved = path.resolve()
     if resolved.is_relative_to(SHIPPED):
         return f"lemmas/{resolved.relative_to(SHIPPED).as_posix()}"
+    if _shipped_path(str(path)) and not _is_copy_of_shipped(Path("lemmas")):
+        return f"./{path}"
     return str(path)
+
+
+def _shipped_path(file: str) -> Path | None:
+    """The shipped proof that is shown under that name."""
+    name = file.removeprefix("lemmas/").removesuffix(".md")
+    is_named = file == f"lemmas/{name}.md" and name in shipped_names()
+    return SHIPPED / f"{name}.md" if is_named else None
+
+
+def _is_copy_of_shipped(folder: Path) -> bool:
+    files = [f"{name}.md" for name in shipped_names()]
+    _, different, missing = filecmp.cmpfiles(folder, SHIPPED, files, shallow=False)
+    return not different and not missing
+
+
+def is_copy(path: Path) -> bool:
+    """Whether the file has the very bytes of the shipped proof of its name."""
+    return bool(filecmp.cmpfiles(path.parent, SHIPPED, [path.name], shallow=False)[0])
 
 
 def is_shipped(document: tree.Document) -> bool:
     """Whether it has the name and the very text of a shipped proof."""
-    own = SHIPPED / document.file.removeprefix("lemmas/")
-    is_named = document.file.startswith("lemmas/") and display_name(own) == document.file
-    return is_named and own.is_file() and own.read_text(encoding="utf-8-sig") == document.source
+    path = _shipped_path(document.file)
+    return path is not None and path.read_text(encoding="utf-8-sig") == document.source
+
+
+def path_beside(document: tree.Document, name: str) -> Path | None:
+    """Where `NAME.md` would be in the document's folder. Text that is in no file has no folder."""
+    if document.file.startswith("<"):
+        return None
+    return (_shipped_path(document.file) or Path(document.file)).with_name(f"{name[:200]}.md")
 
 
 def read_document(proof: str | Path) -> tree.Document:
