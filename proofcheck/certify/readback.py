@@ -1,6 +1,6 @@
 """Turns a kernel term back into an expression, so that what is shown is what was proved."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -47,7 +47,7 @@ from proofcheck.program.reading.resolving import resolve
 from proofcheck.program.scope import Scope
 from proofcheck.program.shorthands import abbreviated
 from proofcheck.program.symbols import Definition, Quantity, Variable, lead_of
-from proofcheck.program.writing import with_shorthands
+from proofcheck.program.writing import in_full, with_shorthands
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.operators import BIG_OPERATORS, library_name
@@ -62,6 +62,31 @@ _CHOICES: dict[str, str] = {
 _SPARE_NAMES = ("j", "s", "m", "a", "b", "u", "v", "l")
 
 
+def shown(scope: Scope, term: Term, forms: Sequence[fm.Form]) -> ex.Expr:
+    """The term of a statement, which says that the last of the `forms` follows from the others.
+
+    A term keeps no trace of a `with` or a filter that changes no value, as in `(p with p = 1)`. So
+    a statement that has one is shown as it was written, if that text reads back to its term.
+    """
+    parts = (part for form in forms for part in fm.walk(form))
+    if any(isinstance(e, fm.Under) or (isinstance(e, fm.Reduce) and e.filtered) for e in parts):
+        bodies = [form.body if isinstance(form, fm.Always) else form for form in forms]
+        *premises, conclusion = bodies
+        statement = fm.for_all((), conclusion, premises)
+        text = in_full(statement)
+        again = _read_again(scope, text)
+        if again and term_of(again) is term_of(statement):
+            return text
+    return read_back(scope, term, forms)
+
+
+def _read_again(scope: Scope, text: ex.Expr) -> fm.Form | None:
+    try:
+        return resolve(replace(scope, names=scope.symbols), text)
+    except InputError:
+        return None
+
+
 def read_back(scope: Scope, term: Term, like: Iterable[fm.Form] = ()) -> ex.Expr:
     """A term has no bound names and no shorthands, so it takes those of the forms it is `like`.
 
@@ -72,11 +97,8 @@ def read_back(scope: Scope, term: Term, like: Iterable[fm.Form] = ()) -> ex.Expr
     shortened = with_shorthands(plain, parts, partial(_plainly, scope))
     if shortened is plain:
         return plain
-    try:
-        again = resolve(replace(scope, names=scope.symbols), shortened)
-    except InputError:
-        return plain
-    return shortened if show(_plainly(scope, again)) == show(plain) else plain
+    again = _read_again(scope, shortened)
+    return shortened if again and show(_plainly(scope, again)) == show(plain) else plain
 
 
 def _plainly(scope: Scope, form: fm.Form) -> ex.Expr:
@@ -115,8 +137,22 @@ class _TermReader:
         outer, self.changed = self.changed, self.changed | changes
         body = self.read(term)
         self.changed = outer
-        values = (_joined(self.read(each)) for each in changes.values())
-        return ex.With(body, tuple(map(self._name, changes)), tuple(values))
+        bound: list[Var] = []
+        return ex.changing(body, [self._change(*change, bound) for change in changes.items()])
+
+    def _change(self, given: Var, value: Term, bound: list[Var]) -> ex.Expr:
+        """`given = value`, entry by entry. Its indices are new ones, and are added to `bound`."""
+        indices, binders = dict[Var, Term](), []
+        for parameter in self.givens[given].parameters:
+            index, value = self._open(value, given, *bound, *self.givens)
+            ends = [self.read(substitute(term_of(end), indices)) for end in parameter.bounds]
+            low, high = ends or (None, None)
+            binders.append(ex.Binder(self._name(index), low, high))
+            indices[variable_of(parameter.variable)] = index
+            bound.append(index)
+        name, names = self._name(given), tuple(ex.Name(each.name) for each in binders)
+        target = ex.Index(name, names) if names else ex.Name(name)
+        return ex.ForAll(ex.Compare((target, self.read(value)), ("=",)), tuple(binders))
 
     def _open(self, function: Term, *beside: Term) -> tuple[Var, Term]:
         assert function.type.argument is not None
@@ -315,13 +351,6 @@ class _TermReader:
         variable, body = self._open(term)
         binder = ex.Binder(self._name(variable), sort=sort_of(variable.type))
         return ex.Lambda(self.read(body), (binder,))
-
-
-def _joined(value: ex.Expr) -> ex.Expr:
-    """A function of two indices as one `Lambda`."""
-    if isinstance(value, ex.Lambda) and isinstance(inner := _joined(value.body), ex.Lambda):
-        return ex.Lambda(inner.body, (*value.binders, *inner.binders))
-    return value
 
 
 def _later(index: Term, amount: int) -> Term:

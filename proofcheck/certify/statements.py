@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from proofcheck.certify.denotations import TRANSLATOR, obligations_of_declared, term_of
-from proofcheck.certify.readback import read_back
+from proofcheck.certify.readback import shown
 from proofcheck.certify.shapes import closed, variable_of
 from proofcheck.certify.translator import Obligation, guarded, on_any_outcome
 from proofcheck.kernel.terms import Term, require
@@ -116,11 +116,11 @@ def shown_conclusion(entry: Entry, with_own_hypotheses: bool = False) -> ex.Expr
         return written(entry.opened.statement)
     own = entry.scope.since(entry.outer) if with_own_hypotheses else ()
     term = closed(conclusion_term(entry), [introduced_term(each) for each in own])
-    return read_back(entry.scope, term, [*(each.form for each in own), entry.opened.statement])
+    return shown(entry.scope, term, [*(each.form for each in own), entry.opened.statement])
 
 
 def shown_hypothesis(scope: Scope, hypothesis: Hypothesis) -> ex.Expr:
     """That of a `process` line is shown as what `is_process` stands for."""
     if hypothesis.process:
         return written(hypothesis.form)
-    return read_back(scope, introduced_term(hypothesis), [hypothesis.form])
+    return shown(scope, introduced_term(hypothesis), [hypothesis.form])

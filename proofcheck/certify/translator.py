@@ -314,23 +314,22 @@ class Translator:
         inside = guarded(value.obligations, *self.any_outcome(process))
         return Meaning(term, merged(past.obligations, [is_round], inside))
 
-    def new_values(self, form: fm.Under) -> dict[Var, Meaning]:
+    def new_values(self, form: fm.Under) -> dict[Var, Term]:
         pairs = zip(form.givens, form.values, strict=True)
-        return {variable_of(given): self.meaning(value, given.full_sort) for given, value in pairs}
+        return {variable_of(given): self.term(value, given.full_sort) for given, value in pairs}
 
     def _under(self, form: fm.Under) -> Meaning:
         """A constant has each given that it depends on as an argument, so all are reached."""
-        body, new = self.meaning(form.body), self.new_values(form)
-        values = {variable: each.term for variable, each in new.items()}
+        body, values = self.meaning(form.body), self.new_values(form)
         still_hold = (
-            Obligation(self.term(each), form, fm.Under(each, form.givens, form.values))
+            Obligation(self.term(each), form, replace(form, body=each, source=None))
             for each in form.hypotheses
         )
         inside = (
             replace(each, term=substitute(each.term, values))
             for each in (*still_hold, *body.obligations)
         )
-        outside = (each.obligations for each in new.values())
+        outside = (self.meaning(change).obligations for change in form.changes)
         return Meaning(substitute(body.term, values), merged(*outside, inside))
 
     def _fixed(self, symbol: Quantity) -> Term:

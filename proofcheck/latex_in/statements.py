@@ -110,19 +110,14 @@ class Scope:
 
     def changed(self, body: ex.Expr, tokens: Tokens) -> ex.With:
         """The body at the values that the tokens give, as in `j = 0, mu_i = 1/2`."""
-        values: dict[str, ex.Expr] = {}
+        changes: dict[ex.Expr, ex.Expr] = {}
         for change in split(tidied(tokens), ","):
             match [self.term(side) for side in split(change, ("=",))]:
-                case [ex.Name(name), value] if name not in values:
-                    values[name] = value
-                case [ex.Index(name, indices), value] if name not in values and all(
-                    isinstance(each, ex.Name) for each in indices
-                ):
-                    binders = tuple(ex.Binder(show(each), sort="integer") for each in indices)
-                    values[name] = ex.Lambda(value, binders)
+                case [ex.Name() | ex.Index() as target, value] if target not in changes:
+                    changes[target] = ex.Compare((target, value), ("=",))
                 case _:
                     raise InputError(r"give each name one value, as in `\mathbb{E}_{j = 0}`.")
-        return ex.With(body, tuple(values), tuple(values.values()))
+        return ex.With(body, tuple(changes.values()))
 
     def statement(self, tokens: Tokens) -> ex.Expr:
         """Or a term, since a bracket may hold either."""

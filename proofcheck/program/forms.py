@@ -23,8 +23,10 @@ class Resolved:
     """`source` is the text that it was read from, if it still says just what that text says.
 
     `shorthand` is the text, such as `log2(x)`, that it spells out or is a nameless part of.
+    One that `is_expanded` stands for a `let`.
     """
 
+    is_expanded: bool = field(default=False, compare=False, repr=False, kw_only=True)
     shorthand: ex.Expr | None = field(default=None, compare=False, repr=False, kw_only=True)
     source: ex.Expr | None = field(default=None, compare=False, repr=False, kw_only=True)
     position: Position = field(default=NOWHERE, compare=False, repr=False, kw_only=True)
@@ -174,13 +176,15 @@ class Expectation(Resolved):
 class Under(Resolved):
     """What the body, which is not random, would be if the `givens` had those `values`.
 
-    It has a value only if the file's `hypotheses` on them would still hold. A family's value is a
-    `Lambda` over the family's own ranges.
+    A family's value is a `Lambda` over the family's own ranges. The values come from the `changes`,
+    which are the author's equations, each under the `ForAll`s of the entries that it changes. The
+    whole has a value only if each change has, and the file's `hypotheses` would still hold.
     """
 
     body: Form
     givens: tuple[Variable, ...]
     values: tuple[Form, ...]
+    changes: tuple[Form, ...]
     hypotheses: tuple[Form, ...] = field(default=(), compare=False)
 
 
@@ -277,8 +281,8 @@ def children(form: Form) -> tuple[Form, ...]:
             return (form.body, *form.binder.bounds)
         case Expectation(body, given):
             return (body,) if given is None else (body, given)
-        case Under(body, _, values):
-            return (body, *values)
+        case Under(body, _, values, changes):
+            return (body, *values, *changes)
     assert_never(form)
 
 
@@ -313,7 +317,8 @@ def _with_children(form: Form, parts: tuple[Form, ...]) -> Form:
         case Expectation():
             return replace(form, body=parts[0], given=form.given and parts[1])
         case Under():
-            return replace(form, body=parts[0], values=parts[1:])
+            end = 1 + len(form.values)
+            return replace(form, body=parts[0], values=parts[1:end], changes=parts[end:])
     assert_never(form)
 
 

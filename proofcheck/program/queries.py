@@ -195,6 +195,13 @@ def _uses(expr: ex.Expr, bound: frozenset[str], whole: bool) -> Iterator[_Use]:
                     yield from _uses(limit, bound, whole=True)
                 bound |= {binder.name}
             yield from _uses(body, bound, whole=False)
+        case ex.With(body, changes, binders):
+            yield from _uses(body, bound, whole)
+            for change in changes:
+                # An index that the rest of the claim does not name stands for every entry.
+                indices = ex.children(ex.children(change)[0])
+                names = [index.name for index in indices if isinstance(index, ex.Name)]
+                yield from _uses(ex.ForAll(change, binders), bound.union(names), whole=False)
         case _:
             # What is compared or rounded may be real, even inside an index.
             is_rounded = isinstance(expr, ex.Call) and expr.name in ("floor", "ceil")

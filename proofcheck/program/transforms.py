@@ -32,8 +32,17 @@ def substituted(form: fm.Form, values: Mapping[Variable, fm.Form]) -> fm.Form:
             message = "a value that is put into this `with` depends on a given that it changes."
             raise InputError(message, form.position)
         new_values = tuple(substituted(each, values) for each in form.values)
-        return replace(form, body=substituted(form.body, inside), values=new_values, source=None)
+        changes = tuple(_substituted_change(change, values) for change in form.changes)
+        body = substituted(form.body, inside)
+        return replace(form, body=body, values=new_values, changes=changes, source=None)
     return fm.map_children(form, lambda child: substituted(child, values))
+
+
+def _substituted_change(change: fm.Form, values: Mapping[Variable, fm.Form]) -> fm.Form:
+    """In `with j = j + 1`, the left side only says which given is changed."""
+    if isinstance(change, fm.Compare) and not fm.children(change.left):
+        return replace(change, right=substituted(change.right, values), source=None)
+    return substituted(change, values)
 
 
 def changes_in(forms: Iterable[fm.Form]) -> list[fm.Under]:

@@ -7,7 +7,7 @@ from typing import assert_never
 
 from proofcheck.program import forms as fm
 from proofcheck.program.shorthands import abbreviated
-from proofcheck.program.symbols import Binder, lead_of
+from proofcheck.program.symbols import Binder, Variable, lead_of
 from proofcheck.program.transforms import chain_links, chain_sides
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.operators import FUNCTIONS, INFIX
@@ -22,6 +22,19 @@ def written(form: fm.Form) -> ex.Expr:
 def spelled_out(form: fm.Form) -> ex.Expr:
     """With each `let` name replaced by what it stands for."""
     return _rebuilt(form, spelled_out)
+
+
+def in_full(form: fm.Form) -> ex.Expr:
+    """As the author wrote it, but with each `let` written out and each range of a `with` shown."""
+    if form.source and not any(map(_hides_something, fm.walk(form))):
+        return form.source
+    return _rebuilt(form, in_full)
+
+
+def _hides_something(form: fm.Form) -> bool:
+    symbol = form.symbol if isinstance(form, fm.Use) else None
+    is_renamed = isinstance(symbol, Variable) and symbol.name != symbol.label
+    return isinstance(form, fm.Under) or form.is_expanded or is_renamed
 
 
 def blamed(part: fm.Form) -> ex.Expr:
@@ -70,15 +83,6 @@ def written_binder(binder: Binder, text: Callable[[fm.Form], ex.Expr] = written)
     return ex.Binder(binder.variable.name, low, high, binder.variable.sort)
 
 
-def _changed_to(value: fm.Form, text: Callable[[fm.Form], ex.Expr]) -> ex.Expr:
-    """A family's ranges are those of its declaration, and are not written again."""
-    binders = []
-    while isinstance(value, fm.Lambda):
-        binders.append(written_binder(Binder(value.binder.variable)))
-        value = value.body
-    return ex.Lambda(text(value), tuple(binders)) if binders else text(value)
-
-
 def _rebuilt(form: fm.Form, text: Callable[[fm.Form], ex.Expr]) -> ex.Expr:
     return replace(abbreviated(_outermost(form, text)), position=form.position)
 
@@ -125,9 +129,8 @@ def _outermost(form: fm.Form, text: Callable[[fm.Form], ex.Expr]) -> ex.Expr:
             return ex.Lambda(text(body), (written_binder(binder, text),))
         case fm.Expectation(body, given):
             return ex.expectation(text(body), text(given) if given else None)
-        case fm.Under(body, givens, values):
-            names = tuple(each.name for each in givens)
-            return ex.With(text(body), names, tuple(_changed_to(each, text) for each in values))
+        case fm.Under(body, _, _, changes):
+            return ex.changing(text(body), map(text, changes))
         case fm.Known(body, after):
             return ex.Known(text(body), text(after))
         case fm.Fixed(symbol):

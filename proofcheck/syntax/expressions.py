@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Literal
@@ -202,22 +202,14 @@ class Probability(Expr):
 
 @dataclass(frozen=True)
 class With(Expr):
-    """`(body with j = 0)` or `E[f with j = 0]`. A family's value is a `Lambda` of its indices."""
+    """`(body with j = 0)` or `E[f with mu[a] = 1]`. Each change is an equation.
+
+    The `binders` are those of a closing `for`, which reaches the changes but not the body.
+    """
 
     body: Expr
-    names: tuple[str, ...]
-    values: tuple[Expr, ...]
-
-    @property
-    def equations(self) -> list[Compare]:
-        """Each change as it is written, such as `mu[i] = 1/2`."""
-        found = []
-        for name, value in zip(self.names, self.values, strict=True):
-            target: Expr = Name(name)
-            if isinstance(value, Lambda) and all(e.sort == "integer" for e in value.binders):
-                target, value = Index(name, tuple(Name(e.name) for e in value.binders)), value.body
-            found.append(Compare((target, value), ("=",)))
-        return found
+    changes: tuple[Expr, ...]
+    binders: tuple[Binder, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -270,7 +262,9 @@ def map_children(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
         case Probability():
             return replace(expr, event=change(expr.event))
         case With():
-            return replace(expr, body=change(expr.body), values=tuple(map(change, expr.values)))
+            body, changes = change(expr.body), tuple(map(change, expr.changes))
+            binders = tuple(map_bounds(binder, change) for binder in expr.binders)
+            return replace(expr, body=body, changes=changes, binders=binders)
         case Known():
             return replace(expr, body=change(expr.body), round=change(expr.round))
     return expr
@@ -298,8 +292,8 @@ def children(expr: Expr) -> tuple[Expr, ...]:
             return (body, *(bound for binder in binders for bound in bounds(binder)))
         case Expectation(body, given):
             return (body,) if given is None else (body, given)
-        case With(body, _, values):
-            return (body, *values)
+        case With(body, changes, binders):
+            return (body, *changes, *(bound for binder in binders for bound in bounds(binder)))
     return ()
 
 
@@ -328,10 +322,13 @@ def free_names(expr: Expr) -> set[str]:
             names.discard(binder.name)
             names.update(*map(free_names, bounds(binder)))
         return names
+    if isinstance(expr, With):
+        changes = (ForAll(change, expr.binders) for change in expr.changes)
+        return free_names(expr.body).union(*map(free_names, changes))
     names = set[str]().union(*map(free_names, children(expr)))
     if isinstance(expr, Name | Index | Call | Fixed) and expr.name not in BUILT_IN:
         names.add(expr.name)
-    return names.union(expr.names) if isinstance(expr, With) else names
+    return names
 
 
 def fresh_name(name: str, taken: Container[str]) -> str:
@@ -352,6 +349,20 @@ def joined(outer: Big | ForAll) -> Expr:
         if len(set(names)) == len(names):
             return replace(inner, binders=(*outer.binders, *inner.binders))
     return outer
+
+
+def changing(body: Expr, changes: Iterable[Expr]) -> With:
+    """A `with` from equations that each have a `for` of their own, or none.
+
+    Two of them may bind one name only if they give it one range.
+    """
+    equations, binders = [], list[Binder]()
+    for change in changes:
+        while isinstance(change, ForAll):
+            binders += change.binders
+            change = change.body
+        equations.append(change)
+    return With(body, tuple(equations), tuple(dict.fromkeys(binders)))
 
 
 def as_equation(text: Expr) -> Expr:

@@ -204,7 +204,9 @@ class Latex:
         return self._statement(expr)
 
     def _with(self, changed: ex.With) -> str:
-        listed = r",\ ".join(map(self._script, changed.equations))
+        listed = r",\ ".join(map(self._script, changed.changes))
+        if changed.binders:
+            listed += rf"\text{{ for }}{_unbroken(self.ranges(changed.binders))}"
         match changed.body:
             case ex.Expectation(body, None):
                 return rf"\mathbb{{E}}_{{{listed}}}" + self._fenced("[", self.show(body), "]")

@@ -209,8 +209,10 @@ class Printer:
         raise TypeError(f"there is no way to print {expr!r}")
 
     def _with(self, changed: ex.With) -> str:
-        sides = (each.operands for each in changed.equations)
+        sides = map(ex.children, changed.changes)
         listed = ", ".join(f"{self.show(a)} = {self.show(b, IMPLIES)}" for a, b in sides)
+        if changed.binders:
+            listed += f" for {self.binders(changed.binders)}"
         match changed.body:
             case ex.Expectation(_, None) | ex.Probability():
                 text = self.show(changed.body)

@@ -101,9 +101,9 @@ def test_a_policy_sees_the_rewards_and_not_the_means(session):
 @pytest.mark.parametrize(
     "statement",
     [
-        "E[X[1] with mu[i] = c] <= 1",
-        "E[X[1] with mu[i] = mu[k+1-i]] <= E[X[1]]",
-        "max(E[X[a] with mu[i] = [i = a]] for a in 1..2) >= 0",
+        "E[X[1] with mu[i] = c for i in 1..k] <= 1",
+        "E[X[1] with mu[i] = mu[k+1-i] for i in 1..k] <= E[X[1]]",
+        "max(E[X[a] with mu[i] = [i = a] for i in 1..k] for a in 1..2) >= 0",
     ],
 )
 def test_a_with_is_printed_back_as_it_was_written(statement):

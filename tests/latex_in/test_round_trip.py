@@ -84,8 +84,6 @@ def normal(expr):
 
 def renamed(expr, names):
     expr = ex.map_children(expr, lambda child: renamed(child, names))
-    if isinstance(expr, ex.With):
-        return replace(expr, names=tuple(names.get(each, each) for each in expr.names))
     if hasattr(expr, "binders"):
         binders = tuple(
             replace(each, name=names.get(each.name, each.name)) for each in expr.binders

@@ -6,7 +6,6 @@ from proofcheck.program import forms as fm
 from proofcheck.program.scope import Scope
 from proofcheck.program.symbols import Binder, Definition, Quantity, Symbol, Variable
 from proofcheck.program.transforms import changes_in, dependencies, mentioned
-from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import InputError, Position
 
 
@@ -47,18 +46,6 @@ def _ranges(scope: Scope) -> Iterator[Binder]:
         yield from given.parameters
     yield from scope.algorithm.ranges if scope.algorithm else ()
     yield from scope.process.distribution.parameters if scope.process else ()
-
-
-def as_family(given: Variable, text: ex.Expr) -> ex.Lambda:
-    """The new value as a function of the given's indices. It may be another family's bare name."""
-    labels = [each.variable.label for each in given.parameters]
-    if isinstance(text, ex.Name):
-        indices = [ex.fresh_name(each, {text.name}) for each in labels]
-        entry = ex.Index(text.name, tuple(map(ex.Name, indices)), position=text.position)
-        return ex.Lambda(entry, tuple(map(ex.Binder, indices)))
-    if not isinstance(text, ex.Lambda) or len(text.binders) != len(labels):
-        raise InputError(f"write `with {given.name}[{','.join(labels)}] = ...`.", text.position)
-    return text
 
 
 def hypotheses_on(scope: Scope, givens: Sequence[Variable]) -> tuple[fm.Form, ...]:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from proofcheck.program import forms as fm
+from proofcheck.program.reading.changes import read_changes, require_steady, under
 from proofcheck.program.reading.names import Use, likely_line, respelled
-from proofcheck.program.reading.other_values import as_family, changeable, hypotheses_on
 from proofcheck.program.scope import Abbreviation, Scope
 from proofcheck.program.shorthands import real_power, standing_for, unreserved
-from proofcheck.program.symbols import Binder, Process, Quantity, Symbol, Variable, lead_of
+from proofcheck.program.symbols import Binder, Process, Quantity, Symbol, lead_of
 from proofcheck.program.transforms import has_terms, substituted
 from proofcheck.program.whole_numbers import where_whole
 from proofcheck.program.writing import spelled_out, text_of
@@ -280,34 +280,12 @@ class _Resolver:
         return fm.Expectation(value, past, process)
 
     def _under(self, scope: Scope, expr: ex.With) -> fm.Form:
-        givens = tuple(changeable(scope, name, expr.position) for name in expr.names)
-        values = tuple(map(partial(self._new_value, scope), givens, expr.values))
+        changes = read_changes(scope, expr, self.read)
         body = self.read(scope, expr.body)
-        for part in (body, *values):
-            if part.random:
-                message = (
-                    f"`{text_of(part)}` is random. `with` is for what is the same on every "
-                    "outcome, as in `E[f with j = 1]`."
-                )
-                raise InputError(message, part.position)
+        require_steady(body)
         if isinstance(body.sort, ex.Arrow):
             raise InputError("`with` is for a number or a statement.", expr.position)
-        return fm.Under(body, givens, values, hypotheses_on(scope, givens), shorthand=expr)
-
-    def _new_value(self, scope: Scope, given: Variable, text: ex.Expr) -> fm.Form:
-        if not given.parameters:
-            return self.read(scope, text, given.sort)
-        text = as_family(given, text)
-        binders, renamed = [], dict[Variable, fm.Form]()
-        for own, declared in zip(text.binders, given.parameters, strict=True):
-            scope, index = scope.bind(own.name, declared.variable.sort, own.position)
-            binders.append(Binder(index, tuple(substituted(e, renamed) for e in declared.bounds)))
-            renamed[declared.variable] = fm.Use(index)
-        value, sort = self.read(scope, text.body, given.sort), given.sort
-        for binder in reversed(binders):
-            value = fm.Lambda(binder, value, sort, position=text.position)
-            sort = value.sort
-        return value
+        return replace(under(scope, body, changes), shorthand=expr)
 
     def _named(
         self, scope: Scope, expr: ex.Name | ex.Index | ex.Call, expected: ex.Sort | None
@@ -317,7 +295,7 @@ class _Resolver:
         meaning = scope.lookup(expr.name, expr.position)
         meaning = meaning if isinstance(expr, ex.Name) else _aliased(meaning)
         if isinstance(meaning, Abbreviation):
-            return self._expanded(scope, expr, meaning, expected)
+            return replace(self._expanded(scope, expr, meaning, expected), is_expanded=True)
         if isinstance(expr, ex.Name) and expected == meaning.full_sort and not meaning.partial:
             # A family that is defined everywhere may be passed as a function.
             return fm.Use(meaning)

@@ -32,7 +32,7 @@ def changes_of(entry: Entry) -> tuple[Change, ...]:
     fixed = set(map(variable_of, entry.outer.givens))
     found = []
     for form in changes_in(claim.closed for claim in claims_of(entry).values()):
-        new = {given: each.term for given, each in TRANSLATOR.new_values(form).items()}
+        new = TRANSLATOR.new_values(form)
         free = sorted({each for value in new.values() for each in value.free} - fixed, key=order)
         indices = {each: var(f"~index{number}", each.type) for number, each in enumerate(free)}
         values = tuple(substitute(value, indices) for value in new.values())

@@ -12,7 +12,6 @@ from itertools import product
 from typing import TypeVar, assert_never
 
 from proofcheck.program import forms as fm
-from proofcheck.program.claims import has_values
 from proofcheck.program.symbols import Binder, Definition, Quantity, Symbol, Variable, lead_of
 from proofcheck.program.transforms import substituted
 from proofcheck.program.writing import text_of
@@ -325,12 +324,14 @@ class World(ScalarEvaluator[Number]):
         return total
 
     def under(self, form: fm.Under, scope: Bound[Number]) -> Number:
-        bound = {e: scope[e] for e in scope if any(e in value.free for value in form.values)}
-        key = (form.givens, form.values, form.hypotheses, tuple(bound.items()))
+        bound = {e: scope[e] for e in scope if any(e in change.free for change in form.changes)}
+        key = (form.changes, form.hypotheses, tuple(bound.items()))
         if key not in self._others:
             other = _OtherWorld(self, dict(zip(form.givens, form.values, strict=True)), bound)
-            for value in form.values:
-                self.truth(_has_values(value), bound, ())
+            for change in form.changes:
+                if change.partial:
+                    # It need not be true, but each side must have a value.
+                    self.truth(change, bound, ())
             for hypothesis in form.hypotheses:
                 if not other.truth(hypothesis, {}, ()):
                     raise Undefined(form, f"`{text_of(hypothesis)}` does not hold for that value")
@@ -396,13 +397,6 @@ class _OtherWorld(World[Number]):
             assert isinstance(value, fm.Lambda)
             scope[value.binder.variable], value = argument, value.body
         return self._outside.value(value, scope, ())
-
-
-def _has_values(value: fm.Form) -> fm.Form:
-    """A statement that is defined just if the number is, or each entry of the family."""
-    if isinstance(value, fm.Lambda):
-        return fm.ForAll(value.binder, _has_values(value.body)) if value.partial else fm.TRUE
-    return has_values(value, ())
 
 
 def _rounds(path: Actions, count: int) -> Actions:

@@ -73,7 +73,10 @@ def _at_one_point(
     if any(isinstance(each, Quantity) for each in reads):
         inside.outcomes = on.runs().under(numbers, tables)
     allowed = np.atleast_1d(inside.truth(fm.both(form.hypotheses), scope)).min(-1, keepdims=True)
-    is_lacking = (allowed <= truth.FALSE) | any(each.is_undefined for each in numbers.values())
+    is_lacking = allowed <= truth.FALSE
+    for change in form.changes:
+        if change.partial:
+            is_lacking = is_lacking | (on.truth(change, scope) == truth.UNDEFINED)
     value = inside.value(form.body, scope)
     on.work = inside.work
     if np.any(unsure := allowed < truth.TIE):

@@ -183,18 +183,38 @@ class LineBuilder(ExpressionBuilder):
     def by(self, *reasons: tree.Reason) -> Reasons:
         return reasons
 
-    def changes(self, *changes: tree.Define) -> tuple[tree.Define, ...]:
-        return changes
+    def changed_entry(self, name: ex.Name, indices: tuple[ex.Expr, ...]) -> ex.Index:
+        return ex.Index(name.name, indices, position=name.position)
 
-    def grouped_with(self, _: Token, body: ex.Expr, changes: tuple[tree.Define, ...]) -> ex.Expr:
+    def changed_point(self, name: ex.Name, *arguments: ex.Expr | ex.Binder) -> ex.Expr:
+        """An argument with a type, as in `f(m: integer)`, stands for all values of that type."""
+        typed = tuple(each for each in arguments if isinstance(each, ex.Binder))
+        plain = (ex.Name(each.name) if isinstance(each, ex.Binder) else each for each in arguments)
+        return ex.ForAll(ex.Call(name.name, tuple(plain), position=name.position), typed)
+
+    def change(self, target: ex.Expr, sign: Token, value: ex.Expr) -> ex.ForAll:
+        if operator(sign) != "=":
+            raise InputError("`with` needs `=` here.", self.place(sign))
+        target, typed = (
+            (target.body, target.binders) if isinstance(target, ex.ForAll) else (target, ())
+        )
+        return ex.ForAll(ex.Compare((target, value), ("=",), position=target.position), typed)
+
+    def changes(self, *parts: Any) -> ex.With:
+        """With a hole for its body."""
+        *changes, ranges = parts
+        listed = ex.changing(ex.Hole(), changes)
+        return replace(listed, binders=distinct((*listed.binders, *(ranges or ()))))
+
+    def grouped_with(self, _: Token, body: ex.Expr, changes: ex.With) -> ex.Expr:
         return _with(body, changes)
 
-    def index_with(self, name: ex.Name, body: ex.Expr, changes: tuple[tree.Define, ...]) -> ex.Expr:
+    def index_with(self, name: ex.Name, body: ex.Expr, changes: ex.With) -> ex.Expr:
         if name.name == "E":
             return _with(self.index(name, (body,), None), changes)
         return self.index(name, (_with(body, changes),), None)
 
-    def call_with(self, name: ex.Name, body: ex.Expr, changes: tuple[tree.Define, ...]) -> ex.Expr:
+    def call_with(self, name: ex.Name, body: ex.Expr, changes: ex.With) -> ex.Expr:
         if name.name == "Pr":
             return _with(self.call(name, (body,)), changes)
         return self.call(name, (_with(body, changes),))
@@ -314,13 +334,5 @@ def _all_used(ranges: dict[str, ex.Binder], indices: list[ex.Binder]) -> None:
             raise InputError(f"`{binder.name}` is not an index on this line.", binder.position)
 
 
-def _with(body: ex.Expr, changes: tuple[tree.Define, ...]) -> ex.With:
-    names = tuple(each.name for each in changes)
-    for place, each in enumerate(changes):
-        if each.name in names[:place]:
-            raise InputError(f"`{each.name}` is given two values.", each.position)
-    values = (
-        ex.Lambda(e.body, e.parameters, position=e.position) if e.parameters else e.body
-        for e in changes
-    )
-    return ex.With(body, names, tuple(values), position=body.position)
+def _with(body: ex.Expr, changes: ex.With) -> ex.With:
+    return replace(changes, body=body, position=body.position)
