@@ -5,10 +5,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from proofcheck.checking.results import Result
+from proofcheck.latex_in.counting import COUNTERS
 from proofcheck.latex_in.formulas import learn, read_hypotheses, read_statement, tokenized
 from proofcheck.latex_in.names import Vocabulary
 from proofcheck.latex_in.statements import joined
 from proofcheck.program.queries import GOAL, claim_document
+from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError, Position
 from proofcheck.syntax.latex import Latex, plain
@@ -29,7 +32,7 @@ class Reading:
 
 def is_latex(text: str) -> bool:
     """No text in the proof language has any of these."""
-    return bool(re.search(r"[\\$]|\^\s*\{", text))
+    return bool(re.search(r"[\\$]|\^\s*\{|\{[,.]\}", text))
 
 
 def read_claim(goal: str, givens: Sequence[str]) -> tuple[tree.Document, list[Reading]]:
@@ -51,10 +54,43 @@ def read_claim(goal: str, givens: Sequence[str]) -> tuple[tree.Document, list[Re
         texts[number] = parts[0]
         declarations += parts[1:]
     try:
-        return claim_document(texts[0], [*texts[1:], *declarations]), readings
+        document = claim_document(texts[0], [*texts[1:], *declarations])
+        if is_latex(goal):
+            _refuse_hidden_givens(document.lemmas[0])
+        return document, readings
     except InputError as error:
         message = "\n  ".join([error.message, *map(str, readings)])
         raise InputError(message, error.position) from None
+
+
+def refuse_fractional_counts(
+    result: Result, givens: Sequence[str], readings: Sequence[Reading]
+) -> None:
+    """In print, `n` is mostly whole, so a claim in LaTeX is not refuted at n = 1/2 unasked."""
+    if not readings:
+        return
+    hypotheses = [*givens, *(reading.text for reading in readings)]
+    examples = (failure.counterexample for failure in result.failures if failure.counterexample)
+    for name, value in (pair for example in examples for pair in example.values.items()):
+        is_declared = any(re.search(rf"\breals?\b.*\b{re.escape(name)}\b", h) for h in hypotheses)
+        if name in COUNTERS and not is_declared and not re.fullmatch(r"-?\d+", str(value)):
+            choices = rf"`{name} \in \mathbb{{Z}}` or `{name} \in \mathbb{{R}}`"
+            message = f"is `{name}` an integer? The claim fails at {name} = {value}."
+            raise InputError(f"{message} Give {choices} as a hypothesis.", GOAL)
+
+
+def _refuse_hidden_givens(claim: tree.Lemma) -> None:
+    """In print, "for x > 0" may be one more condition on the x that the hypotheses speak of."""
+    if not isinstance(claim.statement, ex.ForAll):
+        return
+    hypotheses = (part.statement for part in claim.context if isinstance(part, tree.Assume))
+    given = set[str]().union(*map(ex.free_names, hypotheses))
+    for binder in claim.statement.binders:
+        if binder.name in given:
+            advice = r"If so, write `\text{ if }` in its place. If not, choose another letter."
+            raise InputError(
+                f"is the `{binder.name}` after `for` that of the hypotheses? {advice}", GOAL
+            )
 
 
 def _typeset(text: str) -> str:

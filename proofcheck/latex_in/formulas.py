@@ -4,9 +4,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import accumulate
 
+from proofcheck.latex_in.conditions import (
+    claim_with_conditions,
+    hypothesis_with_ranges,
+    require_one_claim,
+    require_ranged_indices,
+)
+from proofcheck.latex_in.counting import is_evidently_whole
 from proofcheck.latex_in.names import Vocabulary, conjuncts, is_index_letter
+from proofcheck.latex_in.spacing import without_spaces
 from proofcheck.latex_in.statements import (
-    VERBS,
     Scope,
     Sorted,
     quantifier_of,
@@ -21,7 +28,6 @@ from proofcheck.latex_in.tokens import (
     Tokens,
     after_scripts,
     closing,
-    find,
     is_name,
     split,
     tokens_of,
@@ -50,7 +56,7 @@ def tokenized(latex: str, vocabulary: Vocabulary) -> Tokens:
         tokens = tokens_of(latex, vocabulary)
     if max(accumulate((e in OPENERS) - (e in CLOSERS) for e in tokens), default=0) > DEEPEST:
         raise InputError("this is nested too deeply.")
-    return tokens
+    return without_spaces(tokens)
 
 
 def learn(formulas: list[str], vocabulary: Vocabulary) -> None:
@@ -73,6 +79,9 @@ def _learn_names(tokens: Tokens, vocabulary: Vocabulary) -> None:
         scripts = tokens[place + 1 : end]
         if any(map(is_name, scripts)) and "_" in scripts:
             vocabulary.families.add(name)
+        if "_" in scripts:
+            start = scripts.index("_") + 1
+            vocabulary.subscripts.update(filter(is_name, scripts[start : closing(scripts, start)]))
         if "_" in scripts and {",", "("} & {*scripts, *tokens[end : end + 1]}:
             vocabulary.tables.add(name)
         if tokens[end : end + 1] != ["("]:
@@ -98,13 +107,23 @@ def _ranges_in(tokens: Tokens, scope: Scope) -> Iterator[ex.Binder]:
             ]:
                 end = closing(tokens, place + 2)
                 above = tokens[end + 3 : after_scripts(tokens, end + 1) - 1]
-                yield from scope.ranges(tokens[place + 3 : end], above)[0]
+                ranges = scope.ranges(tokens[place + 3 : end], above)
+                is_sum = token in (r"\sum", r"\prod")
+                for binder in ranges.binders:
+                    if is_sum or binder not in ranges.implied or _counts(binder, scope.vocabulary):
+                        yield binder
     with suppress(InputError), shallow():
         entries = conjuncts(scope.hypothesis(quantifier_of(tokens)[1] or tokens))
         for entry in entries:
             span = range_binder(entry)
-            if span and (is_range(entry) or span.low == scope.term(["1"])):
+            is_from_one = span and span.low == scope.term(["1"])
+            if span and (is_range(entry) or (is_from_one and _counts(span, scope.vocabulary))):
                 yield span
+
+
+def _counts(span: ex.Binder, vocabulary: Vocabulary) -> bool:
+    is_index = span.name in vocabulary.subscripts
+    return is_evidently_whole(span.name, span.low, span.high, is_index, vocabulary)
 
 
 def _checked(expr: ex.Expr) -> ex.Expr:
@@ -118,20 +137,18 @@ def read_term(tokens: Tokens, vocabulary: Vocabulary) -> ex.Expr:
 
 
 def read_statement(tokens: Tokens, vocabulary: Vocabulary) -> ex.Expr:
-    body = quantifier_of(tidied(tokens))[0]
-    clauses = [each for each in split(body, ",") if find(each, VERBS)]
+    tokens = claim_with_conditions(tokens)
     with shallow():
         statement = _checked(Scope(vocabulary).statement(tokens))
-    if len(clauses) > 1 and find(body, (r"\implies", "@if", "@for", "@and")) is None:
-        advice = r"Write `\text{ and }`, or `\text{ if }`."
-        raise InputError(f"is its second part claimed, or assumed? {advice}")
+    require_one_claim(tokens)
+    require_ranged_indices(statement)
     return statement
 
 
 def read_hypotheses(tokens: Tokens, vocabulary: Vocabulary) -> tuple[list[ex.Expr], list[Sorted]]:
     """The statements, and the declarations."""
     with shallow():
-        parts = conjuncts(Scope(vocabulary).hypothesis(tokens))
+        parts = conjuncts(Scope(vocabulary).hypothesis(hypothesis_with_ranges(tokens)))
     sorts = [each for each in parts if isinstance(each, Sorted)]
     if not all(isinstance(each.subject, ex.Name | ex.Index) for each in sorts):
         raise InputError("only a name can be declared to be an integer or a real.")

@@ -17,8 +17,8 @@ class Vocabulary:
     """The first three fields are for names whose declarations are known. The rest is learned.
 
     `applied` are families that take an index in round brackets, as in p_t(i), and `tables`
-    take two indices. `alone` are names that stand somewhere with no script or bracket. `looks` has
-    the LaTeX of `xhat` and the like.
+    take two indices. `alone` are names that stand somewhere with no script or bracket, and
+    `subscripts` those that stand in a subscript. `looks` has the LaTeX of `xhat` and the like.
     """
 
     declared: set[str] = field(default_factory=set)
@@ -28,6 +28,7 @@ class Vocabulary:
     applied: set[str] = field(default_factory=set)
     tables: set[str] = field(default_factory=set)
     alone: set[str] = field(default_factory=set)
+    subscripts: set[str] = field(default_factory=set)
     ranges: dict[str, set[ex.Binder]] = field(default_factory=dict)
     looks: dict[str, str] = field(default_factory=dict)
 
@@ -37,6 +38,12 @@ class Vocabulary:
         longer = stem + suffix + name[len(stem) :]
         self.looks.setdefault(longer, look.replace("#", self.looks.get(name) or symbol(name)))
         return longer
+
+    @property
+    def sizes(self) -> set[str]:
+        """The names at which the range of an index ends."""
+        ends = (span.high for spans in self.ranges.values() for span in spans)
+        return {end.name for end in ends if isinstance(end, ex.Name)}
 
     def range_of(self, name: str) -> ex.Binder | None:
         """The range of an index, if the text gives it one and no other."""

@@ -74,9 +74,7 @@ class Result:
 
     def _givens(self) -> list[str]:
         """Under an E, a family or a capital letter is taken to be random."""
-        spans = (span for each in self.vocabulary.ranges.values() for span in each)
-        sizes = {span.high.name for span in spans if isinstance(span.high, ex.Name)}
-        integers = sizes.union(*map(whole_names, self.parts))
+        integers = self.vocabulary.sizes.union(*map(whole_names, self.parts))
         averaged = set[str]().union(*map(ex.free_names, averages_in(self.parts)))
         groups: dict[str, list[str]] = {"integer": [], "real": [], "random": []}
         others = []

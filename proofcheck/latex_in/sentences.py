@@ -9,8 +9,9 @@ from proofcheck.latex_in.prose import Formula
 _SETTING = re.compile(r"\W*(let|suppose|assume|fix|consider|define|set|take|here)\b")
 _CUES = re.compile(
     r"\b(?:(?P<assumed>if|let|suppose|assum\w+|fix|consider|define|set|setting|take|taking|given"
-    r"|choos\w+|where|when|whenever|with|provided|such that|here|satisfying)|(?P<ranging>for)"
-    r"|(?P<claimed>then|have|holds?|satisf(?:ies|y)|gives|yields|get|obtain|guarantees|follows))\b"
+    r"|choos\w+|where|when|whenever|with|provided|such that|here|satisfying|(?:as|so) long as)"
+    r"|(?P<ranging>for)|(?P<claimed>then|have|holds?|satisf(?:ies|y)|gives|yields|get|obtain"
+    r"|guarantees|follows))\b"
 )
 # Words that add nothing to the formulas and the cues.
 _FILLERS = re.compile(
@@ -83,7 +84,7 @@ def _sentence(pieces: list[str | Formula], goes_on: bool) -> Sentence:
     roles = _roles(formulas, gaps, is_setting)
     # In "if a then b; if c then d", each claim has hypotheses of its own.
     has_parts = [role for role, _ in groupby(roles)].count("claimed") > 1
-    sentence.is_doubtful = has_parts or bool(_HEDGES.search(words))
+    sentence.is_doubtful = has_parts or bool(_HEDGES.search(words)) or _ends_in_a_comma(roles, gaps)
     ranges = sentence.ranges
     for place, (formula, role) in enumerate(zip(formulas, roles, strict=True)):
         latex, has_relation = formula.latex, _RELATION.search(formula.latex)
@@ -127,7 +128,17 @@ def _roles(formulas: list[Formula], gaps: list[str], is_setting: bool) -> list[s
         after_comma = [e for e in range(1, len(roles)) if gaps[e].strip() in (",", ":")]
         for place in after_comma[-1:] or [len(roles) - 1] * formulas[-1].is_display:
             roles[place] = "claimed"
+    for place in range(1, len(roles)):
+        # As in "Then log x < x (x > 0)".
+        if roles[place - 1] == "claimed" and gaps[place].strip(" ,") == "(":
+            roles[place] = "assumed"
     return roles
+
+
+def _ends_in_a_comma(roles: list[str], gaps: list[str]) -> bool:
+    """Whether its last claim follows another with no "and", and so may be a condition of it."""
+    claims = [place for place, role in enumerate(roles) if role == "claimed"]
+    return len(claims) > 1 and not re.search(r"\w", gaps[claims[-1]])
 
 
 def _sort_in_words(latex: str, gaps: list[str], place: int) -> str:

@@ -38,14 +38,23 @@ SYNONYMS = _table(
     }
 )
 WORDS = _table({"@if": "@when @whenever", "@else": "@otherwise", "@integer": "@integers"})
+# In a font, these are words and not names.
+ENGLISH = _table(
+    {
+        "": """if for and or not else otherwise then so hence thus iff where when whenever while
+        with provided assuming given since because unless as by forall"""
+    }
+).keys()
 # They change how a formula looks, and not what it says.
 UNSEEN = _table(
     {
-        "": r"""\, \; \: \! \> ~ \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber
+        "": r"""\, \: \! \> \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber
         \notag \qedhere \allowbreak \mathop \mathrel \mathbin \ensuremath \boxed \lefteqn \substack
-        \mathclap \smash \big \Big \bigg \Bigg \thinspace \enspace \xspace \displaybreak"""
+        \mathclap \smash \big \Big \bigg \Bigg \thinspace \xspace \displaybreak"""
     }
 ).keys()
+THIN_SPACES = (r"\,", r"\:", r"\>", r"\thinspace")
+WIDE_SPACES = (r"\;", "~", r"\enspace", r"\thickspace", r"\hspace")
 UNSEEN_WITH_ARGUMENT = _table(
     {"": r"\label \tag \hspace \vspace \phantom \hphantom \vphantom \color \textcolor"}
 ).keys()

@@ -5,9 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from proofcheck.latex_in.names import is_index_letter
+from proofcheck.latex_in.counting import is_evidently_whole, over_reals
+from proofcheck.latex_in.names import is_index_letter, whole_names
+from proofcheck.latex_in.numerals import one_numeral
 from proofcheck.latex_in.tokens import (
     CLOSERS,
     OPENERS,
@@ -181,6 +184,11 @@ class Terms:
             return self.scope.cases(self._enclosed())
         if token == r"\langle":
             raise InputError(_INNER_PRODUCT)
+        if token in (r"\sup", r"\inf"):
+            raise InputError(
+                rf"`{token}` cannot be read. Over integers, write `\max` or `\min`. "
+                r"Over reals, state the bound `\text{ for all } x \in [a, b]`."
+            )
         if not self._starts_factor() and token != "|":
             raise self._unexpected()
         self.place += 1
@@ -266,12 +274,15 @@ class Terms:
     def _big(self, operator: str) -> ex.Expr:
         above, below = self._script("^"), self._script("_")
         if not below and operator in ("max", "min") and self._peek() in _BRACKETS:
-            values = map(self.scope.term, split(self._enclosed(), ","))
+            values = [self.scope.term(part) for part in split(self._enclosed(), ",")]
+            _refuse_split_numerals(values)
             return reduce(lambda first, second: ex.Call(operator, (first, second)), values)
-        binders, only = self.scope.ranges(below, above or self._script("^"))
+        binders, only, implied = self.scope.ranges(below, above or self._script("^"))
         outer, start = self.scope, len(self.loose)
         self.scope = outer.binding(each.name for each in binders)
         body, self.scope = self._product(), outer
+        if operator not in ("sum", "prod"):
+            self._require_whole(implied, whole_names(body))
         big = ex.Big(operator, body, binders)
         match body:
             case ex.Binary(sign, left, ex.Big() as right) if (
@@ -285,6 +296,15 @@ class Terms:
             big = ex.Big(operator, ex.Conditional(body, only, neutral), binders, filtered=True)
         self.loose.append(big)
         return big
+
+    def _require_whole(self, spans: list[ex.Binder], indices: set[str]) -> None:
+        """A sum is over integers, but a maximum may be over reals."""
+        for span in spans:
+            is_index = span.name in indices
+            if is_index and span in self.vocabulary.ranges.get(span.name, ()):
+                continue
+            if not is_evidently_whole(span.name, span.low, span.high, is_index, self.vocabulary):
+                raise over_reals(span.name)
 
     def _function(self, name: str) -> ex.Expr:
         power, base = self._script("^"), self._script("_") if name == "log" else []
@@ -396,6 +416,13 @@ def are_plain_arguments(inside: Tokens) -> bool:
     """Whether they are several, or one symbol: nobody puts such a factor in brackets."""
     top = [token for _, token in outside(inside) if token not in ("_", "^", "{", "}")]
     return "," in top or len(top) == 1
+
+
+def _refuse_split_numerals(values: list[ex.Expr]) -> None:
+    """Nobody lists two numerals and more under one `max`, unless the two are one, as 1,500 is."""
+    for first, second in pairwise(values):
+        if len(values) > 2 and isinstance(first, ex.Number) and isinstance(second, ex.Number):
+            raise one_numeral(show(first), show(second))
 
 
 def _is_round(tokens: Tokens) -> bool:

@@ -11,8 +11,17 @@ from proofcheck.latex_in.names import Vocabulary, whole_names
 from proofcheck.latex_in.prose import Theorem
 from proofcheck.latex_in.results import Result, comment, require_readable
 from proofcheck.latex_in.sentences import Sentence, sentences_of
-from proofcheck.latex_in.statements import VERBS, tidied
-from proofcheck.latex_in.tokens import RELATIONS, Tokens, after_scripts, find, outside, split
+from proofcheck.latex_in.statements import tidied
+from proofcheck.latex_in.tokens import (
+    LABEL,
+    RELATIONS,
+    VERBS,
+    Tokens,
+    after_scripts,
+    find,
+    outside,
+    split,
+)
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.printer import SUM, Printer, show, subject_of
@@ -214,7 +223,7 @@ def _add_hypotheses(result: Result, statements: list[ex.Expr]) -> None:
 def _chains_in(tokens: Tokens) -> list[Tokens]:
     """Its formulas, without the remarks at the ends of its rows."""
     kept: Tokens = []
-    for row in split(tokens, ("\\\\",)):
+    for row in split([token for token in tokens if token != LABEL], ("\\\\",)):
         row = tidied(row[: find(row, _REMARKS)])
         starts_anew = any(each in _ARROWS for each in row[:1])
         kept += [",", *row[1:]] if starts_anew else [r"\quad", *row]

@@ -1,4 +1,4 @@
-r"""Turns a formula into tokens, with one spelling for each thing and none for spacing.
+r"""Turns a formula into tokens, with one spelling for each thing, and one for a wide space.
 
 A token is a name (`eta`, `Xhat`), a numeral, a sign (`<=`), a command (`\frac`) or a word of text
 (`@for`). Every script and argument is in braces, and no other braces are left.
@@ -15,15 +15,20 @@ from pylatexenc.macrospec import EnvironmentSpec, LatexContextDb, MacroSpec
 
 from proofcheck.latex_in import spellings as sp
 from proofcheck.latex_in.names import Vocabulary
+from proofcheck.latex_in.numerals import numeral_at
 from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.latex_safety import GREEK
 from proofcheck.syntax.parsing.builder import plain_name
 
 Tokens = list[str]
 RELATIONS = ("=", "!=", "<", "<=", ">", ">=")
+VERBS = (*RELATIONS, r"\in", r"\colon", "@is")
 OPENERS = ("(", "[", "{", r"\{", r"\lvert", r"\lfloor", r"\lceil", r"\begin{cases}", r"\langle")
 CLOSERS = (")", "]", "}", r"\}", r"\rvert", r"\rfloor", r"\rceil", r"\end{cases}", r"\rangle")
 GAPS = (r"\quad", "&", "\\\\")
+SPACE = r"\;"
+# Stands for a tag, or a remark over a sign, that holds a comparison.
+LABEL = r"\tag"
 _ARGUMENTS = {r"\frac": 2, r"\sqrt": 1}
 _MARKS = {"*": "star", r"\star": "star", r"\max": "max", r"\min": "min"}
 # Letters that spell a word, as `Regret` and `OPT` do, and `nk` and `abc` do not.
@@ -81,7 +86,11 @@ def tokens_of(latex: str, vocabulary: Vocabulary) -> Tokens:
         nodes = lw.LatexWalker(latex, context, tolerant_parsing=False).get_latex_nodes()[0]
     except lw.LatexWalkerError:
         raise InputError("its braces, `$` signs or environments do not pair up.") from None
-    return _Tokenizer(_items(nodes), vocabulary).run()
+    tokenizer = _Tokenizer(_items(nodes), vocabulary)
+    tokens = tokenizer.run()
+    for place in sorted(tokenizer.spaces, reverse=True):
+        tokens.insert(place, SPACE)
+    return tokens
 
 
 def _items(nodes: Iterable[Any]) -> Iterator[_Item]:
@@ -89,7 +98,7 @@ def _items(nodes: Iterable[Any]) -> Iterator[_Item]:
         if isinstance(node, lw.LatexCharsNode):
             yield from re.sub(r"\s+", " ", node.chars)
         elif isinstance(node, lw.LatexMacroNode):
-            yield f"\\{node.macroname}" if node.macroname.strip() else " "
+            yield f"\\{node.macroname}" if node.macroname.strip() else "~"
         elif isinstance(node, lw.LatexGroupNode):
             yield list(_items(node.nodelist))
         elif isinstance(node, lw.LatexMathNode):
@@ -109,6 +118,8 @@ class _Tokenizer:
         self.tokens: Tokens = []
         # The place of the last token that is not part of a script.
         self.base = 0
+        # The places of the tokens that have a wide space before them.
+        self.spaces: set[int] = set()
 
     def run(self) -> Tokens:
         while self.pending:
@@ -137,13 +148,14 @@ class _Tokenizer:
         match self.tokens[-4:]:
             case [first, ",", second, ".."] if (first, second) in (("0", "1"), ("1", "2")):
                 del self.tokens[-3:-1]
+                self.spaces = {place for place in self.spaces if place < len(self.tokens) - 1}
         self.base = len(self.tokens) - 1
 
     def _inner(self, items: list[_Item]) -> Tokens:
         return _Tokenizer(items, self.vocabulary).run()
 
     def _takes(self, sign: str) -> bool:
-        while self.pending and self.pending[0] == " ":
+        while self.pending and self.pending[0] in (" ", "~"):
             self.pending.popleft()
         return bool(self.pending) and self.pending[0] == sign and bool(self.pending.popleft())
 
@@ -195,22 +207,22 @@ class _Tokenizer:
         return run
 
     def _tokens(self, item: str) -> Tokens:
-        if item == " " or item in sp.UNSEEN:
-            return []
+        is_doubled = item in sp.THIN_SPACES and any(map(self._takes, sp.THIN_SPACES))
+        if item in sp.WIDE_SPACES or is_doubled:
+            self.spaces.add(len(self.tokens))
         if item in sp.UNSEEN_WITH_ARGUMENT:
             self._takes("*")
-            self._argument()
+            return [LABEL] if _compares(self._argument()) and item == r"\tag" else []
+        if item == " " or item in sp.UNSEEN or item in sp.WIDE_SPACES:
             return []
         if item in sp.SIZED:
             is_bar = self._takes("|") or self._takes(r"\vert")
             return [sp.SIZED[item]] if is_bar else self._no_bracket()
         if item in (r"\stackrel", r"\overset", r"\underset"):
             label, main = self._argument(), self._argument()
-            is_range = item == r"\underset" and not any(
-                sp.SYNONYMS.get(str(e), e) in RELATIONS for e in main
-            )
+            is_range = item == r"\underset" and not _compares(main)
             self.pending.extendleft(reversed([main, "_", label] if is_range else [main]))
-            return []
+            return [LABEL] if _compares(label) and not is_range else []
         if item in (r"\underbrace", r"\overbrace"):
             inside = self._inner(self._argument())
             if self._takes("_") or self._takes("^"):
@@ -239,17 +251,30 @@ class _Tokenizer:
     def _symbol(self, item: str) -> str:
         if len(item) > 1:
             return item[1:] if item[0] == "\\" and item[1:] in (*GREEK, "ell") else item
-        if self.tokens[-1:] != ["."] and (numeral := self._run(item, r"[0-9]*\.?[0-9]+")):
-            if doubtful := self._run(item, r"[0-9.]+(e-?[0-9]+|,0[0-9]{2})"):
-                raise InputError(rf"is `{doubtful}` one numeral? Write `1000`, or `10^{{-3}}`.")
-            return self._taken(numeral)
+        if item in "0123456789." and self.tokens[-1:] != ["."] and (numeral := self._numeral(item)):
+            return numeral
         word = self._run(item, "[A-Za-z]+")
         if word in sp.OPERATOR_NAMES:
             return sp.OPERATOR_NAMES[self._taken(word)]
+        if word in ("if", "for"):
+            return f"@{self._taken(word)}"
         if _WORD.fullmatch(word):
             advice = rf"Write `\mathrm{{{word}}}`, or `{' '.join(word)}` for a product."
             raise InputError(f"is `{word}` one name? {advice}")
         return "ell" if item == "ℓ" else plain_name(item) if item.isalpha() else item
+
+    def _numeral(self, first: str) -> str | None:
+        following = islice(self.pending, 200)
+        pieces = [f"{{{_text(item)}}}" if isinstance(item, list) else item for item in following]
+        if not (found := numeral_at([first, *pieces])):
+            return None
+        numeral, count = found
+        taken = [self.pending.popleft() for _ in range(count - 1)]
+        if [","] in taken and self.tokens[-2:-1] == [r"\in"] and pieces[count - 1 :][:1] != [","]:
+            raise InputError(
+                f"is this the number {numeral}? Write a plain `,` between two numbers."
+            )
+        return numeral
 
     def _accented(self, command: str, inside: Tokens) -> Tokens:
         if not inside or not is_name(inside[0]) or after_scripts(inside, 1) < len(inside):
@@ -258,7 +283,7 @@ class _Tokenizer:
         return [self.vocabulary.decorated(inside[0], sp.ACCENTS[command], look), *inside[1:]]
 
     def _in_font(self, command: str, items: list[_Item]) -> Tokens:
-        text, font = _text(items), sp.FONTS[command]
+        text, font = re.sub(r"~|\\;", " ", _text(items)), sp.FONTS[command]
         word = re.sub(r"\\[,;!]|\s", "", text).replace(r"\_", "_")
         if font == "bold":
             if word in sp.BOLD or (command == r"\mathbb" and word in ("R", "Z", "N")):
@@ -266,8 +291,11 @@ class _Tokenizer:
             raise InputError(f"`{command}{{{text}}}` is no number. Write a vector by its entries.")
         if word in sp.OPERATOR_NAMES:
             return [sp.OPERATOR_NAMES[word]]
-        is_word = word in ("if", "for", "and", "or", "not", "else", "otherwise") or " " in text
+        is_word = word in sp.ENGLISH or " " in text
         if re.fullmatch(r"[A-Za-z]\w*", word) and not is_word:
+            if font == "text" and word.islower():
+                # It may be the "if" of another language, and so stands apart.
+                self.spaces.add(len(self.tokens))
             return [word]
         if font == "name" and not is_word:
             return self._inner(items)
@@ -280,6 +308,13 @@ class _Tokenizer:
                 found = part[0] if part[0] in ",.:;" else f"@{part[0].lower()}"
                 tokens.append(sp.WORDS.get(found, found))
         return tokens
+
+
+def _compares(items: list[_Item]) -> bool:
+    return any(
+        _compares(item) if isinstance(item, list) else sp.SYNONYMS.get(item, item) in VERBS
+        for item in items
+    )
 
 
 def _text(items: list[_Item]) -> str:
