@@ -22,7 +22,9 @@ _PROVE = re.compile(rf"prove\s+{_NAME}")
 _REFUTE = re.compile(rf"refute\s+{_NAME}\s+with\b(.*)", re.DOTALL)
 _FIND = re.compile(rf"find\s+{_NAME}(?:\s+from\s+(.*))?", re.DOTALL)
 _COUNT = r"(\d{1,9})"
-_ARGUE = re.compile(rf"argue\s+{_NAME}\s+steps\s+{_COUNT}\s+reasons\s+{_COUNT}\s+unused\s+{_COUNT}")
+_ARGUE = re.compile(
+    rf"argue\s+{_NAME}\s+steps\s+{_COUNT}\s+reasons\s+{_COUNT}\s+unused\s+{_COUNT}(\s+chain)?"
+)
 _FORMS = (
     f"an `exercise` line goes on with `format {FORMAT}`, `prove NAME`, `refute NAME with VALUES`, "
     "`find NAME from NAMES` or `argue NAME steps 1 reasons 3 unused 0`."
@@ -46,16 +48,17 @@ class Argument:
     """A proof earns its mark unseen if it has this many `steps` between the statement's sides.
 
     A line may have that many `reasons`, and the proof that many `spare` ones which it does not use.
+    With `is_chain`, it must have two links or `have`s, even if they make no step.
     """
 
     steps: int
     reasons: int
     spare: int
+    is_chain: bool = False
 
     def line(self, name: str) -> str:
-        return (
-            f"exercise argue {name} steps {self.steps} reasons {self.reasons} unused {self.spare}"
-        )
+        counts = f"steps {self.steps} reasons {self.reasons} unused {self.spare}"
+        return f"exercise argue {name} {counts}" + (" chain" if self.is_chain else "")
 
 
 @dataclass(frozen=True)
@@ -118,7 +121,8 @@ def read_exercise(document: tree.Document) -> Exercise:
                 raise InputError(f"there is no `define {name} = ?` to fill in.", position)
             unknowns[name] = frozenset(listed(asked[2] or ""))
         elif asked := _ARGUE.fullmatch(text):
-            arguments[plain_name(asked[1])] = Argument(*map(int, asked.groups()[1:]))
+            steps, reasons, spare = map(int, asked.group(2, 3, 4))
+            arguments[plain_name(asked[1])] = Argument(steps, reasons, spare, bool(asked[5]))
         elif not _FORMAT.fullmatch(text) and not text.startswith("seal"):
             raise InputError(_FORMS, position)
     if not tasks:

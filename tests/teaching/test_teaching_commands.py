@@ -84,6 +84,9 @@ def test_an_exercise_goes_from_open_to_complete_and_is_never_called_proved(comma
     assert code == 3 and "by auto: the proof must be your own" in output
     assert "found this proof" not in output
     change("hw.md", ("    by auto", "    by square"))
+    code, output = command("check", "hw.md")
+    assert code == 3 and "one more step" in output
+    change("hw.md", ("    by square", "    2*a*b = a^2 + b^2 - (a - b)^2 <= a^2 + b^2 by square"))
     code, output = command("check", "hw.md", "--json")
     found = json.loads(output)
     assert (code, found["verdict"], found["exercises"][0]["verdict"]) == (0, "blocked", "complete")
@@ -126,7 +129,7 @@ def test_a_missing_citation_is_named_only_as_a_hint_and_never_a_forbidden_one(co
 
 @pytest.mark.slow
 def test_watch_outlives_bad_input_and_checks_each_save(command, monkeypatch):
-    command("exercise", "course.md", "2", "-o", "hw.md")
+    command("exercise", "course.md", "2", "--any-proof", "-o", "hw.md")
 
     edits = [("    by ?", "    by sqare"), ("    by sqare", "    by square")]
 

@@ -14,7 +14,9 @@ GOOD_GROWTH = "lemma growth: 1 <= exp(gap) by exp_tangent, order, definition"
 
 @pytest.fixture(scope="module")
 def blank(session):
-    return sheet_of(session, COURSE, prove=["2", "3"], forbid=["product_below_squares"]).blank
+    """These tests are about what a file may do, so their proofs are one line each."""
+    forbidden = ["product_below_squares"]
+    return sheet_of(session, COURSE, prove=["2", "3"], forbid=forbidden, any_proof=True).blank
 
 
 @pytest.fixture
@@ -195,7 +197,7 @@ def test_a_false_helper_proves_nothing(hand_in):
 
 def test_an_earlier_result_may_be_used_even_if_its_proof_failed(session):
     source = edited(COURSE, ("a <= b + 1 by order", "0 < exp(gap) - 1/2 by growth"))
-    sheet = sheet_of(session, source, prove=["3", "4"])
+    sheet = sheet_of(session, source, prove=["3", "4"], any_proof=True)
     text = edited(sheet.solved, ("by exp_tangent", "by ?"))
     marked = mark_text(session, standard_from(sheet.blank), text)
     assert (statuses(marked), marked.marks[1].granted) == (["open", "complete"], ("growth",))

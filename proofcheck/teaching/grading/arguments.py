@@ -36,12 +36,18 @@ Cited = tuple[tree.Reason, ...]
 
 
 def argument_for(session: Session, model: Entry, blank: Entry) -> Argument:
-    """What to ask of a student: a third of the model's steps, or half of its missing links."""
+    """What to ask of a student: a third of the model's steps, or half of its missing links.
+
+    That is never rounded down to none. A model can also be a chain with no step, if it only links
+    the statement's own sides or numbers; then a chain is asked for.
+    """
     outline = _outline(session, [model], blank)
     share = 2 if _has_gaps(blank) else 3
     most = max(map(len, outline.reasons.values()), default=0)
     spare = _spare_reasons(session, outline)
-    return Argument((outline.steps + 1) // share, max(most, USUAL_REASONS), len(spare))
+    steps = max((outline.steps + 1) // share, 1) if outline.steps else 0
+    is_chain = not steps and outline.lines > 1
+    return Argument(steps, max(most, USUAL_REASONS), len(spare), is_chain)
 
 
 def sketchiness(
@@ -67,6 +73,9 @@ def sketchiness(
         lack = asked.steps - outline.steps
         more = f"{lack} more steps" if lack > 1 else "one more step"
         words = f"this is correct, but it leaps. Write out at least {more} on the way."
+        yield fault(entry.position.line, words)
+    if asked.is_chain and outline.lines < 2:
+        words = "this is correct, but it leaps. Write a chain, with each link's own reason."
         yield fault(entry.position.line, words)
     for line, cited in outline.reasons.items():
         if len(cited) > asked.reasons:
@@ -110,9 +119,10 @@ def _missing_link(entry: Entry, blank: Entry) -> str | None:
 
 @dataclass
 class _Outline:
-    """Of the lines that a proof needs."""
+    """The part of a proof that it needs. `lines` counts the links and `have`s."""
 
     steps: int = 0
+    lines: int = 0
     reasons: dict[ProofLine, list[Cited]] = field(default_factory=dict)
 
 
@@ -126,9 +136,11 @@ def _outline(session: Session, entries: Sequence[Entry], blank: Entry) -> _Outli
                 if isinstance(part, Goal):
                     sides += _sides(part.opened.target)
                     branchings += part.hypothesis is not None
+                    outline.lines += part is not goal or entry is not entries[0]
                     continue
                 sides += _sides(part.form) if part.form and part.kind == "link" else []
                 branchings += part.kind == "cases"
+                outline.lines += part.kind == "link"
                 outline.reasons[part] = _cited(part, helpers)
         given = _sides(proof_of(blank).opened.target)
         if _has_gaps(blank):

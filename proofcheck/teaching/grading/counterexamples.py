@@ -1,11 +1,14 @@
 """Judges the values that a student offers against a false statement."""
 
 import re
+from collections.abc import Mapping
 
-from proofcheck.program.claims import statement_claim
+from proofcheck.program.claims import ResolvedClaim, statement_claim
 from proofcheck.program.entries import Entry
 from proofcheck.refute.answers import evaluate_at
 from proofcheck.refute.confirming.judge import Truth
+from proofcheck.refute.confirming.problem import Problem
+from proofcheck.refute.counterexample import Counterexample
 from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.parsing.builder import plain_name
 from proofcheck.teaching.exercises import Task
@@ -32,9 +35,15 @@ def mark_counterexample(task: Task, entry: Entry) -> Mark:
         assert claim is not None
         # Givens that nothing ties to the statement need no values.
         offered = (each for each in claim.givens if each.name in names)
-        found = evaluate_at(claim.restricted(offered), values)
+        claim = claim.restricted(offered)
+        found = evaluate_at(claim, values)
     except InputError as error:
         return failed(Status.UNREADABLE, error.message)
+    if found.counterexample and (searched := _searched_for(claim, found.counterexample, values)):
+        request = f"give a value for {', '.join(f'`{name}`' for name in searched)}"
+        if any(plain_name(key.partition("[")[0]) in names for key in found.counterexample.values):
+            return failed(Status.SKETCH, f"this leaves a search to the checker: {request} too.")
+        return failed(Status.OPEN, f"this is still open: {request}.")
     match found.truth:
         case Truth.FALSE | Truth.UNDEFINED:
             return Mark(task.name, task.lemma.step, counterexample=found.counterexample)
@@ -43,6 +52,26 @@ def mark_counterexample(task: Task, entry: Entry) -> Mark:
         case Truth.EXCLUDED:
             return failed(Status.REFUTED, f"this is no counterexample: {found.reason}.")
     return failed(Status.UNDECIDED, f"these values do not decide it: {found.reason}.")
+
+
+def _searched_for(
+    claim: ResolvedClaim, example: Counterexample, values: Mapping[str, str]
+) -> list[str]:
+    """The indices and draws that the student left out, and whose every value was therefore tried.
+
+    Any other name that is left out has the value to which a hypothesis fixes it.
+    """
+    free, given = Problem(claim).free, set(map(_plain_key, values))
+    return [
+        key
+        for key in example.values
+        if key.partition("[")[0] not in free and _plain_key(key) not in given
+    ]
+
+
+def _plain_key(key: str) -> str:
+    name, bracket, indices = "".join(key.split()).partition("[")
+    return plain_name(name) + bracket + indices
 
 
 def _values(text: str) -> dict[str, str]:
