@@ -12,6 +12,7 @@ from proofcheck.audit.obligations import KINDS, script_files, scripts_of
 from proofcheck.checking import wording
 from proofcheck.checking.phrases import MEAN_VALUE_RULE, STATUSES, axiom_in_words
 from proofcheck.checking.results import Verdict
+from proofcheck.cli.inputs import with_imports
 from proofcheck.cli.options import add_limits, positive, solver_for
 from proofcheck.cli.output import Writer, add_force
 from proofcheck.cli.showing.consoles import output_console, progress_console
@@ -82,7 +83,7 @@ def _audit(
     checked = session.check(document)
     scripts = scripts_of(checked)
     if options.smtlib:
-        writer = Writer(options.force)
+        writer = Writer(options.force, with_imports([options.proof]))
         files = {options.smtlib / name: text for name, text in script_files(scripts).items()}
         files = {e: text for e, text in files.items() if not _holds_already(e, text)}
         for path in files:

@@ -6,11 +6,12 @@ from contextlib import closing
 from pathlib import Path
 
 from proofcheck.checking.wording import printable
+from proofcheck.cli.inputs import with_imports
 from proofcheck.cli.options import add_limits, solver_for
 from proofcheck.cli.output import Writer, add_force, require_proof_name
 from proofcheck.cli.showing.consoles import progress_console
 from proofcheck.syntax import tree
-from proofcheck.syntax.documents import locate, parse_document, read_document
+from proofcheck.syntax.documents import parse_document, read_document
 from proofcheck.syntax.errors import InputError, Position
 from proofcheck.teaching.exercises import GRADES, LEVELS, is_exercise, listed, read_exercise
 from proofcheck.teaching.seal import resealed
@@ -42,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    writer = Writer(options.force, [locate(options.proof)])
+    writer = Writer(options.force, with_imports([options.proof]))
     for path in filter(None, (options.output, options.solution)):
         require_proof_name(path)
         writer.require(path)

@@ -5,6 +5,7 @@ from importlib import resources
 from pathlib import Path
 
 from proofcheck.checking.wording import printable
+from proofcheck.cli.inputs import with_imports
 from proofcheck.cli.output import Writer, add_force, require_proof_name
 from proofcheck.latex_in.drafts import draft_of
 from proofcheck.syntax.documents import locate, read_document, read_source
@@ -25,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     require_proof_name(options.file)
-    writer = Writer(options.force, [locate(options.source)] if options.source else [])
+    writer = Writer(options.force, with_imports([options.source]) if options.source else [])
     writer.require(options.file)
     summary: list[str] = []
     if options.source and Path(options.source).suffix.lower() == ".tex":

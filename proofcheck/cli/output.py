@@ -32,7 +32,7 @@ class Writer:
 
     def __init__(self, force: bool, inputs: Iterable[Path] = ()) -> None:
         self.force = force
-        self._inputs = {_identity(each) for each in inputs if each.exists()}
+        self._inputs = {_identity(path) for path in inputs if os.path.exists(path)}
 
     def require(self, path: Path, makes_folder: bool = False) -> None:
         """Refuse, before any work is done, a path that `write` would refuse."""
@@ -45,9 +45,11 @@ class Writer:
                 _refuse(path, f"{lack}." if makes_folder else f"there is no folder `{folder}`.")
             if not os.access(folder, os.W_OK):
                 _refuse(path, "cannot be written: its folder is read-only.")
-            if path.exists():
-                self.require_changeable(path)
-                if not self.force and not is_untouched(path):
+            # `new/../old.md` names no file until its folder is made, and then names `old.md`.
+            target = path if path.exists() else Path(os.path.realpath(path))
+            if target.exists():
+                self.require_changeable(target)
+                if not self.force and not is_untouched(target):
                     _refuse(path, f"this exists already, and may hold someone's work. {_FORCE}")
 
     def require_changeable(self, path: Path) -> None:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from proofcheck.checking import wording
 from proofcheck.checking.results import Verdict, worst
+from proofcheck.cli.inputs import with_imports
 from proofcheck.cli.options import add_limits, expanded, solver_for
 from proofcheck.cli.output import Writer, add_force, is_untouched
 from proofcheck.cli.showing.consoles import progress_console
@@ -45,7 +46,7 @@ def run(options: argparse.Namespace) -> int:
     sources = [locate(each) for each in expanded(options.proofs) or ["exp3"]]
     documents = [read_document(each) for each in sources]
     folder = options.output or Path(f"{sources[0].stem}-rocq")
-    writer, rocq = Writer(options.force, sources), find_rocq()
+    writer, rocq = Writer(options.force, with_imports(sources)), find_rocq()
     writer.require(folder / "Results.v", makes_folder=True)
     with closing(solver_for(options)) as solver, progress_console().status("starting") as status:
         exported = export(documents, Session(solver=solver), status.update)

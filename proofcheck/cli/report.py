@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING
 
 from proofcheck.checking import wording
 from proofcheck.cli.background import meanwhile
+from proofcheck.cli.inputs import with_imports
 from proofcheck.cli.options import add_fresh, add_limits, record_for, solver_for
 from proofcheck.cli.output import Writer, add_force
 from proofcheck.cli.showing.consoles import progress_console
 from proofcheck.program.loading import load
 from proofcheck.syntax import tree
-from proofcheck.syntax.documents import locate, read_document
+from proofcheck.syntax.documents import read_document
 from proofcheck.syntax.errors import InputError, Position
 
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     path, kind = options.output, _kind(options)
     document = read_document(options.proof)
-    writer = Writer(options.force, [locate(options.proof)])
+    writer = Writer(options.force, with_imports([options.proof]))
     _refuse_proof_file(path)
     writer.require(path)
     with closing(solver_for(options)) as solver, ExitStack() as jobs:

@@ -14,6 +14,7 @@ from pathlib import Path
 import rich.progress
 from numpy.typing import ArrayLike
 
+from proofcheck.cli.inputs import with_imports
 from proofcheck.cli.options import expanded
 from proofcheck.cli.output import Writer, add_force
 from proofcheck.cli.showing.consoles import progress_console
@@ -26,7 +27,6 @@ from proofcheck.runs.judging.run_facts import Fact, RunVerdict
 from proofcheck.runs.run import run_of
 from proofcheck.runs.simulation import Simulation, prepare, read_model, simulation_of
 from proofcheck.runs.tables import RewardTable, read_table
-from proofcheck.syntax.documents import locate
 from proofcheck.syntax.errors import InputError, Position
 from proofcheck.syntax.parsing.builder import plain_name
 
@@ -101,7 +101,7 @@ def _setting(text: str) -> tuple[str, ArrayLike]:
 
 def run(options: argparse.Namespace) -> int:
     proofs = expanded(options.proofs) or ["exp3"]
-    read = map(locate, filter(None, [*proofs, options.policy]))
+    read = with_imports(filter(None, [*proofs, options.policy]))
     writer = Writer(options.force, [*read, *filter(None, [options.rewards])])
     _check_options(options, proofs)
     for path in filter(None, (options.plot, options.trace)):

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from proofcheck.cli import grade, output
+from proofcheck.cli.inputs import with_imports
 from proofcheck.cli.main import main
 from proofcheck.runs.plots import simulation_figure
 from proofcheck.runs.simulation import simulate
@@ -159,3 +160,48 @@ def test_too_many_arms_are_refused_before_anything_is_run(monkeypatch, capsys):
 def test_a_figure_is_a_picture_in_a_notebook():
     figure = simulation_figure(simulate(n=5, runs=2, facts=False))
     assert figure._repr_png_().startswith(b"\x89PNG")
+
+
+def importing(name, imported):
+    Path(f"{name}.md").write_text(
+        f"```proof\nimport {imported}\nlemma {name}_one: 1 = 1\n```\n", encoding="utf-8"
+    )
+
+
+@on_posix
+@pytest.mark.parametrize(
+    "command",
+    [
+        "exercise uses.md uses_one -o lib.md",
+        "exercise uses.md uses_one -o proof.md",
+        "exercise uses.md uses_one -o hw.md --solution back/../lib.md",
+        "exercise back/../uses.md uses_one -o link.md",
+        "new proof.md --from uses.md",
+        "report uses.md -o link.html",
+        "simulate uses.md --trace link.csv",
+        "simulate --policy uses.md --plot link.svg",
+        "replay uses.md -o back",
+        "replay uses.md -o missing/../back",
+        "audit uses.md --smtlib back",
+    ],
+)
+def test_an_imported_file_is_an_input_at_any_depth_and_by_any_name(command, capsys):
+    importing("uses", "lib")
+    importing("lib", "proof")
+    with open("uses.md", "a", encoding="utf-8") as file:
+        file.write(PROOF.replace("above", "positive"))
+    run("audit uses.md --smtlib scripts" if command.startswith("audit") else "check uses.md")
+    scripts = [f"back/{path.name}" for path in Path("scripts").glob("*.smt2")]
+    for name in ("link.md", "link.html", "link.csv", "link.svg", "back/Results.v", *scripts):
+        Path(name).symlink_to(Path("proof.md").absolute())
+    before = {path: path.read_bytes() for path in Path().glob("*.md")}
+    assert run(f"{command} --force") == 2
+    assert "will not be overwritten" in capsys.readouterr().err
+    assert {path: path.read_bytes() for path in Path().glob("*.md")} == before
+
+
+def test_shipped_imports_and_the_library_are_inputs_and_a_circle_of_imports_ends():
+    importing("uses", "lib")
+    importing("lib", "uses, etc")
+    names = {path.stem for path in with_imports(["uses.md"])}
+    assert names >= {"uses", "lib", "etc", "stochastic", "sums"} and "hedge" not in names
