@@ -6,7 +6,7 @@ from pathlib import Path
 
 from proofcheck.program.loading import LIBRARY
 from proofcheck.syntax import tree
-from proofcheck.syntax.documents import SHIPPED, locate, read_document
+from proofcheck.syntax.documents import SHIPPED, locate, path_beside, read_document
 from proofcheck.syntax.errors import InputError
 
 
@@ -25,6 +25,6 @@ def _imports(path: Path) -> list[Path]:
         # The command reports this when it reads the file.
         return []
     imports = (item for item in document.items if isinstance(item, tree.Import))
-    beside = [path.parent / f"{name}.md" for item in imports for name in item.names]
+    beside = filter(None, (path_beside(document, name) for item in imports for name in item.names))
     found = [file if os.path.isfile(file) else SHIPPED / file.name for file in beside]
     return [file for file in found if os.path.isfile(file)]

@@ -86,7 +86,8 @@ def test_an_exercise_goes_from_open_to_complete_and_is_never_called_proved(comma
     change("hw.md", ("    by auto", "    by square"))
     code, output = command("check", "hw.md")
     assert code == 3 and "one more step" in output
-    change("hw.md", ("    by square", "    2*a*b = a^2 + b^2 - (a - b)^2 <= a^2 + b^2 by square"))
+    chain = "2*a*b = a^2 + b^2 - (a - b)^2 <= a^2 + b^2"
+    change("hw.md", ("\n    by square", f"\n    {chain} by square"))
     code, output = command("check", "hw.md", "--json")
     found = json.loads(output)
     assert (code, found["verdict"], found["exercises"][0]["verdict"]) == (0, "blocked", "complete")
