@@ -1,5 +1,7 @@
 """Lets a long search be dropped once nobody waits for it, as when the text has changed since."""
 
+import signal
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -26,3 +28,16 @@ def stop_if_unwanted() -> None:
     """A search calls this between its steps."""
     if not _IS_WANTED.get()():
         raise _Unwanted
+
+
+@contextmanager
+def ignoring_interrupts() -> Iterator[None]:
+    """A process that is started in here ignores Ctrl+C from its first moment."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)

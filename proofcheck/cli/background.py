@@ -4,13 +4,14 @@ import gc
 import multiprocessing
 import os
 import pickle
-import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from multiprocessing.connection import Connection
 from typing import Any, Generic, TypeVar
+
+from proofcheck.interruptions import ignoring_interrupts
 
 T = TypeVar("T")
 
@@ -44,7 +45,7 @@ def meanwhile(job: Callable[..., T], *arguments: Any) -> Iterator[Job[T]]:
     sending = threading.Thread(target=_send, args=(here, pickle.dumps(work)), daemon=True)
     sending.start()
     try:
-        with there, suppress(OSError), _ignoring_interrupts():
+        with there, suppress(OSError), ignoring_interrupts():
             process.start()
         yield Job(work, here)
     finally:
@@ -58,19 +59,6 @@ def meanwhile(job: Callable[..., T], *arguments: Any) -> Iterator[Job[T]]:
 def _send(connection: Connection, message: bytes) -> None:
     with suppress(OSError):
         connection.send_bytes(message)
-
-
-@contextmanager
-def _ignoring_interrupts() -> Iterator[None]:
-    """A process that is started in here ignores Ctrl+C from its first moment."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
 
 
 def _answer(parent: Connection, threshold: int) -> None:

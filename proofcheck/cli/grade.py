@@ -4,13 +4,14 @@ import argparse
 import json
 import os
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
 
 from rich.progress import MofNCompleteColumn, Progress
 
 from proofcheck.checking.wording import printable
+from proofcheck.cli.inputs import with_imports
 from proofcheck.cli.options import expanded
 from proofcheck.cli.output import Writer, add_force, is_untouched
 from proofcheck.cli.showing.consoles import output_console, progress_console
@@ -18,15 +19,15 @@ from proofcheck.cli.showing.terminal import Speaker
 from proofcheck.syntax.documents import locate, read_document
 from proofcheck.syntax.errors import InputError, Position
 from proofcheck.teaching.exercises import RESULT_SECONDS, Exercise, read_exercise
-from proofcheck.teaching.grading.intake import Handed, handed_in
 from proofcheck.teaching.grading.marks import Marked, Status
-from proofcheck.teaching.grading.records import (
-    MarksSheet,
-    addressee,
-    feedback,
-    feedback_paths,
-    marks_table,
-)
+from proofcheck.teaching.intake.files import SubmittedFile, read_files
+from proofcheck.teaching.intake.names import absolute
+from proofcheck.teaching.intake.ownership import submissions_in
+from proofcheck.teaching.intake.students import Student, Submission
+from proofcheck.teaching.records.feedback import feedback, feedback_paths, is_addressed_to
+from proofcheck.teaching.records.grades import Grade, grade_of
+from proofcheck.teaching.records.matching import Row, rows_by_student
+from proofcheck.teaching.records.sheets import MarksSheet, marks_table
 from proofcheck.teaching.seal import is_stale
 
 # Each worker proves the library for itself, so more than this rarely pays.
@@ -72,32 +73,36 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     exercise, blank = read_exercise(read_document(options.against)), locate(options.against)
     names = expanded(options.files)
-    submissions, attachments = handed_in(names, filter(None, [options.csv]))
-    paths = [each.path for each in submissions]
-    writer = Writer(options.force, [blank, *map(Path, names), *paths, *attachments])
+    files = read_files(names, filter(None, [blank, options.csv, options.feedback]))
+    # A pattern such as `*.md` names the blank copy too, and that is nobody's work.
+    files = [file for file in files if file.location != absolute(blank)] or files
+    submissions = submissions_in(files, blank.name)
+    work = [file.path for submission in submissions for file in submission.files]
+    writer = Writer(options.force, [*with_imports([blank]), *map(Path, names), *work])
     sheet = _earlier_sheet(options, exercise, writer)
-    letters = feedback_paths(options.feedback, paths, blank) if options.feedback else []
-    for letter, path in zip(letters, paths, strict=False):
-        writer.require(letter, makes_folder=True)
-        opening = f"{addressee(path)}: ".encode(errors="replace")
-        if not options.force and letter.exists() and not letter.read_bytes().startswith(opening):
-            message = "this is the feedback on another file. Pass --force to replace it."
-            raise InputError(message, Position(str(letter)))
-    everyone = _graded(exercise, submissions, options)
+    earlier = rows_by_student(sheet.rows, submissions) if sheet else {}
+    letters = _feedback_files(options, submissions, earlier, writer) if options.feedback else {}
+    # The members of a group share their files.
+    answers = dict.fromkeys(file for submission in submissions for file in submission.answers)
+    by_file = {marked.file: marked for marked in _marked(exercise, list(answers), options)}
+    grades = [grade_of(submission, by_file) for submission in submissions]
     notes = [_STALE] if is_stale(exercise.document) else []
     try:
-        if options.csv:
-            notes += _write_marks(options, writer, sheet, everyone)
-        for path, marked in zip(letters, everyone, strict=False):
-            writer.write(path, feedback(marked), makes_folder=True)
+        if sheet:
+            notes += _update_sheet(options, writer, sheet, grades, earlier)
+        elif options.csv:
+            writer.write(options.csv, marks_table(grades))
+        for grade in grades:
+            if path := letters.get(grade.student):
+                writer.write(path, feedback(grade.student, grade.marked), makes_folder=True)
     finally:
         if options.json:
-            print(json.dumps(_as_json(exercise, everyone, attachments), indent=2))
+            print(json.dumps(_as_json(exercise, grades), indent=2))
         else:
-            _show(everyone, attachments)
+            _show(grades)
         for note in notes:
             print(printable(f"note: {note}"), file=sys.stderr)
-    codes = {marked.exit_code for marked in everyone}
+    codes = {grade.marked.exit_code for grade in grades}
     return min(codes - {0}, default=0)
 
 
@@ -120,7 +125,7 @@ def _earlier_sheet(
         return MarksSheet(path, results)
     if not is_untouched(path):
         message = (
-            "this exists already, and may hold someone's work. Pass --add to append the files "
+            "this exists already, and may hold someone's work. Pass --add to append the students "
             "that it has no row for, or --force to replace it."
         )
         raise InputError(message, Position(str(path)))
@@ -131,40 +136,81 @@ def _earlier_sheet(
     raise InputError(message, Position(str(path)))
 
 
-def _write_marks(
-    options: argparse.Namespace, writer: Writer, sheet: MarksSheet | None, everyone: list[Marked]
+def _feedback_files(
+    options: argparse.Namespace,
+    submissions: Sequence[Submission],
+    earlier: Mapping[Student, Sequence[Row]],
+    writer: Writer,
+) -> dict[Student, Path]:
+    """Where to write whose feedback. Refuses what cannot be written."""
+    paths = feedback_paths(options.feedback, [submission.student for submission in submissions])
+    letters = {}
+    for submission, path in zip(submissions, paths, strict=True):
+        rows = earlier.get(submission.student, ())
+        # A row that stays as it is keeps the feedback that goes with it.
+        if options.add and rows and os.path.exists(path):
+            continue
+        writer.require(path, makes_folder=True)
+        if not options.force and path.exists():
+            text = path.read_text(encoding="utf-8", errors="replace")
+            if not is_addressed_to(text, submission, (row.location for row in rows)):
+                message = "this is the feedback on another file. Pass --force to replace it."
+                raise InputError(message, Position(str(path)))
+        letters[submission.student] = path
+    return letters
+
+
+def _update_sheet(
+    options: argparse.Namespace,
+    writer: Writer,
+    sheet: MarksSheet,
+    grades: Sequence[Grade],
+    earlier: Mapping[Student, Sequence[Row]],
 ) -> list[str]:
     """Returns what the user should be told."""
-    if sheet is None:
-        writer.write(options.csv, marks_table(everyone))
-        return []
+    path, notes = options.csv, []
+    new = [grade for grade in grades if grade.student not in earlier]
     if options.add:
-        writer.extend(options.csv, sheet.addition(everyone))
-        kept = [each.file for each in everyone if sheet.has(each.file)]
-        return [f"{options.csv} keeps its rows for {_some(kept)} as they were."] if kept else []
-    table, others = sheet.with_others(everyone)
-    writer.write(options.csv, table)
-    note = f"{options.csv} keeps its rows for other files ({others}). --force would start afresh."
-    return [note] if others else []
+        writer.extend(path, sheet.addition(new))
+        kept = [grade for grade in grades if grade.student in earlier]
+        outdated = [grade for grade in kept if sheet.is_outdated(earlier[grade.student], grade)]
+        if kept:
+            notes.append(f"{path} keeps its rows for {_some(kept)} as they were.")
+        if outdated:
+            notes.append(f"the rows of these do not match their work now: {_labels(outdated)}.")
+        if new and sheet.missing_totals:
+            missing = " or ".join(f"`{name}`" for name in sheet.missing_totals)
+            notes.append(f"{path} has no column {missing}, so fill that in for {_labels(new)}.")
+    else:
+        writer.write(path, sheet.updated(grades, earlier))
+        if others := len(sheet.others(earlier)):
+            notes.append(f"{path} keeps its other rows ({others}). --force would start afresh.")
+    names = {row.name for row in sheet.rows}
+    if namesakes := [grade for grade in new if grade.student.label in names]:
+        notes.append(f"{path} has namesakes of {_labels(namesakes)}, from another folder.")
+    return notes
 
 
-def _as_json(
-    exercise: Exercise, everyone: list[Marked], attachments: list[Path]
-) -> dict[str, object]:
+def _as_json(exercise: Exercise, grades: Sequence[Grade]) -> dict[str, object]:
+    attachments = dict.fromkeys(file for grade in grades for file in grade.attachments)
     return {
         "exercise": exercise.document.file,
-        "submissions": [marked.to_json() for marked in everyone],
-        "attachments": list(map(str, attachments)),
+        "submissions": [grade.to_json() for grade in grades],
+        "attachments": list(attachments),
     }
 
 
-def _some(names: Sequence[object]) -> str:
-    more = f" and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else ""
-    return ", ".join(map(str, names[:MOST_NAMED])) + more
+def _labels(grades: Sequence[Grade]) -> str:
+    return ", ".join(grade.student.label for grade in grades)
 
 
-def _graded(
-    exercise: Exercise, submissions: list[Handed], options: argparse.Namespace
+def _some(grades: Sequence[Grade]) -> str:
+    more = f" and {len(grades) - MOST_NAMED} more" if len(grades) > MOST_NAMED else ""
+    return _labels(grades[:MOST_NAMED]) + more
+
+
+def _marked(
+    exercise: Exercise, files: Sequence[SubmittedFile], options: argparse.Namespace
 ) -> list[Marked]:
     # Imported here, so that bad input is refused at once.
     from proofcheck.teaching.grading.standard import standard_of
@@ -173,27 +219,31 @@ def _graded(
     standard_of(exercise)
     console = progress_console()
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        ready = grade(exercise, submissions, jobs=options.jobs, seconds=options.time_limit)
-        by_file = {
-            each.file: each for each in bar.track(ready, len(submissions), description="grading")
-        }
-    return [by_file[str(each.path)] for each in submissions]
+    with (
+        Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar,
+        closing(grade(exercise, files, jobs=options.jobs, seconds=options.time_limit)) as ready,
+    ):
+        return list(bar.track(ready, len(files), description="grading"))
 
 
-def _show(everyone: Sequence[Marked], attachments: Sequence[Path]) -> None:
+def _show(grades: Sequence[Grade]) -> None:
     speaker = Speaker(output_console())
-    for marked in everyone:
-        speaker.verdict(marked.shown, f"{marked.earned}/{len(marked.marks)}  {marked.file}")
-        for remark in marked.remarks():
+    for grade in grades:
+        marked = grade.marked
+        speaker.verdict(marked.shown, f"{marked.earned}/{len(marked.marks)}  {_whose(grade)}")
+        for remark in grade.remarks():
             speaker.say((remark, "dim"), indent=6)
-    complete = sum(each.status is Status.COMPLETE for each in everyone)
-    to_read = [each.file for each in everyone if each.to_read]
+        if grade.attachments:
+            speaker.say((f"attachments: {', '.join(grade.attachments)}", "dim"), indent=6)
+    complete = sum(grade.marked.status is Status.COMPLETE for grade in grades)
+    to_read = [grade.marked.file for grade in grades if grade.marked.to_read]
     speaker.say()
-    speaker.say((f"{complete} of {len(everyone)} submissions are complete.", "bold"))
-    if attachments:
-        speaker.say(f"Passed over as attachments: {', '.join(map(str, attachments))}")
+    speaker.say((f"{complete} of {len(grades)} submissions are complete.", "bold"))
     if to_read:
         speaker.say(("Read these yourself: ", "bold"), ", ".join(to_read))
+
+
+def _whose(grade: Grade) -> str:
+    """A name that was taken from a file or its folder is in the file's path already."""
+    student, file = grade.student, grade.marked.file
+    return file if student.folder else f"{student.label}  {file}"

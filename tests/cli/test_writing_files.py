@@ -17,7 +17,7 @@ from proofcheck.runs.simulation import simulate
 from proofcheck.syntax.documents import parse_document
 from proofcheck.teaching.exercises import read_exercise
 from proofcheck.teaching.grading.standard import standard_of
-from proofcheck.teaching.grading.submissions import mark_handed
+from proofcheck.teaching.grading.submissions import mark_file
 
 PROOF = "```proof\ngiven real x > 1\nlemma above: x > 0\n```\n"
 BLANK = PROOF.replace("lemma", "exercise format 1\nexercise prove above\nlemma")
@@ -47,10 +47,10 @@ def folder(tmp_path, monkeypatch, session):
     Path("back").mkdir()
     standard = standard_of(read_exercise(parse_document(BLANK)))
 
-    def in_this_process(exercise, submissions, options):
-        return [mark_handed(session, standard, each) for each in submissions]
+    def in_this_process(exercise, files, options):
+        return [mark_file(session, standard, file) for file in files]
 
-    monkeypatch.setattr(grade, "_graded", in_this_process)
+    monkeypatch.setattr(grade, "_marked", in_this_process)
 
 
 def run(command):
@@ -99,7 +99,7 @@ def test_an_untouched_sheet_keeps_the_rows_of_other_files():
     run(f"{GRADE} --csv marks.csv")
     run("grade --against blank.md s2.md --csv marks.csv")
     run(f"{GRADE} --csv marks.csv")
-    assert [row[0] for row in rows()] == ["file", "s2.md", "s1.md"]
+    assert [row[2] for row in rows()] == ["file", "s1.md", "s2.md"]
 
 
 def test_neither_another_exercise_s_marks_nor_another_student_s_feedback_is_replaced():

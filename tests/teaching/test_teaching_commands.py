@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -9,8 +10,12 @@ from proofcheck.cli.main import main
 from proofcheck.cli.saves import Saves
 from proofcheck.syntax.documents import read_document
 from proofcheck.teaching.grading.marks import Fault, Mark, Marked, Status
-from proofcheck.teaching.grading.records import feedback_paths, marks_table
 from proofcheck.teaching.grading.submissions import mark_text
+from proofcheck.teaching.intake.files import SubmittedFile
+from proofcheck.teaching.intake.students import Student, Submission
+from proofcheck.teaching.records.feedback import feedback_paths
+from proofcheck.teaching.records.grades import Grade
+from proofcheck.teaching.records.sheets import marks_table
 
 
 @pytest.fixture
@@ -172,7 +177,8 @@ def test_grading_gives_every_file_its_own_row(folder, session, capsys):
         *zip(submissions, verdicts, strict=True)
     ]
     assert code == 1
-    header, *rows = csv.reader(Path("marks.csv").read_text(encoding="utf-8-sig").splitlines())
+    table = csv.reader(Path("marks.csv").read_text(encoding="utf-8-sig").splitlines())
+    header, *rows = (row[2:] for row in table)
     assert header[2:7] == ["marks", "out of", "to read", "product", "growth"]
     assert rows[0][:7] == ["'=1+1.md", "complete", "2", "2", "0", "1", "1"]
     assert rows[3][2:7] == ["1", "2", "1", "read", "1"]
@@ -203,21 +209,21 @@ def test_grading_refuses_to_write_over_work(command, arguments, message):
     "name", ["=A1", "+1", "-1", "@A1", "\t=A1", " =A1", "007", "a;=A1", "a\n=1"]
 )
 def test_a_name_stays_text_in_a_spreadsheet(name):
-    table = marks_table([Marked(name, (Mark("one", None, (Fault(Status.OPEN, 0, name),)),))])
+    marked = Marked(name, (Mark("one", None, (Fault(Status.OPEN, 0, name),)),))
+    files = (SubmittedFile(Path("hw.md")), SubmittedFile(Path(name)))
+    table = marks_table([Grade(Submission(Student(name, name), files), marked)])
     _, row = csv.reader(table.decode("utf-8-sig").splitlines())
-    for cell in (row[0], row[-1]):
+    for cell in (*row[:3], *row[-3:-1]):
         assert cell[0] in "'ao" and not set(cell) & set(";\n\t")
 
 
-def test_feedback_files_are_told_apart_by_their_folders():
-    paths = [Path("in/ab/hw.md"), Path("in/cd/hw.md")]
-    names = [path.name for path in feedback_paths(Path("out"), paths, Path("hw.md"))]
-    assert names == ["ab-hw.feedback.txt", "cd-hw.feedback.txt"]
-    assert feedback_paths(Path("out"), paths[:1], Path("hw.md"))[0].name == names[0]
-    paths = feedback_paths(
-        Path("out"), [Path("ab.md"), Path("AB.md"), Path("ab.txt")], Path("hw.md")
-    )
-    assert len({path.name.casefold() for path in paths}) == 3
+def test_feedback_files_have_distinct_names_that_any_disk_takes():
+    students = [Student(name) for name in ("late/ab", "late-ab", "cd", "CD", "..", "é" * 300)]
+    students += [Student(". A: B", "3", "Moodle"), Student(". A: B", "4", "Moodle")]
+    paths = feedback_paths(Path("out"), students)
+    assert len({path.name.casefold() for path in paths}) == len(students)
+    assert all(path.parent == Path("out") and len(os.fsencode(path.name)) < 256 for path in paths)
+    assert paths[-1].name == "A- B-4.feedback.txt"
 
 
 def test_the_form_with_losses_is_copied_set_checked_and_marked(command, session):

@@ -1,10 +1,11 @@
 import pytest
 from teaching_support import COURSE, TUNING, edited, sheet_of, standard_from, statuses
 
-from proofcheck.teaching.grading.intake import handed_in
 from proofcheck.teaching.grading.marks import Offence
-from proofcheck.teaching.grading.records import feedback
-from proofcheck.teaching.grading.submissions import mark_handed, mark_text
+from proofcheck.teaching.grading.submissions import mark_file, mark_text
+from proofcheck.teaching.intake.files import read_files
+from proofcheck.teaching.intake.students import Student
+from proofcheck.teaching.records.feedback import feedback
 
 PRODUCT = "lemma product: 2*a*b <= a^2 + b^2\n    by ?"
 GROWTH = "lemma growth: 1 <= exp(gap)\n    by ?"
@@ -28,9 +29,9 @@ def hand_in(session, blank):
     return marked
 
 
-def mark_file(session, blank, path):
-    (handed,), _ = handed_in([str(path)], ())
-    return mark_handed(session, standard_from(blank), handed)
+def mark_path(session, blank, path):
+    (file,) = read_files([str(path)])
+    return mark_file(session, standard_from(blank), file)
 
 
 def offences(marked):
@@ -99,7 +100,7 @@ def test_an_offence_in_one_result_is_named_and_costs_that_result(hand_in, produc
     marked = hand_in(product)
     assert statuses(marked) == ["rejected", "complete"]
     assert offences(marked) == [{offence}, set()]
-    assert offence in marked.remarks()[0] and offence in feedback(marked)
+    assert offence in marked.remarks()[0] and offence in feedback(Student("s1"), marked)
 
 
 @pytest.mark.parametrize(
@@ -217,7 +218,7 @@ def test_feedback_has_the_first_failing_line_and_its_counterexample(hand_in):
     first = marked.marks[0].faults[0]
     values = first.failure.counterexample.values
     assert 2 * float(values["a"]) * float(values["b"]) > 0
-    text = feedback(marked)
+    text = feedback(Student("s1"), marked)
     assert f"line {first.line}: this link is false." in text and "2*a*b <= 0" in text
     assert f"a = {values['a']}" in text and "a - 5" not in text
 
@@ -256,14 +257,14 @@ def test_a_slip_of_the_pen_costs_no_other_result(hand_in, product):
 )
 def test_a_file_that_is_no_proof_is_described(session, blank, tmp_path, content, status, words):
     (tmp_path / "file.md").write_bytes(content)
-    marked = mark_file(session, blank, tmp_path / "file.md")
+    marked = mark_path(session, blank, tmp_path / "file.md")
     assert statuses(marked) == [status] * 2 and words in marked.remarks()[0]
 
 
 def test_windows_line_ends_and_a_byte_order_mark_change_nothing(session, blank, tmp_path):
     text = edited(blank, (PRODUCT, GOOD_PRODUCT), (GROWTH, GOOD_GROWTH))
     (tmp_path / "file.md").write_text(text, encoding="utf-8-sig", newline="\r\n")
-    assert mark_file(session, blank, tmp_path / "file.md").earned == 2
+    assert mark_path(session, blank, tmp_path / "file.md").earned == 2
 
 
 @pytest.fixture(scope="module")

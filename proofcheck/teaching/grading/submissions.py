@@ -3,11 +3,11 @@
 from proofcheck.checking.session import Session
 from proofcheck.syntax.errors import InputError
 from proofcheck.teaching.exercises import RESULT_SECONDS, Exercise
-from proofcheck.teaching.grading.intake import Handed
 from proofcheck.teaching.grading.marking import Marker
 from proofcheck.teaching.grading.marks import Fault, Mark, Marked, Status, unreadable
 from proofcheck.teaching.grading.recovering import readable_part
 from proofcheck.teaching.grading.standard import Standard
+from proofcheck.teaching.intake.files import SubmittedFile
 
 # No import is looked for beside a file whose name is in angle brackets.
 THEIRS = "<submission>"
@@ -18,13 +18,13 @@ def unmarked(exercise: Exercise, file: str, fault: Fault) -> Marked:
     return Marked(file, tuple(Mark(t.name, t.lemma.step, (fault,)) for t in exercise.tasks))
 
 
-def mark_handed(
-    session: Session, standard: Standard, handed: Handed, seconds: float = RESULT_SECONDS
+def mark_file(
+    session: Session, standard: Standard, file: SubmittedFile, seconds: float = RESULT_SECONDS
 ) -> Marked:
-    if handed.wrong:
-        fault = Fault(Status.UNREADABLE, 0, f"the file cannot be read: {handed.wrong}.")
-        return unmarked(standard.exercise, str(handed.path), fault)
-    return mark_text(session, standard, handed.text, str(handed.path), seconds)
+    if file.problem:
+        fault = Fault(Status.UNREADABLE, 0, f"the file cannot be read: {file.problem}.")
+        return unmarked(standard.exercise, str(file.path), fault)
+    return mark_text(session, standard, file.text, str(file.path), seconds)
 
 
 def mark_text(

@@ -2,7 +2,7 @@
 
 import gc
 import multiprocessing
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from concurrent.futures import Future, as_completed
 from functools import cache
 from pathlib import Path
@@ -11,33 +11,35 @@ from pebble import ProcessExpired, ProcessPool
 
 from proofcheck.checking.library_record import LibraryRecord
 from proofcheck.checking.session import Session
+from proofcheck.interruptions import ignoring_interrupts
 from proofcheck.kernel.worker import PATIENCE
 from proofcheck.syntax.documents import parse_document
 from proofcheck.teaching.exercises import Exercise, read_exercise
-from proofcheck.teaching.grading.intake import Handed
 from proofcheck.teaching.grading.marking import prove_library
 from proofcheck.teaching.grading.marks import Fault, Marked, Status
 from proofcheck.teaching.grading.standard import Standard, standard_of
-from proofcheck.teaching.grading.submissions import mark_handed, unmarked
+from proofcheck.teaching.grading.submissions import mark_file, unmarked
+from proofcheck.teaching.intake.files import SubmittedFile
 
 
 def grade(
-    exercise: Exercise, submissions: Sequence[Handed], *, jobs: int, seconds: float
-) -> Iterator[Marked]:
-    """Each submission's marks, as they become ready. `seconds` is the backstop for one result."""
+    exercise: Exercise, files: Sequence[SubmittedFile], *, jobs: int, seconds: float
+) -> Generator[Marked, None, None]:
+    """Each file's marks, as they become ready. `seconds` is the backstop for one result."""
     source = exercise.document.source
     # A forked worker would share this process's pipes and threads, and Windows cannot fork.
     context = multiprocessing.get_context("spawn")
     pool = ProcessPool(
-        min(jobs, len(submissions)), initializer=_worker_state, initargs=[source], context=context
+        min(jobs, len(files)), initializer=_worker_state, initargs=[source], context=context
     )
     # Only a worker that hangs meets this one, so load changes no mark.
     patience = PATIENCE * seconds
     try:
-        pending: dict[Future[Marked], Handed] = {
-            pool.schedule(_mark, [source, each, seconds], timeout=patience): each
-            for each in submissions
-        }
+        pending: dict[Future[Marked], SubmittedFile] = {}
+        # The workers start with the first task, and Ctrl-C is for this process alone to answer.
+        with ignoring_interrupts():
+            for file in files:
+                pending[pool.schedule(_mark, [source, file, seconds], timeout=patience)] = file
         for future in as_completed(pending):
             yield _outcome(future, exercise, pending[future].path, patience)
     finally:
@@ -70,5 +72,5 @@ def _worker_state(source: str) -> tuple[Session, Standard]:
     return session, standard_of(read_exercise(parse_document(source, "<exercise>")))
 
 
-def _mark(source: str, handed: Handed, seconds: float) -> Marked:
-    return mark_handed(*_worker_state(source), handed, seconds)
+def _mark(source: str, file: SubmittedFile, seconds: float) -> Marked:
+    return mark_file(*_worker_state(source), file, seconds)

@@ -1,0 +1,82 @@
+"""Works out who handed in what. Rows, feedback and output all follow from this one answer."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from proofcheck.syntax.errors import InputError
+from proofcheck.teaching.intake import canvas, folders, gradescope, moodle
+from proofcheck.teaching.intake.files import EMPTY, GRADESCOPE_METADATA, SubmittedFile
+from proofcheck.teaching.intake.students import Student, Submission
+
+# The students whom a course system names for a file, or for all that is in a folder.
+Claims = Mapping[Path, Sequence[Student]]
+
+
+def submissions_in(files: Sequence[SubmittedFile], exercise: str) -> list[Submission]:
+    """One for each student, in the order of the files. `exercise` is the blank copy's name."""
+    claims, work = _with_gradescope(_claims_by_name(files), files)
+    owners = {file: _claimants(file, claims) for file in work}
+    unclaimed = [file for file in work if not owners[file] and not file.is_feedback]
+    if unclaimed:
+        top = _innermost_folder([file for file in work if owners[file]] + unclaimed)
+        for file, student in folders.owners(unclaimed, top, exercise).items():
+            owners[file] = [student]
+    students: dict[tuple[str, str], Student] = {}
+    handed_in: dict[tuple[str, str], list[SubmittedFile]] = {}
+    for file in work:
+        for student in owners[file]:
+            known = students.get(student.key, student)
+            students[student.key] = replace(known, aliases=known.aliases | student.aliases)
+            handed_in.setdefault(student.key, []).append(file)
+    if not students:
+        raise InputError("there is no submission among these files.")
+    return [Submission(student, tuple(handed_in[key])) for key, student in students.items()]
+
+
+def student_in(path: Path) -> Student | None:
+    """The student whom Moodle or Canvas would mean by the path."""
+    # Canvas names a student's file or archive, which may have been unpacked since.
+    archives = [part for part in path.parts[1:] if part.lower().endswith(".zip")]
+    by_canvas = map(canvas.student_named, (*reversed(archives), *reversed(path.parts)))
+    return next(filter(None, (*map(moodle.student_named, path.parts), *by_canvas)), None)
+
+
+def _claims_by_name(files: Sequence[SubmittedFile]) -> Claims:
+    locations = {file.location for file in files}
+    paths = locations.union(*(location.parents for location in locations))
+    owners = canvas.owners(paths, locations) | moodle.owners(paths)
+    return {path: [student] for path, student in owners.items()}
+
+
+def _with_gradescope(
+    by_name: Claims, files: Sequence[SubmittedFile]
+) -> tuple[Claims, list[SubmittedFile]]:
+    """All claims, and the files without Gradescope's own. A missing submission is an empty one."""
+    claims, work = dict(by_name), list(files)
+    present = {path for file in files for path in (file.location, *file.location.parents)}
+    lists = (file for file in files if file.path.name == GRADESCOPE_METADATA)
+    for metadata in sorted(lists, key=lambda file: len(file.location.parts)):
+        if _claimants(metadata, claims):
+            continue
+        work.remove(metadata)
+        for name, students in gradescope.submitters(metadata).items():
+            entry = SubmittedFile(metadata.path.parent / name, problem=EMPTY)
+            claims[entry.location] = students
+            if entry.location not in present:
+                work.append(entry)
+    return claims, work
+
+
+def _claimants(file: SubmittedFile, claims: Claims) -> Sequence[Student]:
+    """The outermost claim counts, since a student chooses the names that are inside it."""
+    places = (*reversed(file.location.parents), file.location)
+    return next((claims[place] for place in places if place in claims), ())
+
+
+def _innermost_folder(files: Sequence[SubmittedFile]) -> Path:
+    try:
+        return Path(os.path.commonpath([file.location.parent for file in files]))
+    except ValueError:
+        raise InputError("these files are on several drives. Copy them into one folder.") from None

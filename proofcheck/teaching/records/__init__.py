@@ -1,0 +1,1 @@
+"""Keeps marks by student: in a spreadsheet for the instructor, and as feedback."""
