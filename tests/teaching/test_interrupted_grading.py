@@ -20,10 +20,10 @@ def workers_of(process):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs process groups")
-@pytest.mark.parametrize("seconds", [0.1, 0.5])
-def test_ctrl_c_while_the_workers_start_prints_no_traceback(tmp_path, seconds):
+@pytest.mark.parametrize("seconds", [0.1, 0.5, 1.2])
+def test_ctrl_c_prints_no_traceback(tmp_path, seconds):
     """It is pressed once a worker has had that much processor time, whatever the load."""
-    write_files(str(tmp_path), {"hw.md": BLANK} | {f"in/s{n}.md": SOLVED for n in range(200)})
+    write_files(str(tmp_path), {"hw.md": BLANK} | {f"in/s{n}.md": SOLVED for n in range(2000)})
     arguments = ["grade", "--against", "hw.md", "in", "--jobs", "2", "--csv", "marks.csv"]
     with subprocess.Popen(
         [sys.executable, "-m", "proofcheck", *arguments],

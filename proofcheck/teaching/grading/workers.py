@@ -2,11 +2,15 @@
 
 import gc
 import multiprocessing
+import os
+import signal
 from collections.abc import Generator, Sequence
 from concurrent.futures import Future, as_completed
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+import psutil
 from pebble import ProcessExpired, ProcessPool
 
 from proofcheck.checking.library_record import LibraryRecord
@@ -30,7 +34,7 @@ def grade(
     # A forked worker would share this process's pipes and threads, and Windows cannot fork.
     context = multiprocessing.get_context("spawn")
     pool = ProcessPool(
-        min(jobs, len(files)), initializer=_worker_state, initargs=[source], context=context
+        min(jobs, len(files)), initializer=_start_worker, initargs=[source], context=context
     )
     # Only a worker that hangs meets this one, so load changes no mark.
     patience = PATIENCE * seconds
@@ -58,6 +62,19 @@ def _outcome(future: "Future[Marked]", exercise: Exercise, path: Path, seconds: 
         case error:
             why = f"the checker failed on it ({type(error).__name__}: {error})."
     return unmarked(exercise, str(path), Fault(Status.STOPPED, 0, why))
+
+
+def _start_worker(source: str) -> None:
+    signal.signal(signal.SIGTERM, _end_with_solver)
+    _worker_state(source)
+
+
+def _end_with_solver(number: int, _: object) -> None:
+    """Ends a worker and its Z3, which would otherwise complain that nobody reads its answer."""
+    for solver in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            solver.kill()
+    os._exit(128 + number)
 
 
 @cache
