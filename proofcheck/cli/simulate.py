@@ -265,6 +265,11 @@ def _summary(simulation: Simulation) -> Iterator[str]:
         yield f"  bound   {simulation.bound:.6g}"
     if simulation.above_bound:
         yield "  The regret is far above the file's bound, which therefore does not hold here."
+    elif simulation.seems_above_bound:
+        yield (
+            "  The regret is far above the file's bound in floating point, but no rigorous replay "
+            "confirmed that, so rounding may be the cause. Try fewer rounds."
+        )
     if regret and len(regret.samples) > 1:
         median, high, highest = regret.quantiles((0.5, 0.95, 0.99))
         line = f"  by run  median {median:.4g}, 95% up to {high:.4g}, 99% up to {highest:.4g}"

@@ -23,10 +23,19 @@ from proofcheck.runs.execution.totals import Totals
 from proofcheck.runs.instances import ranges
 from proofcheck.runs.instances.instance import MOST_ENTRIES, Instance, instance_of
 from proofcheck.runs.instances.model import Model, model_of
-from proofcheck.runs.instances.parameters import NO_VALUES, Values, bound_at, filled_in
+from proofcheck.runs.instances.parameters import (
+    NO_VALUES,
+    Values,
+    bound_at,
+    bound_with_error,
+    filled_in,
+    formulas_behind,
+)
 from proofcheck.runs.instances.set_families import as_table
-from proofcheck.runs.judging.fact_collector import FactCollector, Progress, silent
+from proofcheck.runs.judging.fact_collector import REPLAY_STEPS, FactCollector, Progress, silent
+from proofcheck.runs.judging.mean_confirmation import replays_agree
 from proofcheck.runs.judging.run_facts import Facts, finite_or_none
+from proofcheck.runs.numbers.balls import Array
 from proofcheck.runs.policies import USUAL_POLICIES, policy_of, shipped_policy
 from proofcheck.syntax import tree
 from proofcheck.syntax.documents import read_document
@@ -49,7 +58,8 @@ class Simulation:
 
     When `exact`, `runs` is the number of outcomes, or of those left after merging. `checked_runs`
     of the sampled runs were kept in full for the `facts`, which were also judged on all
-    `checked_outcomes` if those are few.
+    `checked_outcomes` if those are few. The regret is `above_bound` if it `seems_above_bound`, and
+    rigorous replays confirm that rounding is not the cause.
     """
 
     instance: Instance = field(repr=False, compare=False)
@@ -60,6 +70,7 @@ class Simulation:
     exact: bool
     measured: Regret | None
     bound: float | None
+    above_bound: bool
     checked_runs: int = field(repr=False)
     checked_outcomes: int = field(repr=False)
     facts: Facts = field(repr=False)
@@ -92,8 +103,8 @@ class Simulation:
         return self.measured.stderr if self.measured else None
 
     @property
-    def above_bound(self) -> bool:
-        """Whether the regret exceeds the file's bound by far more than chance can explain."""
+    def seems_above_bound(self) -> bool:
+        """Whether, in floats, the regret exceeds the bound by far more than chance can explain."""
         return bool(self.measured and self.bound is not None and self.measured.is_above(self.bound))
 
     def to_json(self) -> dict[str, Any]:
@@ -283,6 +294,18 @@ def simulation_of(
         raise InputError(
             "the regret is undefined or too large here.", model.directives.regret.position
         )
+    is_above = bool(
+        meter
+        and measured
+        and _exceeds_bound(instance, measured, meter, weights)
+        and replays_agree(
+            measuring,
+            meter.form,
+            sampled.runs,
+            formulas_behind(model, instance.values),
+            math.inf if thorough else REPLAY_STEPS,
+        )
+    )
     return Simulation(
         instance,
         model.algorithm.name,
@@ -292,11 +315,24 @@ def simulation_of(
         enumerator is not None,
         measured,
         bound,
+        is_above,
         evidence.checked_runs if evidence else 0,
         evidence.checked_outcomes if evidence else 0,
         found,
         recorder.finished() if recorder else None,
     )
+
+
+def _exceeds_bound(
+    instance: Instance, regret: Regret, meter: RegretMeter, weights: Array | None
+) -> bool:
+    """By more than chance, and the rounding errors that both allow themselves, can explain."""
+    bound = bound_with_error(instance.model, instance.values, instance.families)
+    if bound is None:
+        return False
+    ball = bound.as_ball()
+    highest = (ball.middle + ball.radius).item()
+    return regret.is_above(highest) and regret.is_above(highest + meter.rounding(weights))
 
 
 def _summing(instance: Instance, is_merged: bool) -> tuple[Totals, Enumerator | Merger]:

@@ -142,7 +142,7 @@ def every_outcome(instance: Instance) -> Enumerated:
     places = instance.choices ** np.arange(rounds - 1, -1, -1)
     actions = np.arange(count) // places[:, None] % instance.choices
     drawn = Entries(wide.integers(actions + 1), (range(1, rounds + 1),))
-    outcomes = Enumerated(instance, {draw: drawn}, count)
+    outcomes = Enumerated(instance, {draw: drawn}, count, is_rigorous=True)
     _work_out(outcomes, Feeds(instance, count))
     return outcomes
 

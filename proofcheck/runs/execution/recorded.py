@@ -26,7 +26,8 @@ Estimate = Callable[[ArrayEvaluator, list[Wide], Grid], Wide]
 class Recorded:
     """Sampled runs. `first` numbers the first of them, and `estimates` stand in for plain E.
 
-    `numbers` and `families` are the values that a `with` has given to givens.
+    `numbers` and `families` are the values that a `with` has given to givens. On runs that are
+    rigorous, each draw is certainly possible and each state's error is certainly bounded.
     """
 
     instance: Instance
@@ -36,6 +37,7 @@ class Recorded:
     estimates: Mapping[Symbol, Estimate] = field(default_factory=dict)
     numbers: dict[str, Wide] = field(default_factory=dict)
     families: dict[Symbol, Entries | str] = field(default_factory=dict)
+    is_rigorous: bool = False
 
     @property
     def is_complete(self) -> bool:

@@ -1,5 +1,6 @@
-"""Keeps the first few runs of an execution in full."""
+"""Keeps a few runs of an execution in full."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product
@@ -16,8 +17,10 @@ from proofcheck.runs.execution.tape import Register
 from proofcheck.runs.instances.instance import Instance
 from proofcheck.runs.numbers import truth, wide
 from proofcheck.runs.numbers.balls import ROUNDING, Array, Ball, exact
+from proofcheck.runs.numbers.discrete import is_whole
 from proofcheck.runs.numbers.entries import Entries
 from proofcheck.runs.numbers.errors import CannotJudge
+from proofcheck.runs.numbers.grids import Grid
 from proofcheck.runs.numbers.wide import Wide
 from proofcheck.syntax.errors import InputError
 
@@ -27,14 +30,16 @@ SMALLEST_TRUSTED = 1e-100
 
 
 class Recorder:
-    def __init__(self, execution: Execution, runs: int) -> None:
+    """`runs` are the places of those that it keeps."""
+
+    def __init__(self, execution: Execution, runs: Sequence[int]) -> None:
         self._execution = execution
-        self._runs = runs
+        self._runs = np.array(runs)
         self._rows: dict[tuple[Quantity, Register], Array] = {}
         instance, compiler = execution.instance, execution.compiler
         self._kept = [e for e in instance.model.algorithm.quantities if e.role != "computed"]
         for quantity in self._kept:
-            count = 1 if quantity in instance.fixed else runs
+            count = 1 if quantity in instance.fixed else len(runs)
             value, start = compiler.current[quantity], compiler.previous.get(quantity)
             firsts = (start.factor, start.shift) if start else (None, None)
             for term, first in zip((value.factor, value.shift), firsts, strict=True):
@@ -46,12 +51,16 @@ class Recorder:
     def note(self, number: int) -> None:
         tape = self._execution.tape
         for (_, term), rows in self._rows.items():
-            rows[number] = tape[term][..., : self._runs]
+            values = tape[term]
+            rows[number] = values if values.shape[-1] == 1 else values.take(self._runs, axis=-1)
 
     def finished(self) -> Recorded:
         instance = self._execution.instance
-        recorded = Recorded(instance, {each: self._table(each) for each in self._kept}, self._runs)
-        recorded = _with_cancellation(recorded)
+        tables: dict[Symbol, Entries] = {quantity: self._table(quantity) for quantity in self._kept}
+        recorded = _with_cancellation(Recorded(instance, tables, len(self._runs)))
+        states = instance.model.algorithm.with_role("state")
+        if all(is_whole(recorded.tables[state].values) for state in states):
+            return replace(recorded, is_rigorous=_draws_are_possible(recorded))
         parts = (
             part for line in instance.model.algorithm.lines for part in fm.walk(unfolded(line))
         )
@@ -74,6 +83,21 @@ class Recorder:
         trusted = finite.all(axis=tuple(range(1, rows.ndim - 1)), keepdims=True)
         values = wide.choose(np.logical_and.accumulate(trusted), values, wide.UNKNOWN)
         return Entries(values, (range(instance.rounds + 1), *spans))
+
+
+def _draws_are_possible(recorded: Recorded) -> bool:
+    """Whether rounding leaves no doubt of it. Floats may draw from the wrong side of a tie."""
+    process = recorded.instance.model.algorithm.process
+    if process is None or process.action is None:
+        return True
+    rounds = wide.integers(Grid().axis(range(1, recorded.instance.rounds + 1)))
+    try:
+        # On a copy, so that the runs do not keep a table that few facts need.
+        distribution = replace(recorded, tables=dict(recorded.tables)).table(process.distribution)
+    except CannotJudge:
+        return False
+    chances = distribution.at([rounds, recorded.table(process.action).at([rounds])])
+    return bool(np.all(truth.compare(">", chances, wide.ZERO) == truth.TRUE))
 
 
 def _with_cancellation(recorded: Recorded) -> Recorded:
@@ -176,7 +200,7 @@ def record_runs(instance: Instance, runs: int) -> Recorded:
     if instance.rounds * instance.width > MOST_RECORDED:
         raise InputError(f"a run with more than {MOST_RECORDED:,} entries is too long to keep.")
     execution = Execution(instance, runs)
-    recorder = Recorder(execution, runs)
+    recorder = Recorder(execution, range(runs))
     for number in execution.rounds(Sampler(instance, runs)):
         recorder.note(number)
     return recorder.finished()
@@ -185,7 +209,7 @@ def record_runs(instance: Instance, runs: int) -> Recorded:
 def _drifting(rows: Array, least: float) -> Ball:
     """A state, with an allowance for the rounding of every update so far.
 
-    The errors are added up but not amplified: the facts hold for any actions, and so for the
-    slightly different states that rounding leads to.
+    The errors are added up but not amplified, so it is no bound: what fails on such states is
+    only suspected, until a replay confirms it.
     """
     return Ball(rows, 2 * ROUNDING * np.cumsum(np.abs(rows) + least, axis=0))

@@ -12,9 +12,10 @@ from proofcheck.program.transforms import unfolded
 from proofcheck.runs.execution.merged import needs_only_means
 from proofcheck.runs.execution.totals import Totals
 from proofcheck.runs.numbers import wide
-from proofcheck.runs.numbers.balls import Array
+from proofcheck.runs.numbers.balls import Array, Ball
 from proofcheck.runs.numbers.errors import CannotJudge
 from proofcheck.runs.numbers.grids import Grid
+from proofcheck.runs.numbers.wide import Wide
 from proofcheck.syntax.errors import InputError
 
 _NUDGE = 1e-4
@@ -61,22 +62,22 @@ class Regret:
 
 
 class RegretMeter:
-    """Of runs that are merged, only the mean is known."""
+    """`form` is the regret, read off the totals. Of merged runs, only its mean is known."""
 
     def __init__(self, totals: Totals, regret: fm.Form, is_merged: bool = False) -> None:
         self._totals, self.is_merged = totals, is_merged
         self._position = regret.position
         try:
-            self._regret = totals.rewritten(unfolded(regret), {})
+            self.form = totals.rewritten(unfolded(regret), {})
         except InputError as error:
             message = f"the regret cannot be measured: {error.message}"
             raise InputError(message, self._position) from None
         process = totals.execution.instance.model.algorithm.process
-        self._averaged = _best_on_average(self._regret, process) if process else self._regret
+        self._averaged = _best_on_average(self.form, process) if process else self.form
 
     @property
     def needs_only_means(self) -> bool:
-        return needs_only_means(self._regret, self._totals.summed)
+        return needs_only_means(self.form, self._totals.summed)
 
     def measure(self, rounds: int, weights: Array | None) -> Regret:
         """The regret after that many rounds, which must be the number played so far."""
@@ -86,16 +87,16 @@ class RegretMeter:
             full = np.broadcast_to(values, np.broadcast_shapes(values.shape, (runs,)))
             return np.asarray(np.average(full, axis=-1, weights=weights, keepdims=True))
 
-        values = self._values(self._regret, rounds, mean)
-        own = self._values(self._regret, rounds, lambda samples: samples)
+        values = self._values(self.form, rounds, mean)
+        own = self._values(self.form, rounds, lambda samples: samples)
         stderr = 0.0
         if weights is None:
             # Each run's first-order influence on the result, which sees through a maximum.
-            nudged = self._values(self._regret, rounds, lambda v: mean(v) + _NUDGE * (v - mean(v)))
+            nudged = self._values(self.form, rounds, lambda v: mean(v) + _NUDGE * (v - mean(v)))
             influence = values + (nudged - values) / _NUDGE
             stderr = float(influence.std(ddof=1)) / math.sqrt(runs) if runs > 1 else math.nan
         max_e = mean(self._values(self._averaged, rounds, mean)).item()
-        parts = fm.walk(self._regret)
+        parts = fm.walk(self.form)
         inside = any(_is_extremum(part) and part.averages for part in parts)
         declared = "max E" if inside else "E max"
         if self.is_merged:
@@ -105,16 +106,34 @@ class RegretMeter:
             )
         return Regret(mean(values).item(), stderr, max_e, mean(own).item(), declared, own, weights)
 
+    def rounding(self, weights: Array | None) -> float:
+        """How far rounding may have moved the mean regret, after the last round."""
+        execution = self._totals.execution
+        shares = np.ones(execution.runs) if weights is None else weights
+
+        def mean(values: Array) -> Array:
+            terms = np.where(shares > 0, values * shares, 0.0)
+            return np.asarray(terms.sum(axis=-1, keepdims=True) / shares.sum())
+
+        def average(samples: Wide) -> Wide:
+            ball = samples.as_ball()
+            return Wide(Ball(mean(ball.middle), mean(ball.radius)))
+
+        regret = self._number(self.form, execution.instance.rounds, average)
+        return float(average(regret).factor.radius.item())
+
     def _values(self, form: fm.Form, rounds: int, average: Callable[[Array], Array]) -> Array:
-        instance = self._totals.execution.instance
-        summary = self._totals.so_far(lambda samples: wide.reals(average(samples.floats())))
+        values = self._number(form, rounds, lambda samples: wide.reals(average(samples.floats())))
+        return np.broadcast_to(values.floats(), (self._totals.execution.runs,))
+
+    def _number(self, form: fm.Form, rounds: int, average: Callable[[Wide], Wide]) -> Wide:
+        instance, summary = self._totals.execution.instance, self._totals.so_far(average)
         try:
             # The totals' own size is already limited, so the grid is not limited again here.
             evaluator = instance.evaluator(replace(summary, count=1), rounds)
-            values = evaluator.number(form, Grid()).floats()
+            return evaluator.number(form, Grid())
         except CannotJudge as error:
             raise InputError(f"the regret cannot be measured: {error}.", self._position) from None
-        return np.broadcast_to(values, (summary.count,))
 
 
 def _is_extremum(form: fm.Form) -> bool:

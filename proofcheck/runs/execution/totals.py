@@ -23,6 +23,8 @@ from proofcheck.runs.numbers.wide import Wide
 from proofcheck.syntax.errors import InputError
 
 Binders = Mapping[Variable, Binder]
+# The relative error that is allowed for what the updates make of earlier roundings.
+_AMPLIFIED = 1e-8
 
 
 def under_binders(
@@ -49,10 +51,21 @@ def kept_entry(name: str, body: fm.Form, bound: Binders) -> fm.Use:
     return fm.entry_of(Variable(KEPT + name, "real", tuple(indices)))
 
 
+@dataclass(frozen=True)
+class Kept:
+    """`form` is the sum of `term` over the rounds if it `is_summed`, and else its last value."""
+
+    form: fm.Form
+    term: fm.Form
+    is_summed: bool
+    spans: tuple[range, ...]
+
+
 class Totals:
     def __init__(self, execution: Execution) -> None:
         self.execution = execution
-        self._kept: dict[Symbol, tuple[Register, bool, tuple[range, ...]]] = {}
+        self.kept: dict[Symbol, Kept] = {}
+        self._registers: dict[Symbol, Register] = {}
 
     def rewritten(self, form: fm.Form, bound: Binders) -> fm.Form:
         """The form, reading kept totals and last values in place of the rounds.
@@ -65,9 +78,10 @@ class Totals:
         match form := mean_outside(form):
             case fm.Reduce("sum", binder, body) if binder.bounds == rounds.bounds:
                 this_round = substituted(body, {binder.variable: fm.Use(rounds.variable)})
-                return self._keep(this_round, bound, summed=True)
+                return self._keep(form, this_round, bound, summed=True)
             case fm.Use(Quantity() as quantity, (last, *rest)) if last == rounds.bounds[1]:
-                return self._keep(fm.Use(quantity, (fm.Use(rounds.variable), *rest)), bound, False)
+                this_round = fm.Use(quantity, (fm.Use(rounds.variable), *rest))
+                return self._keep(form, this_round, bound, summed=False)
             case fm.Under():
                 raise InputError(f"`{text_of(form)}` is about other runs.", form.position)
             case fm.Use() | fm.Fixed():
@@ -75,29 +89,50 @@ class Totals:
                 raise InputError(message, form.position)
         return under_binders(form, bound, self.rewritten)
 
-    def _keep(self, body: fm.Form, bound: Binders, summed: bool) -> fm.Form:
-        entry = kept_entry(f"total{len(self._kept)}", body, bound)
-        binders = entry.symbol.parameters
-        spans = tuple(map(self.execution.instance.span, binders))
+    def _keep(self, form: fm.Form, term: fm.Form, bound: Binders, summed: bool) -> fm.Form:
+        entry = kept_entry(f"total{len(self.kept)}", term, bound)
+        spans = tuple(map(self.execution.instance.span, entry.symbol.parameters))
         if not 0 < math.prod(map(len, spans)) * self.execution.runs <= MOST_ENTRIES:
-            raise InputError(f"`{text_of(body)}` has too many entries, or none.", body.position)
-        self._kept[entry.symbol] = (self.execution.watch(body, binders, summed), summed, spans)
+            raise InputError(f"`{text_of(term)}` has too many entries, or none.", term.position)
+        self._watch(entry.symbol, Kept(form, term, summed, spans))
         return entry
+
+    def _watch(self, label: Symbol, kept: Kept) -> None:
+        self.kept[label] = kept
+        self._registers[label] = self.execution.watch(kept.term, label.parameters, kept.is_summed)
+
+    def afresh(self, form: fm.Form, runs: int) -> "Totals":
+        """Those that the form reads, on a new execution with that many runs."""
+        totals = Totals(Execution(self.execution.instance, runs))
+        for label, kept in self.kept.items():
+            if label in form.free:
+                totals._watch(label, kept)
+        return totals
 
     @property
     def summed(self) -> set[Symbol]:
-        return {label for label, (_, is_summed, _) in self._kept.items() if is_summed}
+        return {label for label, kept in self.kept.items() if kept.is_summed}
+
+    def values(self, label: Symbol) -> Wide:
+        """After the latest round. The error is an allowance, and only a replay can confirm it."""
+        execution, rounds, term = (
+            self.execution,
+            self.execution.instance.rounds,
+            self._registers[label],
+        )
+        values = (
+            execution.totals[term.register] if self.kept[label].is_summed else execution.tape[term]
+        )
+        finite, sizes = np.isfinite(values), np.abs(values)
+        radius = rounds * ROUNDING * (sizes + rounds) + _AMPLIFIED * (sizes + 1)
+        return Wide(Ball(np.where(finite, values, 0.0), np.where(finite, radius, np.inf)))
 
     def so_far(self, average: Callable[[Wide], Wide]) -> "Summary":
         """The totals after the latest round, with that meaning for E."""
-        execution, rounds = self.execution, self.execution.instance.rounds
-        tables = {}
-        for label, (term, summed, spans) in self._kept.items():
-            values = execution.totals[term.register] if summed else execution.tape[term]
-            finite = np.isfinite(values)
-            radius = np.where(finite, rounds * ROUNDING * (np.abs(values) + rounds), np.inf)
-            tables[label] = Entries(Wide(Ball(np.where(finite, values, 0.0), radius)), spans)
-        return Summary(tables, execution.runs, average)
+        tables = {
+            label: Entries(self.values(label), kept.spans) for label, kept in self.kept.items()
+        }
+        return Summary(tables, self.execution.runs, average)
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from proofcheck.runs.numbers.array_evaluator import MOST_CELLS, ArrayEvaluator
 from proofcheck.runs.numbers.balls import LARGEST_WHOLE, ROUNDING, Array, Ball
 from proofcheck.runs.numbers.entries import Entries, Families
 from proofcheck.runs.numbers.errors import CannotJudge
+from proofcheck.runs.numbers.exact import sharpened, sharpened_truth
 from proofcheck.runs.numbers.grids import Grid
 from proofcheck.runs.numbers.wide import Wide
 
@@ -48,11 +49,11 @@ class _Layout:
         full = np.broadcast_to(values, (*reversed(self.shape[:-1]), 1))
         return np.ascontiguousarray(full[..., 0].T[..., None])
 
-    def table(self, values: Wide) -> Entries:
+    def table(self, values: Wide, formula: fm.Form | None = None) -> Entries:
         if not self.inside.all():
             values = wide.choose(self.from_grid(self.inside), values, wide.UNDEFINED)
         endless = (place for place, each in enumerate(self.family.parameters) if not each.bounds)
-        return Entries(values, self.spans, frozenset(endless))
+        return Entries(values, self.spans, frozenset(endless), formula)
 
 
 @dataclass(frozen=True)
@@ -86,8 +87,8 @@ class FamilyFiller:
 
     def from_formula(self, family: Variable, formula: fm.Form, known: Families) -> Entries:
         layout = self._layout(family, known)
-        value = ArrayEvaluator(self.parameters, families=known).number(formula, layout.grid)
-        return layout.table(value.rearranged(layout.from_grid))
+        value = sharpened(ArrayEvaluator(self.parameters, families=known), formula, layout.grid)
+        return layout.table(value.rearranged(layout.from_grid), formula)
 
     def _about(self, family: Symbol) -> list[fm.Form]:
         parts = (part for each in self.assumptions for part in conjuncts(each))
@@ -142,30 +143,30 @@ class FamilyFiller:
             yield known
             return
         family, about = layouts[0].family, self._about(layouts[0].family)
-        for values in self._candidates(layouts[0], known):
-            on.families = tried = {**known, family: layouts[0].table(values)}
+        for table in self._candidates(layouts[0], known):
+            on.families = tried = {**known, family: table}
             if all(_may_hold(on, each) for each in about):
                 yield from self._solutions(layouts[1:], tried, on)
             elif on.work > SEARCH_WORK:
                 return
 
-    def _candidates(self, layout: _Layout, known: Families) -> Iterator[Wide]:
-        family = layout.family
+    def _candidates(self, layout: _Layout, known: Families) -> Iterator[Entries]:
+        family, on = layout.family, ArrayEvaluator(self.parameters, families=known)
         for formula in self._formulas(family):
             try:
-                value = ArrayEvaluator(self.parameters, families=known).number(formula, layout.grid)
+                value = sharpened(on, formula, layout.grid)
             except CannotJudge:
                 continue
             if family.sort == "real" or formula.sort == "integer":
                 # An entry of which the equation does not speak must have a value too.
                 value = wide.choose(value.is_undefined, wide.ONE, value)
-                yield value.rearranged(layout.from_grid)
+                yield layout.table(value.rearranged(layout.from_grid), formula)
         # By name, so that a family's values do not depend on which others there are.
         noise = np.random.default_rng([*self.seed, *family.name.encode()]).random(layout.shape)
         if family.sort == "integer":
-            yield from map(wide.integers, _whole_numbers(noise, self.arms))
+            yield from map(layout.table, map(wide.integers, _whole_numbers(noise, self.arms)))
         else:
-            yield from _real_numbers(noise, layout.from_grid(layout.inside))
+            yield from map(layout.table, _real_numbers(noise, layout.from_grid(layout.inside)))
 
     def _formulas(self, family: Variable) -> Iterator[fm.Form]:
         """What a hypothesis such as `rate[s] = 1/sqrt(s) for s in 1..n` makes of each entry."""
@@ -183,7 +184,7 @@ class FamilyFiller:
 
 def _may_hold(on: ArrayEvaluator, assumption: fm.Form) -> bool:
     try:
-        return bool(np.all(on.truth(assumption, Grid()) >= truth.TIE))
+        return bool(np.all(sharpened_truth(on, assumption, Grid()) >= truth.TIE))
     except CannotJudge:
         # It speaks of a later family or of a run, and is judged when those have values.
         return True

@@ -14,6 +14,7 @@ from proofcheck.runs.numbers import truth, wide
 from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator
 from proofcheck.runs.numbers.entries import NO_FAMILIES, Entries, Families
 from proofcheck.runs.numbers.errors import CannotJudge
+from proofcheck.runs.numbers.exact import Formulas, sharpened
 from proofcheck.runs.numbers.grids import Grid
 from proofcheck.runs.numbers.wide import Wide
 from proofcheck.syntax.errors import InputError, did_you_mean
@@ -34,10 +35,14 @@ def constant(
     model: Model, form: fm.Form, values: Values, families: Families = NO_FAMILIES
 ) -> float:
     """The value of an expression that no run affects, or NaN where it has none."""
+    return float(_number(model, form, values, families).floats().item())
+
+
+def _number(model: Model, form: fm.Form, values: Values, families: Families) -> Wide:
     try:
         with np.errstate(all="ignore"):
             evaluator = ArrayEvaluator(as_numbers(model, values), families=families)
-            return float(evaluator.number(form, Grid()).floats().item())
+            return sharpened(evaluator, form, Grid())
     except CannotJudge as error:
         raise InputError(f"`{text_of(form)}` has no value here: {error}.", form.position) from None
 
@@ -79,6 +84,17 @@ def filled_in(model: Model, chosen: Values, complete: bool = True) -> dict[str, 
     return {name: values[name] for name in known if name in values}
 
 
+def formulas_behind(model: Model, values: Values) -> Formulas:
+    """The `default` and `tuned` formulas that gave their parameters these values."""
+    formulas = {**model.directives.defaults, **model.directives.tuned}
+    return {
+        name: formula
+        for name, formula in formulas.items()
+        if inputs_of(formula) <= values.keys()
+        and constant(model, formula, values) == values.get(name)
+    }
+
+
 def _checked(model: Model, name: str, value: float) -> float:
     if not abs(value) <= LARGEST_PARAMETER:
         raise InputError(f"`{name}` must be a number of size at most {LARGEST_PARAMETER:g}.")
@@ -115,14 +131,19 @@ def listed(values: Values) -> str:
 
 def bound_at(model: Model, values: Values, families: Families = NO_FAMILIES) -> float | None:
     """The file's `bound`, if it has one and the values cover it."""
+    bound = bound_with_error(model, values, families)
+    return None if bound is None else float(bound.floats().item())
+
+
+def bound_with_error(model: Model, values: Values, families: Families) -> Wide | None:
     bound = model.directives.bound
     tables = (family.name for family, table in families.items() if not isinstance(table, str))
     if bound is None or not inputs_of(bound) <= {*values, *tables}:
         return None
-    value = constant(model, bound, values, families)
-    if math.isnan(value):
+    value = _number(model, bound, values, families)
+    if np.isnan(value.floats()):
         # Entries that were worked out have rounding errors, which hide whether a gap is 0.
-        value = constant(model, bound, values, {e: _rounded(families[e]) for e in families})
+        value = _number(model, bound, values, {e: _rounded(families[e]) for e in families})
     return value
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial, reduce
 
@@ -11,10 +12,12 @@ from proofcheck.program import forms as fm
 from proofcheck.program.symbols import Binder, Quantity, Variable
 from proofcheck.program.transforms import asserted, chain_links, chain_sides, conjuncts
 from proofcheck.program.writing import text_of, written
+from proofcheck.refute.confirming.number_systems import Meter
 from proofcheck.runs.execution.enumerated import Enumerated
 from proofcheck.runs.execution.recorded import Recorded
+from proofcheck.runs.execution.replay import SHORT_RUN, Replays
 from proofcheck.runs.instances import ranges
-from proofcheck.runs.instances.model import reads_run
+from proofcheck.runs.instances.model import inputs_of, reads_run
 from proofcheck.runs.judging.givens import INTEGERS, REALS, equations
 from proofcheck.runs.judging.run_facts import Fact, Facts, RunVerdict, Violation
 from proofcheck.runs.judging.subjects import JudgedLine, Subject
@@ -23,6 +26,7 @@ from proofcheck.runs.numbers import truth, wide
 from proofcheck.runs.numbers.array_evaluator import MOST_CELLS, ArrayEvaluator, compared
 from proofcheck.runs.numbers.balls import Array, Ball
 from proofcheck.runs.numbers.errors import CannotJudge, NotFixed, TakesTooLong, TooLarge
+from proofcheck.runs.numbers.exact import Formulas, sharpened_truth
 from proofcheck.runs.numbers.grids import Grid
 from proofcheck.runs.numbers.wide import Wide
 from proofcheck.syntax import expressions as ex
@@ -30,18 +34,25 @@ from proofcheck.syntax.errors import InputError
 
 # Arrays of about this many cells stay in the processor's cache.
 PIECE = 300_000
-SHORT_RUN = 20
 TALLY_WORK = 8
+UNCONFIRMED = (
+    "it fails in floating point, but no rigorous replay confirmed that, so rounding may be the "
+    "cause; try fewer rounds"
+)
 # What evaluation may end in, short of a value. A file's limits still allow a very deep one.
 _OBSTACLES = (CannotJudge, RecursionError, InputError)
 
 
 @dataclass(frozen=True)
 class Allowance:
-    """The cells of work that one line may take, without an expectation in it and with one."""
+    """The cells of work that one line may take, without an expectation in it and with one.
+
+    `replay` is the steps that rigorous replays may take, to confirm what fails in floats.
+    """
 
     pathwise: float
     expectation: float
+    replay: float
 
     def of(self, line: JudgedLine) -> float:
         averaged = any(isinstance(part, fm.Expectation) for part in fm.walk(line.evaluated))
@@ -56,12 +67,12 @@ def judge(
 ) -> Facts:
     """`advance` is called once for each batch and subject."""
     tallies = [[Tally() for _ in subject.lines] for subject in subjects]
-    rounds = 0
+    rounds, meter = 0, Meter(allowance.replay)
     for runs in batches:
-        rounds = runs.instance.rounds
+        rounds, replays = runs.instance.rounds, Replays(runs, meter)
         assumed: dict[fm.Form, Array] = {}
         for subject, own in zip(subjects, tallies, strict=True):
-            _ClaimCheck(subject, runs, allowance, assumed).run(own)
+            _ClaimCheck(subject, runs, allowance, assumed, replays).run(own)
             advance()
     return Facts(tuple(map(partial(_fact, rounds=rounds), subjects, tallies)))
 
@@ -97,12 +108,18 @@ class _ClaimCheck:
     """One result, on one batch of runs. `assumed` keeps the truth of the file's assumptions."""
 
     def __init__(
-        self, subject: Subject, runs: Recorded, allowance: Allowance, assumed: dict[fm.Form, Array]
+        self,
+        subject: Subject,
+        runs: Recorded,
+        allowance: Allowance,
+        assumed: dict[fm.Form, Array],
+        replays: Replays,
     ) -> None:
         self.subject = subject
         self.runs = runs
         self.allowance = allowance
         self.assumed = assumed
+        self.replays = replays
         self.on: ArrayEvaluator = runs.evaluator()
         self.on.parameters = {**self.on.parameters, **subject.givens}
         self.on.families = subject.families
@@ -128,7 +145,7 @@ class _ClaimCheck:
             if tally.is_settled:
                 continue
             # The induction hypothesis follows from the statement, unless that is itself false.
-            implied = None if tallies[0].violation else self.subject.hypothesis
+            implied = None if tallies[0].has_failed else self.subject.hypothesis
             self.on.work, self.on.allowance = tally.work, self.allowance.of(line)
             try:
                 self._line(line, [each for each in line.claim.premises if each != implied], tally)
@@ -165,7 +182,8 @@ class _ClaimCheck:
 
     def _met(self, assumption: fm.Form, solved: Mapping[str, fm.Form]) -> Array:
         """A tie is not enough to show a violation, unless the simulator made the equation hold."""
-        holds = np.atleast_1d(self.on.truth(assumption, self.outer)).min(axis=-1, keepdims=True)
+        verdicts = sharpened_truth(self.on, assumption, self.outer)
+        holds = np.atleast_1d(verdicts).min(axis=-1, keepdims=True)
         links = [link for link, _ in asserted(assumption)]
         is_fed = any(isinstance(e, Quantity) and e.role == "adversary" for e in assumption.free)
         is_fed |= not assumption.free.isdisjoint(self.subject.families)
@@ -252,20 +270,65 @@ class _ClaimCheck:
         failed = (guard == truth.TRUE) & (verdicts <= truth.FALSE)
         tally.points += int(np.count_nonzero(counted | failed))
         if failed.any():
-            self._report(line, piece, failed, verdicts, tally)
+            tally.has_failed = True
+            if unsure := next(self._unconfirmed(), None):
+                tally.stopped = (
+                    f"it fails here, but `{text_of(unsure)}` may fail on an outcome not run"
+                )
+            elif not self._has_confirmed_means(line):
+                tally.stopped = UNCONFIRMED
+            elif self._is_rigorous(line, premises):
+                tally.violation = self._violation(line, piece, failed, verdicts)
+            else:
+                tally.violation = self._replayed_violation(line, premises, failed)
+                tally.stopped = None if tally.violation else UNCONFIRMED
             return
         if unknown := int(np.count_nonzero((guard > truth.FALSE_TIE) & (verdicts < truth.TIE))):
             tally.unknown += unknown
             tally.doubt = tally.doubt or next(iter(self.on.doubts), None)
         tally.measure(sides, tuple(each.relation for each in links), counted, self.runs.weights)
 
-    def _report(
-        self, line: JudgedLine, piece: _Piece, failed: Array, verdicts: Array, tally: Tally
-    ) -> None:
+    @property
+    def _formulas(self) -> Formulas:
+        """The assumed equations that the algorithm's parameters meet only up to rounding."""
+        fixed = self.runs.instance.values.keys() - self.subject.givens.keys()
+        assumed = equations(self.subject.assumptions).items()
+        return {name: formula for name, formula in assumed if {name, *inputs_of(formula)} <= fixed}
+
+    def _has_confirmed_means(self, line: JudgedLine) -> bool:
+        if line.estimates is None:
+            return True
+        return line.estimates.are_confirmed(line.evaluated, self._formulas, self.allowance.replay)
+
+    def _is_rigorous(self, line: JudgedLine, premises: list[fm.Form]) -> bool:
+        """Whether the line's failure rests on no draw and no state that floats gave."""
+        fed = self.runs.instance.model.algorithm.with_role("adversary")
+        forms = (line.evaluated, *premises, *self.subject.assumptions)
+        ranges = fm.for_all(line.claim.binders, fm.TRUE)
+        return self.runs.is_rigorous or not any(reads_run(form, fed) for form in (*forms, ranges))
+
+    def _replayed_violation(
+        self, line: JudgedLine, premises: list[fm.Form], failed: Array
+    ) -> Violation | None:
+        """Judges the line again, on rigorous replays of the runs on which it failed in floats."""
+        # Its means have been confirmed already.
+        line = replace(line, estimates=None)
+        by_run = np.broadcast_to(failed.reshape(-1, failed.shape[-1]).any(axis=0), self.runs.count)
+        for run in np.flatnonzero(by_run).tolist():
+            for replayed in self.replays.of_run(run, self._formulas):
+                check = _ClaimCheck(self.subject, replayed, self.allowance, {}, self.replays)
+                check.on.allowance, tally = self.on.allowance, Tally()
+                with suppress(*_OBSTACLES):
+                    check._assume()
+                    check._line(line, premises, tally)
+                if tally.violation:
+                    return tally.violation
+        return None
+
+    def _violation(
+        self, line: JudgedLine, piece: _Piece, failed: Array, verdicts: Array
+    ) -> Violation:
         instance, model = self.runs.instance, self.runs.instance.model
-        if unsure := next(self._unconfirmed(), None):
-            tally.stopped = f"it fails here, but `{text_of(unsure)}` may fail on an outcome not run"
-            return
         # Transposed, the first failure is in the first run, and there at the first binder's least.
         point = np.unravel_index(failed.T.argmax(), failed.T.shape)[::-1]
 
@@ -281,7 +344,7 @@ class _ClaimCheck:
 
         self.on.allowance, self.on.piece = math.inf, MOST_CELLS
         sides = self._explanation(line.claim.statement, line.evaluated, piece, here)
-        tally.violation = Violation(
+        return Violation(
             instance.seed,
             instance.opponent,
             dict(instance.values),

@@ -24,10 +24,12 @@ from proofcheck.runs.execution.totals import (
 )
 from proofcheck.runs.instances import ranges
 from proofcheck.runs.instances.model import reads_run
+from proofcheck.runs.judging.mean_confirmation import replays_agree
 from proofcheck.runs.numbers import wide
 from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator
 from proofcheck.runs.numbers.balls import Ball
 from proofcheck.runs.numbers.errors import CannotJudge
+from proofcheck.runs.numbers.exact import Formulas
 from proofcheck.runs.numbers.grids import Grid
 from proofcheck.runs.numbers.wide import Wide
 from proofcheck.syntax.errors import InputError
@@ -64,6 +66,7 @@ class Estimates:
     def __init__(self, totals: Totals) -> None:
         self._totals = totals
         self.known: dict[Symbol, Estimate] = {}
+        self._bodies: dict[Symbol, fm.Form] = {}
 
     def rewritten(self, form: fm.Form, bound: Binders) -> fm.Form:
         """The expression with each plain E and Pr replaced. Raises CannotJudge if one cannot be."""
@@ -99,7 +102,14 @@ class Estimates:
         entry = kept_entry(f"estimate{len(self.known)}", body, bound)
         variables = [each.variable for each in entry.symbol.parameters]
         self.known[entry.symbol] = partial(self._value, from_totals, variables, limits)
+        self._bodies[entry.symbol] = from_totals
         return entry
+
+    def are_confirmed(self, form: fm.Form, formulas: Formulas, steps: float) -> bool:
+        """Whether rigorous replays agree with the floats behind each estimate in the form."""
+        runs = self._totals.execution.runs
+        bodies = (body for symbol, body in self._bodies.items() if symbol in form.free)
+        return all(replays_agree(self._totals, body, runs, formulas, steps) for body in bodies)
 
     @cached_property
     def _summary(self) -> Summary:

@@ -28,6 +28,8 @@ FIXED_WORK = 20_000_000
 WORK_PER_ROUND = 3_000
 # A pathwise line gets this for each entry of a round, if that is more, so that it sees every arm.
 WORK_PER_ENTRY = 100
+# The steps that rigorous replays may take to confirm a violation.
+REPLAY_STEPS = 20_000_000
 
 
 def silent(stage: str, done: int, total: int) -> None:
@@ -52,8 +54,11 @@ class FactCollector:
         self._allowance = Allowance(
             fixed + rounds * max(WORK_PER_ROUND, WORK_PER_ENTRY * instance.width),
             fixed + rounds * WORK_PER_ROUND,
+            math.inf if thorough else REPLAY_STEPS,
         )
-        self._recorder = Recorder(execution, self.checked_runs) if self.checked_runs else None
+        self._recorder = (
+            Recorder(execution, range(self.checked_runs)) if self.checked_runs else None
+        )
         self._estimates = Estimates(totals)
         self._sampled = tuple(with_estimates(each, self._estimates) for each in self._subjects)
 

@@ -32,12 +32,12 @@ from proofcheck.syntax.errors import InputError
 SEED = 0
 RUNS = 4
 # The cells of work that one line may take in one trial, and the largest run that is tried.
-ALLOWANCE = Allowance(3_000_000, 3_000_000)
+ALLOWANCE = Allowance(3_000_000, 3_000_000, replay=3_000_000)
 MOST_CELLS = 20_000
 MOST_SPECIAL_TRIALS = 3
 LONG_GAMES, EXTREME_RATES = (12, 14), (0.001, 10.0)
 MOST_LONG_CELLS = 1_000_000
-LONG_ALLOWANCE = Allowance(100_000_000, 100_000_000)
+LONG_ALLOWANCE = Allowance(100_000_000, 100_000_000, replay=0)
 
 
 @dataclass(frozen=True)

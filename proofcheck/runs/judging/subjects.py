@@ -28,12 +28,16 @@ SAMPLES = 6
 
 @dataclass(frozen=True)
 class JudgedLine:
-    """A claim, and its statement as it is `evaluated`. `obstacle` says why it cannot be."""
+    """A claim, and its statement as it is `evaluated`. `obstacle` says why it cannot be.
+
+    `estimates` are those that stand in for its plain expectations, if any do.
+    """
 
     claim: ResolvedClaim
     evaluated: fm.Form
     text: str
     obstacle: str | None = None
+    estimates: Estimates | None = None
 
 
 @dataclass(frozen=True)
@@ -121,6 +125,8 @@ def with_estimates(subject: Subject, estimates: Estimates) -> Subject:
         except InputError:
             # Too large to write out: any plain expectation in it is reported when it is met.
             return line
-        return line if estimated is statement else replace(line, evaluated=estimated)
+        if estimated is statement:
+            return line
+        return replace(line, evaluated=estimated, estimates=estimates)
 
     return replace(subject, lines=tuple(map(rewritten, subject.lines)))

@@ -37,7 +37,7 @@ class Margins:
 @dataclass
 class Tally:
     """`unmet` says why the claim does not apply, `doubt` why some points could not be judged,
-    and `stopped` why some were not tried.
+    and `stopped` why some were not tried. It `has_failed` if it did so in floats, confirmed or not.
     """
 
     points: int = 0
@@ -47,6 +47,7 @@ class Tally:
     doubt: str | None = None
     stopped: str | None = None
     partial: bool = False
+    has_failed: bool = False
     violation: Violation | None = None
     differences: Margins = field(default_factory=Margins)
     log_ratios: Margins = field(default_factory=Margins)

@@ -9,6 +9,7 @@ from types import MappingProxyType
 
 import numpy as np
 
+from proofcheck.program import forms as fm
 from proofcheck.program.symbols import Symbol
 from proofcheck.runs.numbers import wide
 from proofcheck.runs.numbers.balls import Array
@@ -20,11 +21,13 @@ class Entries:
     """A family's values: an axis for each index, and one for the runs (of size 1 if all agree).
 
     An index at one of the `endless` places has no range: beyond its span, the last entry repeats.
+    `formula` is what the values were rounded from, in the family's own indices.
     """
 
     values: Wide
     spans: tuple[range, ...]
     endless: frozenset[int] = frozenset()
+    formula: fm.Form | None = None
 
     def at(self, arguments: list[Wide]) -> Wide:
         """The entries at those indices. One that is out of range is undefined."""

@@ -44,16 +44,12 @@ def _cases(
     keys = np.stack([np.zeros(shape).ravel(), *columns])
     _, firsts, groups = np.unique(keys, axis=1, return_index=True, return_inverse=True)
     for group, first in enumerate(firsts):
-        at = {each: _entry(value, shape, first) for each, value in numbers.items()}
+        at = {each: wide.entry(value, shape, first) for each, value in numbers.items()}
         givens = {each.name: value for each, value in at.items() if each not in scope.values}
         pinned = replace(on, parameters={**on.parameters, **givens})
         bound = {each: at[each] for each in at if each in scope.values}
         point = replace(scope, values=bound, depth=0, branch=None)
         yield (groups == group).reshape(shape), pinned, point
-
-
-def _entry(value: Wide, shape: tuple[int, ...], place: int) -> Wide:
-    return value.rearranged(lambda entries: np.asarray(np.broadcast_to(entries, shape).flat[place]))
 
 
 def _at_one_point(

@@ -242,6 +242,11 @@ def stack(numbers: Sequence[Wide], axis: int = 0, dimensions: int = 0) -> Wide:
     return Wide(factor, joined([number.exponent for number in numbers]))
 
 
+def entry(numbers: Wide, shape: tuple[int, ...], place: int) -> Wide:
+    """The one at that flat place, when they are broadcast to the shape."""
+    return numbers.rearranged(lambda values: np.asarray(np.broadcast_to(values, shape).flat[place]))
+
+
 def integers(values: ArrayLike) -> Wide:
     return Wide(exact(values, whole=True))
 
