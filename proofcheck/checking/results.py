@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from proofcheck.certify.statements import shown_conclusion, shown_hypothesis
 from proofcheck.checking.phrases import STATUSES, Phrase, in_words, sorts_in_words
@@ -21,6 +21,12 @@ from proofcheck.syntax import tree
 from proofcheck.syntax.errors import Position
 from proofcheck.syntax.latex import Latex, plain
 from proofcheck.syntax.printer import Printer, show
+
+
+class TextOutput(Protocol):
+    """What IPython passes to `_repr_pretty_`."""
+
+    def text(self, text: str) -> None: ...
 
 
 class Verdict(StrEnum):
@@ -267,11 +273,18 @@ class Result:
             "notices": list(self.notices),
         }
 
+    def _repr_pretty_(self, notebook: TextOutput, is_cycle: bool) -> None:
+        """For notebooks that show plain text: the verdict, the statement and any failures."""
+        notebook.text(_in_plain_text(self))
+
     def _repr_latex_(self) -> str | None:
-        """For notebooks that show no Markdown: the conclusion."""
+        """For notebooks that show LaTeX: the verdict, the hypotheses and the conclusion."""
         if self.conclusion is None:
             return None
-        return f"$${plain(Latex(self.looks.latex).show(self.conclusion))}$$"
+        heading = rf"\textbf{{{STATUSES[self.status].words}}}"
+        if given := _given_in_latex(self, self.variables, self.hypotheses):
+            heading += r"\text{, given }" + r";\ ".join(given)
+        return f"$${heading}$$\n{_display(self)}"
 
     def _repr_markdown_(self) -> str:
         """For notebooks: the verdict, the statement with its hypotheses, and any failures."""
@@ -293,22 +306,41 @@ def _hypotheses(entry: Entry) -> tuple[ex.Expr, ...]:
 def _typeset(result: Result, variables: Sequence[Variable], hypotheses: Sequence[ex.Expr]) -> str:
     given = _typeset_given(result, variables, hypotheses)
     heading = f"**{STATUSES[result.status].words}** `{result.name}`"
-    parts = [heading + (f", given {given}" if given else ""), result._repr_latex_()]
-    for failure in result.failures:
-        lines = [f"line {failure.position.line}: {failure.message}", failure.statement]
-        if failure.counterexample:
-            lines += (f"{name} = {value}" for name, value in failure.counterexample.values.items())
-        # Indented, so that a notebook shows the file's words as they are.
-        parts.append(textwrap.indent("\n".join(lines), "    "))
-    return "\n\n".join(filter(None, parts))
+    parts = [heading + (f", given {given}" if given else ""), _display(result)]
+    return "\n\n".join(filter(None, [*parts, *map(_indented, result.failures)]))
+
+
+def _in_plain_text(result: Result) -> str:
+    heading = f"{STATUSES[result.status].words} {result.name}: {result.statement}"
+    return "\n".join([heading, *map(_indented, result.failures)])
+
+
+def _indented(failure: Failure) -> str:
+    """Indented, so that Markdown too shows the file's words as they are."""
+    lines = [f"line {failure.position.line}: {failure.message}", failure.statement]
+    if failure.counterexample:
+        lines += (f"{name} = {value}" for name, value in failure.counterexample.values.items())
+    return textwrap.indent("\n".join(lines), "    ")
+
+
+def _display(result: Result) -> str:
+    if result.conclusion is None:
+        return ""
+    return f"$${plain(Latex(result.looks.latex).show(result.conclusion))}$$"
 
 
 def _typeset_given(
     result: Result, variables: Sequence[Variable], hypotheses: Sequence[ex.Expr]
 ) -> str:
+    return "; ".join(f"${latex}$" for latex in _given_in_latex(result, variables, hypotheses))
+
+
+def _given_in_latex(
+    result: Result, variables: Sequence[Variable], hypotheses: Sequence[ex.Expr]
+) -> list[str]:
     compact = Latex(result.looks.latex, compact=True)
     sorts = (compact.membership(written(fm.entry_of(each)), each.sort) for each in variables)
-    return "; ".join(f"${plain(each)}$" for each in (*sorts, *map(compact.show, hypotheses)))
+    return [plain(formula) for formula in (*sorts, *map(compact.show, hypotheses))]
 
 
 class Setup(NamedTuple):
@@ -367,6 +399,10 @@ class Checked:
             if result.name == name:
                 return result
         raise KeyError(name)
+
+    def _repr_pretty_(self, notebook: TextOutput, is_cycle: bool) -> None:
+        """For notebooks that show plain text: each result, with its verdict."""
+        notebook.text("\n".join(map(_in_plain_text, self.results)))
 
     def _repr_markdown_(self) -> str:
         """For notebooks: each result in the file's notation, with each hypothesis said once."""

@@ -59,7 +59,8 @@ class Simulation:
     When `exact`, `runs` is the number of outcomes, or of those left after merging. `checked_runs`
     of the sampled runs were kept in full for the `facts`, which were also judged on all
     `checked_outcomes` if those are few. The regret is `above_bound` if it `seems_above_bound`, and
-    rigorous replays confirm that rounding is not the cause.
+    rigorous replays confirm that rounding is not the cause. `violated` names the results
+    with a violated line.
     """
 
     instance: Instance = field(repr=False, compare=False)
@@ -71,6 +72,7 @@ class Simulation:
     measured: Regret | None
     bound: float | None
     above_bound: bool
+    violated: tuple[str, ...]
     checked_runs: int = field(repr=False)
     checked_outcomes: int = field(repr=False)
     facts: Facts = field(repr=False)
@@ -316,6 +318,7 @@ def simulation_of(
         measured,
         bound,
         is_above,
+        tuple(name for name, fact in found.items() if fact.violations),
         evidence.checked_runs if evidence else 0,
         evidence.checked_outcomes if evidence else 0,
         found,
