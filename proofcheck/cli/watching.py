@@ -4,7 +4,7 @@ import gc
 import itertools
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 
 from rich.console import Console
@@ -14,6 +14,7 @@ from proofcheck.checking.session import Session
 from proofcheck.cli.saves import Saves
 from proofcheck.cli.showing.terminal import Speaker
 from proofcheck.interruptions import while_wanted
+from proofcheck.program.loading import LIBRARY
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError
 from proofcheck.teaching.grading.marking import prove_library
@@ -70,24 +71,25 @@ class Watcher(Speaker):
         try:
             files = [read_work(path) for path in self._paths]
             for path, (document, _) in zip(self._paths, files, strict=True):
-                self._saves.include(_neighbours(path, document, set()))
+                self._saves.include(path.with_name(f"{name}.md") for name in LIBRARY)
+                self._watch_imports(path, document, set())
             self._check(files)
         except InputError as error:
             self.say((f"error: {error}", "red"))
 
+    def _watch_imports(self, path: Path, document: tree.Document, found: set[Path]) -> None:
+        """Watches each place beside the file where an import is looked for, even an empty one."""
+        imports = (item for item in document.items if isinstance(item, tree.Import))
+        for name in (name for item in imports for name in item.names):
+            beside = path.with_name(f"{name[:200]}.md")
+            if beside in found:
+                continue
+            found.add(beside)
+            self._saves.include([beside])
+            # The check reports a file that cannot be read, and a save may mend it.
+            with suppress(InputError):
+                if beside.is_file():
+                    self._watch_imports(beside, read_work(beside)[0], found)
+
     def _say_time(self, done: str, start: float, more: str) -> None:
         self.say((f"{done} in {time.monotonic() - start:.1f} s. {more}", "dim"))
-
-
-def _neighbours(path: Path, document: tree.Document, found: set[Path]) -> set[Path]:
-    """The files beside it that it imports, and those that they import."""
-    imports = (item for item in document.items if isinstance(item, tree.Import))
-    for name in (name for item in imports for name in item.names):
-        beside = path.with_name(f"{name[:200]}.md")
-        if beside not in found and beside.is_file():
-            found.add(beside)
-            try:
-                _neighbours(beside, read_work(beside)[0], found)
-            except InputError:
-                continue  # The check reports it, and this file is watched for the mending.
-    return found

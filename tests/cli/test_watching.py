@@ -1,22 +1,34 @@
 """What `check --watch` shows after a save, and how it notices one."""
 
 import threading
+import time
 from pathlib import Path
 
 import pytest
 
 from proofcheck.checking import doubts
 from proofcheck.cli.main import main
-from proofcheck.cli.saves import Saves
+from proofcheck.cli.saves import POLL_SECONDS, Saves
 
 PROOF = "```proof\ngiven reals a, b\nassume order: a <= b\nlemma it: {} by {}\n```\n"
 RIGHT, LACKING = PROOF.format("a <= b + 1", "order"), PROOF.format("a <= b + 1", "algebra")
 CLEAR = "\x1b[2J"
 
 
+def _save(change):
+    name, text = ("it.md", change) if isinstance(change, str) else change
+    if text is None:
+        Path(name).unlink()
+    else:
+        Path(name).write_text(text)
+
+
 @pytest.fixture
 def watch(tmp_path, monkeypatch, capsys):
-    """All that is printed while those texts are saved, each once the checker waits."""
+    """All that is printed while those texts are saved, each once the checker waits.
+
+    A pair is the name of another file and its text, or None if that file is deleted.
+    """
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setenv("NO_COLOR", "1")
@@ -31,7 +43,9 @@ def watch(tmp_path, monkeypatch, capsys):
             if not saves.has_come():
                 if not texts:
                     raise KeyboardInterrupt
-                Path("it.md").write_text(texts.pop(0))
+                _save(texts.pop(0))
+                time.sleep(2 * POLL_SECONDS)
+                assert saves.has_come(), "the change went unnoticed"
             wait(saves)
 
         monkeypatch.setattr(Saves, "wait", author)
@@ -85,13 +99,40 @@ def test_a_save_ends_the_long_search(watch, monkeypatch):
     assert "Only a short search" in brief and "Waiting" not in brief and "1 proved" in mended
 
 
-def test_what_a_file_imports_is_watched_too(watch, monkeypatch):
-    watched = set()
-    monkeypatch.setattr(Saves, "include", lambda _, paths: watched.update(paths))
-    Path("near.md").write_text("```proof\nimport far\n```")
-    Path("far.md").write_text("```proof\nlemma broken: (\n```")
-    watch("```proof\nimport near\nlemma it: 1 = 1\n```")
-    assert {each.name for each in watched} == {"near.md", "far.md"}
+def reports(watch, first, *later):
+    return watch(first, *later, is_terminal=False).split("Waiting")[:-1]
+
+
+def block(*lines):
+    return "\n".join(["```proof", *lines, "```"])
+
+
+def test_an_import_may_be_created_deleted_and_restored(watch):
+    near = ("near.md", block("lemma taken: 1 < 2"))
+    proof = block("import near", "lemma it: 1 < 2 by taken")
+    shown = reports(watch, proof, near, ("near.md", None), near)
+    assert ["error" in report for report in shown] == [True, False, True, False]
+    assert "1 proved" in shown[1] and "1 proved" in shown[3]
+
+
+def test_an_import_of_an_import_may_be_created_broken_and_mended(watch):
+    Path("near.md").write_text(block("import far", "lemma taken: 1 < 2 by farther"))
+    texts = (block(f"lemma farther: {statement}") for statement in ("1 < 2", "(", "0 < 2"))
+    proof = block("import near", "lemma it: 1 < 2 by taken")
+    missing, right, broken, mended = reports(watch, proof, *(("far.md", text) for text in texts))
+    assert "error" in missing and "1 proved" in right and "error" in broken
+    assert "error" not in mended and "1 proved" in mended
+
+
+def test_a_new_file_takes_the_place_of_the_shipped_one_of_its_name(watch):
+    proof = block("import hedge", "lemma it: 1 < 2 by mine")
+    shipped, own = reports(watch, proof, ("hedge.md", block("lemma mine: 1 < 2")))
+    assert "error" in shipped and "1 proved" in own
+
+
+def test_a_new_file_with_the_name_of_a_library_file_is_noted(watch):
+    before, after = reports(watch, RIGHT, ("sums.md", block("lemma mine: 1 < 2")))
+    assert "sums.md" not in before and "sums.md" in after
 
 
 def waits_no_longer(saves):
