@@ -122,6 +122,11 @@ LAYOUTS = {
         ["a/hw.md", "a/draft.md", "b/hw.md", "b/old/hw.md", "c/hw.md"],
         {"a": 2, "b": 2, "c": 1},
     ),
+    "drafts with common names": (
+        ["a/hw.md", "b/draft.md", "b/final.md"],
+        {"a": 1, "b": 2},
+    ),
+    "one student's folder": (["a/proof.md", "a/scan.pdf"], {"a": 2}),
     "files saved from messages": (["hw.md", "hw (1).md"], {"hw": 1, "hw (1)": 1}),
     "full stops in names": (["a.one.md", "a.two.md", "a.two.md.bak"], {"a.one": 1, "a.two": 2}),
     "litter": (
@@ -168,6 +173,11 @@ LAYOUTS = {
 def test_each_file_goes_to_its_student(layout, place):
     files, expected = LAYOUTS[layout]
     assert students(files, place) == expected
+
+
+def test_an_archive_with_a_name_like_canvas_s_is_a_student_s_unless_it_holds_a_class():
+    assert students(["work/hw.md", "work/1.pdf"], "a_101_5001_work.zip") == {"a (101)": 2}
+    assert students(["s1.md", "s2.md"], "cs_101_2031_fall.zip") == {"s1": 1, "s2": 1}
 
 
 def test_gradescope_s_list_names_each_submitter_and_is_nobody_s_work():

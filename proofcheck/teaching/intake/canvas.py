@@ -34,7 +34,10 @@ def student_named(name: str) -> Student | None:
 
 
 def owners(paths: Iterable[Path], files: Set[Path]) -> dict[Path, Student]:
-    """Whose each of these paths is, where Canvas named it. Those not in `files` are folders."""
+    """Whose each of these paths is, where Canvas named it.
+
+    `files` are those that cannot be a whole class: plain files, and archives with one answer.
+    """
     folders = defaultdict[Path, list[Path]](list)
     for path in paths:
         folders[path.parent].append(path)

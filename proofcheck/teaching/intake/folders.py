@@ -18,6 +18,11 @@ from proofcheck.teaching.intake.students import Student
 
 # The answer, an earlier draft and the blank copy.
 MOST_VERSIONS = 3
+# Names that tell what a file is, and not whose.
+_COMMON_NAMES = {
+    *("answer", "answers", "assignment", "draft", "exercise", "final", "homework", "hw"),
+    *("proof", "proofs", "solution", "solutions", "submission"),
+}
 
 
 class _Holds(Enum):
@@ -62,7 +67,7 @@ def owners(
 ) -> dict[SubmittedFile, Student]:
     """`top` is the innermost folder that holds the whole class, and `exercise` the blank's name."""
     tree = _tree(files, top)
-    usual = _usual_names(tree) | {_plain(exercise)}
+    usual = _usual_names(tree) | _COMMON_NAMES | {_plain(exercise)}
     if _holds(tree, usual) is _Holds.ONE_STUDENT and top != Path.cwd():
         return dict.fromkeys(files, Student(tree.name, folder=top.parent))
     return {file: Student("/".join(name), folder=top) for file, name in _names(tree, usual)}

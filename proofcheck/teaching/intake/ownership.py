@@ -1,6 +1,7 @@
 """Works out who handed in what. Rows, feedback and output all follow from this one answer."""
 
 import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -46,7 +47,11 @@ def student_in(path: Path) -> Student | None:
 def _claims_by_name(files: Sequence[SubmittedFile]) -> Claims:
     locations = {file.location for file in files}
     paths = locations.union(*(location.parents for location in locations))
-    owners = canvas.owners(paths, locations) | moodle.owners(paths)
+    answers = Counter(
+        folder for file in files if file.is_answer for folder in file.location.parents
+    )
+    archives = {path for path in answers if path.suffix.lower() == ".zip" and answers[path] == 1}
+    owners = canvas.owners(paths, locations | archives) | moodle.owners(paths)
     return {path: [student] for path, student in owners.items()}
 
 
