@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from proofcheck.checking.results import Result
+from proofcheck.latex_in.binding import joined
 from proofcheck.latex_in.counting import COUNTERS
 from proofcheck.latex_in.formulas import learn, read_hypotheses, read_statement, tokenized
 from proofcheck.latex_in.names import Vocabulary
-from proofcheck.latex_in.statements import joined
 from proofcheck.program.queries import GOAL, claim_document
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree

@@ -1,8 +1,8 @@
 """Tells what a formula claims from its side conditions, and asks where print leaves that open."""
 
 from proofcheck.latex_in.names import is_index_letter, whole_names
+from proofcheck.latex_in.punctuation import quantifier_of, tidied
 from proofcheck.latex_in.spacing import ends_a_factor
-from proofcheck.latex_in.statements import quantifier_of, tidied
 from proofcheck.latex_in.tokens import LABEL, VERBS, Tokens, find, is_name, outside, split
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import InputError

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import accumulate
 
+from proofcheck.latex_in.binding import Sorted, range_binder, undeclaring
 from proofcheck.latex_in.conditions import (
     claim_with_conditions,
     hypothesis_with_ranges,
@@ -12,15 +13,9 @@ from proofcheck.latex_in.conditions import (
 )
 from proofcheck.latex_in.counting import is_evidently_whole
 from proofcheck.latex_in.names import Vocabulary, conjuncts, is_index_letter
+from proofcheck.latex_in.punctuation import quantifier_of, tidied
 from proofcheck.latex_in.spacing import without_spaces
-from proofcheck.latex_in.statements import (
-    Scope,
-    Sorted,
-    quantifier_of,
-    range_binder,
-    tidied,
-    undeclaring,
-)
+from proofcheck.latex_in.statements import Scope
 from proofcheck.latex_in.terms import are_plain_arguments
 from proofcheck.latex_in.tokens import (
     CLOSERS,

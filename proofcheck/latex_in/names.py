@@ -40,6 +40,11 @@ class Vocabulary:
         return longer
 
     @property
+    def is_typeset(self) -> bool:
+        """Whether the text was set from a proof file, so that it means what it does there."""
+        return bool(self.declared)
+
+    @property
     def sizes(self) -> set[str]:
         """The names at which the range of an index ends."""
         ends = (span.high for spans in self.ranges.values() for span in spans)

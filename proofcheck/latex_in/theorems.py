@@ -9,9 +9,9 @@ from fractions import Fraction
 from proofcheck.latex_in.formulas import read_hypotheses, read_statement, read_term, tokenized
 from proofcheck.latex_in.names import Vocabulary, whole_names
 from proofcheck.latex_in.prose import Theorem
+from proofcheck.latex_in.punctuation import tidied
 from proofcheck.latex_in.results import Result, comment, require_readable
 from proofcheck.latex_in.sentences import Sentence, sentences_of
-from proofcheck.latex_in.statements import tidied
 from proofcheck.latex_in.tokens import (
     LABEL,
     RELATIONS,

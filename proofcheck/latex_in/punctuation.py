@@ -1,0 +1,52 @@
+"""Tidies the punctuation of a formula, and finds its quantifier."""
+
+from proofcheck.latex_in.names import SIZES, is_index_letter
+from proofcheck.latex_in.tokens import GAPS, VERBS, Tokens, find, outside, split
+from proofcheck.syntax.errors import InputError
+
+_JOINERS = (*VERBS, *GAPS, "+", "-", "*", "/", ",", ":", ".", "..", r"\implies", r"\iff")
+
+
+def tidied(tokens: Tokens) -> Tokens:
+    """With no punctuation at its ends. A gap between two formulas is a comma."""
+    kept: Tokens = []
+    in_cases = 0
+    for token, after in zip(tokens, [*tokens[1:], ","], strict=False):
+        in_cases += (token == r"\begin{cases}") - (token == r"\end{cases}")
+        if token not in GAPS or (in_cases and token != r"\quad"):
+            kept.append("," if token == ";" else token)
+        elif kept and not any(e in _JOINERS or e[0] == "@" for e in (kept[-1], after)):
+            kept.append(",")
+    while kept[-1:] in ([","], ["."]):
+        kept.pop()
+    return kept[kept[:1] == [","] :]
+
+
+def quantifier_of(tokens: Tokens) -> tuple[Tokens, Tokens]:
+    """The body, and what follows `for`, which is nothing if there is no quantifier."""
+    place, parts = find(tokens, ("@for",)), split(tokens, ",")
+    if place == 0:
+        commas = [place for place, token in outside(tokens) if token == ","]
+        if not (end := find(tokens, (":", r"\colon")) or max(commas, default=0)):
+            raise InputError(r"put a `:` after the range of a `\forall` that comes first.")
+        return tokens[end + 1 :], tokens[1:end]
+    if place:
+        return tokens[:place], tokens[place + 1 :]
+    # As in `x_t > 0, t = 1, ..., n`.
+    body, indices = parts[0], [_ranged_name(part) for part in parts[1:]]
+    are_indices = all(is_index_letter(index) and index in body[1:] for index in indices)
+    if indices and are_indices and "_" in body and find(body, VERBS):
+        return body, tokens[len(body) + 1 :]
+    return tokens, []
+
+
+def _ranged_name(tokens: Tokens) -> str:
+    r"""The t of `t = 1, \dots, n`, `t \in [n]` or `1 \le t \le n`."""
+    match tokens:
+        case [name, "=" | r"\in", *rest] if ".." in rest:
+            return name
+        case [name, r"\in", "[", *rest] if "," not in rest:
+            return name
+        case ["0" | "1", "<" | "<=", name, "<" | "<=", end, *_] if end in SIZES:
+            return name
+    return ""
