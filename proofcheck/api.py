@@ -6,7 +6,8 @@ from pathlib import Path
 
 from proofcheck.checking.results import Checked, Result
 from proofcheck.checking.session import Session
-from proofcheck.latex_in.claims import read_claim, refuse_fractional_counts
+from proofcheck.latex_in.claims import read_claim
+from proofcheck.latex_in.counterexamples import refuse_doubtful_counterexample
 from proofcheck.syntax import tree
 from proofcheck.syntax.documents import parse_document, read_document
 
@@ -29,7 +30,7 @@ def claim(goal: str, given: Sequence[str] | str = ()) -> Result:
     hypotheses = [given] if isinstance(given, str) else given
     document, readings = read_claim(goal, hypotheses)
     result = _checked(document, ()).results[0]
-    refuse_fractional_counts(result, hypotheses, readings)
+    refuse_doubtful_counterexample(result, hypotheses, readings)
     return replace(result, notices=(*map(str, readings), *result.notices))
 
 

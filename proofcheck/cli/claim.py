@@ -12,7 +12,8 @@ from proofcheck.checking.claim_answers import pasteable, perhaps_whole
 from proofcheck.checking.phrases import NO_INSTANCE, STATUSES
 from proofcheck.checking.results import Result
 from proofcheck.cli.options import add_fresh, add_limits, record_for, solver_for
-from proofcheck.latex_in.claims import read_claim, refuse_fractional_counts
+from proofcheck.latex_in.claims import read_claim
+from proofcheck.latex_in.counterexamples import refuse_doubtful_counterexample
 from proofcheck.program import forms as fm
 from proofcheck.program.writing import text_of
 
@@ -34,7 +35,7 @@ def run(options: argparse.Namespace) -> int:
 
         checked = Session(solver=solver, record=record_for(options)).check(document)
     (result,) = checked.results
-    refuse_fractional_counts(result, options.given, readings)
+    refuse_doubtful_counterexample(result, options.given, readings)
     proof = pasteable(document.source, result)
     if options.json:
         read_as = [asdict(each) for each in readings]

@@ -5,9 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from proofcheck.checking.results import Result
 from proofcheck.latex_in.binding import joined
-from proofcheck.latex_in.counting import COUNTERS
 from proofcheck.latex_in.formulas import learn, read_hypotheses, read_statement, tokenized
 from proofcheck.latex_in.names import Vocabulary
 from proofcheck.program.queries import GOAL, claim_document
@@ -61,22 +59,6 @@ def read_claim(goal: str, givens: Sequence[str]) -> tuple[tree.Document, list[Re
     except InputError as error:
         message = "\n  ".join([error.message, *map(str, readings)])
         raise InputError(message, error.position) from None
-
-
-def refuse_fractional_counts(
-    result: Result, givens: Sequence[str], readings: Sequence[Reading]
-) -> None:
-    """In print, `n` is mostly whole, so a claim in LaTeX is not refuted at n = 1/2 unasked."""
-    if not readings:
-        return
-    hypotheses = [*givens, *(reading.text for reading in readings)]
-    examples = (failure.counterexample for failure in result.failures if failure.counterexample)
-    for name, value in (pair for example in examples for pair in example.values.items()):
-        is_declared = any(re.search(rf"\breals?\b.*\b{re.escape(name)}\b", h) for h in hypotheses)
-        if name in COUNTERS and not is_declared and not re.fullmatch(r"-?\d+", str(value)):
-            choices = rf"`{name} \in \mathbb{{Z}}` or `{name} \in \mathbb{{R}}`"
-            message = f"is `{name}` an integer? The claim fails at {name} = {value}."
-            raise InputError(f"{message} Give {choices} as a hypothesis.", GOAL)
 
 
 def _refuse_hidden_givens(claim: tree.Lemma) -> None:

@@ -248,6 +248,7 @@ class Terms:
     def _average(self, is_probability: bool) -> ex.Expr:
         past, opener = self._script("_"), self._peek()
         changes, past = (past, []) if find(past, ("=",)) else ([], past)
+        has_subscript = bool(past)
         if opener in _BRACKETS or is_probability or self.tokens[self.place - 1] == "E":
             inside = self._bracketed("an expectation or a probability")
             bars = [place for place, token in outside(inside) if token == "|"]
@@ -264,6 +265,8 @@ class Terms:
         names = ex.free_names(given) - self.scope.bound - self.vocabulary.integers if given else ()
         if past and not (given and all(name.lower() in (*_ROUNDS, "n") for name in names)):
             raise InputError(r"an expectation is over all draws, or is `\mathbb{E}_{t-1}`.")
+        if has_subscript and isinstance(given, ex.Name) and not self.vocabulary.is_typeset:
+            _refuse_own_round(given, body)
         average = ex.expectation(ex.Indicator(body) if is_probability else body, given)
         if opener == "(" and not is_probability and (power := self._script("^")):
             exponent = self.scope.term(power)
@@ -423,6 +426,17 @@ def _refuse_split_numerals(values: list[ex.Expr]) -> None:
     for first, second in pairwise(values):
         if len(values) > 2 and isinstance(first, ex.Number) and isinstance(second, ex.Number):
             raise one_numeral(show(first), show(second))
+
+
+def _refuse_own_round(given: ex.Name, body: ex.Expr) -> None:
+    """Books differ on whether the t under an expectation is the last round given, or the next."""
+    entries = (part for part in ex.walk(body) if isinstance(part, ex.Index))
+    rounds = {index for entry in entries for index in entry.arguments}
+    is_ahead = any(isinstance(index, ex.Binary) and index.operator == "+" for index in rounds)
+    if not is_ahead:
+        name = given.name
+        choices = rf"`\mid \mathcal{{F}}_{{{name}}}` or `\mid \mathcal{{F}}_{{{name}-1}}`"
+        raise InputError(f"is round {name} itself given in this expectation? Write {choices}.")
 
 
 def _is_round(tokens: Tokens) -> bool:

@@ -55,6 +55,13 @@ def test_the_proof_language_keeps_its_meaning():
     assert read_claim(goal, given) == (claim_document(goal, given), [])
 
 
+def test_a_cube_root_is_not_refuted_for_having_no_value():
+    with pytest.raises(InputError, match=r"may `x\^3` be negative under its root"):
+        proofcheck.claim(r"\sqrt[3]{x^3} = x")
+    assert proofcheck.claim(r"\sqrt[3]{x} \le x", "x >= 0").verdict == "refuted"
+    assert proofcheck.claim(r"\sqrt[4]{x} \ge 0").verdict == "refuted"
+
+
 def test_a_refusal_names_its_argument(capsys):
     assert main(["claim", "x > 0", "--given", "n > 0", "--given", r"x \ge 1/2n"]) == 2
     assert "<given 2>: in this LaTeX, this could mean `1/(2*n)`" in capsys.readouterr().err
