@@ -1,28 +1,21 @@
 """`proofcheck site`"""
 
 import argparse
-import json
 import shlex
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 from proofcheck.checking import wording
+from proofcheck.cli.inputs import with_imports
 from proofcheck.cli.options import add_limits, expanded
-from proofcheck.cli.output import Writer, add_force, is_untouched
+from proofcheck.cli.output import Writer, add_force
 from proofcheck.cli.showing.consoles import progress_console
+from proofcheck.cli.site_folder import MANIFEST, write_site
 from proofcheck.site.building import Settings, build, session_for
-from proofcheck.site.contents import (
-    contents_of,
-    practice_only,
-    require_unsolved,
-    shipped_documents,
-)
-from proofcheck.site.toolchain import Files, require_tools
+from proofcheck.site.contents import contents_of, shipped_documents
+from proofcheck.site.privacy.leaks import public_tasks, require_unsolved
+from proofcheck.site.toolchain import require_tools
 from proofcheck.syntax.documents import locate, read_document
-
-# It lists what was written, so that the next build can take away what it no longer has.
-_WRITTEN = "site-files.json"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,8 +34,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     folder, paths = options.output, [locate(each) for each in expanded(options.proofs)]
     documents = [read_document(each) for each in paths]
-    writer = Writer(options.force, paths)
-    for name in ("index.html", _WRITTEN):
+    writer = Writer(options.force, with_imports(paths))
+    for name in ("index.html", MANIFEST):
         writer.require(folder / name, makes_folder=True)
     require_tools()
     limits = (options.time_limit, int(options.memory_limit))
@@ -50,21 +43,15 @@ def run(options: argparse.Namespace) -> int:
     with session_for(settings) as session, progress_console().status("reading") as status:
         proofs, exercises = contents_of(session, documents or shipped_documents(session))
         if not options.with_solutions:
-            require_unsolved(proofs, exercises)
+            require_unsolved(session, proofs, exercises)
         site = build(settings, proofs, exercises, status.update)
-    notes = site.notes + _write(writer, folder, site.files)
-    if strays := _proof_files_in(folder):
-        named = ", ".join(map(str, strays[:3])) + (", ..." if strays[3:] else "")
-        notes.append(
-            f"the folder also holds {_counted(len(strays), 'proof file')}, which would be "
-            f"published with it, solutions and notes included: {named}"
-        )
-    for homework in exercises if documents else ():
-        if public := ", ".join(practice_only(homework)):
-            notes.append(
-                f"`{homework.name}` is for practice: the shipped proofs, which every site holds "
-                f"and its hints read out, prove {public}."
-            )
+        practice = [
+            f"`{homework.name}` is for practice: the shipped proofs, which every site holds, "
+            f"give away {', '.join(public)}."
+            for homework in exercises
+            if documents and (public := public_tasks(session, homework, proofs))
+        ]
+    notes = site.notes + write_site(writer, folder, site.files) + practice
     for note in notes:
         print(wording.printable(f"note: {note}"), file=sys.stderr)
     megabytes = sum(map(len, site.files.values())) / 1e6
@@ -76,42 +63,9 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-def _proof_files_in(folder: Path) -> list[Path]:
-    found = []
-    for path in sorted(folder.rglob("*.md")):
-        with suppress(OSError):
-            if b"```proof" in path.read_bytes():
-                found.append(path)
-    return found
-
-
 def _counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def _quoted(folder: Path) -> str:
     return f'"{folder}"' if sys.platform == "win32" else shlex.quote(str(folder))
-
-
-def _write(writer: Writer, folder: Path, files: Files) -> list[str]:
-    """Nothing is written unless all can be. Returns notes on the old files that had to stay."""
-    old = _written_before(folder) - {folder / name for name in files}
-    files = {**files, _WRITTEN: json.dumps(sorted(files), indent=0).encode()}
-    for name in files:
-        writer.require(folder / name, makes_folder=True)
-    for name, content in files.items():
-        writer.write(folder / name, content, makes_folder=True)
-    for path in old:
-        with suppress(OSError):
-            if writer.force or is_untouched(path):
-                path.unlink()
-                path.parent.rmdir()
-    left = sorted(path for path in old if path.exists())
-    return [f"{path} is no longer part of the site. It was changed, so it stays." for path in left]
-
-
-def _written_before(folder: Path) -> set[Path]:
-    with suppress(OSError, ValueError, TypeError):
-        paths = (folder / name for name in json.loads((folder / _WRITTEN).read_bytes()))
-        return {e for e in paths if e.is_file() and e.resolve().is_relative_to(folder.resolve())}
-    return set()

@@ -1,4 +1,4 @@
-"""What a site publishes, and what is kept out of it."""
+"""What a site publishes: its proofs and its exercises."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,9 +8,15 @@ from typing import Literal
 
 from proofcheck.checking.session import Session
 from proofcheck.checking.validation import validate
-from proofcheck.program.entries import Entry, Program
+from proofcheck.program.entries import Program
 from proofcheck.program.loading import library_programs
 from proofcheck.report.figures.requests import validate_figures
+from proofcheck.site.privacy.redacting import (
+    import_text,
+    proof_text,
+    with_current_seal,
+    without_asides,
+)
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.documents import (
@@ -22,9 +28,9 @@ from proofcheck.syntax.documents import (
 )
 from proofcheck.syntax.errors import InputError, Position
 from proofcheck.teaching.exercises import is_exercise, read_exercise
+from proofcheck.teaching.grading.marks import Status
 from proofcheck.teaching.grading.standard import Standard, standard_of
 from proofcheck.teaching.grading.submissions import mark_text
-from proofcheck.teaching.hints import shipped_model
 from proofcheck.teaching.seal import SEALED, is_stale
 from proofcheck.teaching.setting.choosing import set_exercise
 from proofcheck.teaching.setting.composing import HOW_TO_CHECK, HOW_TO_CHECK_VALUES, Request
@@ -54,6 +60,7 @@ class Homework:
     """A student starts from `text`. The `blank` has the hints too, which are given on request."""
 
     name: str
+    file: str
     standard: Standard
     text: str
     blank: str
@@ -87,19 +94,20 @@ def _proof(session: Session, name: str, document: tree.Document) -> Proof:
     if not program.select():
         session.open(document)  # It refuses this, in the usual words.
     validate_figures(program)
-    imports = {Path(each.file).name: _without(each, ASIDES) for each in _private_imports(program)}
-    proof = Proof(name, "proofs", document, _without(document, ASIDES), imports)
+    _, *imported = (behind.document for behind in programs_behind(program))
+    imports = {Path(source.file).name: import_text(source) for source in imported}
+    proof = Proof(name, "proofs", document, proof_text(document), imports)
     if program in library_programs():
         return replace(proof, group="library")
     return replace(proof, group="puzzles") if document.directives("mistake") else proof
 
 
-def _private_imports(program: Program) -> Iterator[tree.Document]:
-    """Those of the files beside it that it imports, and that they import."""
+def programs_behind(program: Program) -> Iterator[Program]:
+    """The file itself, and each file of the lecturer's own that it imports, however indirectly."""
+    yield program
     for imported in program.imports:
         if not is_shipped(imported.document):
-            yield imported.document
-            yield from _private_imports(imported)
+            yield from programs_behind(imported)
 
 
 def _homework(session: Session, name: str, document: tree.Document) -> Homework:
@@ -109,86 +117,24 @@ def _homework(session: Session, name: str, document: tree.Document) -> Homework:
             "If you have edited that, seal it again with `proofcheck exercise FILE -o NEW`."
         )
         raise InputError(message, Position(document.file))
-    standard_of(read_exercise(document))  # So that an error names the lecturer's file and line.
-    text, blank = (_for_a_browser(_without(document, e)) for e in (ASIDES, ("notes", "answer")))
+    exercise = read_exercise(document)
+    standard_of(exercise)  # So that an error names the lecturer's file and line.
+    for item in document.items:
+        if not isinstance(item, tree.Define) or ex.has_hole(item.body):
+            continue
+        if item.name in exercise.unknowns:
+            message = f"`{item.name}` is filled in here. Name the blank copy."
+            raise InputError(message, item.position)
+    document = with_current_seal(document)
+    text = _for_a_browser(without_asides(document, ASIDES))
+    blank = _for_a_browser(without_asides(document, ("notes", "answer")))
     standard = standard_of(read_exercise(parse_document(blank, SEALED)))
     for mark in mark_text(session, standard, text).marks:
-        if not mark.faults:
+        if mark.status in (Status.COMPLETE, Status.SKETCH):
             message = f"`{mark.name}` is solved in this file. Name the blank copy."
             raise InputError(message, Position(document.file))
-    return Homework(name, standard, text, blank)
-
-
-def _without(document: tree.Document, kinds: Sequence[str]) -> str:
-    """Its text, less those kinds of blocks and the empty line after each."""
-    lines = document.source.split("\n")
-    for block in reversed(document.blocks):
-        if isinstance(block, tree.Aside) and block.kind in kinds:
-            is_spaced = lines[block.end_line : block.end_line + 1] == [""]
-            del lines[block.position.line - 1 : block.end_line + is_spaced]
-    return "\n".join(lines)
+    return Homework(name, document.file, standard, text, blank)
 
 
 def _for_a_browser(text: str) -> str:
     return text.replace(HOW_TO_CHECK, _IN_A_BROWSER).replace(HOW_TO_CHECK_VALUES, _IN_A_BROWSER)
-
-
-def require_unsolved(proofs: Sequence[Proof], exercises: Sequence[Homework]) -> None:
-    """Refuse to publish a lecturer's own proof of a result beside the exercise that asks for it.
-
-    Part of that proof may stand in another exercise, which asks for less of it.
-    """
-    programs = [validate(each.document) for each in proofs]
-    for homework in exercises:
-        for task in homework.standard.exercise.tasks:
-            asked = homework.standard.program.by_name[task.name]
-            for program in programs:
-                found = program.by_name.get(task.name) or program.imported.get(task.name)
-                if found and found.shape == asked.shape and not _is_public(found):
-                    message = (
-                        f"this would publish a solution to `{task.name}`, which the exercise "
-                        f"`{homework.name}` asks for. Leave it out, or pass --with-solutions."
-                    )
-                    raise InputError(message, found.position)
-            model = shipped_model(asked)
-            known = _clues(asked) | (_clues(model) if model else set())
-            for other in exercises:
-                found = other.standard.program.by_name.get(task.name)
-                if found and found.shape == asked.shape and _clues(found) - known:
-                    message = (
-                        f"the exercise `{other.name}` shows more of the proof of `{task.name}` "
-                        f"than `{homework.name}` does. Leave one out, or pass --with-solutions."
-                    )
-                    raise InputError(message, Position(f"{other.name}.md"))
-
-
-def _clues(entry: Entry) -> set[ex.Node]:
-    """What its proof writes out, beyond the sides of its statement."""
-    parts = list(tree.parts_of(_steps(entry)))
-    links = (side for e in parts if isinstance(e, tree.Link) for side in e.statement.operands)
-    haves = (each.statement for each in parts if isinstance(each, tree.Have))
-    reasons = (each for each in parts if isinstance(each, tree.Reason) and each.name != "?")
-    written = {each for each in (*links, *haves) if not ex.has_hole(each)}
-    return {*written, *reasons}.difference(tree.parts_of(_statement(entry)))
-
-
-def _statement(entry: Entry) -> ex.Expr | None:
-    return entry.source.statement if isinstance(entry.source, tree.Lemma) else None
-
-
-def _is_public(entry: Entry) -> bool:
-    """A variant may keep a shipped result's name and words, and need a proof of its own."""
-    if entry.granted or is_shipped(entry.program.document):
-        return True
-    model = shipped_model(entry)
-    return model is not None and _steps(model) == _steps(entry)
-
-
-def _steps(entry: Entry) -> Sequence[tree.Step]:
-    return entry.source.proof if isinstance(entry.source, tree.Lemma) else ()
-
-
-def practice_only(homework: Homework) -> list[str]:
-    """Its results that a shipped file proves. Every site holds those files, as an install does."""
-    asked = (homework.standard.program.by_name[e.name] for e in homework.standard.exercise.tasks)
-    return [each.name for each in asked if shipped_model(each)]

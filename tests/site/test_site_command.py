@@ -9,10 +9,11 @@ import pytest
 
 from proofcheck.cli.main import main
 from proofcheck.site import toolchain
-from proofcheck.site.contents import contents_of, require_unsolved
+from proofcheck.site.contents import contents_of
+from proofcheck.site.privacy.leaks import require_unsolved
 from proofcheck.syntax.documents import parse_document, read_document
 from proofcheck.syntax.errors import InputError
-from proofcheck.teaching.seal import resealed
+from proofcheck.teaching.seal import CLOSING_HEADING, resealed, sealed_copy
 from proofcheck.teaching.setting.choosing import set_exercise
 from proofcheck.teaching.setting.composing import Request
 
@@ -52,6 +53,12 @@ def course(tmp_path, monkeypatch, sheet):
 
 def site(*arguments):
     return main(["site", *arguments, "--no-runs", "-o", "site"])
+
+
+def edit(page):
+    content = Path(page).read_bytes().replace(b"</body>", b"<p>Due on Friday.</p></body>")
+    Path(page).write_bytes(content)
+    return content
 
 
 def published():
@@ -109,7 +116,7 @@ def test_links_are_private_once_they_differ_from_the_shipped_ones(session):
         source, levels = parse_document(text), ("proof", "reasons")
         blanks = {e: set_exercise(session, source, Request(["2.3"], e)).blank for e in levels}
         documents = [parse_document(blank, f"{level}.md") for level, blank in blanks.items()]
-        require_unsolved(*contents_of(session, documents))
+        require_unsolved(session, *contents_of(session, documents))
 
     publish(shipped := read_document("exp3").source)
     with pytest.raises(InputError, match="shows more of the proof"):
@@ -124,18 +131,88 @@ def test_a_copy_of_a_shipped_proof_is_private_once_its_proof_differs(session):
     exercises = contents_of(session, [read_document("hw.md")])[1]
 
     def publish(text):
-        require_unsolved(contents_of(session, [parse_document(text, "mine.md")])[0], exercises)
+        require_unsolved(
+            session, contents_of(session, [parse_document(text, "mine.md")])[0], exercises
+        )
 
     publish(source)
     with pytest.raises(InputError, match="would publish a solution"):
         publish(source.replace("by definition of Xhat", "by definition"))
 
 
-def test_proof_files_that_lie_in_the_folder_are_pointed_out(capsys):
-    Path("README.md").write_text("# Our course")
-    assert main(["site", "hw.md", "-o", "."]) == 0
-    note = capsys.readouterr().err
-    assert "4 proof files, which would be published" in note and "model.md" in note
+def test_every_other_file_in_the_folder_is_named_and_proofs_are_told_by_their_content(capsys):
+    Path("site/.git").mkdir(parents=True)
+    Path("site/old").mkdir()
+    Path("site/mine.md~").write_text(MINE)
+    Path("site/old/model.txt").write_text(Path("model.md").read_text("utf-8"), encoding="utf-16")
+    Path("site/README.md").write_text("# Our course")
+    Path("site/printed.pdf").write_bytes(b"%PDF")
+    for report in (["--slides", "-o", "site/week.html"], ["-o", "site/week.tex"]):
+        assert main(["report", "mine.md", "--no-runs", *report]) == 0
+    edit("site/week.html")
+    capsys.readouterr()
+    assert site("hw.md") == 0
+    proofs, others = (note for note in capsys.readouterr().err.splitlines() if "also holds" in note)
+    assert proofs.endswith("included: mine.md~, week.html, week.tex, old/model.txt")
+    assert others.endswith("with it: .git/, README.md, printed.pdf")
+
+
+def test_a_folder_with_only_the_site_in_it_gets_no_note(capsys):
+    site("mine.md")
+    site("hw.md")
+    assert "would be published" not in capsys.readouterr().err
+
+
+def test_an_edited_page_that_was_withdrawn_is_named_at_each_build_until_force_removes_it(capsys):
+    site("mine.md")
+    edit("site/proof-mine.html")
+    for _ in range(2):
+        site("hw.md")
+        assert "proof-mine.html is no longer part of the site" in capsys.readouterr().err
+    site("hw.md", "--force")
+    assert not Path("site/proof-mine.html").exists()
+    assert "proof-mine" not in capsys.readouterr().err + Path("site/site-files.json").read_text()
+
+
+def test_even_force_removes_no_file_of_the_users_own(capsys):
+    site("mine.md")
+    Path("site/try-mine.html").write_text("<p>A page of my own, under an old page's name.</p>")
+    Path("site/proof-mine.html").rename("site/kept.html")
+    Path("site/proof-mine.html").symlink_to("kept.html")
+    Path("site/CNAME").write_text("mine")
+    main(["new", "site/starter.md"])
+    listed = json.loads(Path("site/site-files.json").read_text())
+    Path("site/site-files.json").write_text(json.dumps([*listed, "CNAME", "starter.md", 7]))
+    assert site("hw.md", "--force") == 0
+    notes = capsys.readouterr().err
+    for name in ("try-mine.html", "proof-mine.html", "kept.html", "CNAME", "starter.md"):
+        assert Path("site", name).exists() and name in notes
+
+
+def test_comments_and_the_prose_of_an_imported_file_are_not_published():
+    commented = MINE.replace("by square", "by square  # SECRET\n# SECRET")
+    Path("mine.md").write_text(f"{commented}\n## SECRET heading\n\nSECRET prose\n")
+    Path("user.md").write_text("```proof\nimport mine  # SECRET\nlemma one: 1 = 1\n```\n")
+    assert site("user.md") == 0
+    assert "by square" in published() and "SECRET" not in published()
+
+
+def test_a_comment_that_was_taken_out_of_an_exercise_does_not_stay_in_its_seal(session, sheet):
+    sealed = resealed(parse_document(sheet.blank.replace("by ?", "by ?  # SECRET")))
+    edited = parse_document(sealed.replace("  # SECRET", ""), "hw.md")
+    assert "SECRET" in sealed_copy(edited).source
+    (homework,) = contents_of(session, [edited])[1]
+    for text in (homework.text, homework.blank):
+        assert "SECRET" not in sealed_copy(parse_document(text)).source
+
+
+def test_an_exercise_of_format_1_is_published_whole(session, sheet):
+    old = sheet.blank.partition(CLOSING_HEADING)[0].replace("format 2", "format 1")
+    (homework,) = contents_of(session, [parse_document(old, "old.md")])[1]
+    assert parse_document(homework.text).items == parse_document(old).items
+    Path("old.md").write_text(old, encoding="utf-8")
+    assert site("old.md", "hw.md") == 0
+    assert site("old.md", "mine.md") == 2
 
 
 def test_two_files_cannot_share_a_page(capsys):
@@ -148,10 +225,10 @@ def test_two_files_cannot_share_a_page(capsys):
 def test_a_rebuild_takes_away_old_pages_but_nothing_of_the_users(capsys):
     site("mine.md")
     Path("site/CNAME").write_text("mine")
-    Path("site/try-mine.html").write_text("edited")
+    edited = edit("site/try-mine.html")
     assert site("hw.md") == 0
     assert not Path("site/proof-mine.html").exists()
-    assert Path("site/CNAME").exists() and Path("site/try-mine.html").read_text() == "edited"
+    assert Path("site/CNAME").exists() and Path("site/try-mine.html").read_bytes() == edited
     assert "try-mine.html is no longer part of the site" in capsys.readouterr().err
 
     before = Path("site/index.html").read_bytes()

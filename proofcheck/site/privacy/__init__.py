@@ -1,0 +1,1 @@
+"""Keeps what is the lecturer's own off a site: private blocks, solutions and answers."""
