@@ -103,7 +103,7 @@ def _proof_pages(settings: Settings, pages: Pages, proof: Proof) -> Built:
             {reading_name(proof): pages.reading(proof, outline(material, choices)).encode()}
         )
         if proof.group != "library":
-            events = first_view(material, proof.text)
+            events = first_view(material, proof.text, verdicts=not material.is_puzzle)
             built.files[editing_name(proof)] = pages.editing(proof, events).encode()
     if material.exit_code and proof.group != "puzzles":
         tally = wording.tally(material.checked.results)

@@ -76,6 +76,7 @@ class Pages:
             "text": content.text,
             "version": _version(content),
             "job": job,
+            "is_puzzle": isinstance(content, Proof) and content.group == "puzzles",
             "events": [
                 each for each in events if each["type"] in ("opened", "completions", "preview")
             ],

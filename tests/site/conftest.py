@@ -12,7 +12,17 @@ def course(tmp_path_factory):
     proofcheck(folder, "exercise", "mine.md", "product", "--hints", "idea", "-o", "marked.md")
     setting = ("exp3", "2.3", "3.1", "--level", "links", "--forbid", "score_unbiased")
     proofcheck(folder, "exercise", *setting, "-o", "hw.md", "--solution", "model.md")
-    proofcheck(folder, "site", "exp3", "hw.md", "marked.md", "--no-runs", "-o", "site")
+    pages = ("exp3", "mistakes/wrong-side", "hw.md", "marked.md")
+    proofcheck(folder, "site", *pages, "--no-runs", "-o", "site")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def revised(tmp_path_factory):
+    """The site a week later. Its homework has another step, and its other pages are gone."""
+    folder = tmp_path_factory.mktemp("revised")
+    proofcheck(folder, "exercise", "exp3", "2.2", "2.3", "3.1", "--level", "reasons", "-o", "hw.md")
+    proofcheck(folder, "site", "hw.md", "-o", "site")
     return folder
 
 

@@ -136,9 +136,9 @@ class _Student:
         self.value("document.querySelector('.cm-content').focus()")
         self.press("Control+End")
 
-    def download(self):
+    def download(self, button="#download"):
         before = set(self.folder.glob("*.md"))
-        self._download()
+        self._download(button)
         new = lambda: [e for e in set(self.folder.glob("*.md")) - before if e.stat().st_size]  # noqa: E731
         return until(new, "a download")[0]
 
@@ -165,13 +165,13 @@ class InChromium(_Student):
     def switch_to(self, page):
         self.tab = page
         self.value, self.go_to, self.reload = page.evaluate, page.goto, page.reload
-        self.click, self.close_tab = page.click, page.close
+        self.click, self.close_tab, self.go_back = page.click, page.close, page.go_back
         self.type, self._press = page.keyboard.type, page.keyboard.press
         self.upload = partial(page.set_input_files, "#file")
 
-    def _download(self):
+    def _download(self, button):
         with self.tab.expect_download() as download:
-            self.click("#download")
+            self.click(button)
         number = len(list(self.folder.iterdir()))
         download.value.save_as(self.folder / f"{number}-{download.value.suggested_filename}")
 
@@ -182,6 +182,7 @@ class InFirefox(_Student):
     def __init__(self, driver, folder):
         self.driver, self.folder = driver, folder
         self.go_to, self.reload, self.close_tab = driver.navigate, driver.refresh, driver.close
+        self.go_back = driver.go_back
         self.tab = driver.current_window_handle
 
     def new_tab(self):
@@ -217,5 +218,5 @@ class InFirefox(_Student):
     def upload(self, path):
         self.driver.find_element("css selector", "#file").send_keys(str(path))
 
-    def _download(self):
-        self.click("#download")
+    def _download(self, button):
+        self.click(button)

@@ -93,6 +93,7 @@ def test_a_line_that_cannot_be_read_is_pointed_at_and_no_other_is_blamed(told, s
         ("given reals a, b", "given reals c", "complete"),
         ("by exp_tangent", "by exp_tangent, spare", "rejected"),
         ("lemma growth", "lemma renamed", "open"),
+        ("lemma growth", "granted lemma growth", "rejected"),
         ("exercise seal", "# exercise seal", "complete"),
     ],
 )
@@ -100,6 +101,19 @@ def test_work_is_marked_against_the_blank_copy(told, sheet, old, new, status):
     found = told(sheet.solved.replace(old, new), blank=sheet.blank)
     assert found["growth"]["status"] == status
     assert found["preview"]["parts"]
+
+
+def test_a_task_that_the_student_grants_is_marked_as_grade_marks_it(told, sheet):
+    text = re.sub(r"(lemma growth.*\n)(    .*\n)+", r"granted \1", sheet.solved)
+    found = told(text, blank=sheet.blank)
+    assert found["growth"]["status"] == "rejected"
+    assert found["verdict"]["summary"] == "0 of 1 complete, 1 rejected"
+
+
+def test_a_puzzle_is_typeset_as_it_is_edited_but_not_judged(told):
+    found = told(PROOF.replace("<= 1 + gap", "<= 271828 + gap"), hides_verdicts=True)
+    assert found.keys() == {"opened", "completions", "preview"}
+    assert "271828" in json.dumps(found) and "faulty" not in json.dumps(found)
 
 
 def test_a_result_to_refute_is_listed_at_the_gap_for_its_values(told, session):
@@ -142,9 +156,7 @@ def test_what_is_typed_stays_text(told, session):
 def test_a_question_that_was_given_up_costs_only_its_line():
     def answered(given_up, most=None):
         events = []
-        service = Service(
-            "{}", 30, lambda e: events.append(json.loads(e)), lambda: len(events) != most
-        )
+        service = Service("{}", lambda e: events.append(json.loads(e)), lambda: len(events) != most)
         text = "```proof\nlemma one: x > 1 -> x^3 > x for real x\nlemma two: 1 = 1\n```"
         try:
             service.answer(json.dumps({"text": text, "given_up": given_up}))
@@ -161,7 +173,7 @@ def test_a_question_that_was_given_up_costs_only_its_line():
 
 def test_a_line_that_does_not_follow_at_once_is_named_before_its_verdict():
     events = []
-    service = Service("{}", 30, lambda e: events.append(json.loads(e)), lambda: True)
+    service = Service("{}", lambda e: events.append(json.loads(e)), lambda: True)
     try:
         service.answer(json.dumps({"text": PROOF.replace("order, definition of gap", "algebra")}))
     finally:
@@ -172,7 +184,7 @@ def test_a_line_that_does_not_follow_at_once_is_named_before_its_verdict():
 
 def test_an_edit_gets_a_brief_verdict_and_then_the_full_one():
     events = []
-    service = Service("{}", 30, lambda e: events.append(json.loads(e)), lambda: True)
+    service = Service("{}", lambda e: events.append(json.loads(e)), lambda: True)
     try:
         service.answer(json.dumps({"text": PROOF}))
         events.clear()

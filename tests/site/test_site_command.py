@@ -206,6 +206,15 @@ def test_a_comment_that_was_taken_out_of_an_exercise_does_not_stay_in_its_seal(s
         assert "SECRET" not in sealed_copy(parse_document(text)).source
 
 
+def test_the_page_for_trying_a_puzzle_holds_no_verdict_and_no_mark():
+    assert site("mistakes/wrong-side") == 0
+    page = Path("site/try-wrong-side.html").read_text(encoding="utf-8")
+    assert "by exp_second_order" in page and "calculation" in page
+    assert not re.findall(
+        r"mistake \W+by|faulty|refuted|false-line|Counterexample|\Wchanged\W", page
+    )
+
+
 def test_an_exercise_of_format_1_is_published_whole(session, sheet):
     old = sheet.blank.partition(CLOSING_HEADING)[0].replace("format 2", "format 1")
     (homework,) = contents_of(session, [parse_document(old, "old.md")])[1]

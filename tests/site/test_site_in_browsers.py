@@ -27,6 +27,18 @@ TYPED = '<img src=x onerror="document.title=1"></script><script>document.title=1
 KEEP_WHAT_IS_SHOWN = """new MutationObserver(
   () => (document.body.shown ||= []).push(document.body.textContent)
 ).observe(document.body, { subtree: true, childList: true })"""
+# The worker's last word is that it has put a question to Z3, and the page's clock runs on.
+SLOW_DEVICE = """void ((post) => {
+  Worker.prototype.postMessage = function (message) {
+    Worker.prototype.postMessage = post;
+    const receive = this.onmessage;
+    this.onmessage = (event) => {
+      if (event.data.type === "asking") this.onmessage = null;
+      receive(event);
+    };
+    post.call(this, message);
+  };
+})(Worker.prototype.postMessage)"""
 
 
 def line_of(text, part):
@@ -107,8 +119,9 @@ def test_no_verdict_on_an_earlier_text_passes_for_one_on_this(student, server):
     student.click("#results button")
     student.type(" by ")
     student.wait_for(".cm-completionLabel")
-    assert student.signs() == {2: "", 3: "✓"}
-    assert not student.all(":is(#state, #typeset, #results button, .sign):not(.stale)")
+    assert student.signs() == {2: "", 3: ""} and student.text("#state") == "Not checked yet"
+    assert set(student.statuses().values()) == {"unchecked"}
+    assert set(student.all("#typeset .status", "getComputedStyle(each).visibility")) == {"hidden"}
     student.type("(")
     assert student.checked() == "? Line 2 cannot be read"
     assert student.signs() == {2: "?"} and set(student.statuses().values()) == {"unchecked"}
@@ -238,16 +251,36 @@ def test_trying_things_on_a_proof(student, server, course, tmp_path):
     assert student.editor_text() == RUNAWAY
 
 
-def test_a_runaway_line_is_stopped_at_the_time_limit(student, server, tmp_path):
-    (tmp_path / "runaway.md").write_text(PRIVATE)
-    proofcheck(tmp_path, "site", "runaway.md", "--time-limit", "5", "--no-runs", "-o", "site")
-    server.folder = tmp_path / "site"
+@pytest.fixture(scope="module")
+def impatient(tmp_path_factory):
+    """A site with a short time limit."""
+    folder = tmp_path_factory.mktemp("impatient")
+    (folder / "runaway.md").write_text(PRIVATE)
+    proofcheck(folder, "site", "runaway.md", "--time-limit", "5", "--no-runs", "-o", "site")
+    return folder / "site"
+
+
+def test_a_runaway_line_is_stopped_at_the_time_limit(student, server, impatient, tmp_path):
+    server.folder = impatient
     (tmp_path / "runaway.md").write_text(RUNAWAY)
     student.go_to(f"{server.address}try-runaway.html")
     student.open_file(tmp_path / "runaway.md")
     student.checked()
     assert student.statuses() == {"hard": "undecided", "easy": "proved"}
     assert "the time limit of 5 s" in student.text(".remark")
+
+
+def test_a_correct_line_that_a_slow_device_stops_can_be_given_the_time(student, server, impatient):
+    server.folder = impatient
+    student.go_to(f"{server.address}try-runaway.html")
+    student.open_text("```proof\nlemma one: 1 = 1\n```")
+    student.checked()
+    student.value(SLOW_DEVICE)
+    student.open_text("```proof\nlemma cube: x > 1 -> x^3 > x for real x\n```")
+    student.wait_for("#time-banner")
+    assert student.checked() == "? 1 undecided"
+    student.click("#time-banner button")
+    assert student.checked() == "✓ 1 proved"
 
 
 @cache

@@ -1,13 +1,22 @@
 """A student's work is never lost in the browser."""
 
-import shutil
+import json
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from site_course import proofcheck
 from site_visitors import InChromium, until
 
 pytestmark = pytest.mark.browser
+# As version 0.1.0 left it in the browser: steps 2.3 and 3.1 of Exp3, set with gaps and finished.
+STORED = (Path(__file__).parent / "stored" / "finished-work.json").read_text(encoding="utf-8")
+
+
+def bring_work_over(student):
+    student.click("#version-banner button")
+    until(lambda: "since you began" not in student.text("#version-banner"), "the new version")
+    return student.checked()
 
 
 def test_work_is_kept_and_is_replaced_only_after_asking(typist, course, tmp_path):
@@ -57,23 +66,82 @@ def test_a_dropped_file_is_opened(typist):
     until(lambda: typist.text(".cm-content") == "dropped", "the file's text alone")
 
 
-def test_work_is_kept_across_a_rebuilt_site(typist, server, course, tmp_path):
+def test_unfinished_work_is_kept_across_a_rebuilt_site(typist, server, revised):
     typist.type("my_work")
-    server.folder = Path(shutil.copytree(course / "site", tmp_path / "site"))
-    proofcheck(tmp_path, "exercise", "exp3", "2.3", "--level", "links", "-o", "hw.md")
-    proofcheck(tmp_path, "site", "hw.md", "-o", "site")
-    assert not (server.folder / "proof-exp3.html").exists()
+    server.folder, server.withheld = revised / "site", ()
     typist.go_to(f"{server.address}?afresh")
     assert typist.text(".so-far") == "changed since you began"
     typist.click("a[href='exercise-hw.html']")
     typist.reload()
-    assert "a new version" in typist.text("#file-banner")
+    assert "a new version" in typist.text("#version-banner")
     assert "my_work" in typist.editor_text()
-    typist.click("#file-banner button")
+    bring_work_over(typist)
+    assert "“mixture_is_reward” has changed in the new version" in typist.text("#version-banner")
     moved = typist.editor_text()
-    assert "= my_work " in moved and "total_variance" not in moved
+    assert "= my_work " in moved and "exercise prove unbiased" in moved
     typist.reload()
-    assert not typist.all("#file-banner")
+    assert not typist.all("#version-banner")
+
+
+def test_finished_work_that_an_earlier_release_stored_survives_a_changed_exercise(
+    student, server, revised
+):
+    server.folder = revised / "site"
+    student.go_to(server.address)
+    key = f"proofcheck work {urlsplit(server.address).path}exercise-hw"
+    student.value(f"localStorage.setItem({json.dumps(key)}, {json.dumps(STORED)})")
+    student.go_to(f"{server.address}exercise-hw.html")
+    assert student.checked().startswith("✗ 3 of 5 complete")
+    handed = student.download()
+    assert handed.read_text(encoding="utf-8") == json.loads(STORED)["text"]
+    graded = proofcheck(revised, "grade", "--against", "hw.md", handed, "--json", codes=(3,))
+    marks = json.loads(graded)["submissions"][0]["results"]
+    assert student.statuses() == {mark["name"]: mark["verdict"] for mark in marks}
+
+    assert bring_work_over(student) == "? 3 of 5 complete, 2 open"
+    assert not student.all("#version-banner")
+
+    # The same text as a file is known by its seal.
+    student.open_file(handed)
+    assert student.checked().startswith("✗ 3 of 5 complete")
+    assert bring_work_over(student) == "? 3 of 5 complete, 2 open"
+
+
+def test_work_on_a_page_that_is_gone_can_be_downloaded_from_the_front_page(typist, server, revised):
+    typist.type("stays")
+    typist.go_to(f"{server.address}exercise-marked.html")
+    typist.wait_for(".cm-focused").type("my_work")
+    work = typist.editor_text()
+    server.folder = revised / "site"
+    typist.go_to(f"{server.address}?afresh")
+    assert typist.all("#left-work li", "each.firstChild.textContent") == ["marked.md"]
+    assert typist.download("#left-work button").read_text(encoding="utf-8") == work
+
+
+def test_undo_brings_back_all_of_a_text_that_another_tab_changed(typist, server):
+    typist.type("first")
+    first, mine = typist.tab, typist.editor_text()
+    typist.new_tab()
+    second = typist.tab
+    typist.go_to(f"{server.address}exercise-hw.html")
+    typist.wait_for(".cm-focused")
+    for typed in ("_a", "_b", "_c"):
+        typist.switch_to(second)
+        typist.type(typed)
+        theirs = typist.editor_text()
+        typist.switch_to(first)
+        until(lambda theirs=theirs: typist.editor_text() == theirs, "the other tab's text")
+    assert "Undo brings yours back" in typist.text("#saving-banner")
+    typist.value("document.querySelector('.cm-content').focus()")
+    typist.press("Control+z")
+    assert typist.editor_text() == mine
+    typist.switch_to(second)
+    typist.wait_for("#saving-banner")
+    assert typist.editor_text() == mine
+    typist.click("#saving-banner button")
+    assert typist.editor_text() == theirs
+    typist.close_tab()
+    typist.switch_to(first)
 
 
 def test_two_tabs_never_overwrite_each_other_silently(typist, server):

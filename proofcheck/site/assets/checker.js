@@ -4,7 +4,7 @@ import { banner, byId, say } from "./dom.js";
 // How long Z3 may go on once its answer is not wanted. A new worker takes about as long to start.
 const DEAF_SECONDS = 5;
 const STOP_OFFERED_SECONDS = 3;
-// Outside Z3 the checker keeps to its own limit, and is given this much more for reading and searching.
+// Outside Z3 the checker's work is bounded, and it may be silent for this much longer.
 const UNTIMED_SECONDS = 15;
 
 // Why the checker cannot run here, if it cannot.
@@ -17,9 +17,9 @@ function obstacle() {
 }
 
 export class Checker {
-  // `show` gets each event of the latest request.
-  constructor(data, show) {
-    Object.assign(this, { address: `${data.static}/worker.js`, settings: data.checker, show });
+  // `show` gets each event of the latest request. `askAgain` makes a request for the text as it is by then.
+  constructor(data, { show, askAgain }) {
+    Object.assign(this, { address: `${data.static}/worker.js`, settings: data.checker, seconds: data.checker.seconds, show, askAgain });
     // The questions to Z3 that ran away, each with the limit that stopped it.
     this.givenUp = {};
     this.obstacle = obstacle();
@@ -99,13 +99,13 @@ export class Checker {
     if (running.cancelled && running.silence > (running.question ? DEAF_SECONDS : UNTIMED_SECONDS)) {
       this.end();
       if (this.waiting) this.start();
-    } else if (running.silence > this.settings.seconds + (running.question ? 0 : UNTIMED_SECONDS)) {
-      this.stop(`the time limit of ${this.settings.seconds} s`);
+    } else if (running.silence > this.seconds + (running.question ? 0 : UNTIMED_SECONDS)) {
+      this.stop(`the time limit of ${this.seconds} s`);
     }
   }
 
   isStuck() {
-    return Boolean(this.running.question) && this.running.silence >= Math.min(2, this.settings.seconds);
+    return Boolean(this.running.question) && this.running.silence >= Math.min(2, this.seconds);
   }
 
   // If Z3 is what runs, only its line is given up, and the rest is checked by a new worker.
@@ -113,6 +113,7 @@ export class Checker {
     // A request that was cancelled is of an earlier text, and must not be asked again.
     if (!this.running || this.running.cancelled) return;
     const { request, question } = this.running;
+    this.offerMoreTime();
     if (this.isStuck()) {
       this.givenUp[question] = limit;
       this.end();
@@ -121,6 +122,20 @@ export class Checker {
     this.cancel();
     byId("stop").hidden = true;
     this.show({ type: "stopped", limit });
+  }
+
+  // A slow device may stop a line that is correct, so being stopped must never be the last word.
+  offerMoreTime() {
+    const goOn = () => {
+      Object.assign(this, { givenUp: {}, seconds: Infinity });
+      banner("time");
+      this.end();
+      this.askAgain();
+    };
+    banner("time", "The checker was stopped before it could decide. A correct line can take long on a slow device.", {
+      "Check with no time limit": goOn,
+      OK: () => banner("time"),
+    });
   }
 
   rest() {
@@ -150,11 +165,11 @@ export class Checker {
     const words = this.running
       ? "The checker failed. That is a fault of proofcheck, and no verdict on your text."
       : "The checker could not be started. Check your connection and reload the page, or use a current Firefox, Chrome or Edge.";
-    const { request, cancelled } = this.running || {};
-    const again = this.waiting || request;
+    const isUnwanted = this.running?.cancelled;
     this.end();
-    if (cancelled) return again === request ? undefined : this.ask(again);
+    if (isUnwanted) return this.waiting ? this.start() : undefined;
+    this.waiting = null;
     this.unchecked();
-    banner("checker", words, { "Try again": () => (again ? this.ask(again) : this.start()) }, details);
+    banner("checker", words, { "Try again": this.askAgain }, details);
   }
 }

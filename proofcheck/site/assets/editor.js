@@ -1,10 +1,18 @@
 // CodeMirror, set up for proof files.
 import { acceptCompletion } from "@codemirror/autocomplete";
-import { defaultKeymap, history, historyKeymap, indentWithTab, insertNewlineKeepIndent, isolateHistory } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, indentWithTab, insertNewlineKeepIndent, isolateHistory, undo } from "@codemirror/commands";
 import { bracketMatching, codeFolding, foldEffect } from "@codemirror/language";
+import { Annotation, StateField } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
 import { citing, proofLanguage } from "./language.js";
 import { goToProblem, margin } from "./margin.js";
+
+const fromAnotherTab = Annotation.define();
+// Whether the last change of the text came from another tab.
+const isFollowing = StateField.define({
+  create: () => false,
+  update: (was, transaction) => (transaction.docChanged ? Boolean(transaction.annotation(fromAnotherTab)) : was),
+});
 
 export function makeEditor({ parent, text, keywords, offersAt, onUpdate }) {
   const view = new EditorView({
@@ -14,6 +22,7 @@ export function makeEditor({ parent, text, keywords, offersAt, onUpdate }) {
       lineNumbers(),
       margin,
       history(),
+      isFollowing,
       bracketMatching(),
       highlightSpecialChars(),
       codeFolding({ placeholderText: "lines for the checker" }),
@@ -51,13 +60,26 @@ function foldSeal(view) {
 }
 
 // Only the part that differs is replaced, so that the cursor stays. Undo takes it back in one step.
-export function replaceText(view, text) {
-  const old = view.state.doc.toString();
+function replacement(state, text, ...annotations) {
+  const old = state.doc.toString();
   const most = Math.min(old.length, text.length);
   let [start, end] = [0, 0];
   while (start < most && old[start] === text[start]) start += 1;
   while (start + end < most && old[old.length - 1 - end] === text[text.length - 1 - end]) end += 1;
   const changes = { from: start, to: old.length - end, insert: text.slice(start, text.length - end) };
-  view.dispatch({ changes, annotations: isolateHistory.of("full") });
+  return state.update({ changes, annotations: [isolateHistory.of("full"), ...annotations] });
+}
+
+export function replaceText(view, text) {
+  view.dispatch(replacement(view.state, text));
+  foldSeal(view);
+}
+
+// Another tab sends its text at each key. All that it has sent since the last edit here is one
+// step of the history, so that Undo brings back this tab's text, and not the other's less a letter.
+export function followText(view, text) {
+  const steps = [];
+  if (view.state.field(isFollowing)) undo({ state: view.state, dispatch: (step) => steps.push(step) });
+  view.dispatch([...steps, replacement(steps[0]?.state ?? view.state, text, fromAnotherTab.of(true))]);
   foldSeal(view);
 }

@@ -6,8 +6,8 @@ import { element, typeset } from "./dom.js";
 // Its value is a function from the old notes to the new ones.
 const change = StateEffect.define();
 
-// Each note has the place of its line's start. An edit makes them all stale, until they are renewed,
-// and the lines that it touches lose their signs at once.
+// Each note has the place of its line's start. An edit anywhere may change any verdict, so it takes
+// every sign away. The notes keep their room until they are renewed, so that the lines do not jump.
 const notes = StateField.define({
   create: () => [],
   update(old, transaction) {
@@ -15,7 +15,7 @@ const notes = StateField.define({
     const moved = (note) => {
       const touch = changes.touchesRange(note.at, transaction.startState.doc.lineAt(note.at).to);
       const at = newDoc.lineAt(changes.mapPos(note.at, 1)).from;
-      return touch === "cover" ? [] : { ...note, at, mark: touch ? "" : note.mark, isStale: true };
+      return touch === "cover" ? [] : { ...note, at, mark: "", isStale: true };
     };
     const kept = transaction.docChanged ? old.flatMap(moved) : old;
     return transaction.effects.reduce((now, effect) => (effect.is(change) ? effect.value(now) : now), kept);
@@ -33,7 +33,7 @@ class Sign extends GutterMarker {
     return ["status", "mark", "isStale"].every((key) => note[key] === this.note[key]);
   }
   toDOM() {
-    return element("span", { className: classes("sign", this.note), title: this.note.words }, this.note.mark);
+    return element("span", { className: classes("sign", this.note), title: this.note.isStale ? "" : this.note.words }, this.note.mark);
   }
 }
 
@@ -94,7 +94,7 @@ export function goToProblem(view, direction) {
   const hasHole = (note) => view.state.doc.lineAt(note.at).text.includes("?");
   const problems = all.filter((note) => note.html || hasHole(note)).sort((one, other) => direction * (one.at - other.at));
   const next = problems.find((note) => direction * (note.at - here) > 0) || problems[0];
-  if (next) goTo(view, next.at, `${next.words}. ${typeset(next.html).textContent}`, "select");
+  if (next) goTo(view, next.at, next.isStale ? "" : `${next.words}. ${typeset(next.html).textContent}`, "select");
   return true;
 }
 

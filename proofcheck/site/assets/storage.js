@@ -22,10 +22,36 @@ function parsed(stored) {
 
 export const progressOf = (page) => parsed(read(keyOf("progress", page)));
 
+// Each text that was worked on in this site's folder, with the name of its page.
+export function workBeside() {
+  const folder = keyOf("work", ".");
+  try {
+    const keys = Object.keys(localStorage).filter((key) => key.startsWith(folder) && !key.includes("/", folder.length));
+    const stored = keys.sort().map((key) => ({ page: `${decodeURIComponent(key.slice(folder.length))}.html`, ...parsed(read(key)) }));
+    return stored.filter(({ text, base }) => typeof text === "string" && text !== base);
+  } catch {
+    return [];
+  }
+}
+
+// What is typed into these fields comes back in this tab, after a reload or the Back button.
+export function keepFields(fields) {
+  for (const field of fields) {
+    const key = keyOf(field.id, ".");
+    try {
+      field.value = sessionStorage.getItem(key) ?? field.value;
+      field.addEventListener("input", () => sessionStorage.setItem(key, field.value));
+    } catch {
+      // The browser allows no storage.
+    }
+  }
+}
+
 export class Saved {
-  // `first` is the text that the site starts from. `replace` puts another text into the editor.
-  constructor(first, replace) {
-    Object.assign(this, { first, replace, key: keyOf("work", "") });
+  // `first` is the text that the site starts from. `show` puts another tab's text into the editor,
+  // and `undo` takes that back.
+  constructor(first, { show, undo }) {
+    Object.assign(this, { first, show, undo, key: keyOf("work", "") });
     this.adopt(read(this.key));
     addEventListener("storage", (event) => event.key === this.key && this.follow());
     // A page that comes back by the Back button has missed what happened meanwhile.
@@ -68,25 +94,31 @@ export class Saved {
     if (!this.isChangedElsewhere()) return;
     if (this.isUnsaved) return this.conflict();
     this.takeTheirs();
-    banner("saving", "This text was changed in another tab, and you now see that version. Undo brings yours back.", { OK: () => banner("saving") });
+    banner("saving", "This text was changed in another tab, and you now see that version. Undo brings yours back.", {
+      Undo: this.undo,
+      OK: () => banner("saving"),
+    });
   }
 
   takeTheirs() {
     this.adopt(read(this.key));
     this.isUnsaved = false;
-    this.replace(this.text);
-    banner("saving");
+    this.show(this.text);
   }
 
   conflict() {
     banner("saving", "Another tab has saved a different version. What you type here is not kept until you choose.", {
       "Keep this version": () => this.write(),
-      "Use the other tab’s": () => this.takeTheirs(),
+      "Use the other tab’s": () => {
+        this.takeTheirs();
+        banner("saving");
+      },
     });
   }
 
+  // The front page shows it as that of the stored text, so it must be about that one.
   noteProgress(progress) {
-    if (this.isUnsaved) return;
+    if (this.isUnsaved || this.isChangedElsewhere()) return;
     try {
       if (this.text === this.first) localStorage.removeItem(keyOf("progress", ""));
       else localStorage.setItem(keyOf("progress", ""), JSON.stringify(progress));

@@ -1,14 +1,18 @@
 // A page with an editor: an exercise, or a proof to try things on.
 import { completionStatus } from "@codemirror/autocomplete";
+import { undo } from "@codemirror/commands";
 import { Checker } from "./checker.js";
-import { byId, element, say, typeset } from "./dom.js";
-import { makeEditor, replaceText } from "./editor.js";
+import { banner, byId, element, say, typeset } from "./dom.js";
+import { followText, makeEditor, replaceText } from "./editor.js";
 import { fileButtons } from "./files.js";
 import { dropStaleNotes, goTo, showNotes } from "./margin.js";
 import { Saved } from "./storage.js";
+import { Versions } from "./versions.js";
 
 const PAUSE_MILLISECONDS = 300;
 const UNCHECKED = { status: "unchecked", mark: "·", tone: "quiet", words: "not checked" };
+const ALL_COMPLETE = "Every result is complete.";
+const UNASKED = "Find the error yourself, and then press Check.";
 
 function showStatus(button, { name, status, mark, tone, words }) {
   Object.assign(button, { className: tone, title: `${name}: ${words}` });
@@ -25,10 +29,11 @@ export function workPage(data) {
   const offers = new Map();
   let timer, verdict, working, wantedHint;
   let [suggests, hasStarted, isSettled] = [false, false, true];
+  let hidesVerdicts = data.is_puzzle;
 
-  const replace = (text) => replaceText(view, text);
-  const saved = new Saved(data.text, replace);
-  const checker = new Checker(data, (event) => handlers[event.type]?.(event));
+  const saved = new Saved(data.text, { show: showOtherTab, undo: () => undo(view) });
+  const checker = new Checker(data, { show: (event) => handlers[event.type]?.(event), askAgain: check });
+  const versions = new Versions(data, saved, { update: askForUpdate, reset: () => byId("reset").click() });
   const view = makeEditor({ parent: byId("editor"), text: saved.text, keywords: data.keywords, offersAt, onUpdate });
   const cursor = () => view.state.selection.main.head;
   const cursorLine = () => view.state.doc.lineAt(cursor()).number;
@@ -42,7 +47,26 @@ export function workPage(data) {
   function check() {
     clearTimeout(timer);
     busy(!checker.obstacle);
-    checker.ask({ ...data.job, text: saved.text, cursor: cursorLine(), hint: wantedHint || [], suggests });
+    checker.ask({ ...data.job, text: saved.text, cursor: cursorLine(), hint: wantedHint || [], suggests, hides_verdicts: hidesVerdicts });
+  }
+
+  function askForUpdate() {
+    clearTimeout(timer);
+    busy(!checker.obstacle);
+    checker.ask({ text: saved.text, base: saved.base, new: data.text });
+  }
+
+  function startFrom(text) {
+    saved.save(text, data.text);
+    replaceText(view, text);
+    dropStaleNotes(view);
+    banner("file");
+    versions.offer();
+  }
+
+  function showOtherTab(text) {
+    followText(view, text);
+    if (!versions.isOutdated()) banner("version");
   }
 
   // A line that ends in `by` cannot be read, which is no news to someone who is picking its reason.
@@ -62,21 +86,24 @@ export function workPage(data) {
       checker.cancel();
       clearTimeout(timer);
       timer = setTimeout(checkUnlessChoosing, PAUSE_MILLISECONDS);
+      if (update.transactions.some((step) => step.isUserEvent("undo") || step.isUserEvent("redo"))) versions.offer();
     }
     hasStarted = hasStarted || update.transactions.some((each) => each.isUserEvent("select") || each.isUserEvent("input"));
     if (update.selectionSet && hasStarted) follow();
   }
 
-  // All that was found of the earlier text fades, until each part is renewed.
+  // No verdict on the earlier text stays in sight.
   function outdate() {
     document.body.dataset.state = "edited";
-    for (const each of [byId("state"), byId("typeset"), ...results.map(({ button }) => button)]) each.classList.add("stale");
+    byId("typeset").classList.add("stale");
+    for (const { name, button } of results) showStatus(button, { name, ...UNCHECKED });
+    if (byId("hint-text").textContent === ALL_COMPLETE) byId("hints").hidden = true;
+    if (!checker.isLoading) say(hidesVerdicts ? UNASKED : "Not checked yet");
   }
 
-  // No more will be found of this text, so the verdicts on earlier ones must not stand in.
+  // No more will be found of this text, so the notes on earlier ones give up their room.
   function dropStale() {
     dropStaleNotes(view);
-    for (const { name, button } of results) if (button.classList.contains("stale")) showStatus(button, { name, ...UNCHECKED });
     if (wantedHint) byId("hint-text").textContent = "The hint comes once the text can be checked.";
   }
 
@@ -115,7 +142,7 @@ export function workPage(data) {
   const handlers = {
     started() {
       isSettled = false;
-      say("Checking…");
+      say(hidesVerdicts ? UNASKED : "Checking…");
     },
     opened(event) {
       const before = results.map((each) => each.name).join();
@@ -144,8 +171,16 @@ export function workPage(data) {
       if (event.is_final) noteProgress(event);
     },
     searching: () => say(`${verdict.mark} ${verdict.summary}. Looking for a missing reason…`, verdict.tone),
-    finished: () => busy(false),
+    finished() {
+      busy(false);
+      dropStaleNotes(view);
+    },
     unchecked: dropStale,
+    updated({ text, notes }) {
+      startFrom(text);
+      versions.report(notes);
+      check();
+    },
     stopped({ limit }) {
       busy(false);
       dropStale();
@@ -186,13 +221,21 @@ export function workPage(data) {
     check();
   }
 
+  byId("check").hidden = !hidesVerdicts || Boolean(checker.obstacle);
+  byId("check").onclick = () => {
+    [hidesVerdicts, byId("check").hidden] = [false, true];
+    flip(false);
+    view.focus();
+    check();
+  };
+
   byId("hint").hidden = !isExercise || Boolean(checker.obstacle);
   byId("hint").onclick = () => {
     const tasks = results.filter((each) => each.is_task);
     const unfinished = tasks.filter((each) => each.button.className !== "good");
     flip(false);
     [byId("hints").hidden, byId("more").hidden] = [false, true];
-    byId("hint-text").textContent = unfinished.length ? "Asking the checker…" : "Every result is complete.";
+    byId("hint-text").textContent = unfinished.length ? "Asking the checker…" : ALL_COMPLETE;
     if (unfinished.length) askHint(resultAt(cursor(), unfinished).name, data.first_grade);
   };
   byId("close").onclick = () => {
@@ -208,7 +251,8 @@ export function workPage(data) {
   }
   byId("flip").onclick = () => flip(!document.body.classList.contains("flipped"));
 
-  fileButtons(data, saved, replace);
+  fileButtons(data, saved, startFrom);
+  versions.offer();
   for (const event of data.events) handlers[event.type](event);
   if (saved.text !== data.text) outdate();
   // The typeset side stays at the top, with the instructions, until the student starts.

@@ -53,7 +53,7 @@ function convert(latex, large) {
   return markup.replace(/^<math[^>]*>/, large ? '<math display="block">' : "<math>");
 }
 
-async function load({ sizes, seconds }) {
+async function load({ sizes }) {
   const files = download(sizes);
   const starting = loadPyodide({ indexURL: folder, createPyodideModule, lockFileContents: { info, packages: {} } });
   // Pyodide waits for ever if a file of its own fails to come.
@@ -62,7 +62,7 @@ async function load({ sizes, seconds }) {
   await install(pyodide, (name) => files[name]);
   const record = pyodide.FS.readFile("/checker/library-record.json", { encoding: "utf8" });
   const send = (event) => postMessage(JSON.parse(event));
-  service = pyodide.pyimport("proofcheck.site.browser.service").Service(record, seconds, send, isWanted);
+  service = pyodide.pyimport("proofcheck.site.browser.service").Service(record, send, isWanted);
 }
 
 onmessage = async ({ data }) => {

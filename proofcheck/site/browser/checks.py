@@ -31,6 +31,9 @@ from proofcheck.teaching.grading.standard import sealed_standard
 from proofcheck.teaching.grading.submissions import THEIRS
 from proofcheck.teaching.hints import hints_for
 
+# Work is counted, so a slow device gives the verdicts of a fast one. Only the page has a clock.
+UNTIMED_SECONDS = 24 * 60 * 60
+
 
 @dataclass(frozen=True)
 class Job:
@@ -38,6 +41,7 @@ class Job:
 
     The result at the `cursor`'s line comes first. `hint` is a result's name and a grade. In an
     exercise a missing citation is looked for only once it `suggests`, as a hint makes it do.
+    A puzzle `hides_verdicts` until the student asks for them.
     """
 
     text: str
@@ -46,6 +50,7 @@ class Job:
     cursor: int = 0
     hint: Sequence[str] = ()
     suggests: bool = False
+    hides_verdicts: bool = False
 
 
 def check_events(session: Session, job: Job, in_haste: bool = False) -> Generator[Data, None, None]:
@@ -55,6 +60,12 @@ def check_events(session: Session, job: Job, in_haste: bool = False) -> Generato
     """
     try:
         session.suggest = False
+        if job.hides_verdicts:
+            with session.hastily():
+                document = parse_document(job.text, job.file)
+                material = Material(session.check(document))
+                yield from first_view(material, job.text, verdicts=False)
+            return
         with session.hastily() if in_haste else nullcontext():
             check = _Check(session, job)
             yield from check.events()
@@ -76,7 +87,7 @@ def check_events(session: Session, job: Job, in_haste: bool = False) -> Generato
         session.release()
 
 
-def first_view(material: Material, text: str) -> list[Data]:
+def first_view(material: Material, text: str, verdicts: bool) -> list[Data]:
     """What a page shows of a proof, with this `text` in its editor, until its own check is done."""
     checked = material.checked
     outcomes = {each.name: Outcome(material, checked.document, each) for each in checked.results}
@@ -85,7 +96,7 @@ def first_view(material: Material, text: str) -> list[Data]:
     return [
         {"type": "opened", "results": results},
         {"type": "completions", **completions(checked.program, lambda entry, name: True)},
-        {"type": "preview", "parts": preview(material, document, outcomes)},
+        {"type": "preview", "parts": preview(material, document, outcomes, verdicts)},
     ]
 
 
@@ -103,7 +114,8 @@ class _Check:
         self.slips: list[Slip] = []
         if job.blank:
             self.document, self.slips = readable_part(job.text, THEIRS)
-            self.marker = Marker(session, sealed_standard(job.blank), self.document, self.slips)
+            standard = sealed_standard(job.blank)
+            self.marker = Marker(session, standard, self.document, self.slips, UNTIMED_SECONDS)
             self.program = self.marker.program
         else:
             self.document = parse_document(job.text, job.file)
@@ -122,7 +134,7 @@ class _Check:
         entries = self.program.select()
         if self.marker:
             entries = [each for each in entries if each.kind != "definition"]
-        listed = [each for each in entries if not (self.marker and each.granted)]
+        listed = [entry for entry in entries if not self._is_given(entry)]
         yield {"type": "opened", "results": [self._listing(each) for each in listed]}
         if slips := self._slips():
             yield {"type": "slips", "notes": margin_json(slips)}
@@ -137,6 +149,10 @@ class _Check:
             self._outcome(entry)
         yield {"type": "completions", **completions(self.program, self._may_cite)}
         yield {"type": "preview", "parts": preview(self.material, self.document, self.outcomes)}
+
+    def _is_given(self, entry: Entry) -> bool:
+        """A result that is asked for gets its mark, even if the student's text grants it."""
+        return self.marker is not None and entry.granted and entry.name not in self.tasks
 
     def _listing(self, entry: Entry) -> Data:
         """A result that is to be refuted begins at the line for its values, above its own."""

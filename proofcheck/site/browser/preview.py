@@ -8,7 +8,7 @@ from proofcheck.report import content as c
 from proofcheck.report.declarations import declaration
 from proofcheck.report.formats.html_text import HtmlText, tag
 from proofcheck.report.material import Material
-from proofcheck.report.proofs import ProofWriter, statement_box
+from proofcheck.report.proofs import ProofWriter, result_box, statement_box
 from proofcheck.report.prose import reader_for
 from proofcheck.site.browser.margin import Data, Outcome
 from proofcheck.site.browser.markup import html_of, worded
@@ -17,15 +17,18 @@ from proofcheck.teaching.seal import CLOSING_HEADING
 
 
 def preview(
-    material: Material, document: tree.Document, outcomes: Mapping[str, Outcome]
+    material: Material,
+    document: tree.Document,
+    outcomes: Mapping[str, Outcome],
+    verdicts: bool = True,
 ) -> list[Data]:
     """Each part with the line at which it starts, so that the page can follow the cursor."""
-    parts = _parts(material, document, outcomes)
+    parts = _parts(material, document, outcomes, verdicts)
     return [{"line": place.position.line, "html": html} for place, html in parts if html]
 
 
 def _parts(
-    material: Material, document: tree.Document, outcomes: Mapping[str, Outcome]
+    material: Material, document: tree.Document, outcomes: Mapping[str, Outcome], verdicts: bool
 ) -> Iterator[tuple[tree.Line, str]]:
     prose, checked = reader_for(document), material.document.items
     for block in document.blocks:
@@ -41,10 +44,16 @@ def _parts(
             case tree.Formal(items):
                 for item in items:
                     if isinstance(item, tree.Lemma) and item.name in outcomes:
-                        yield item, html_of((_result(outcomes[item.name]),))
+                        outcome = outcomes[item.name]
+                        yield item, html_of((_result(outcome) if verdicts else _unjudged(outcome),))
                     # In an exercise, a declaration that the student changed has no meaning.
                     elif item in checked:
                         yield item, html_of(declaration(material, item))
+
+
+def _unjudged(outcome: Outcome) -> c.Box:
+    box = result_box(outcome.material, outcome.result, verdicts=False, details=False)
+    return replace(box, anchor="")
 
 
 def _result(outcome: Outcome) -> c.Box:

@@ -17,7 +17,8 @@ from proofcheck.checking.wording import still_searching
 from proofcheck.interruptions import stop_if_unwanted, while_wanted
 from proofcheck.kernel.solver import LimitReached
 from proofcheck.program.memory import deep_recursion
-from proofcheck.site.browser.checks import Job, check_events
+from proofcheck.site.browser.checks import UNTIMED_SECONDS, Job, check_events
+from proofcheck.site.browser.updating import update_events
 
 
 class Service:
@@ -26,7 +27,6 @@ class Service:
     def __init__(
         self,
         record: str,
-        seconds: float,
         send: Callable[[str], None],
         is_wanted: Callable[[], bool],
     ) -> None:
@@ -34,7 +34,7 @@ class Service:
         self._given_up: dict[str, str] = {}
         self._has_checked = False
         remembered = LibraryRecord.from_text(record)
-        self._session = Session(seconds=seconds, record=remembered, incremental=True)
+        self._session = Session(seconds=UNTIMED_SECONDS, record=remembered, incremental=True)
         self._session.on_slow = lambda at: self._tell({"type": "slow", "text": still_searching(at)})
         solver: Any = self._session.solver
         self._z3, solver._worker = solver._worker, self
@@ -49,6 +49,8 @@ class Service:
             from proofcheck.site.browser.claims import claim_events
 
             events = claim_events(self._session, **request)
+        elif "base" in request:
+            events = update_events(self._session, **request)
         else:
             job = Job(**request)
             # In haste, the slow lines of a correct proof would show as undecided on opening it.
