@@ -9,7 +9,7 @@ from typing import Any
 import pytest
 
 from proofcheck.checking import wording
-from proofcheck.checking.phrases import NO_INSTANCE, STATUSES
+from proofcheck.checking.phrases import STATUSES
 from proofcheck.checking.results import Verdict
 from proofcheck.checking.session import Session
 from proofcheck.program.entries import Entry, Program
@@ -110,7 +110,7 @@ class Proved(_AboutResult):
             heading = f"{result.name}: {STATUSES[result.status].words}"
             pytest.fail("\n".join([heading, *reasons]), pytrace=False)
         if result.lacks_instance:
-            warnings.warn(f"{result.name} is proved, but {NO_INSTANCE}", stacklevel=1)
+            warnings.warn(f"{result.name} is proved, but {result.instance_doubt}", stacklevel=1)
 
 
 class Complete(_AboutResult):

@@ -12,7 +12,7 @@ from proofcheck.program import forms as fm
 from proofcheck.program.claims import statement_claim
 from proofcheck.program.entries import Entry
 from proofcheck.program.reading.resolving import resolve
-from proofcheck.prover.proofs.attempts import Attempt, attempt_entry
+from proofcheck.prover.proofs.attempts import Attempt, Attempter
 from proofcheck.prover.proofs.line_context import Prover
 from proofcheck.refute.counterexample import Counterexample
 from proofcheck.refute.search import find_counterexample
@@ -72,9 +72,12 @@ class BreakFinder:
 
     def __init__(self, solver: Solver) -> None:
         self._prover = Prover(solver, QUICK_WORK)
+        self._attempts: dict[Entry, Attempt] = {}
 
     def glance(self, entry: Entry) -> Attempt:
-        return attempt_entry(self._prover, entry, None)
+        if entry not in self._attempts:
+            self._attempts[entry] = Attempter(self._prover, None, self.glance).attempt(entry)
+        return self._attempts[entry]
 
     def refuted(self, attempt: Attempt) -> Break | None:
         """The attempt's first failure, if it has a counterexample.

@@ -57,7 +57,7 @@ class Doubts:
         self._prover.on_slow(self._entry, line.position)
         if self._follows_otherwise(outcome, reasons):
             self._true_lines.add(line)
-            return Sampling(seems_true=True)
+            return None
         self.counterexample(line.claim_at)
         return self._samplings[line.claim_at]
 

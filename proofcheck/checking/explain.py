@@ -27,7 +27,7 @@ from proofcheck.prover.proofs.line_context import induction_cases
 from proofcheck.prover.proofs.suggestions import ReasonSearch
 from proofcheck.prover.tactics.derivative import Stuck
 from proofcheck.refute.counterexample import Counterexample, NoValue
-from proofcheck.refute.search import Sampling
+from proofcheck.refute.search import Tried
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import Position
 from proofcheck.syntax.printer import Printer, show
@@ -110,7 +110,10 @@ class Explainer:
         if isinstance(outcome.trouble, LimitReached):
             return replace(failure, kind="limit", explanation=(_limit(outcome.trouble).strip(),))
         hints = reasons.fully() if self.suggest else ()
-        explanation = (*self._unproved(outcome), _likelihood(sampling) if sampling else "")
+        explanation = (
+            *self._unproved(outcome),
+            _what_was_tried(sampling.tried) if sampling else "",
+        )
         return replace(failure, explanation=explanation, suggestions=hints)
 
     def _falsity(self, line: ProofLine, example: Counterexample) -> str:
@@ -131,7 +134,8 @@ class Explainer:
         if line.kind == "cases":
             return ("these cases are not shown to cover everything.",)
         if self.entry.process:
-            return ("the draw is not shown to be from a probability distribution.",)
+            words = "the draw is not shown to be from a probability distribution."
+            return (words, *self._unhelpful())
         if isinstance(trouble, Stuck):
             terms = [read_back(line.scope, term) for term in trouble.terms]
             first, *rest = trouble.message.split("{}")
@@ -149,6 +153,15 @@ class Explainer:
             phrase = ("no proof and no counterexample was found.",)
         future = self._future(line) if "draw" in line.resolved.methods else ()
         return (*phrase, *future, *_random_given(line), *self._induction(line), _limit(trouble))
+
+    def _unhelpful(self) -> Phrase:
+        if not self.attempt.unhelpful:
+            return ()
+        names = ", ".join(lemma.name for lemma in self.attempt.unhelpful)
+        return (
+            *(" These lemmas cannot help: ", Typed(names), ". For that, a proof must cover the "),
+            "outcomes of probability 0 too, and must not use that the chances are a distribution.",
+        )
 
     def _induction(self, line: ProofLine) -> Phrase:
         """Which half fails, of a line that is both the start of an induction and its step."""
@@ -196,10 +209,17 @@ class Explainer:
         return (*shown, *results)
 
 
-def _likelihood(sampling: Sampling) -> str:
-    if sampling.seems_true:
-        return " It held at all the values that were tried, so it is probably true."
-    return " Too few values could be tried to tell whether it is true."
+def _what_was_tried(tried: Tried | None) -> str:
+    if tried is None:
+        return " Too few values could be tried to tell whether it is true."
+    if tried.trials == 1:
+        return " It held when it was worked out in floating point."
+    words = f" It held in {tried.trials:,} trials"
+    if not tried.sizes:
+        return f"{words}, but other values may break it."
+    usual = " and ".join(f"{size.name} <= {size.usual}" for size in tried.sizes)
+    most = "all" if all(size.usual == size.largest for size in tried.sizes) else "most"
+    return f"{words}, {most} of them with {usual}. Other values, or larger sizes, may break it."
 
 
 def _breaks(no_value: NoValue, part: fm.Form) -> bool:

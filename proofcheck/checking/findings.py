@@ -88,6 +88,8 @@ def _unused(attempt: Attempt) -> Iterator[str]:
         own = [each.theorem for each in attempt.checker.duties if each.claim_at == line.claim_at]
         used = outcome.theorem.hypotheses.union(*(each.hypotheses for each in own if each))
         typed = {reason.name for reason in line.reasons}
+        # A lemma may have been used in its stronger form.
+        typed -= {result.name for result in attempt.results_behind(outcome.theorem)}
         offered = [(e.entry.name, statement_term(e.entry)) for e in line.resolved.results]
         offered += [(each.name, fact_term(each)) for each in line.scope.hypotheses if each.name]
         for name, statement in dict.fromkeys(offered):

@@ -69,7 +69,23 @@ STATUSES = {
     "rejected": StatusLook("✗", "bad", "rejected"),
 }
 NO_INSTANCE = "no values were found that meet its hypotheses. If there are none, it says nothing."
+NOT_AN_EVENT: Phrase = (
+    *("An ", Typed("assume"), " is about all outcomes at once. To speak of an event, write "),
+    *(
+        Typed("event -> ..."),
+        ", or inside an expectation use its indicator ",
+        Typed("[event]"),
+        ".",
+    ),
+)
 MEAN_VALUE_RULE = "a smooth function whose derivative is ≥ 0 on an interval does not decrease there"
+
+
+def no_larger_instance(size: str, value: int) -> str:
+    return (
+        f"no instance of its hypotheses was found with {size} above {value}. If there is none, it "
+        f"says nothing of a larger {size}."
+    )
 
 
 def counted(statuses: Iterable[str]) -> str:

@@ -153,8 +153,8 @@ class Result:
     `conclusion` and `hypotheses` are printed back from the kernel's terms. `uses` names the results
     that its theorem was really built from, and `waiting_for` all those below it that are not
     proved. `axioms`, `mean_value` and `engines` include everything below the result. A granted
-    result is undecided, and `proved_if_granted` marks what lacks nothing but granted results. One
-    that `lacks_instance` has hypotheses that no values were found to meet. `obligations` has
+    result is undecided, and `proved_if_granted` marks what lacks nothing but granted results. The
+    `instance_doubt` says that no values were found to meet its hypotheses. `obligations` has
     those of all its lines, and those that join the lines. One that `is_remembered` was proved by an
     earlier run, and has no lines.
     """
@@ -173,8 +173,12 @@ class Result:
     notices: tuple[str, ...] = ()
     obligations: tuple[EngineCall, ...] = field(default=(), repr=False)
     proved_if_granted: bool = False
-    lacks_instance: bool = False
+    instance_doubt: str | None = None
     is_remembered: bool = False
+
+    @property
+    def lacks_instance(self) -> bool:
+        return self.instance_doubt is not None
 
     @property
     def conclusion(self) -> ex.Expr | None:
@@ -229,7 +233,9 @@ class Result:
     def sentence(self, printer: Printer) -> str:
         """The conclusion alone."""
         if self.conclusion:
-            return printer.show(self.conclusion)
+            return printer.show(self.conclusion) + ", on all outcomes" * bool(
+                self.entry.strengthens
+            )
         if isinstance(declared := self.entry.defines, Algorithm):
             return f"every quantity of {declared.name} is defined"
         subject = printer.name(declared.name) if declared else f"the hypothesis on line {self.line}"

@@ -11,17 +11,19 @@ from proofcheck.certify.statements import shown_hypothesis
 from proofcheck.checking.explain import Explainer
 from proofcheck.checking.findings import ENGINES, findings
 from proofcheck.checking.library_record import LibraryRecord, Noted, in_sight
+from proofcheck.checking.phrases import NO_INSTANCE, NOT_AN_EVENT, Phrase, no_larger_instance
 from proofcheck.checking.results import Checked, Failure, Premise, Result, Verdict, worst
 from proofcheck.checking.validation import validate
 from proofcheck.kernel import AXIOMS
 from proofcheck.kernel.solver import MEMORY_MEGABYTES, STEP_SECONDS, Solver
+from proofcheck.program.claims import assumed_of_the_draws
 from proofcheck.program.entries import Entry, Program
 from proofcheck.program.loading import library_programs
 from proofcheck.program.memory import deep_recursion
 from proofcheck.prover.auto.strategy import search
 from proofcheck.prover.budget import Haste, Quota
-from proofcheck.prover.proofs.attempts import Attempt, attempt_entry
-from proofcheck.prover.proofs.contradictions import Consistency
+from proofcheck.prover.proofs.attempts import Attempt, Attempter
+from proofcheck.prover.proofs.contradictions import Consistency, Emptiness
 from proofcheck.prover.proofs.line_context import Prover
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError, Position
@@ -172,14 +174,7 @@ class Session:
                 return result
             checker, is_proved = self.attempt(entry).checker, result.verdict is Verdict.PROVED
             emptiness = self._consistency.emptiness(checker, is_proved)
-            if emptiness is None or not emptiness.clash:
-                return replace(result, lacks_instance=emptiness is not None)
-            clash = tuple(Premise(shown_hypothesis(result.claim.scope, e)) for e in emptiness.clash)
-        assert result.conclusion is not None
-        words = ("the hypotheses are contradictory, so anything would follow from them.",)
-        failure = Failure("contradictory", entry.position, result.conclusion, words, clash)
-        undecided = replace(result, verdict=Verdict.UNDECIDED, proved_if_granted=False)
-        return replace(undecided, failures=(failure,), lacks_instance=True)
+            return _with_emptiness(result, emptiness) if emptiness else result
 
     def attempt(self, entry: Entry) -> Attempt:
         """The prover's work on the entry. Only `result` says whether that makes it proved."""
@@ -187,7 +182,8 @@ class Session:
             with deep_recursion():
                 quota = self._exercises.get(entry.program)
                 haste = self._haste if _can_be_put_off(entry) else None
-                self._attempts[entry] = attempt_entry(self._prover, entry, search, quota, haste)
+                attempter = Attempter(self._prover, search, self.attempt, quota, haste)
+                self._attempts[entry] = attempter.attempt(entry)
         return self._attempts[entry]
 
     def _closure(self, entries: list[Entry]) -> list[Entry]:
@@ -248,19 +244,20 @@ class Session:
             # The lines of an algorithm lean on its draw, and are not blamed for a fault of that.
             failures = tuple(each for each in failures if each.counterexample)
         own = worst([Verdict.UNDECIDED, *(each.verdict for each in failures)])
-        is_blocked = attempt.sound or (result.failures and not failures)
+        is_blocked = attempt.sound or entry.strengthens or (result.failures and not failures)
         return replace(
             result,
             verdict=Verdict.BLOCKED if is_blocked else own,
             failures=failures,
-            waiting_for=tuple(each.name for each in waiting),
+            waiting_for=tuple(dict.fromkeys(each.name for each in waiting)),
             proved_if_granted=all(each.granted for each in faulty) and not entry.granted,
         )
 
 
 def _can_be_put_off(entry: Entry) -> bool:
     """The library's results are kept for good, and an exercise takes out a definition in doubt."""
-    return entry.program not in library_programs() and entry.kind != "definition"
+    is_for_a_definition = entry.kind == "definition" or entry.strengthens is not None
+    return entry.program not in library_programs() and not is_for_a_definition
 
 
 def _proved(result: Result, trusts: frozenset[str]) -> Result:
@@ -271,3 +268,24 @@ def _proved(result: Result, trusts: frozenset[str]) -> Result:
         engines=tuple(each for each in ENGINES if each in trusts),
         mean_value="mean_value" in trusts,
     )
+
+
+def _with_emptiness(result: Result, emptiness: Emptiness) -> Result:
+    """The result, once it is known that its hypotheses may hold nowhere."""
+    if emptiness.cap:
+        size, value = emptiness.cap
+        return replace(result, instance_doubt=no_larger_instance(size.name, value))
+    at_fault = [emptiness.event] if emptiness.event else emptiness.clash
+    if not at_fault:
+        return replace(result, instance_doubt=NO_INSTANCE)
+    assert result.claim is not None and result.conclusion is not None
+    scope = result.claim.scope
+    words: Phrase = ("the hypotheses are contradictory, so anything would follow from them.",)
+    if emptiness.event:
+        words = ("some outcome breaks a hypothesis, and no values were found at which none does.",)
+    if set(at_fault).intersection(assumed_of_the_draws(scope)):
+        words += (" ", *NOT_AN_EVENT)
+    premises = tuple(Premise(shown_hypothesis(scope, each)) for each in at_fault)
+    failure = Failure("contradictory", result.position, result.conclusion, words, premises)
+    undecided = replace(result, verdict=Verdict.UNDECIDED, proved_if_granted=False)
+    return replace(undecided, failures=(failure,), instance_doubt=NO_INSTANCE)

@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from proofcheck.checking.phrases import counted
+from proofcheck.checking.phrases import NOT_AN_EVENT, counted, in_words
 from proofcheck.checking.results import Failure, Result
+from proofcheck.program.claims import assumed_of_the_draws
 from proofcheck.program.entries import Program
+from proofcheck.program.forms import children
 from proofcheck.program.loading import unread_namesakes
 from proofcheck.program.looks import looks_of
 from proofcheck.program.symbols import Definition
@@ -19,7 +21,7 @@ def failure_lines(failure: Failure) -> list[str]:
     if failure.counterexample:
         lines += counterexample_lines(failure.counterexample)
     if failure.given:
-        heading = "they are:" if failure.kind == "contradictory" else "it was given:"
+        heading = "at fault:" if failure.kind == "contradictory" else "it was given:"
         lines += [f"  {heading}", *(f"    {fact}" for fact in failure.given)]
     if failure.suggestions:
         options = " or ".join(f"`{each}`" for each in failure.suggestions)
@@ -75,7 +77,12 @@ def reading_notes(program: Program) -> list[str]:
         f"`{path.name}`, which differs, is built in."
         for path in unread_namesakes(program)
     ]
-    return unused + hidings + unread
+    on_draws = (each for entry in program.entries for each in assumed_of_the_draws(entry.scope))
+    lines = sorted({children(hypothesis.form)[0].position.line for hypothesis in on_draws})
+    events = [
+        f"line {line}: this is assumed of the draws. {in_words(NOT_AN_EVENT)}" for line in lines
+    ]
+    return unused + hidings + unread + events
 
 
 def record_notes(imported: Sequence[Result]) -> list[str]:

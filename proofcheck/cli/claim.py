@@ -9,7 +9,7 @@ from typing import Any
 
 from proofcheck.checking import wording
 from proofcheck.checking.claim_answers import pasteable, perhaps_whole
-from proofcheck.checking.phrases import NO_INSTANCE, STATUSES
+from proofcheck.checking.phrases import STATUSES
 from proofcheck.checking.results import Result
 from proofcheck.cli.options import add_fresh, add_limits, record_for, solver_for
 from proofcheck.latex_in.claims import read_claim
@@ -51,7 +51,7 @@ def run(options: argparse.Namespace) -> int:
 
 def _as_text(result: Result, proof: str | None) -> list[str]:
     lines = [f"{STATUSES[result.status].words}: {result.statement}"]
-    lines += [f"  {NO_INSTANCE}"] if result.status == "no-instance" else []
+    lines += [f"  {result.instance_doubt}"] if result.status == "no-instance" else []
     for failure in result.failures:
         if failure.counterexample:
             return [*lines, *wording.counterexample_lines(failure.counterexample), *_doubts(result)]

@@ -8,7 +8,7 @@ from proofcheck.program import forms as fm
 from proofcheck.program.entries import Entry
 from proofcheck.program.memory import remembered
 from proofcheck.program.reading.proofs import Goal, proof_of
-from proofcheck.program.scope import Scope
+from proofcheck.program.scope import Hypothesis, Scope
 from proofcheck.program.symbols import Algorithm, Binder, Quantity, Symbol, Variable
 from proofcheck.program.transforms import mentioned, substituted
 from proofcheck.syntax import tree
@@ -71,6 +71,19 @@ def assumptions_in(scope: Scope) -> tuple[fm.Form, ...]:
     return tuple(each.body if isinstance(each, fm.Always) else each for each in forms)
 
 
+def assumed_of_the_draws(scope: Scope) -> list[Hypothesis]:
+    """The hypotheses about what the algorithm draws or computes, which could be read as events."""
+    on_outcomes = (
+        e for e in scope.hypotheses if e.role == "assumed" and isinstance(e.form, fm.Always)
+    )
+    return [each for each in on_outcomes if _reads_the_run(fm.children(each.form)[0])]
+
+
+def _reads_the_run(form: fm.Form) -> bool:
+    quantities = (symbol for symbol in form.mentions if isinstance(symbol, Quantity))
+    return any(quantity.role != "adversary" for quantity in quantities)
+
+
 def claim_in(
     scope: Scope, statement: fm.Form, kind: str, position: Position
 ) -> ResolvedClaim | None:
@@ -101,6 +114,12 @@ def statement_claim(entry: Entry) -> ResolvedClaim | None:
     if entry.opened is None:
         return None
     return claim_in(entry.opened.scope, entry.opened.target, "statement", entry.position)
+
+
+def claim_on_all_outcomes(stronger: Entry) -> ResolvedClaim | None:
+    """That of a lemma's stronger form, which an outcome of probability 0 may break."""
+    assert stronger.opened is not None
+    return claim_in(stronger.scope, stronger.opened.statement, "statement", stronger.position)
 
 
 @remembered

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from proofcheck.program import forms as fm
+from proofcheck.program.memory import remembered
 from proofcheck.program.scope import Hypothesis, Scope
 from proofcheck.program.symbols import (
     OUTCOME_VARIABLE,
@@ -183,7 +184,7 @@ class Entry:
 
     `outer` is the file's scope there. A declaration's entry shows that what it `defines` has a
     value, or states that `process` is a way of drawing. It is proved only if all that it `requires`
-    is.
+    is. One that `strengthens` a lemma says the same of all outcomes, and is not listed in its file.
     """
 
     name: str
@@ -200,6 +201,7 @@ class Entry:
     says: Statement | Unread
     defines: Symbol | Algorithm | None = None
     process: Process | None = None
+    strengthens: Entry | None = None
 
     @property
     def _statement(self) -> Statement:
@@ -239,3 +241,21 @@ class Entry:
     def is_open(self) -> bool:
         """Whether it is a `define c = ?`."""
         return isinstance(self.defines, Variable)
+
+
+@remembered
+def on_all_outcomes(lemma: Entry) -> Entry:
+    """The lemma and its proof, read as being about outcomes of probability 0 as well.
+
+    It does not take for granted that the draw is from a distribution, so it can help to show that.
+    """
+    assert lemma.opened is not None
+    statement = lemma.opened.statement
+    body = statement.body if isinstance(statement, fm.Always) else statement
+    scope = replace(lemma.scope, on_all_outcomes=True)
+    return replace(
+        lemma,
+        standing=tuple(result for result in lemma.standing if not result.process),
+        says=Statement(scope, open_statement(scope, body), lemma.premises),
+        strengthens=lemma,
+    )

@@ -23,7 +23,7 @@ from proofcheck.program.reading.declarations import (
 from proofcheck.program.reading.resolving import resolve
 from proofcheck.program.scope import Scope
 from proofcheck.program.symbols import Algorithm, Definition, Quantity, Symbol
-from proofcheck.program.transforms import by_name, mentioned, shape_of
+from proofcheck.program.transforms import by_name, shape_of
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.claims import Claim, Setting
@@ -138,7 +138,6 @@ class _Builder:
         self.requires: tuple[Entry, ...] = ()
         # Declarations whose obligations wait for the assumptions that follow them.
         self.waiting: list[tuple[tree.Item, Symbol | Algorithm]] = []
-        self.distribution: Entry | None = None
 
     def build(self) -> Program:
         for item in self.program.document.items:
@@ -239,21 +238,22 @@ class _Builder:
         scope = self.scope
         for item, declared in self.waiting:
             if isinstance(declared, Algorithm) and (process := declared.process) and process.action:
-                self.distribution = self._require(
+                everywhere = replace(scope, on_all_outcomes=True)
+                opened = open_statement(everywhere, distribution_statement(process))
+                distribution = self._require(
                     self._entry(f"{declared.name}_distribution", item, step),
-                    says=Statement(scope, open_statement(scope, distribution_statement(process))),
+                    says=Statement(everywhere, opened),
                     position=process.action.position,
                     process=process,
                 )
+                self.standing = (*self.standing, distribution)
             entry = replace(self._entry(f"{declared.name}_defined", item, step), defines=declared)
             if isinstance(declared, Definition) and declared.is_portable:
                 # Where it is imported, this file's hypotheses are not in force.
-                bare = replace(scope, hypotheses=(), process=None, settled=False)
+                bare = replace(scope, hypotheses=(), process=None)
                 self._require(entry, says=Statement(bare), outer=bare, standing=())
-                continue
-            helpers = (self.distribution,) if self.distribution and not scope.settled else ()
-            settled = replace(scope, settled=bool(scope.process))
-            self._require(entry, says=Statement(settled), standing=(*self.standing, *helpers))
+            else:
+                self._require(entry)
         self.waiting = []
 
     def _lemma(self, lemma: tree.Lemma) -> None:
@@ -261,10 +261,6 @@ class _Builder:
         if lemma.name in self.scope.own:
             raise InputError(f"`{lemma.name}` is already declared.", lemma.position)
         entry = self._stating(lemma)
-        if self.distribution and not self.scope.settled and _speaks_of_the_draw(entry):
-            self.scope = replace(self.scope, settled=True)
-            self.standing = (*self.standing, self.distribution)
-            entry = self._stating(lemma)
         self._list(entry)
         if lemma.standing:
             self.standing = (*self.standing, entry)
@@ -318,20 +314,6 @@ class _Builder:
             raise InputError(f"the library has no result `{name}`.{hint}", position)
         kept = names[: names.index(name)]
         self.library = Library({each: self.library.entries[each] for each in kept})
-
-
-def _speaks_of_the_draw(entry: Entry) -> bool:
-    """Whether it mentions an expectation, or a line from the draw on that is not a state.
-
-    The results before the first such one hold on all outcomes, so they may help to show that the
-    draw is from a distribution.
-    """
-    forms = [each.form for _, each in entry.premises]
-    forms += [each for claim in claims_of(entry).values() for each in claim.premises]
-    forms += [claim.statement for claim in claims_of(entry).values()]
-    quantities = (each for each in mentioned(forms) if isinstance(each, Quantity))
-    is_drawn = any(each.after_draw and each.role != "state" for each in quantities)
-    return is_drawn or any(each.averages for each in forms)
 
 
 def _spelling(definition: Definition) -> set[Hashable]:

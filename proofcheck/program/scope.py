@@ -67,8 +67,9 @@ class Abbreviation:
 class Scope:
     """`givens` are what a result is stated for, adversaries included, and `binders` its `for`.
 
-    Statements are about outcomes of positive probability once the draw is `settled`. They are
-    `pinned` to one outcome where a case or a premise speaks of it.
+    Statements are about outcomes of positive probability, or are `pinned` to one where a case or a
+    premise speaks of it. No author's statement is made `on_all_outcomes`: only the one that a draw
+    is from a distribution, and the stronger forms that the prover may show of a lemma.
     """
 
     program: Program
@@ -82,7 +83,7 @@ class Scope:
     hypotheses: tuple[Hypothesis, ...] = ()
     algorithm: Algorithm | None = None
     process: Process | None = None
-    settled: bool = False
+    on_all_outcomes: bool = False
     pinned: bool = False
 
     @property
@@ -155,7 +156,7 @@ class Scope:
     @property
     def outcomes(self) -> Process | None:
         """The process on whose outcomes a statement here is made; None if it is made on all."""
-        return self.process if self.settled else None
+        return None if self.on_all_outcomes else self.process
 
 
 def _notated(name: str, position: Position) -> InputError:

@@ -37,7 +37,7 @@ _BY_FILE = {
         power_of_zero power_nonzero power_nonnegative power_above_one power_within_one""",
     "outcomes": """
         action_in_range action_unchanged action_chosen past_unchanged state_unchanged
-        choices_in_range sum_of_pairs""",
+        choices_in_range choices_of_pair sum_of_pairs""",
     "expectation": """
         probabilities_nonnegative probabilities_total probabilities_adapted
         drawn_has_positive_probability possible_at_start possible_earlier expect_draw

@@ -33,11 +33,28 @@ _ENOUGH_TRIALS = 10
 
 
 @dataclass(frozen=True)
+class SizeTried:
+    """Nine trials in ten had at most the `usual` value of a size, and none more than `largest`."""
+
+    name: str
+    usual: int
+    largest: int
+
+
+@dataclass(frozen=True)
+class Tried:
+    """A claim held in that many trials, which is no proof."""
+
+    trials: int
+    sizes: tuple[SizeTried, ...]
+
+
+@dataclass(frozen=True)
 class Sampling:
-    """What a search found. `seems_true` is no proof: the claim held wherever it was tried."""
+    """What a search found. With too few trials to mean anything, nothing counts as `tried`."""
 
     counterexample: Counterexample | None = None
-    seems_true: bool = False
+    tried: Tried | None = None
 
 
 @dataclass(frozen=True)
@@ -56,14 +73,14 @@ def find_counterexample(
 
 
 def sample(claim: ResolvedClaim | None, solver: Solver, effort: float) -> Sampling:
-    witness, seems_true = _searched(claim, solver, effort, simplest=True)
+    witness, tried = _searched(claim, solver, effort, simplest=True)
     example = counterexample_at(witness.world, witness.finding) if witness else None
-    return Sampling(example, seems_true)
+    return Sampling(example, tried)
 
 
 def glance(claim: ResolvedClaim, solver: Solver, effort: float) -> Glance:
-    witness, seems_true = _searched(claim, solver, effort, simplest=False)
-    return Glance(witness is not None, seems_true)
+    witness, tried = _searched(claim, solver, effort, simplest=False)
+    return Glance(witness is not None, tried is not None)
 
 
 def find_witness(
@@ -74,14 +91,14 @@ def find_witness(
 
 def _searched(
     claim: ResolvedClaim | None, solver: Solver, effort: float, simplest: bool
-) -> tuple[Witness | None, bool]:
-    """A witness, or else whether the claim seems true."""
-    seems_true = False
+) -> tuple[Witness | None, Tried | None]:
+    """A witness, or else what was tried."""
+    tried = None
     for search in _searches(claim, solver, effort):
         if witness := search.witness():
-            return shrink(witness, search.trials, search.guesser) if simplest else witness, False
-        seems_true = seems_true or search.bears_it_out
-    return None, seems_true
+            return shrink(witness, search.trials, search.guesser) if simplest else witness, None
+        tried = tried or search.tried()
+    return None, tried
 
 
 def _searches(claim: ResolvedClaim | None, solver: Solver, effort: float) -> Iterator["_Search"]:
@@ -129,9 +146,15 @@ class _Search:
     def has_choices(self) -> bool:
         return bool(self.guesser.scalars or self.guesser.families)
 
-    @property
-    def bears_it_out(self) -> bool:
-        return self.trials.held >= (_ENOUGH_TRIALS if self.has_choices else 1)
+    def tried(self) -> Tried | None:
+        held = self.trials.held
+        if len(held) < (_ENOUGH_TRIALS if self.has_choices else 1):
+            return None
+        sizes = []
+        for name in filter(size_names(self.trials.problem).__contains__, self.guesser.integers):
+            values = sorted(int(candidate.at(Cell(name))) for candidate in held)
+            sizes.append(SizeTried(name, values[math.ceil(0.9 * len(values)) - 1], values[-1]))
+        return Tried(len(held), tuple(sizes))
 
     def witness(self) -> Witness | None:
         return next((trial.witness for trial in self._run() if trial.witness), None)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from proofcheck.checking.phrases import NO_INSTANCE
 from proofcheck.checking.results import LineResult, Result, Verdict
 from proofcheck.program.reading.proofs import cited_by, proof_lines
 from proofcheck.report import content as c
@@ -36,7 +35,7 @@ def statement_box(
     else:
         blocks.append(c.Display(latex.show(result.conclusion)))
     if verdict and result.status == "no-instance":
-        blocks.append(c.Paragraph((f"But {NO_INSTANCE}",)))
+        blocks.append(c.Paragraph((f"But {result.instance_doubt}",)))
     return c.Box("statement", tuple(blocks))
 
 

@@ -70,7 +70,7 @@ def test_a_plainly_false_line_is_not_put_off(watching, every_line_is_slow):
 def test_a_line_whose_counterexamples_are_rare_is_refuted_by_the_next_check(watching):
     text = "lemma it: sum(log(t) for t in 1..n) >= (n + 3/5)*log(n) - n + 1/n for integer n >= 1"
     early, has_put_off = in_haste(watching, text)
-    assert has_put_off and "probably true" not in early.failures[0].message
+    assert has_put_off and "It held in" not in early.failures[0].message
     assert watching.check(block(text)).verdict is Verdict.REFUTED
 
 

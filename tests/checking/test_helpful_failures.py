@@ -1,5 +1,6 @@
 """An undecided line says what the author can do about it."""
 
+import re
 from pathlib import Path
 
 from proof_texts import block
@@ -27,8 +28,15 @@ def test_an_induction_says_which_half_fails(session):
     assert "holds. Its step is what fails" in failure_of(session, f"{claim}, S").message
 
 
-def test_sampling_says_whether_it_is_probably_true(session):
-    assert "probably true" in failure_of(session, f"{SCORES}lemma it: S[n] >= 0").message
+def test_a_false_bound_that_holds_in_short_games_is_not_called_true(session):
+    (failure,) = session.check(read_document(MESSAGES.parent / "verdicts" / "greedy.md")).failures
+    tried = re.search(r"It held in \d+ trials, \w+ of them with n <= (\d+)\.", failure.message)
+    assert int(tried[1]) <= 10 and "larger sizes, may break it" in failure.message
+    assert "true" not in failure.message
+
+
+def test_sampling_says_what_was_tried(session):
+    assert "It held in" in failure_of(session, f"{SCORES}lemma it: S[n] >= 0").message
     untried = "given f: real -> real\nlemma it: f(1) <= 1"
     assert "Too few values" in failure_of(session, untried).message
 

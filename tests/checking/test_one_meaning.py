@@ -113,3 +113,14 @@ def test_a_regret_far_above_its_bound_is_a_failure(run, tmp_path):
 def test_a_mean_far_above_its_bound_is_said_to_be(run):
     printed = run("simulate", "wrong-sign", "--runs", 200)[1]
     assert "which is far above the right side's" in printed and "too wide" not in printed
+
+
+def test_a_refuted_result_is_not_said_to_hold_on_runs(run):
+    code, printed = run("check", "refuted-yet-holds-to-60", "--verbose")
+    heading = printed.partition("refuted ftl")[2].partition("]")[0]
+    assert code == 1 and "the error does not show" in heading
+    assert "runs: holds" not in printed.partition("refuted ftl")[2]
+
+
+def test_auto_gives_a_verdict_on_expectations(run):
+    assert run("check", "auto-crash", "--no-runs")[0] == 0

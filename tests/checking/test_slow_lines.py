@@ -32,7 +32,7 @@ def unlucky_glances(monkeypatch):
 
 def test_a_line_that_another_reason_closes_needs_no_long_search(session, long_searches):
     (failure,) = session.check(block(f"{GAP}lemma it: a <= b + 1")).failures
-    assert failure.suggestions == ("order",) and "probably true" in failure.message
+    assert failure.suggestions == ("order",) and "Too few" not in failure.message
     assert long_searches == []
 
 

@@ -308,6 +308,6 @@ def test_an_edit_gets_a_brief_verdict_before_the_full_one(student, server):
     student.value(KEEP_WHAT_IS_SHOWN)
     student.open_text("```proof\nlemma it: sum(1/t^3 for t in 1..n) <= 5/4 for integer n >= 1\n```")
     assert student.checked() == "? 1 undecided"
-    assert "probably true" in student.text(".remark")
+    assert "It held in" in student.text(".remark")
     meanwhile = [each for each in student.value("document.body.shown") if "A longer search" in each]
     assert "Only a short search" in meanwhile[0]

@@ -11,7 +11,6 @@ from rich.text import Text
 from proofcheck.checking import wording
 from proofcheck.checking.phrases import (
     MEAN_VALUE_RULE,
-    NO_INSTANCE,
     STATUSES,
     axiom_in_words,
     sorts_in_words,
@@ -101,7 +100,10 @@ class Terminal(Speaker):
     def result(self, result: Result) -> None:
         notes = [", ".join(result.engines)] if result.verdict is Verdict.PROVED else []
         fact = self._fact(result)
-        notes += [f"runs: {fact.summary}{_why(fact)}"] if fact else []
+        if fact and fact.verdict == "holds" and result.verdict is Verdict.REFUTED:
+            notes.append("runs: the error does not show in the games that were played")
+        elif fact:
+            notes.append(f"runs: {fact.summary}{_why(fact)}")
         self._statement(result, result.status, notes)
         for line in result.lines if self.verbose else ():
             self._line(line, fact)
@@ -168,7 +170,11 @@ class Terminal(Speaker):
         reasons = f"  by {self.printer.reasons(line.reasons)}" if line.reasons else ""
         notes = [", ".join(line.engines) or "the kernel alone"] if not line.failure else []
         for link in fact.links if fact else ():
-            if link.position == line.position:
+            if link.position != line.position:
+                continue
+            if link.verdict == "holds" and line.verdict is Verdict.REFUTED:
+                notes.append("runs: the error does not show")
+            else:
                 slack = f", slack {link.slack}" if link.slack else ""
                 notes.append(f"runs: {link.verdict}{_why(link)}{slack}")
         remark = f"  [{'; '.join(filter(None, notes))}]" if notes else ""
@@ -181,7 +187,7 @@ class Terminal(Speaker):
             for text in rest:
                 self.say(text, indent=6)
         if result.status == "no-instance":
-            self.say((NO_INSTANCE, "yellow"), indent=6)
+            self.say((f"{result.instance_doubt}", "yellow"), indent=6)
         if result.verdict is Verdict.BLOCKED:
             self.say(
                 (wording.waiting_line(result, bool(fact and fact.violations)), "dim"), indent=6
@@ -231,7 +237,7 @@ class Terminal(Speaker):
         self.say("the kernel has proved" + (", for all such values:" if given else ":"))
         self.say((theorem.sentence(self.printer), "bold"), indent=4)
         if theorem.lacks_instance:
-            self.say((f"But {NO_INSTANCE}", "yellow"))
+            self.say((f"But {theorem.instance_doubt}", "yellow"))
         more = ", and:" if theorem.axioms or theorem.mean_value else "."
         self.say(f"It trusts {', '.join(('the kernel', *theorem.engines))}{more}")
         for axiom in theorem.axioms:

@@ -64,7 +64,7 @@ def add_process(scope: Scope, item: tree.Process) -> Scope:
     process = Process(scope.givens[-1])
     require_plain_sizes(process.distribution.parameters)
     hypothesis = Hypothesis(distribution_statement(process), "process", process=process)
-    return replace(scope.drawing(process, item.position).assuming(hypothesis), settled=True)
+    return scope.drawing(process, item.position).assuming(hypothesis)
 
 
 def require_plain_sizes(binders: Sequence[Binder]) -> None:

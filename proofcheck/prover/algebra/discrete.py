@@ -58,22 +58,22 @@ def _about(context: Context, term: Term, terms: Sequence[Term]) -> Iterator[Theo
 
 def _about_choices(context: Context, size: Term, joint: Term) -> Iterator[Theorem | None]:
     """Each of two draws is in its range, if their joint choice is in its own."""
-    stated = (relation(fact.statement) for fact in context.ground)
-    ends = [each.right for each in stated if each and each.left is joint]
-    for most in (*ends, *_most(joint)):
+    for most in _most(context, joint):
         others = expand(most).divided(expand(size))
         if others * expand(size) == expand(most) and (count := as_integer(others.term())):
             yield context.law("choices_in_range", count, size, joint)
             yield ring(most, op("*", count, size))
 
 
-def _most(choice: Term) -> list[Term]:
-    """How many values a drawn action, or the first part of one, can have."""
+def _most(context: Context, choice: Term) -> list[Term]:
+    """How many values an action, or the first part of one, can have."""
+    stated = (relation(fact.statement) for fact in context.ground)
+    ends = [each.right for each in stated if each and each.left is choice]
     args = arguments(choice)
     if constant_name(choice) == FIRST_CHOICE:
-        quotients = (expand(each).divided(expand(args[0])).term() for each in _most(args[1]))
-        return list(filter(None, map(as_integer, quotients)))
-    return [args[0]] if constant_name(choice) == "action_of" else []
+        quotients = (expand(end).divided(expand(args[0])).term() for end in _most(context, args[1]))
+        return [*ends, *filter(None, map(as_integer, quotients))]
+    return [*ends, args[0]] if constant_name(choice) == "action_of" else ends
 
 
 def _about_floor(context: Context, inside: Term) -> Iterator[Theorem | None]:

@@ -26,6 +26,7 @@ from proofcheck.prover.algebra.functions import (
     split_conditional,
 )
 from proofcheck.prover.algebra.matching import all_matches
+from proofcheck.prover.algebra.outcomes import evaluated_choice
 from proofcheck.prover.algebra.polynomials import Monomial, Polynomial, expand, quotient
 from proofcheck.prover.algebra.side import by_definition, settle, side
 from proofcheck.prover.budget import GaveUp
@@ -144,7 +145,7 @@ def _atom(context: Context, atom: Term) -> Theorem:
     is_power = constant_name(atom) == POWER and head_of(atom) not in context.unfolding
     if is_power and (step := simplify_power(context, atom)):
         return chain(inside, onward(context, step))
-    return chain(inside, rewrite(context, atom))
+    return chain(inside, evaluated_choice(context, atom) or rewrite(context, atom))
 
 
 def _conditional(context: Context, atom: Term) -> Theorem:

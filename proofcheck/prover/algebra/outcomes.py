@@ -12,7 +12,7 @@ from proofcheck.certify.shapes import (
     offset,
 )
 from proofcheck.kernel import Theorem
-from proofcheck.kernel.terms import INT, App, Term, app, lam, op, operands
+from proofcheck.kernel.terms import INT, App, Num, Term, app, lam, num, op, operands
 from proofcheck.program.reading.draws import FIRST_CHOICE, LAST_CHOICE
 from proofcheck.prover.algebra.polynomials import as_integer, expand
 from proofcheck.prover.algebra.side import across, by_definition, settle, side, use
@@ -82,6 +82,17 @@ def over_pairs(context: Context, bound: Binding) -> Theorem | None:
             given = [ring(bound.frame[1], op("*", others, size))]
             pair = lam(first, lam(last, body))
             return use(context, "sum_of_pairs", *bound.frame, others, size, pair, given=given)
+    return None
+
+
+def evaluated_choice(context: Context, atom: Term) -> Theorem | None:
+    """What one of two draws chose, where their joint choice is a numeral, as in a short sum."""
+    match constant_name(atom) in (FIRST_CHOICE, LAST_CHOICE), arguments(atom):
+        case True, (Num() as size, Num() as joint) if size.value >= 1:
+            first, last = (num(each + 1, INT) for each in divmod(joint.value - 1, size.value))
+            if digits := use(context, "choices_of_pair", size, first, joint):
+                value = first if constant_name(atom) == FIRST_CHOICE else last
+                return context.entails([digits], op("=", atom, value))
     return None
 
 

@@ -100,12 +100,14 @@ def by_cauchy_schwarz(task: DraftGoal, solve: Solve) -> Proof | None:
     """Read a summand as a product, perhaps with 1, and bound the sum by those of the squares."""
     scope, index = task.variable("integer", "j", "s", "m")
     for bound in filter(None, map(binding, atoms(task.goal))):
+        if bound.kind != "sum":
+            continue
         summand = app(bound.function, index)
         for pair in filter(None, [(ONE, summand), operands(summand, "*")]):
             f, g = (f"[{index.name}] = {task.show(each, scope)}" for each in pair)
             low, high = map(task.show, bound.frame[:2])
             proof = by(f"cauchy_schwarz(a = {low}, b = {high}, f{f}, g{g})", *task.named)
-            if bound.kind == "sum" and task.works(proof):
+            if task.works(proof):
                 return proof
     return None
 

@@ -1,40 +1,48 @@
 """One entry's own proof and obligations, with the results that they use still as hypotheses."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import takewhile
 
 from proofcheck.certify.certificates import Offer
 from proofcheck.certify.statements import (
-    conclusion_term,
     context_of,
     declared_duties,
     duties_of,
     statement_term,
 )
 from proofcheck.kernel import Theorem
-from proofcheck.kernel.terms import Term, operands
-from proofcheck.program.entries import Entry
-from proofcheck.program.reading.proofs import ProofLine, proof_of
-from proofcheck.program.reading.reasons import Reasons, named_facts
-from proofcheck.program.writing import written
-from proofcheck.prover.algebra.outcomes import adapted
+from proofcheck.kernel.terms import Term
+from proofcheck.program.claims import claim_on_all_outcomes, claims_of
+from proofcheck.program.entries import Entry, on_all_outcomes
+from proofcheck.program.reading.proofs import cited_by, proof_of
+from proofcheck.program.symbols import Quantity
+from proofcheck.program.transforms import mentioned
 from proofcheck.prover.budget import Budget, Haste, Quota
-from proofcheck.prover.logic import close, restate_back, unfold_head
+from proofcheck.prover.logic import close
 from proofcheck.prover.proofs.checker import DutyOutcome, LineOutcome, ProofChecker, Search
+from proofcheck.prover.proofs.distribution import prove_distribution
 from proofcheck.prover.proofs.line_context import Prover
+from proofcheck.prover.proofs.quick_refute import EFFORT as GLANCE_EFFORT
+from proofcheck.prover.proofs.strengthening import Strengthening, can_be_strengthened
 from proofcheck.prover.stated_laws import laws_of
-from proofcheck.prover.subterms import order, right_of
+from proofcheck.prover.subterms import order
+from proofcheck.refute.search import glance
 from proofcheck.syntax import tree
 
 
 @dataclass(frozen=True)
 class Attempt:
-    """`theorem` is the entry's statement, if it has one and every line holds."""
+    """`theorem` is the entry's statement, if it has one and every line holds.
+
+    `unhelpful` are the lemmas that could not help to show that the draw is from a distribution.
+    """
 
     entry: Entry
     checker: ProofChecker
     theorem: Theorem | None
+    unhelpful: tuple[Entry, ...] = ()
 
     @cached_property
     def sound(self) -> bool:
@@ -45,6 +53,7 @@ class Attempt:
     def _by_statement(self) -> dict[Term, Entry]:
         cited = [each.entry for line in self.checker.lines for each in line.line.resolved.results]
         offered = [*self.checker.offered, *self.entry.standing, *cited]
+        offered += self.checker.strengthening.results(offered)
         return {statement_term(each): each for each in offered}
 
     def results_behind(self, theorem: Theorem) -> list[Entry]:
@@ -64,6 +73,8 @@ class Attempt:
     def uses(self) -> tuple[Entry, ...]:
         used = {each for theorem in self.theorems for each in self.results_behind(theorem)}
         ranked = sorted(used, key=lambda each: (each.position.file, each.number))
+        if self.entry.strengthens and not self.checker.lines and not self.entry.granted:
+            ranked.append(self.entry.strengthens)
         return tuple(dict.fromkeys([*self.entry.requires, *ranked]))
 
     @cached_property
@@ -73,75 +84,92 @@ class Attempt:
         return Offer(self.theorem, [e for e in shown if e and e.statement in wanted], self.uses)
 
 
-def attempt_entry(
-    prover: Prover,
-    entry: Entry,
-    search: Search | None,
-    quota: Quota | None = None,
-    haste: Haste | None = None,
-) -> Attempt:
-    first = _attempt(prover, entry, search, (), quota, haste)
-    if first.sound or entry.kind != "definition":
-        return first
-    # What the automation cannot see of a definition, the author may show in lemmas below it.
-    helpers = _helpers(entry)
-    second = _attempt(prover, entry, search, helpers, quota, haste) if helpers else first
-    return second if second.sound else first
+@dataclass(frozen=True)
+class Attempter:
+    """Attempts entries. `attempt_of` gives the attempt on another entry, however it is kept."""
+
+    prover: Prover
+    search: Search | None
+    attempt_of: Callable[[Entry], Attempt]
+    quota: Quota | None = None
+    haste: Haste | None = None
+
+    def attempt(self, entry: Entry) -> Attempt:
+        if entry.strengthens:
+            return self._stronger_form(entry, entry.strengthens)
+        first = self._attempt(entry)
+        if first.sound or entry.kind != "definition":
+            return first
+        # What the automation cannot see of a definition, the author may show in lemmas below it.
+        unhelpful: list[Entry] = []
+        for helpers in filter(None, _helpers(entry)):
+            stronger = list(filter(self.holds_on_all, helpers)) if entry.process else []
+            if (helped := self._attempt(entry, helpers, stronger)).sound:
+                return helped
+            unhelpful += (each for each in helpers if entry.process and each not in stronger)
+        return replace(first, unhelpful=tuple(dict.fromkeys(unhelpful)))
+
+    def holds_on_all(self, lemma: Entry) -> bool:
+        """Whether the lemma's stronger form is proved, or else would only wait for the lemma."""
+        stronger = on_all_outcomes(lemma)
+        if lemma.granted:
+            claim = claim_on_all_outcomes(stronger)
+            return not (claim and glance(claim, self.prover.solver, GLANCE_EFFORT).is_false)
+        return not self.attempt_of(lemma).sound or self.attempt_of(stronger).sound
+
+    def _stronger_form(self, entry: Entry, lemma: Entry) -> Attempt:
+        if lemma.granted or not self.attempt_of(lemma).sound:
+            # Its proof is the lemma's own, whose faults are told once.
+            return Attempt(entry, self._checker(entry, (), ()), None)
+        given = (*entry.standing, *cited_by(entry))
+        lemmas = (result for result in given if can_be_strengthened(result, entry))
+        return self._attempt(entry, (), list(filter(self.holds_on_all, lemmas)))
+
+    def _checker(
+        self, entry: Entry, helpers: Sequence[Entry], stronger: Sequence[Entry]
+    ) -> ProofChecker:
+        strengthening = Strengthening(entry, frozenset(stronger))
+        standing = (*helpers, *entry.standing)
+        file = self.prover.file_context(entry, strengthening.results(standing))
+        checker = ProofChecker(
+            self.prover, entry, file, standing, strengthening, self.holds_on_all, self.search
+        )
+        checker.haste, checker.stop_early = self.haste, entry.strengthens is not None
+        checker.offered += strengthening.results((*helpers, *stronger))
+        return checker
+
+    def _attempt(
+        self, entry: Entry, helpers: Sequence[Entry] = (), stronger: Sequence[Entry] = ()
+    ) -> Attempt:
+        checker = self._checker(entry, helpers, stronger)
+        checker.left = Budget(self.quota.seconds, self.quota.work) if self.quota else None
+        theorem = None
+        if isinstance(entry.source, tree.Lemma) and not entry.granted:
+            theorem = checker.goal(proof_of(entry))
+        checker.defined(declared_duties(entry), entry.position)
+        if entry.process:
+            theorem = prove_distribution(checker, entry.process)
+        checker.left = None
+        return Attempt(entry, checker, theorem and close(theorem, context_of(entry)))
 
 
-def _helpers(entry: Entry) -> list[Entry]:
-    """Later results that do not take for granted what the entry says."""
+def _helpers(entry: Entry) -> list[list[Entry]]:
+    """The sets of later lemmas to try, in turn."""
     later = entry.program.entries[entry.number + 1 :]
     lemmas = [each for each in later if isinstance(each.source, tree.Lemma)]
-    if entry.opened:
-        return [each for each in lemmas if not each.scope.settled]
-    return [each for each in lemmas if isinstance(each.source, tree.Lemma) and each.source.standing]
+    standing = [e for e in lemmas if isinstance(e.source, tree.Lemma) and e.source.standing]
+    if not entry.process:
+        return [standing]
+    is_usable = partial(can_be_strengthened, user=entry)
+    leading = list(takewhile(lambda lemma: is_usable(lemma) and _is_before_the_draw(lemma), lemmas))
+    standing = list(filter(is_usable, standing))
+    return [leading] if set(standing) <= set(leading) else [leading, standing]
 
 
-def _attempt(
-    prover: Prover,
-    entry: Entry,
-    search: Search | None,
-    helpers: Sequence[Entry],
-    quota: Quota | None,
-    haste: Haste | None,
-) -> Attempt:
-    checker = ProofChecker(prover, entry, prover.file_context(entry, helpers), search, haste)
-    checker.offered += helpers
-    checker.left = Budget(quota.seconds, quota.work) if quota else None
-    theorem = None
-    if isinstance(entry.source, tree.Lemma) and not entry.granted:
-        theorem = checker.goal(proof_of(entry))
-    elif entry.process:
-        theorem = _distribution(checker, conclusion_term(entry))
-    checker.defined(declared_duties(entry), entry.position)
-    checker.left = None
-    return Attempt(entry, checker, theorem and close(theorem, context_of(entry)))
-
-
-def _distribution(checker: ProofChecker, goal: Term) -> Theorem | None:
-    """That the draw is from a distribution, and from one that the past determines."""
-    entry = checker.entry
-    scope = entry.scope
-    reasons = named_facts(scope.hypotheses) | Reasons(methods=frozenset(["definition"]))
-    opened = unfold_head(goal)
-
-    def job() -> Theorem | None:
-        parts = []
-        for part in _conjuncts(right_of(opened)):
-            found = adapted(checker.file, part) or checker.prove(scope, part, reasons)
-            if found is None:
-                return None
-            parts.append(found)
-        return restate_back(opened, checker.file.entails(parts, right_of(opened)))
-
-    assert entry.opened is not None
-    at, form = entry.position, entry.opened.target
-    line = ProofLine("goal", at, at, written(form), entry, scope, form, (), reasons)
-    checker.lines.append(LineOutcome(line, *checker.persisted(job, at, at)))
-    return checker.lines[-1].theorem
-
-
-def _conjuncts(statement: Term) -> list[Term]:
-    parts = operands(statement, "and")
-    return [each for part in parts for each in _conjuncts(part)] if parts else [statement]
+def _is_before_the_draw(lemma: Entry) -> bool:
+    """Whether it and its proof speak only of states, and of what a round has before it draws."""
+    claims = claims_of(lemma).values()
+    forms = [form for claim in claims for form in (*claim.premises, claim.statement)]
+    quantities = (each for each in mentioned(forms) if isinstance(each, Quantity))
+    is_drawn = any(each.after_draw and each.role != "state" for each in quantities)
+    return not is_drawn and not any(form.averages for form in forms)

@@ -3,7 +3,7 @@
 Each line takes the lines before it as hypotheses, so that one failure hides no other.
 """
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -14,6 +14,7 @@ from proofcheck.certify.statements import Duty, premise_duties
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.solver import LimitReached
 from proofcheck.kernel.terms import Declined, Term, Var, operands
+from proofcheck.program import forms as fm
 from proofcheck.program.entries import Entry
 from proofcheck.program.reading.proofs import LINK, Block, Calculation, Goal, ProofLine
 from proofcheck.program.reading.reasons import Reasons, named_facts
@@ -36,6 +37,7 @@ from proofcheck.prover.proofs.citations import Principle, fact_term, meaning_of,
 from proofcheck.prover.proofs.line_context import Prover, attempt, local_context
 from proofcheck.prover.proofs.quick_refute import glance_at
 from proofcheck.prover.proofs.recall import hypotheses_key, reasons_key
+from proofcheck.prover.proofs.strengthening import Strengthening, can_be_strengthened
 from proofcheck.prover.tactics import induction
 from proofcheck.prover.tactics.derivative import Stuck
 from proofcheck.prover.tactics.prove import FULL, LIGHT, Effort
@@ -73,6 +75,8 @@ class DutyOutcome:
     hard: bool = False
 
 
+# One search for a theorem, with the facts of the checker that it is given.
+Job = Callable[["ProofChecker"], Theorem | None]
 # Finds a proof for a line that says `by auto`, checking its candidates with the checker's `branch`.
 Search = Callable[["ProofChecker", ProofLine], tuple["ProofChecker", Theorem, str] | None]
 
@@ -81,12 +85,17 @@ Search = Callable[["ProofChecker", ProofLine], tuple["ProofChecker", Theorem, st
 class ProofChecker:
     """`hints` are reasons that the definedness obligations may use, beyond their own line's.
 
-    In `haste`, it puts off each line that does not follow at once and is not plainly false.
+    `file` has the `standing` results, in the forms that the `strengthening` gives them.
+    `holds_on_all` says whether a lemma's stronger form may be used. In `haste`, it puts off each
+    line that does not follow at once and is not plainly false.
     """
 
     prover: Prover
     entry: Entry
     file: Context
+    standing: Sequence[Entry]
+    strengthening: Strengthening
+    holds_on_all: Callable[[Entry], bool]
     search: Search | None = None
     haste: Haste | None = None
     hints: Reasons = field(default_factory=Reasons)
@@ -139,12 +148,43 @@ class ProofChecker:
         return theorem, trouble
 
     def persisted(
-        self, job: Callable[[], Theorem | None], claim_at: Position, at: Position
+        self, job: Job, reasons: Reasons, claim_at: Position, at: Position
     ) -> tuple[Theorem | None, Trouble | None]:
-        """As `tried`; but before working long on a claim, see that it is not plainly false."""
+        """As `tried`; but before working long on a claim, see that it is not plainly false.
+
+        If the job fails, it is tried again with stronger forms of the lemmas that it was given.
+        """
         if self.work <= FIRST_WORK or self.stop_early:
-            return self.tried(job)
-        return self.tried(job, partial(self._is_hopeless, claim_at, at))
+            return self.tried(partial(job, self))
+        before, is_hopeless = self.prover.spent, partial(self._is_hopeless, claim_at, at)
+        theorem, trouble = self.tried(partial(job, self), is_hopeless)
+        if theorem or isinstance(trouble, PutOff | LimitReached):
+            return theorem, trouble
+        given = (*self.standing, *(citation.entry for citation in reasons.results))
+        lemmas = self._about_outcomes(given)
+        if not lemmas or self.glance(claim_at).is_false:
+            return None, trouble
+        work = max(self.work - (self.prover.spent - before), self.work // 4)
+        hopeful = self._strengthened(lemmas, work)
+        theorem, later_trouble = hopeful.tried(partial(job, hopeful), is_hopeless)
+        if theorem:
+            # Only now that they would help are the stronger forms worth proving.
+            stronger = self._strengthened(filter(self.holds_on_all, lemmas), work)
+            theorem, later_trouble = stronger.tried(partial(job, stronger), is_hopeless)
+        return theorem, later_trouble if theorem or isinstance(later_trouble, PutOff) else trouble
+
+    def _about_outcomes(self, results: Iterable[Entry]) -> list[Entry]:
+        """Those that would say more in their stronger form than they do here."""
+        if self.entry.scope.on_all_outcomes:
+            return []
+        lemmas = (result for result in results if can_be_strengthened(result, self.entry))
+        return [e for e in lemmas if e.opened and isinstance(e.opened.statement, fm.Always)]
+
+    def _strengthened(self, lemmas: Iterable[Entry], work: int) -> "ProofChecker":
+        strengthening = Strengthening(self.entry, frozenset(lemmas))
+        file = self.prover.file_context(self.entry, strengthening.results(self.standing))
+        self.offered += strengthening.results(sorted(strengthening.lemmas, key=lambda e: e.number))
+        return replace(self, file=file, strengthening=strengthening, work=work)
 
     def _is_hopeless(self, claim_at: Position, at: Position) -> bool:
         self.prover.on_slow(self.entry, at)
@@ -160,6 +200,8 @@ class ProofChecker:
     def prove(
         self, scope: Scope, goal: Term, reasons: Reasons, obligations: Sequence[Theorem] = ()
     ) -> Theorem | None:
+        reasons = self.strengthening.reasons(reasons)
+
         def job() -> Theorem | None:
             context = self.context(scope)
             return attempt(context, self.entry, scope, goal, reasons, self.efforts, obligations)
@@ -277,8 +319,9 @@ class ProofChecker:
         elif line.resolved.methods & {"auto", "convexity"}:
             outcome = self._searched(line)
         else:
-            job, before = partial(self._directly, line, hard), self.prover.spent
-            theorem, trouble = self.persisted(job, line.claim_at, line.position)
+            job = partial(ProofChecker._directly, line=line, obligations=hard)
+            before = self.prover.spent
+            theorem, trouble = self.persisted(job, line.resolved, line.claim_at, line.position)
             outcome = LineOutcome(line, theorem, trouble, work=self.prover.spent - before)
         self.lines.append(outcome)
         defined = [each.theorem for each in outcomes if each.theorem]
@@ -325,8 +368,8 @@ class ProofChecker:
             if evident:
                 self.duties.append(DutyOutcome(duty, claim_at, evident))
                 continue
-            job = partial(self._defined, duty, more)
-            theorem, trouble = self.persisted(job, claim_at, duty.obligation.part.position)
+            job = partial(ProofChecker._defined, duty=duty, more=more)
+            theorem, trouble = self.persisted(job, more, claim_at, duty.obligation.part.position)
             self.duties.append(DutyOutcome(duty, claim_at, theorem, trouble, hard=True))
         return self.duties[count:]
 

@@ -1,7 +1,7 @@
 """Asks whether a result's hypotheses can all hold. If they cannot, anything follows from them."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice, product
 
@@ -13,11 +13,13 @@ from proofcheck.kernel.smt import script
 from proofcheck.kernel.solver import LimitReached, Solver
 from proofcheck.kernel.terms import BOOL, INT, Term, Type, app, lam, num, op, substitute, var
 from proofcheck.program import forms as fm
-from proofcheck.program.claims import ResolvedClaim, statement_claim
+from proofcheck.program.claims import ResolvedClaim, assumed_of_the_draws, statement_claim
 from proofcheck.program.entries import Entry
+from proofcheck.program.reading.induction import natural_start
 from proofcheck.program.reading.proofs import proof_of
 from proofcheck.program.scope import Hypothesis, Scope
 from proofcheck.program.symbols import Quantity, Variable
+from proofcheck.program.transforms import mentioned
 from proofcheck.prover.algebra.matching import range_ends, unknowns
 from proofcheck.prover.algebra.outcomes import forget
 from proofcheck.prover.algebra.polynomials import expand
@@ -41,16 +43,22 @@ MOST_ROUNDS = 3
 
 @dataclass(frozen=True)
 class Emptiness:
-    """No values were found that meet the hypotheses. Those in `clash` are shown to have none."""
+    """No values were found that meet the hypotheses, or none with a size above its `cap`.
+
+    Those in `clash` are shown to have none. The `event` is one that some outcomes meet and others
+    break, though it is assumed of them all.
+    """
 
     clash: tuple[Hypothesis, ...] = ()
+    event: Hypothesis | None = None
+    cap: tuple[Variable, int] | None = None
 
 
 class Consistency:
     """Remembers its answers, since most results of a file have the same hypotheses."""
 
     def __init__(self) -> None:
-        self._instances: dict[tuple[tuple[Term, ...], float], bool] = {}
+        self._instances: dict[tuple[tuple[Term, ...], float, tuple[Term, ...]], bool] = {}
         self._clashes: list[set[Term]] = []
 
     def forget_clashes(self) -> None:
@@ -63,8 +71,11 @@ class Consistency:
         assert entry.opened is not None
         stated = {fact_term(e): e for e in entry.opened.scope.hypotheses if e.role != "possible"}
         checker, hypotheses = checker.branch(WORK), tuple(stated)
-        if self._has_instance(checker, hypotheses, EFFORTS[0]):
+        least = _least_sizes(entry) if not all(map(_is_linear, hypotheses)) else {}
+        if self._has_instance(checker, hypotheses, EFFORTS[0], least):
             return None
+        if least and self._has_instance(checker, hypotheses, EFFORTS[0], {}):
+            return self._capped(checker, hypotheses, least)
         clash = next((each for each in self._clashes if each <= stated.keys()), None)
         if clash is None:
             shown = _established(entry) if is_proved else []
@@ -74,21 +85,81 @@ class Consistency:
                 self._clashes.append(clash)
         if clash is not None:
             return Emptiness(tuple(stated[each] for each in hypotheses if each in clash))
-        return None if self._has_instance(checker, hypotheses, EFFORTS[1]) else Emptiness()
+        if self._has_instance(checker, hypotheses, EFFORTS[1], {}):
+            return self._capped(checker, hypotheses, least)
+        return Emptiness(event=_assumed_event(entry, checker.prover.solver))
+
+    def _capped(
+        self, checker: ProofChecker, hypotheses: tuple[Term, ...], least: Mapping[Variable, int]
+    ) -> Emptiness | None:
+        """A size that never gets above its least value, though no plain bound keeps it there."""
+        plain = list(filter(_is_linear, hypotheses))
+        for size, value in least.items():
+            may_grow = _is_satisfiable(
+                [*plain, term_of(_above(size, value))], checker.prover.solver
+            )
+            if may_grow and not self._has_instance(checker, hypotheses, EFFORTS[1], {size: value}):
+                return Emptiness(cap=(size, value))
+        return None
 
     def _has_instance(
-        self, checker: ProofChecker, hypotheses: tuple[Term, ...], effort: float
+        self,
+        checker: ProofChecker,
+        hypotheses: tuple[Term, ...],
+        effort: float,
+        exceeded: Mapping[Variable, int],
     ) -> bool:
-        if (hypotheses, effort) not in self._instances:
+        """One in which each of the `exceeded` sizes is above that value."""
+        wishes = [_above(size, value) for size, value in exceeded.items()]
+        key = (hypotheses, effort, tuple(map(term_of, wishes)))
+        if key not in self._instances:
             claim, solver = statement_claim(checker.entry), checker.prover.solver
             assert claim is not None
             if all(map(_is_linear, hypotheses)):
                 found = not hypotheses or _is_satisfiable(hypotheses, solver)
             else:
-                found = find_witness(claim.denied(), solver, effort) is not None
+                wished = replace(claim.denied(), assumptions=(*wishes, *claim.assumptions))
+                found = find_witness(wished, solver, effort) is not None
                 found = found or (_has_functions(claim) and _assumed_at_one(checker))
-            self._instances[hypotheses, effort] = found
-        return self._instances[hypotheses, effort]
+            self._instances[key] = found
+        return self._instances[key]
+
+
+def _above(size: Variable, value: int) -> fm.Form:
+    return fm.Compare(fm.Use(size), ">=", fm.numeral(value + 1))
+
+
+def _least_sizes(entry: Entry) -> dict[Variable, int]:
+    """Each given that ends a range in the hypotheses, with the least value that it may have."""
+    claim = statement_claim(entry)
+    if claim is None or _has_functions(claim):
+        return {}
+    parts = (part for hypothesis in claim.hypotheses for part in fm.walk(hypothesis))
+    ranges = [part.binder for part in parts if isinstance(part, fm.Binding)]
+    ranges += entry.scope.algorithm.ranges if entry.scope.algorithm else ()
+    ends = mentioned(end for binder in ranges for end in binder.bounds[1:])
+    least = {}
+    for given in entry.scope.givens:
+        if isinstance(given, Variable) and given in ends and given.full_sort == "integer":
+            start = natural_start(entry.scope, given, downward=False)
+            least[given] = max(int(start.value), 1) if isinstance(start, fm.Number) else 1
+    return least
+
+
+def _assumed_event(entry: Entry, solver: Solver) -> Hypothesis | None:
+    """A hypothesis on the draws that is true on one outcome and false on another."""
+    claim, on_draws = statement_claim(entry), assumed_of_the_draws(entry.scope)
+    if claim is None:
+        return None
+    events = {hypothesis: fm.children(hypothesis.form)[0] for hypothesis in on_draws}
+    others = tuple(each for each in claim.assumptions if each not in events.values())
+    for hypothesis, event in events.items():
+        is_certain = fm.Logic("or", fm.Always(event, None), fm.Always(fm.Not(event), None))
+        question = replace(claim, assumptions=others, binders=(), premises=(), statement=is_certain)
+        witness = find_witness(question, solver, EFFORTS[0])
+        if witness and not witness.finding.undefined:
+            return hypothesis
+    return None
 
 
 def _is_satisfiable(hypotheses: Sequence[Term], solver: Solver) -> bool:

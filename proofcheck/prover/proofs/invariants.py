@@ -42,6 +42,8 @@ def _guesses(defined: Defined) -> Iterator[fm.Form]:
         for low, high in dict.fromkeys(each.bounds for each in (*arms, *chosen)):
             if (low.free | high.free).isdisjoint(inner):
                 yield fm.both([fm.Compare(low, "<=", value), fm.Compare(value, "<=", high)])
+    if isinstance(defined, Quantity) and _is_coin(defined):
+        yield fm.both([fm.Compare(fm.ZERO, "<=", value), fm.Compare(value, "<=", fm.ONE)])
     if start is None or defined.sort != "real":
         return
     if start != fm.ZERO:
@@ -50,6 +52,12 @@ def _guesses(defined: Defined) -> Iterator[fm.Form]:
         yield fm.Compare(value, ">=", fm.ZERO)
         # Not an equation, which would be taken for a rule that rewrites the count.
         yield fm.Compare(value, "<=", fm.apply("floor", value))
+
+
+def _is_coin(quantity: Quantity) -> bool:
+    draws = quantity.algorithm.process.draws if quantity.algorithm.process else ()
+    values = (drawn.value for drawn in draws if drawn.quantity is quantity)
+    return any(fm.children(value)[1:] == fm.INDICATED for value in values)
 
 
 def _start(defined: Defined) -> fm.Form | None:

@@ -147,14 +147,14 @@ class Prover:
         key = (invariants, denotation_of(defined).term, definitions_key(scope.program), facts)
         return self.recall.get(key, lambda: list(invariants(context, defined)))
 
-    def file_context(self, entry: Entry, helpers: Sequence[Entry] = ()) -> Context:
-        """The file's unnamed hypotheses and standing results, in a context of the entry's own."""
-        standing, defined = (*helpers, *entry.standing), with_invariants(entry.outer)
+    def file_context(self, entry: Entry, standing: Sequence[Entry]) -> Context:
+        """The file's unnamed hypotheses and those results, in a context of the entry's own."""
+        defined = with_invariants(entry.outer)
         key = (
             definitions_key(entry.program),
             laws_of(entry.library).key,
             hypotheses_key(entry.outer),
-            entry.scope.settled,
+            entry.scope.on_all_outcomes,
             tuple(map(statement_term, standing)),
             tuple(map(constant_of, defined)),
             changes_of(entry),
@@ -182,8 +182,8 @@ class Prover:
 
 
 def _process_facts(context: Context, scope: Scope) -> list[Theorem]:
-    process = scope.process
-    if process is None or not scope.settled:
+    process = scope.outcomes
+    if process is None:
         return []
     # An algorithm's quantities come with their own laws on what they depend on.
     names = _PROCESS_LAWS if process.action else (*_PROCESS_LAWS, "probabilities_adapted")

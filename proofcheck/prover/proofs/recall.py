@@ -52,7 +52,7 @@ def definitions_key(program: Program) -> Hashable:
 @remembered
 def hypotheses_key(scope: Scope) -> Hashable:
     facts = tuple((each.name, each.role, fact_term(each)) for each in scope.hypotheses)
-    return facts, tuple(map(variable_of, scope.givens)), scope.settled, scope.pinned
+    return facts, tuple(map(variable_of, scope.givens)), scope.on_all_outcomes, scope.pinned
 
 
 def reasons_key(reasons: Reasons, program: Program) -> Hashable:

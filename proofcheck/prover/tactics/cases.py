@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
+from proofcheck import kernel
 from proofcheck.certify.shapes import (
     ZERO,
     arguments,
     binding,
     constant_name,
+    offset,
     relation,
 )
 from proofcheck.kernel import Theorem
-from proofcheck.kernel.terms import INT, Term, num, op, operands, operator_of
+from proofcheck.kernel.terms import INT, Term, Var, num, op, operands, operator_of
 from proofcheck.prover.algebra.discrete import POWER
-from proofcheck.prover.algebra.polynomials import expand, single_atom
+from proofcheck.prover.algebra.polynomials import Polynomial, expand, single_atom
 from proofcheck.prover.algebra.rewriting import rewriting
 from proofcheck.prover.algebra.side import (
     side,
@@ -91,7 +94,7 @@ def by_cases(
     """Split on the first condition that the goal leaves open, or on a fact's alternatives."""
     for condition in open_conditions(context, goal):
         parts = [op("->", case, goal) for case in (condition, op("not", condition))]
-        return from_both(with_facts(context, facts), goal, parts, prover)
+        return from_both(with_facts(context, facts), goal, parts, partial(_in_case, prover=prover))
     for condition in _starts(context, goal):
         parts = [op("->", case, goal) for case in (condition, op("not", condition))]
         return from_both(with_facts(context, facts).using("started"), goal, parts, prover)
@@ -101,6 +104,33 @@ def by_cases(
             implications = op("and", *(op("->", each, goal) for each in options))
             found = prover(with_facts(context, facts), implications)
             return found and context.entails([either, found], goal)
+    return None
+
+
+def _in_case(context: Context, implication: Term, prover: GoalProver) -> Theorem | None:
+    """Where the case leaves an integer one value, as t − 1 ≤ m does for t > m, that is put in."""
+    case, goal = arguments(implication)
+    value = _only_value(context.assuming(case), case)
+    if value is None:
+        return prover(context, implication)
+    found = prover(context, op("->", case, op("->", value.statement, goal)))
+    return found and context.entails([found, kernel.discharge(case, value)], implication)
+
+
+def _only_value(context: Context, case: Term) -> Theorem | None:
+    """An equation for one of the case's variables, if its inequality can only just hold."""
+    (condition,) = operands(case, "not") or (case,)
+    compared = relation(condition)
+    if compared is None or compared.left.type is not INT or compared.kind not in ("<", "<="):
+        return None
+    slack = expand(offset(compared.gap, -1) if compared.kind == "<" else compared.gap)
+    if condition is not case:
+        slack = -slack - Polynomial.single()
+    for powers, coefficient in slack.sorted():
+        match powers:
+            case ((Var() as variable, 1),) if abs(coefficient) == 1:
+                value = (expand(variable) - slack * Polynomial.single((), coefficient)).term(INT)
+                return None if variable in value.free else side(context, op("=", variable, value))
     return None
 
 

@@ -74,8 +74,8 @@ class Trials:
         self.formulas = find_formulas(problem)
         self.domains = find_domains(problem)
         self.used = 0
-        # How many trials met the hypotheses, and seemed to bear the claim out.
-        self.held = 0
+        # The trials that met the hypotheses, and seemed to bear the claim out.
+        self.held: list[Candidate] = []
         # Floats cannot see a tiny gap, so ties are looked at too. But every trial of a true
         # equation is a tie, and so each kind of doubt has only a share of the budget.
         self._allowances = {
@@ -113,7 +113,8 @@ class Trials:
                 return Trial(candidate)
         cells = tuple(cell for cell in world.read if cell not in world.derived)
         witness = None
-        self.held += finding.truth == Truth.TRUE
+        if finding.truth == Truth.TRUE:
+            self.held.append(candidate)
         if finding.truth == Truth.UNDEFINED:
             witness = self._doubt("undefined", candidate, cells, eager)
         elif finding.fails and finding.margin < -TIE:

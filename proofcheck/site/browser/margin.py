@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from proofcheck.checking import wording
-from proofcheck.checking.phrases import NO_INSTANCE, STATUSES
+from proofcheck.checking.phrases import STATUSES
 from proofcheck.checking.results import Failure, Result, Verdict
 from proofcheck.program.entries import Entry
 from proofcheck.report import content as c
@@ -101,7 +101,7 @@ class Outcome:
             return notes
         notes = [self._of_failure(each, numbers) for each in result.failures]
         if result.status == "no-instance":
-            notes.append(fault_note(result.status, self.line, NO_INSTANCE))
+            notes.append(fault_note(result.status, self.line, f"{result.instance_doubt}"))
         return notes
 
     def _of_failure(self, failure: Failure, numbers: Numbers | None) -> Note:
