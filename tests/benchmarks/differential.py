@@ -1,4 +1,8 @@
-"""The differential test at length: python tests/benchmarks/differential.py [FILES [FIRST_SEED]]"""
+"""The differential test at length: python tests/benchmarks/differential.py [FILES [FIRST_SEED]]
+
+Each file on which they disagree is stored in `disagreements/`, in the current folder. Once the fault
+is mended, move it to `tests/data/disagreements/`, under a name that says what it shows.
+"""
 
 import gc
 import sys
@@ -10,6 +14,8 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parent.parent / "differential"))
 
 from agreement import Disagreement, HurriedSession, compare
+from generated_files import generated
+from stored_files import store
 
 from proofcheck.program.memory import OBJECTS_BETWEEN_COLLECTIONS
 
@@ -19,15 +25,17 @@ def main(files=20_000, first_seed=0):
     counts = Counter()
     with HurriedSession() as session, tempfile.TemporaryDirectory() as folder:
         for seed in range(first_seed, first_seed + files):
+            file = generated(seed)
             try:
-                counts += compare(seed, session, Path(folder))
-            except Disagreement as error:
-                print(error, end="\n\n", flush=True)
+                counts += compare(seed, session, Path(folder), file)
+            except Exception as error:
+                is_foreseen = isinstance(error, Disagreement)
+                print(
+                    error if is_foreseen else f"seed {seed}: {traceback.format_exc()}", flush=True
+                )
                 counts["DISAGREEMENTS"] += 1
-            except Exception:
-                print(f"seed {seed}: {traceback.format_exc()}", flush=True)
-                counts["DISAGREEMENTS"] += 1
-    print(f"{files} files, with two lemmas each")
+                store(file, seed, Path("disagreements", str(seed)))
+    print(f"{files} files")
     for what, count in sorted(counts.items()):
         print(f"{count:8} {what}")
     return 1 if counts["DISAGREEMENTS"] else 0

@@ -14,9 +14,11 @@ from term_values import TermValues, outcome_of
 from proofcheck import InputError, Session, Verdict, read_document, record, simulate
 from proofcheck.certify.denotations import TRANSLATOR
 from proofcheck.certify.shapes import W
+from proofcheck.certify.statements import statement_term
 from proofcheck.kernel import KernelError
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import statement_claim
+from proofcheck.program.loading import load
 from proofcheck.prover.budget import LINE_WORK
 from proofcheck.refute.answers import evaluate_at
 from proofcheck.refute.search import find_counterexample
@@ -53,14 +55,15 @@ class HurriedSession(Session):
         return is_sound and self.result(entry, root=False).verdict is Verdict.PROVED
 
 
-def compare(seed, session, folder):
+def compare(seed, session, folder, file=None):
     """Counts of what was compared. Raises `Disagreement`, with the file's text."""
-    file = generated(seed)
+    file = file or generated(seed)
     try:
         program = session.open(read_document(file.write(folder)))
     except InputError as error:
         return Counter([f"refused: {error.message}"])
     try:
+        _compare_orders(file, program, folder)
         return _Comparison(file, program, session, seed).counts()
     except (Disagreement, InputError, KernelError) as error:
         lines = [f"seed {seed}: {error}", *file.imported, "", *file.lines, str(file.point.values)]
@@ -69,9 +72,51 @@ def compare(seed, session, folder):
         session.release()
 
 
+def _compare_orders(file, program, folder):
+    """What a lemma says does not depend on the lemmas above it."""
+    other = load(read_document(replace(file, lines=file.other_order).write(folder)))
+    for lemma in file.lemmas:
+        first, second = (statement_term(each.by_name[lemma.name]) for each in (program, other))
+        _require(first is second, f"{lemma.name} says something else in another order")
+
+
 def _require(condition, what):
     if not condition:
         raise Disagreement(what)
+
+
+def compare_on_run(run, entry, values, expected, has_false_case):
+    """The lemma's truth on the run, at those `values` of its own variables."""
+    own = [each for each in entry.scope.givens if each not in entry.outer.givens]
+    claim = statement_claim(entry)
+    own += [each.variable for each in claim.binders if not each.bounds]
+    at = {each: float(values[each.label]) for each in own}
+    ranged = [each for each in claim.binders if each.bounds]
+    try:
+        found = run.evaluate(fm.for_all(ranged, claim.statement, claim.premises), at).item()
+    except InputError as error:
+        raise Disagreement(f"on a run, {error.message}") from None
+    # Over a range, a run reports an undefined case even if a false one comes before it.
+    allowed = ON_RUNS[expected] + (truth.UNDEFINED,) * (expected == "false")
+    # And a false one, if rounding hides that an earlier one is undefined.
+    allowed += (truth.FALSE,) * (expected == "undefined" and has_false_case)
+    _require(found in allowed, f"{entry.name} is {expected}, but on a run its truth is {found}")
+    return found
+
+
+def run_of(program, values, seed, has_table):
+    """One run at those values. Without a table of rewards, `POLICY` fills any `policy` line."""
+    if has_table:
+        arms, rounds = range(1, int(values["k"]) + 1), range(1, int(values["n"]) + 1)
+        table = [[float(values[f"x[{t},{i}]"]) for i in arms] for t in rounds]
+        return record(program, table, values={"u": float(values["u"])}, seed=seed)
+    return record(program, **_settings(program, values, seed))
+
+
+def _settings(program, values, seed):
+    settings = {"values": {name: float(values[name]) for name in "nku"}, "seed": seed}
+    has_policy = "policy Q" in program.document.source
+    return settings | ({"policy": parse_document(POLICY)} if has_policy else {})
 
 
 class _Comparison:
@@ -86,18 +131,15 @@ class _Comparison:
     def _play(self, seed):
         file, values = self.file, self.file.point.values
         rounds = range(1, values["n"] + 1)
-        table = [[float(values[f"x[{t},{i}]"]) for i in arms(file.point)] for t in rounds]
-        self.run = record(self.program, table, values={"u": float(values["u"])}, seed=seed)
+        self.run = run_of(self.program, values, seed, has_table=True)
         self._judge_outcomes()
         self.point = replace(file.point, path=tuple(self.run.actions))
         self._quantities(rounds)
 
     def _play_laws(self, seed):
         file, laws = self.file, self.file.laws
-        values = {name: float(file.point.values[name]) for name in "nku"}
-        settings = {"values": values, "seed": seed}
-        settings |= {"policy": parse_document(POLICY)} if laws.way == "policy" else {}
-        self.run = record(self.program, **settings)
+        settings = _settings(self.program, file.point.values, seed)
+        self.run = run_of(self.program, file.point.values, seed, has_table=False)
         self._judge_outcomes()
         numbers = self.run.recorded.of_run(self.program.scope.process.action, 0)
         self.point = self._on_path(file.point, numbers)
@@ -144,6 +186,12 @@ class _Comparison:
         self.seen[f"states: {'true' if holds else 'unknown'}"] += 1
 
     def counts(self):
+        if self.file.laws and self.file.laws.has_urn:
+            distribution = self.session.result(self.program.by_name["U_distribution"], root=False)
+            _require(distribution.verdict is Verdict.PROVED, "the standing lemma does not help")
+            self.seen[
+                f"distributions with a standing lemma, of {len(self.file.laws.draws)} draws"
+            ] += 1
         for lemma in self.file.lemmas:
             entry, expected = self.program.by_name[lemma.name], lemma.truth(self.point)
             self._refuter(lemma, statement_claim(entry), expected)
@@ -190,10 +238,8 @@ class _Comparison:
         return self.file.laws.policy(before, int(t), int(i))
 
     def _terms(self, lemma, entry):
-        """It speaks of all possible outcomes at once, or of all until the draw is settled."""
-        meant = (
-            e for e, chance in self.file.outcomes(self.point) if chance or not entry.scope.settled
-        )
+        """It speaks of all possible outcomes at once."""
+        meant = (each for each, chance in self.file.outcomes(self.point) if chance)
         truths = set(map(lemma.truth, meant))
         expected = next(each for each in ("undefined", "false", "true") if each in truths)
         values = self.point.values
@@ -223,17 +269,8 @@ class _Comparison:
         self.seen[f"terms: {expected}"] += 1
 
     def _runs(self, lemma, entry, expected):
-        own = [each for each in entry.scope.givens if each not in entry.outer.givens]
-        claim = statement_claim(entry)
-        own += [each.variable for each in claim.binders if not each.bounds]
-        at = {each: float(self.point.values[each.label]) for each in own}
-        ranged = [each for each in claim.binders if each.bounds]
-        found = self._on_run(fm.for_all(ranged, claim.statement, claim.premises), at)
-        # Over a range, a run reports an undefined case even if a false one comes before it.
-        allowed = ON_RUNS[expected] + (truth.UNDEFINED,) * (expected == "false")
-        # And a false one, if rounding hides that an earlier one is undefined.
-        allowed += (truth.FALSE,) * (expected == "undefined" and lemma.has_a_false_case(self.point))
-        _require(found in allowed, f"{lemma.name} is {expected}, but on a run its truth is {found}")
+        has_false_case = lemma.has_a_false_case(self.point)
+        found = compare_on_run(self.run, entry, self.point.values, expected, has_false_case)
         self.seen["runs: unknown" if found == truth.UNKNOWN else f"runs: {expected}"] += 1
         if violation := self.facts[lemma.name].violation:
             point = self.file.point
@@ -242,12 +279,6 @@ class _Comparison:
                 point = point.binding(name.rstrip("'"), Fraction(value))
             _require(self._fails_at(lemma, point), f"{lemma.name} is wrongly violated")
             self.seen["violations confirmed"] += 1
-
-    def _on_run(self, statement, at):
-        try:
-            return self.run.evaluate(statement, at).item()
-        except InputError as error:
-            raise Disagreement(f"on a run, {error.message}") from None
 
     def _fails_at(self, lemma, point):
         outcomes = (each for each, chance in self.file.outcomes(point) if chance)

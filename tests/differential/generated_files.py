@@ -63,12 +63,14 @@ class GeneratedFile:
     """`kind` is "plain", "process", "algorithm" or "laws". `point` gives all that is free.
 
     `family_holds` says whether the given family `q` meets the file's hypothesis about it.
+    `other_order` has the same lines, with the lemmas in another order.
     """
 
     kind: str
     point: Point
     imported: list = field(default_factory=list)
     lines: list = field(default_factory=list)
+    other_order: list = field(default_factory=list)
     lemmas: list = field(default_factory=list)
     chances: Callable | None = None
     family_holds: Callable | None = None
@@ -131,11 +133,11 @@ class _Author:
         self.assumptions += [lambda p: p.values["u"] > 0]
         for name, sort in (("n", "integer"), ("k", "integer"), ("u", "real")):
             self.writer = self.writer.naming(name, _given(name, sort))
-        is_settled = self._family()
+        is_fixed = self._family()
         if file.kind == "process":
             self._process()
         elif file.kind == "algorithm":
-            self._algorithm(["n", "k", "u", *["q"] * is_settled])
+            self._algorithm(["n", "k", "u", *["q"] * is_fixed])
         elif file.kind == "laws":
             self._laws()
         # At other values, a line of a `GeneratedAlgorithm` may have none.
@@ -143,10 +145,37 @@ class _Author:
             self.writer = replace(self.writer, allowed=self._is_allowed)
         file.point = replace(file.point, chances=file.chances)
         # The first may be defined in terms of an imported name that the second then hides.
+        setting, movable, fixed = list(file.lines), self._movable_lemmas(), []
         for number, name in enumerate((chance.choice("gm"), chance.choice("cdfh"))):
+            start = len(file.lines)
             self._define(name, file.lines)
             self._lemma(f"result{number}")
+            fixed.append(file.lines[start:])
+        file.lines, file.other_order = (setting + self._shuffled(fixed, movable) for _ in range(2))
         return file
+
+    def _shuffled(self, fixed, movable):
+        """Those that are `fixed` come with their definitions, and so keep their order."""
+        blocks = list(fixed)
+        for block in movable:
+            blocks.insert(self.chance.randint(0, len(blocks)), block)
+        return [line for block in blocks for line in block]
+
+    def _movable_lemmas(self):
+        """Any standing ones, and a bound on a state that outcomes of probability 0 may break."""
+        file = self.file
+        if not (file.algorithm or file.laws):
+            return []
+        name = self.chance.choice("ST" if file.laws else "S")
+        lead, arm = file.algorithm.lead if file.algorithm else 0, self.chance.choice([1, 2])
+        meaning = self.writer.names[name].at
+        state = Piece(f"{name}[n+{lead},{arm}]", lambda p: meaning(p, p.values["n"] + lead, arm))
+        values = [state.at(outcome) for outcome, chance in file.outcomes(file.point) if chance]
+        relation, extreme = self.chance.choice([("<=", max), (">=", min)])
+        statement = compared(state, relation, constant(extreme(values)))
+        file.lemmas.append(Lemma("state", (), tuple(self.assumptions), statement))
+        standing = file.laws.standing if file.laws else []
+        return [*standing, [f"lemma state: {statement.text} by definition"]]
 
     def _is_allowed(self, point):
         return point.values["u"] > 0 and self.file.family_holds(point)

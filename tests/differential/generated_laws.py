@@ -48,13 +48,19 @@ def _q(point, i):
 
 
 class GeneratedLaws:
-    """Its lines have values for any u > 0, and any q in [0, 1]."""
+    """Its lines have values for any u > 0, and any q in [0, 1].
+
+    If it `has_urn`, some chances come from the state R, whose range takes a standing lemma.
+    """
 
     def __init__(self, chance, point):
         self.way = chance.choice(["policy", "policy", "drawn", "computed", "computed"])
         self.rule_text, self.rule = chance.choice(self._rules())
+        self.has_urn = chance.random() < 0.4
         self.draws = [self._arm_draw()] * (self.way != "computed")
         self.draws.append(chance.choice([chance.choice(self._coins()), self._table(chance)]))
+        if self.has_urn and (self.way != "drawn" or chance.random() < 0.5):
+            self.draws[-1] = chance.choice(self._urn_draws())
         if (self.way == "computed" or point.values["n"] == 1) and chance.random() < 0.5:
             self.draws.append(coin("C", "1/(1 + X[t]^2)", self._after_reward))
         self.names = [each.name for each in self.draws]
@@ -71,7 +77,35 @@ class GeneratedLaws:
         def leaning(point, t, i):
             return Fraction(1 + (i == self.leader(point, t)), point.values["k"] + 1)
 
-        return Draw("A", "Q[t]", "k", self.policy if self.way == "policy" else leaning)
+        def mixed(point, t, i):
+            share = self.urn(point, t - 1)
+            return share * (i == 1) + (1 - share) / point.values["k"]
+
+        computed = mixed if self.has_urn else leaning
+        return Draw("A", "Q[t]", "k", self.policy if self.way == "policy" else computed)
+
+    def _urn_draws(self):
+        def by_row(point, t, row):
+            return self.urn(point, t - 1) if row == 1 else 1 - self.urn(point, t - 1)
+
+        rows = "r - 1 with chance (R[t-1] if r = 1 else 1 - R[t-1]) for r in 1..2"
+        return [
+            coin("X", "R[t-1]", lambda p, t: self.urn(p, t - 1)),
+            coin("X", "R[t-1]*q[A[t]]", lambda p, t: self.urn(p, t - 1) * _q(p, self.arm(p, t))),
+            Draw("X", rows, 2, by_row, lambda p, t, row: row - 1),
+        ]
+
+    def urn(self, point, t):
+        t, _ = within(point, t, first=0)
+        if t == 0:
+            return Fraction(1, 2)
+        return (self.urn(point, t - 1) + (self.drawn("X", point, t) > 0)) / 2
+
+    @property
+    def standing(self):
+        """The lines of each lemma that shows the draws to be from distributions."""
+        inside = "standing lemma inside: 0 <= R[t] <= 1 for t in 0..n by induction on t, R"
+        return [[inside]] if self.has_urn else []
 
     def _after_reward(self, point, t):
         return Fraction(1) / (1 + self.drawn("X", point, t) ** 2)
@@ -153,17 +187,20 @@ class GeneratedLaws:
     @property
     def lines(self):
         draws = [f"draw {each.name}[t] from {each.source}" for each in self.draws]
+        mixed, leaning = "R[t-1]*[i = 1] + (1 - R[t-1])/k", "(1 + [i = B[t]])/(k + 1)"
         choosing = {
             "policy": ["policy Q[t,i]", draws[0]],
-            "drawn": ["Q[t,i] = (1 + [i = B[t]])/(k + 1)", draws[0]],
+            "drawn": [f"Q[t,i] = {mixed if self.has_urn else leaning}", draws[0]],
             "computed": [f"A[t] = {self.rule_text}"],
         }
         lines = [
+            *["R[0] = 1/2"] * self.has_urn,
             *("S[0,i] = 0", "T[0,i] = 0", "B[t] = argmax(S[t-1,j] for j in 1..k)"),
             *choosing[self.way],
             *("T[t,i] = T[t-1,i] + [A[t] = i]", "M[t] = u/(u + A[t])"),
             *draws[self.names.index("X") :],
             f"S[t,i] = S[t-1,i] + [A[t] = i]*{self.names[-1]}[t]",
+            *["R[t] = (R[t-1] + [X[t] > 0])/2"] * self.has_urn,
         ]
         return [
             "algorithm U for t in 1..n, i in 1..k:",
@@ -187,6 +224,8 @@ class GeneratedLaws:
         }
         for name in self.names[self.names.index("X") :]:
             found[name] = Name(lambda point, t, name=name: self.drawn(name, point, t), takes="I")
+        if self.has_urn:
+            found["R"] = Name(self.urn, takes="I")
         if self.way != "computed":
             chance = self.draws[0].chance
             found["Q"] = Name(lambda p, t, i: chance(p, *within(p, t, i)), takes="II")

@@ -332,15 +332,21 @@ class Writer:
         """A `with` on the number u, on the family q, or on both at once."""
         names = {name: each for name, each in self.names.items() if each.is_steady}
         steady = replace(self, names=names, averages=False)
-        changes = self.chance.choice([["u"], ["q"], ["u", "q"]])
-        new = [steady._new_number() if each == "u" else steady._new_family() for each in changes]
+        changes = self.chance.choice([["u"], ["q"], ["q"], ["u", "q"]])
+        new = [steady._new_number()] if "u" in changes else []
+        new += [steady._new_entries(is_alone=not new)] if "q" in changes else []
         listed = ", ".join(each.text for each in new)
         if self.averages and self.chance.random() < 0.8:
             inside = self.real(depth)
             body = Piece(inside.text, lambda point: mean(inside, point, 0))
             text = self.chance.choice(["E[{} with {}]", "(E[{}] with {})"])
         else:
-            body, text = steady.real(max(depth, 1)), "({} with {})"
+            entry = steady.names["q"].at
+            weighted = Piece(
+                "sum(m*q[m] for m in 1..k)",
+                lambda p: sum(m * entry(p, m) for m in range(1, p.values["k"] + 1)),
+            )
+            body, text = self.chance.choice([steady.real(max(depth, 1)), weighted]), "({} with {})"
 
         def at(point):
             values = {name: value for each in new for name, value in each.at(point).items()}
@@ -355,8 +361,35 @@ class Writer:
         value = self.chance.choice([usual, combined("{} + 1", lambda x: x + 1, u), self.real(0)])
         return Piece(f"u = {value.text}", lambda point: {"u": Fraction(value.at(point))})
 
-    def _new_family(self):
-        name = self.chance.choice("ij")
+    def _new_entries(self, is_alone):
+        """Changes to q: of all its entries, of one, or of all and then of one."""
+        way = self.chance.choice(["all", "all", "one", "one", "both"])
+        if way != "both":
+            return self._new_entry() if way == "one" else self._new_family(may_list=is_alone)
+        first, second = self._new_family(may_list=False), self._new_entry()
+        return Piece(
+            f"{first.text}, {second.text}", lambda point: first.at(point) | second.at(point)
+        )
+
+    def _new_entry(self):
+        """Its index is a numeral or a name in sight, and may be out of range."""
+        index = self.chance.choice([self._plain_index(), self._plain_index(), self.use("k")])
+        halved = Piece(f"q[{index.text}]/2", lambda p: self.names["q"].at(p, index.at(p)) / 2)
+        usual = combined("1/({} + 1)", lambda m: quotient(1, m + 1), index)
+        value = self.chance.choice([constant(Fraction(1, 4)), halved, usual, self.real(0)])
+
+        def at(point):
+            if not 1 <= index.at(point) <= point.values["k"]:
+                raise NoValue
+            return {f"q[{index.at(point)}]": Fraction(value.at(point))}
+
+        return Piece(f"q[{index.text}] = {value.text}", at)
+
+    def _new_family(self, may_list):
+        """Its index is a new name, or one that a closing `for` lists."""
+        is_listed = may_list and self.chance.random() < 0.4
+        name = self.chance.choice([e for e in "ijabsz" if is_listed or e not in self.names][:2])
+        first = self.chance.choice([1, 2]) if is_listed else 1
         inner, key = self.binding(name)
         i, k, entry = inner.use(name), inner.use("k"), self.names["q"].at
         options = [
@@ -370,7 +403,7 @@ class Writer:
         value = self.chance.choice(options)
 
         def at(point):
-            span = range(1, point.values["k"] + 1)
+            span = range(first, point.values["k"] + 1)
             return {f"q[{each}]": Fraction(value.at(point.binding(key, each))) for each in span}
 
-        return Piece(f"q[{name}] = {value.text}", at)
+        return Piece(f"q[{name}] = {value.text}" + f" for {name} in {first}..k" * is_listed, at)

@@ -2,15 +2,20 @@
 
 import re
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from agreement import Disagreement, HurriedSession, compare
 from generated_files import generated
+from stored_files import compare_stored
 
 from proofcheck.program import claims
+from proofcheck.program.reading import changes
+from proofcheck.program.scope import Scope
 from proofcheck.runs.numbers import truth
 
-SAMPLE = 40
+SAMPLE = 46
+STORED = Path(__file__).parent.parent / "data" / "disagreements"
 
 
 @pytest.fixture(scope="module")
@@ -33,25 +38,9 @@ def test_terms_refuter_runs_and_verdicts_agree_with_what_the_file_means(hurried,
         assert counts[confirmed] >= 5
 
 
-@pytest.mark.parametrize(
-    "seed",
-    [
-        204008,
-        204049,
-        205139,
-        205614,
-        205728,
-        208759,
-        211516,
-        213233,
-        401421,
-        404176,
-        404565,
-        420129,
-    ],
-)
-def test_files_on_which_they_once_disagreed(seed, hurried, tmp_path):
-    assert any(each.startswith("runs") for each in compare(seed, hurried, tmp_path))
+@pytest.mark.parametrize("folder", sorted(STORED.iterdir()), ids=lambda folder: folder.name)
+def test_files_on_which_they_once_disagreed(folder, hurried):
+    assert compare_stored(folder, hurried) >= 2
 
 
 def test_the_sample_has_each_form():
@@ -62,6 +51,8 @@ def test_the_sample_has_each_form():
         *("for real y >", r"S\[t\+1,i\] =", r"B\[t\]\]", "given reals x", "adversary x"),
         *("Bernoulli", "with chance", "policy Q", r"draw A.*\n(.*\n){2}.*draw X", "draw C"),
         *(r" A\[t\] = ", "with u = ", r"with q\[", r"E\[.* with "),
+        *(r"with q\[\d\]", r"with q\[k\]", r"with q.* for . in 2", r"q\[.\] = .*, q\[.\] = "),
+        *(r"draw A.*\n(.*\n){2}.*draw X.*R\[t-1\]", r"by definition\nstanding"),
     ]
     assert [each for each in forms if not re.search(each, text)] == []
 
@@ -86,3 +77,15 @@ def test_it_finds_runs_that_let_a_tie_meet_a_strict_comparison(hurried, tmp_path
     monkeypatch.setitem(truth._ALLOWED, "<", truth._ALLOWED["<="])
     with pytest.raises(Disagreement, match="on a run"):
         compare_files_of("algorithm", hurried, tmp_path)
+
+
+def test_it_finds_lemmas_that_speak_of_impossible_outcomes(hurried, tmp_path, monkeypatch):
+    monkeypatch.setattr(Scope, "outcomes", None)
+    with pytest.raises(Disagreement, match="is true; its term is not"):
+        compare_files_of("algorithm", hurried, tmp_path)
+
+
+def test_it_finds_a_change_to_one_entry_that_reaches_all(hurried, tmp_path, monkeypatch):
+    monkeypatch.setattr(changes, "_conditions", lambda *_: [])
+    with pytest.raises(Disagreement):
+        compare_files_of("plain", hurried, tmp_path)
