@@ -1,7 +1,7 @@
 """The differential test at length: python tests/benchmarks/differential.py [FILES [FIRST_SEED]]
 
-Each file on which they disagree is stored in `disagreements/`, in the current folder. Once the fault
-is mended, move it to `tests/data/disagreements/`, under a name that says what it shows.
+Each file on which they disagree is stored in `disagreements/`, in the current folder. Once the
+fault is mended, move it to `tests/data/disagreements/`, under a name that says what it shows.
 """
 
 import gc

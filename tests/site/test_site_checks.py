@@ -211,3 +211,8 @@ def test_the_browser_needs_no_library_that_it_lacks():
         "print({'numpy', 'psutil', 'rich', 'matplotlib', 'pebble'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_the_claim_box_asks_where_a_counterexample_may_not_be_meant(session):
+    answer = next(claim_events(session, r"n^2 \ge n \quad (n \ge 0)", []))
+    assert "unreadable" in str(answer) and "refuted" not in str(answer)

@@ -5,6 +5,7 @@ from collections.abc import Generator, Sequence
 from proofcheck.checking.claim_answers import pasteable, perhaps_whole
 from proofcheck.checking.session import Session
 from proofcheck.latex_in.claims import read_claim
+from proofcheck.latex_in.counterexamples import refuse_doubtful_counterexample
 from proofcheck.report import content as c
 from proofcheck.report.failures import failure_box
 from proofcheck.report.material import Material
@@ -28,6 +29,7 @@ def _settled(session: Session, goal: str, givens: Sequence[str]) -> tuple[str, c
     session.suggest = True
     checked = session.check(document)
     (result,), material = checked.results, Material(checked)
+    refuse_doubtful_counterexample(result, givens, readings)
     heading = c.Paragraph((c.strong("Claim"), " ", c.Status(result.status)))
     statement = c.Box("statement", (heading, *statement_box(material, result).blocks[1:]))
     blocks: list[c.Block] = [*(c.Paragraph(worded(f"It {each}.")) for each in readings), statement]
