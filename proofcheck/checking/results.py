@@ -233,9 +233,8 @@ class Result:
     def sentence(self, printer: Printer) -> str:
         """The conclusion alone."""
         if self.conclusion:
-            return printer.show(self.conclusion) + ", on all outcomes" * bool(
-                self.entry.strengthens
-            )
+            text = printer.show(self.conclusion)
+            return f"{text}, on all outcomes" if self.entry.strengthens else text
         if isinstance(declared := self.entry.defines, Algorithm):
             return f"every quantity of {declared.name} is defined"
         subject = printer.name(declared.name) if declared else f"the hypothesis on line {self.line}"

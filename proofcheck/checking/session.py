@@ -256,8 +256,9 @@ class Session:
 
 def _can_be_put_off(entry: Entry) -> bool:
     """The library's results are kept for good, and an exercise takes out a definition in doubt."""
-    is_for_a_definition = entry.kind == "definition" or entry.strengthens is not None
-    return entry.program not in library_programs() and not is_for_a_definition
+    # A definition may rest on the stronger form of a lemma.
+    is_authors_result = entry.kind != "definition" and entry.strengthens is None
+    return entry.program not in library_programs() and is_authors_result
 
 
 def _proved(result: Result, trusts: frozenset[str]) -> Result:

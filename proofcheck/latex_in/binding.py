@@ -158,7 +158,9 @@ class Binding:
             if is_index:
                 return known
             span, low, high = known, known.low, known.high
-        if is_evidently_whole(name, low, high, is_index, self.vocabulary):
+        # An interval such as (0, M) is written for reals, whatever its letters.
+        may_be_whole = is_index or entry.spelling != "interval" or name in self.vocabulary.integers
+        if may_be_whole and is_evidently_whole(name, low, high, is_index, self.vocabulary):
             return span or ex.Binder(name, sort="integer")
         if is_evidently_real(name, high, is_index, entry.spelling == "interval"):
             return ex.Binder(name, sort="real")

@@ -248,6 +248,7 @@ def on_all_outcomes(lemma: Entry) -> Entry:
     """The lemma and its proof, read as being about outcomes of probability 0 as well.
 
     It does not take for granted that the draw is from a distribution, so it can help to show that.
+    What the lemma requires is left to the result that uses this form.
     """
     assert lemma.opened is not None
     statement = lemma.opened.statement
@@ -256,6 +257,7 @@ def on_all_outcomes(lemma: Entry) -> Entry:
     return replace(
         lemma,
         standing=tuple(result for result in lemma.standing if not result.process),
+        requires=(),
         says=Statement(scope, open_statement(scope, body), lemma.premises),
         strengthens=lemma,
     )

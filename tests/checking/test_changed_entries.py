@@ -66,6 +66,7 @@ def test_what_is_true_as_it_is_read(session, statement):
     [
         "(S with mu[g] = 0) = 0",
         "(mu[2] with mu[1] = 0) = 0",
+        "(mu[2] with mu = (fun i in 1..1 => 0)) = 0",
         "(x[1,2] with x[t,1] = 0) = 0",
         "(1 with mu[k+1] = 0) = 1",
         "(1 with mu[i] = 0 for i in 0..k) = 1",

@@ -96,3 +96,8 @@ def test_a_size_is_small_only_if_no_plain_bound_says_so(session, hypothesis, wor
     result = session.check(block(text))["it"]
     assert result.verdict is Verdict.PROVED
     assert words in result.instance_doubt if words else not result.lacks_instance
+
+
+def test_an_equation_that_holds_at_irrational_values_is_no_event(session):
+    hypothesis = "given reals a > 0, c\nassume exp(a*X[t]) = 1 + c*X[t] for t in 1..n\n"
+    assert session.check(block(f"{COINS}{hypothesis}lemma it: a >= 0")).verdict is Verdict.PROVED

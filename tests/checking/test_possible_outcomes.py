@@ -95,3 +95,10 @@ def test_a_granted_lemma_supports_the_distribution(session):
     source = urn("\n    by induction on t, definition of q", "").source
     checked = session.check(parse_document(source.replace("standing", "granted standing", 1)))
     assert checked["Urn_distribution"].status == "complete"
+
+
+def test_a_false_lemma_does_not_block_a_distribution_that_can_do_without_it(session):
+    false = "lemma wrong: 0 <= p[t] <= 1/4 for t in 1..n\nstanding lemma inside"
+    checked = session.check(urn("standing lemma inside", false))
+    assert checked["wrong"].verdict is Verdict.REFUTED
+    assert checked["Urn_distribution"].verdict is Verdict.PROVED

@@ -112,3 +112,11 @@ def test_a_draft_marks_a_maximum_over_reals():
 def test_a_draft_does_not_take_a_real_upper_end_for_a_size():
     assert "given reals x, y\n" in drafted(r"Let $1 \le x \le y$. Then $x \le y^2$.")
     assert "given integer y\n" in drafted(r"$y^2 \ge y$.", r"Take $x_i$ with $1 \le i \le y$.")
+
+
+@pytest.mark.parametrize(
+    "goal", [r"\forall m \in (0, M): m \ge 1", r"\forall k \in [0,K]: k(1-k) \le 0"]
+)
+def test_a_counting_letter_in_an_interval_is_a_question(goal):
+    with pytest.raises(InputError, match="an integer, or a real"):
+        read_claim(goal, [])

@@ -122,3 +122,9 @@ def test_a_false_result_is_no_pass(tmp_path, capsys):
     assert main(["replay", str(proof), "-o", str(tmp_path / "out"), "--json"]) == 1
     results = json.loads(capsys.readouterr().out)["results"]
     assert [each["outcome"] for each in results] == ["replayed", "not proved"]
+
+
+def test_lemmas_that_are_taken_in_their_stronger_form_replay():
+    found = replayed(read_document(DATA / "standing" / "chain-of-lemmas.md"))
+    assert refused(found) == []
+    assert any(each.result.entry.strengthens for each in found.beneath)

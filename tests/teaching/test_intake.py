@@ -93,6 +93,10 @@ LAYOUTS = {
         [". Name_3_assignsubmission_file_/hw.md", "B_4_assignsubmission_file_/.hw.md"],
         {". Name (3)": 1, "B (4)": 1},
     ),
+    "a class whose names only look like Canvas's": (
+        ["hw_2024_1001_a.md", "hw_2024_1002_b.md"],
+        {"hw_2024_1001_a": 1, "hw_2024_1002_b": 1},
+    ),
     "a hidden file": ([".hw.md", "s1.md", ".s2/hw.md"], {".hw": 1, "s1": 1, ".s2": 1}),
     "one answer in three folders": (
         ["all/s1/hw.md", "all/s2/hw.pdf", "all/s3/scan.pdf"],

@@ -86,3 +86,11 @@ def test_a_list_of_reasons_is_enough_where_the_model_is_one(session):
     source = edited(SIDES_ONLY, ("a <= b by first\n      <= c by second", "by first, second"))
     blank = sheet_of(session, fenced(source), prove=["w"]).blank
     assert marked(session, blank, with_proof(blank, "w", "by second, first")).status == "complete"
+
+
+def test_a_lemma_that_supports_the_distribution_is_not_read_off_it(session):
+    source = read_document(FINITE_RANGE.parent.parent / "standing" / "chain-of-lemmas.md").source
+    sheet = sheet_of(session, source, prove=["total"])
+    assert marked(session, sheet.blank, sheet.solved).status == "complete"
+    answer = edited(sheet.blank, ("\n    by ?", "\n    by algebra"))
+    assert marked(session, sheet.blank, answer).status == "undecided"

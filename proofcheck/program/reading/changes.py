@@ -108,6 +108,8 @@ class _ChangeReader:
         if isinstance(value, ex.Lambda):
             for binder in value.binders:
                 self._unbound.pop(binder.name, None)
+                if ex.bounds(binder):
+                    self._unbound[binder.name] = binder
             names = {binder.name for binder in value.binders}
             in_sight = {name: each for name, each in self._scope.names.items() if name not in names}
             self._scope = replace(self._scope, names=in_sight)

@@ -1,6 +1,6 @@
 """One entry's own proof and obligations, with the results that they use still as hypotheses."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import takewhile
@@ -23,7 +23,7 @@ from proofcheck.prover.budget import Budget, Haste, Quota
 from proofcheck.prover.logic import close
 from proofcheck.prover.proofs.checker import DutyOutcome, LineOutcome, ProofChecker, Search
 from proofcheck.prover.proofs.distribution import prove_distribution
-from proofcheck.prover.proofs.line_context import Prover
+from proofcheck.prover.proofs.line_context import DISTRIBUTION_LAWS, Prover
 from proofcheck.prover.proofs.quick_refute import EFFORT as GLANCE_EFFORT
 from proofcheck.prover.proofs.strengthening import Strengthening, can_be_strengthened
 from proofcheck.prover.stated_laws import laws_of
@@ -98,16 +98,30 @@ class Attempter:
         if entry.strengthens:
             return self._stronger_form(entry, entry.strengthens)
         first = self._attempt(entry)
+        if self.quota and _begs_the_question(first):
+            # An exercise that asks to show the chances to be a distribution does not grant that.
+            return self._attempt(entry, knows_distribution=False)
         if first.sound or entry.kind != "definition":
             return first
         # What the automation cannot see of a definition, the author may show in lemmas below it.
         unhelpful: list[Entry] = []
-        for helpers in filter(None, _helpers(entry)):
+        for helpers in self._proved_ones_first(entry):
             stronger = list(filter(self.holds_on_all, helpers)) if entry.process else []
             if (helped := self._attempt(entry, helpers, stronger)).sound:
                 return helped
             unhelpful += (each for each in helpers if entry.process and each not in stronger)
         return replace(first, unhelpful=tuple(dict.fromkeys(unhelpful)))
+
+    def _proved_ones_first(self, entry: Entry) -> Iterator[list[Entry]]:
+        """The sets of helpers. A distribution waits only for a lemma that it needs."""
+        with_faults = []
+        for helpers in _helpers(entry):
+            proved = [each for each in helpers if not entry.process or self.attempt_of(each).sound]
+            if proved:
+                yield proved
+            if proved != helpers:
+                with_faults.append(helpers)
+        yield from with_faults
 
     def holds_on_all(self, lemma: Entry) -> bool:
         """Whether the lemma's stronger form is proved, or else would only wait for the lemma."""
@@ -121,27 +135,33 @@ class Attempter:
         if lemma.granted or not self.attempt_of(lemma).sound:
             # Its proof is the lemma's own, whose faults are told once.
             return Attempt(entry, self._checker(entry, (), ()), None)
-        given = (*entry.standing, *cited_by(entry))
+        # `by auto` may have used results that the proof does not cite.
+        used = (result.strengthens or result for result in self.attempt_of(lemma).uses)
+        given = dict.fromkeys((*entry.standing, *cited_by(entry), *used))
         lemmas = (result for result in given if can_be_strengthened(result, entry))
         return self._attempt(entry, (), list(filter(self.holds_on_all, lemmas)))
 
     def _checker(
-        self, entry: Entry, helpers: Sequence[Entry], stronger: Sequence[Entry]
+        self, entry: Entry, standing: Sequence[Entry], stronger: Sequence[Entry]
     ) -> ProofChecker:
         strengthening = Strengthening(entry, frozenset(stronger))
-        standing = (*helpers, *entry.standing)
         file = self.prover.file_context(entry, strengthening.results(standing))
         checker = ProofChecker(
             self.prover, entry, file, standing, strengthening, self.holds_on_all, self.search
         )
         checker.haste, checker.stop_early = self.haste, entry.strengthens is not None
-        checker.offered += strengthening.results((*helpers, *stronger))
+        checker.offered += strengthening.results((*standing, *stronger))
         return checker
 
     def _attempt(
-        self, entry: Entry, helpers: Sequence[Entry] = (), stronger: Sequence[Entry] = ()
+        self,
+        entry: Entry,
+        helpers: Sequence[Entry] = (),
+        stronger: Sequence[Entry] = (),
+        knows_distribution: bool = True,
     ) -> Attempt:
-        checker = self._checker(entry, helpers, stronger)
+        standing = [each for each in entry.standing if knows_distribution or not each.process]
+        checker = self._checker(entry, (*helpers, *standing), stronger)
         checker.left = Budget(self.quota.seconds, self.quota.work) if self.quota else None
         theorem = None
         if isinstance(entry.source, tree.Lemma) and not entry.granted:
@@ -153,11 +173,24 @@ class Attempter:
         return Attempt(entry, checker, theorem and close(theorem, context_of(entry)))
 
 
+def _begs_the_question(attempt: Attempt) -> bool:
+    """Whether a lemma that stands there to support the distribution was read off that."""
+    entry = attempt.entry
+    if not any(result.name in DISTRIBUTION_LAWS for result in attempt.uses):
+        return False
+    distributions = (result for result in entry.standing if result.process)
+    return _is_standing(entry) and any(entry in _helpers(each)[0] for each in distributions)
+
+
+def _is_standing(entry: Entry) -> bool:
+    return isinstance(entry.source, tree.Lemma) and entry.source.standing
+
+
 def _helpers(entry: Entry) -> list[list[Entry]]:
     """The sets of later lemmas to try, in turn."""
     later = entry.program.entries[entry.number + 1 :]
     lemmas = [each for each in later if isinstance(each.source, tree.Lemma)]
-    standing = [e for e in lemmas if isinstance(e.source, tree.Lemma) and e.source.standing]
+    standing = list(filter(_is_standing, lemmas))
     if not entry.process:
         return [standing]
     is_usable = partial(can_be_strengthened, user=entry)

@@ -19,7 +19,7 @@ from proofcheck.program.reading.induction import natural_start
 from proofcheck.program.reading.proofs import proof_of
 from proofcheck.program.scope import Hypothesis, Scope
 from proofcheck.program.symbols import Quantity, Variable
-from proofcheck.program.transforms import mentioned
+from proofcheck.program.transforms import asserted, mentioned
 from proofcheck.prover.algebra.matching import range_ends, unknowns
 from proofcheck.prover.algebra.outcomes import forget
 from proofcheck.prover.algebra.polynomials import expand
@@ -146,6 +146,13 @@ def _least_sizes(entry: Entry) -> dict[Variable, int]:
     return least
 
 
+def _may_fix_a_real(hypothesis: fm.Form) -> bool:
+    """An equation in a real given may hold at irrational values only, which the search can miss."""
+    equations = (link for link, _ in asserted(hypothesis) if link.relation == "=")
+    symbols = mentioned(equations)
+    return any(isinstance(symbol, Variable) and symbol.sort == "real" for symbol in symbols)
+
+
 def _assumed_event(entry: Entry, solver: Solver) -> Hypothesis | None:
     """A hypothesis on the draws that is true on one outcome and false on another."""
     claim, on_draws = statement_claim(entry), assumed_of_the_draws(entry.scope)
@@ -154,6 +161,8 @@ def _assumed_event(entry: Entry, solver: Solver) -> Hypothesis | None:
     events = {hypothesis: fm.children(hypothesis.form)[0] for hypothesis in on_draws}
     others = tuple(each for each in claim.assumptions if each not in events.values())
     for hypothesis, event in events.items():
+        if _may_fix_a_real(event):
+            continue
         is_certain = fm.Logic("or", fm.Always(event, None), fm.Always(fm.Not(event), None))
         question = replace(claim, assumptions=others, binders=(), premises=(), statement=is_certain)
         witness = find_witness(question, solver, EFFORTS[0])

@@ -49,9 +49,10 @@ from proofcheck.prover.tactics.readings import unfolding_choices
 from proofcheck.syntax.errors import Position
 
 # What holds of any draw, and is used without being cited.
+DISTRIBUTION_LAWS = ("probabilities_nonnegative", "probabilities_total")
 _PROCESS_LAWS = (
     *("drawn_has_positive_probability", "possible_earlier", "possible_at_start"),
-    *("probabilities_nonnegative", "probabilities_total"),
+    *DISTRIBUTION_LAWS,
 )
 
 

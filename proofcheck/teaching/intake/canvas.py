@@ -87,7 +87,18 @@ def _is_class(entries: Sequence[_Entry]) -> bool:
 
 
 def _is_one_student(entries: Sequence[_Entry], files: Set[Path]) -> bool:
-    """One name is little to go by. Short numbers may be a date, and a folder may be a class's."""
+    """One name is little to go by. Short numbers may be a date, and a folder may be a class's.
+
+    Answers with other names may be a class's, as `hw_2024_1001_a.md` and `hw_2024_1002_b.md` are.
+    """
+    answers = (entry for entry in entries if entry.path.suffix.casefold() == ".md")
+    if len({_name_as_handed_in(entry) for entry in answers}) > 1:
+        return False
     numbers = [(entry.student.identifier, entry.attachment or "") for entry in entries]
     are_long = all(len(number) >= 3 for pair in numbers for number in pair)
     return are_long and any(entry.path in files for entry in entries)
+
+
+def _name_as_handed_in(entry: _Entry) -> str:
+    """Canvas puts `-1` after the name of a file that is handed in again."""
+    return re.sub(r"-\d+$", "", entry.path.stem.partition(f"_{entry.attachment}_")[2])
