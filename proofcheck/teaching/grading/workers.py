@@ -33,6 +33,7 @@ def grade(
     source = exercise.document.source
     # A forked worker would share this process's pipes and threads, and Windows cannot fork.
     context = multiprocessing.get_context("spawn")
+    others = set(multiprocessing.active_children())
     pool = ProcessPool(
         min(jobs, len(files)), initializer=_start_worker, initargs=[source], context=context
     )
@@ -48,6 +49,9 @@ def grade(
             yield _outcome(future, exercise, pending[future].path, patience)
     finally:
         pool.stop()  # type: ignore[no-untyped-call]
+        # The pool drops its locks first, of which a worker that is still starting would complain.
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.terminate()
         pool.join()
 
 
