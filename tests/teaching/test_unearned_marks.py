@@ -53,9 +53,21 @@ def test_a_counterexample_needs_the_value_of_an_index(session, values, status):
         (SIZED, {"n = 9": "sketch", "n = 9, m = 3": "complete"}),
         (FIXED, {"nothing": "open", "m = 3": "complete"}),
         (DRAWN, {"nothing": "open", "A[1] = 2": "sketch", "A[1] = 2, A[ 2 ] = 3": "complete"}),
+        ("given real x\nlemma w: x^2 >= x", {"nothing": "open", "x = 1/2": "complete"}),
+        ("lemma w: z^2 >= z for real z", {"nothing": "open"}),
+        ("given real idle\nlemma w: 2^3 >= 3^2", {"nothing": "complete"}),
         ("lemma w: 2^3 >= 3^2", {"nothing": "complete"}),
     ],
-    ids=["inner range", "range of a given size", "fixed size", "draws", "no variable"],
+    ids=[
+        "inner range",
+        "range of a given size",
+        "fixed size",
+        "draws",
+        "given",
+        "variable",
+        "idle given",
+        "no variable",
+    ],
 )
 def test_no_part_of_a_counterexample_is_left_to_a_search(session, source, answers):
     sheet = sheet_of(session, fenced(source), refute=["w"])

@@ -7,7 +7,7 @@ from proofcheck.program.claims import ResolvedClaim, statement_claim
 from proofcheck.program.entries import Entry
 from proofcheck.refute.answers import evaluate_at
 from proofcheck.refute.confirming.judge import Truth
-from proofcheck.refute.confirming.problem import Problem
+from proofcheck.refute.confirming.problem import Problem, Unsupported
 from proofcheck.refute.counterexample import Counterexample
 from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.parsing.builder import plain_name
@@ -51,6 +51,8 @@ def mark_counterexample(task: Task, entry: Entry) -> Mark:
             return failed(Status.REFUTED, "this is no counterexample: the statement is true there.")
         case Truth.EXCLUDED:
             return failed(Status.REFUTED, f"this is no counterexample: {found.reason}.")
+    if not values and (free := _free_names(claim)):
+        return failed(Status.OPEN, f"this is still open: give a value for {free}.")
     return failed(Status.UNDECIDED, f"these values do not decide it: {found.reason}.")
 
 
@@ -67,6 +69,14 @@ def _searched_for(
         for key in example.values
         if key.partition("[")[0] not in free and _plain_key(key) not in given
     ]
+
+
+def _free_names(claim: ResolvedClaim) -> str:
+    """The givens and variables that a counterexample chooses, as a list for a message."""
+    try:
+        return ", ".join(f"`{name}`" for name in Problem(claim).free)
+    except Unsupported:
+        return ""
 
 
 def _plain_key(key: str) -> str:
