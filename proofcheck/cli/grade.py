@@ -21,12 +21,18 @@ from proofcheck.syntax.errors import InputError, Position
 from proofcheck.teaching.exercises import RESULT_SECONDS, Exercise, read_exercise
 from proofcheck.teaching.grading.marks import Marked, Status
 from proofcheck.teaching.intake.files import SubmittedFile, read_files
+from proofcheck.teaching.intake.folders import Given
 from proofcheck.teaching.intake.names import absolute
 from proofcheck.teaching.intake.ownership import submissions_in
 from proofcheck.teaching.intake.students import Student, Submission
 from proofcheck.teaching.records.feedback import feedback, feedback_paths, is_addressed_to
 from proofcheck.teaching.records.grades import Grade, grade_of
-from proofcheck.teaching.records.matching import Row, rows_by_student
+from proofcheck.teaching.records.matching import (
+    Row,
+    apart_from_namesakes,
+    rows_by_student,
+    rows_left,
+)
 from proofcheck.teaching.records.sheets import MarksSheet, marks_table
 from proofcheck.teaching.seal import is_stale
 
@@ -68,6 +74,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="how many submissions to check at once (default: %(default)s)",
     )
     add_force(parser)
+    answers = parser.add_argument_group("answers to what `grade` may ask")
+    for option, summary in (("--student", "one student's"), ("--section", "several students'")):
+        answers.add_argument(
+            option,
+            action="extend",
+            nargs="+",
+            default=[],
+            metavar="FOLDER",
+            help=f"this folder holds {summary} work",
+        )
+    either = answers.add_mutually_exclusive_group()
+    for option, are_same, summary in (
+        ("--same-students", True, "the rows that may be these students' are theirs"),
+        ("--new-students", False, "those rows are other students'"),
+    ):
+        either.add_argument(
+            option, dest="are_same", action="store_const", const=are_same, help=summary
+        )
 
 
 def run(options: argparse.Namespace) -> int:
@@ -76,11 +100,10 @@ def run(options: argparse.Namespace) -> int:
     files = read_files(names, filter(None, [blank, options.csv, options.feedback]))
     # A pattern such as `*.md` names the blank copy too, and that is nobody's work.
     files = [file for file in files if file.location != absolute(blank)] or files
-    submissions = submissions_in(files, blank.name)
-    work = [file.path for submission in submissions for file in submission.files]
+    work = [file.path for file in files if not file.is_feedback]
     writer = Writer(options.force, [*with_imports([blank]), *map(Path, names), *work])
     sheet = _earlier_sheet(options, exercise, writer)
-    earlier = rows_by_student(sheet.rows, submissions) if sheet else {}
+    submissions, earlier = _students(options, files, blank, sheet.rows if sheet else [])
     letters = _feedback_files(options, submissions, earlier, writer) if options.feedback else {}
     # The members of a group share their files.
     answers = dict.fromkeys(file for submission in submissions for file in submission.answers)
@@ -104,6 +127,35 @@ def run(options: argparse.Namespace) -> int:
             print(printable(f"note: {note}"), file=sys.stderr)
     codes = {grade.marked.exit_code for grade in grades}
     return min(codes - {0}, default=0)
+
+
+def _students(
+    options: argparse.Namespace, files: Sequence[SubmittedFile], blank: Path, rows: Sequence[Row]
+) -> tuple[list[Submission], dict[Student, list[Row]]]:
+    """Who handed in what, and the rows that they have already. Refuses what is ambiguous."""
+    given = Given(
+        blank.name,
+        students=expanded(options.student),
+        sections=expanded(options.section),
+        earlier_names={Path(row.name).name for row in rows},
+        earlier_files=[row.location for row in rows if row.file],
+    )
+    found = submissions_in(files, given)
+    matches = rows_by_student(rows, found, options.are_same)
+    others = rows_left(rows, matches)
+    submissions, earlier = [], {}
+    for submission in found:
+        named = apart_from_namesakes(submission, others)
+        submissions.append(named)
+        if own := matches.get(submission):
+            earlier[named.student] = own
+            if named.student.folder and own[0].identifier and not options.add:
+                message = (
+                    f"the sheet has this as the work of {own[0].name}, but these files do not say "
+                    "whose it is. Grade the whole download."
+                )
+                raise InputError(message, Position(own[0].file))
+    return submissions, earlier
 
 
 def _earlier_sheet(
@@ -154,7 +206,10 @@ def _feedback_files(
         if not options.force and path.exists():
             text = path.read_text(encoding="utf-8", errors="replace")
             if not is_addressed_to(text, submission, (row.location for row in rows)):
-                message = "this is the feedback on another file. Pass --force to replace it."
+                message = (
+                    "this is the feedback on another file. Choose another folder, or pass --force "
+                    "to replace it."
+                )
                 raise InputError(message, Position(str(path)))
         letters[submission.student] = path
     return letters
@@ -185,9 +240,6 @@ def _update_sheet(
         writer.write(path, sheet.updated(grades, earlier))
         if others := len(sheet.others(earlier)):
             notes.append(f"{path} keeps its other rows ({others}). --force would start afresh.")
-    names = {row.name for row in sheet.rows}
-    if namesakes := [grade for grade in new if grade.student.label in names]:
-        notes.append(f"{path} has namesakes of {_labels(namesakes)}, from another folder.")
     return notes
 
 

@@ -106,7 +106,7 @@ _CHANGES = {
         "export/submission_23/hw.md": SOLVED,
         "export/submission_24/hw.md": SOLVED,
     },
-    "folders": {"s3/hw.md": SOLVED, "late/hw.md": SOLVED},
+    "folders": {"s3/hw.md": SOLVED, "latecomer/hw.md": SOLVED},
     "files": {"zoë;3.md": SOLVED, "late.md": SOLVED},
 }
 SECOND_DOWNLOADS = {

@@ -1,4 +1,7 @@
-"""Generated downloads of a class: each student has one row, and grading again changes nothing."""
+"""Generated downloads of a class: each student has one row, and grading again changes nothing.
+
+A layout that has two readings may be refused instead, if nothing is written and an option helps.
+"""
 
 import json
 import random
@@ -40,6 +43,8 @@ def pupil(chance, number):
             {"hw.md": answer, "hw.pdf": PDF},
             {"hw.md": answer, "scan.pdf": PDF, "notes.txt": b"Sorry.", "plot.png": PDF},
             {"hw.md": answer, "hw (1).md": BLANK},
+            {"hw_v1.md": BLANK, "hw_v2.md": answer},
+            {"hw.md": BLANK, "draft.md": BLANK, "draft2.md": BLANK, "final.md": answer},
             {".hw.md": answer},
             {"my proof.txt": answer},
             {"work.zip": zipped({"work/hw.md": answer, "work/a.png": PDF})},
@@ -90,6 +95,23 @@ def archives(pupils):
         yield f"{one.name} {one.number}.zip", one.files.get("work.zip") or zipped(one.files)
 
 
+def files_alone(pupils):
+    for one in pupils:
+        answers = [text for text in one.files.values() if b"By number" in text]
+        start = f"{one.name} {one.number}"
+        if answers:
+            yield f"{start}_v1.md", BLANK
+            yield f"{start}_v2.md", answers[0]
+        else:
+            yield f"{start}.zip", one.files.get("work.zip") or zipped(one.files)
+
+
+def sections(pupils):
+    for one in pupils:
+        section = ("mon", "Section 2", "late")[one.number % 3]
+        yield from ((f"{section}/{name}", content) for name, content in files_alone([one]))
+
+
 def download(chance, place, layout, pupils):
     """Writes it, and returns the paths of the students' files, but for those inside archives."""
     wrapper = chance.choice(["", "export/"])
@@ -113,9 +135,21 @@ def marks_by_number(pupils):
     }
 
 
-@pytest.mark.parametrize("seed", range(15))
+def answered(grade, *arguments, answers):
+    """Grades, and if that is refused, grades again with the options that say what is meant."""
+    before = {path: path.read_bytes() for path in Path().rglob("*.*") if path.is_file()}
+    code, output = grade(*arguments)
+    if code == 2:
+        assert "--student " in output or "--same-students" in output, output
+        assert before == {path: path.read_bytes() for path in Path().rglob("*.*") if path.is_file()}
+        code, output = grade(*arguments, *answers)
+    assert code != 2, output
+
+
+@pytest.mark.parametrize("seed", range(8))
 @pytest.mark.parametrize(
-    "layout", [canvas, moodle, moodle_without_folders, gradescope, folders, archives]
+    "layout",
+    [canvas, moodle, moodle_without_folders, gradescope, folders, archives, files_alone, sections],
 )
 def test_there_is_a_row_for_each_student_and_grading_twice_changes_nothing(grade, layout, seed):
     chance = random.Random(f"{layout.__name__} {seed}")
@@ -144,3 +178,61 @@ def test_there_is_a_row_for_each_student_and_grading_twice_changes_nothing(grade
         assert len(sheet_rows()) == len(written()) - 1 == len(pupils)
         assert marks_by_number(pupils) == {one.number: [one.marks] for one in pupils}
     assert Path("marks.csv").read_bytes().startswith(before[Path("marks.csv")])
+
+
+FIRST_NAMES = ["ann", "bo", "cy", "dee", "erin", "fay", "gus", "hal", "ida", "jo", "kim", "lu"]
+# What a student's folder may hold. All the answers in one are the same.
+IN_A_FOLDER = [
+    ["hw.md"],
+    ["hw.md", "hw (1).md"],
+    ["hw.md", "regret curve.pdf"],
+    ["hw.md", "bandits.md"],
+    ["{}_v1.md", "{}_v2.md"],
+    ["v1/hw.md", "v2/hw.md"],
+    ["{} on bandits.md", "{} graphs.pdf"],
+    ["hw1.md", "hw2.md", "hw3.md", "hw4.md"],
+]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_mixed_class_gets_its_rows_or_a_question(grade, seed):
+    chance = random.Random(seed)
+    names = chance.sample(FIRST_NAMES, chance.randint(2, len(FIRST_NAMES)))
+    places = chance.sample(["", "", "late/", "tue/", "stragglers/"], chance.randint(1, 3))
+    files, own_folders = {}, []
+    for name in names:
+        place = chance.choice(places) + name
+        if chance.random() < 0.4:
+            paths = [place + chance.choice([".md", ".md", ".pdf"])]
+        else:
+            paths = [f"{place}/{file.format(name)}" for file in chance.choice(IN_A_FOLDER)]
+            own_folders.append(place)
+        files |= {path: PDF if path.endswith("pdf") else SOLVED for path in paths}
+    write_files("class", files)
+    answers = ["--student", *own_folders] if own_folders else []
+    if Path("class/stragglers").exists():
+        answers += ["--section", "stragglers"]
+    for options in ([], [], ["--add"]):
+        outputs = ("--csv", "marks.csv", "--feedback", "back", *options)
+        answered(grade, "class", *outputs, answers=answers)
+        assert len(sheet_rows()) == len(written()) - 1 == len(names), files
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_two_sections_with_namesakes_and_the_same_answers_get_their_rows_or_a_question(grade, seed):
+    chance = random.Random(seed)
+    folders = chance.choice([("mon", "tue"), ("a", "b"), ("section (1)", "section (2)")])
+    file = chance.choice(["{}.md", "{}/hw.md"])
+    shared = chance.choice([["s1", "s2", "s3"], ["ann"], ["ann", "bo"]])
+    outputs = ("--csv", "marks.csv", "--feedback", "back", *chance.choice([[], ["--add"]]))
+    count = 0
+    for folder, own in zip(folders, ("cy", "dee"), strict=True):
+        names = shared if "s1" in shared else [*shared, own]
+        answers = {file.format(name): chance.choice([SOLVED, SOLVED, BLANK]) for name in names}
+        write_files(folder, answers)
+        count += len(names)
+        answered(grade, folder, *outputs, answers=["--new-students"])
+    before = written()
+    assert len(sheet_rows()) == len(before) - 1 == count
+    for folder in folders:
+        assert grade(folder, *outputs)[0] != 2 and written() == before

@@ -8,6 +8,7 @@ from class_downloads import PDF, gradescope_metadata, write_files, zipped
 
 from proofcheck import InputError
 from proofcheck.teaching.intake.files import read_files
+from proofcheck.teaching.intake.folders import Given
 from proofcheck.teaching.intake.ownership import submissions_in
 
 ANSWER = b"```proof\nlemma one: 1 = 1\n```\n"
@@ -38,7 +39,6 @@ ROWS = {
     "s5.zip/work/hw.txt": True,
     "s6.zip": False,
     "s7/blank.md": True,
-    "s7/solved.md": False,
     "late/s8.pdf": False,
     "late/s9.pdf": False,
     "nothing": False,
@@ -56,7 +56,9 @@ def folder(tmp_path, monkeypatch):
 
 
 def rows(names, under):
-    files = [submission.answers[0] for submission in submissions_in(read_files(names), "hw.md")]
+    files = [
+        submission.answers[0] for submission in submissions_in(read_files(names), Given("hw.md"))
+    ]
     return {file.path.relative_to(under).as_posix(): file.problem is None for file in files}
 
 
@@ -84,7 +86,7 @@ def test_an_archive_cannot_name_a_place_outside_itself_or_fill_the_memory():
 def students(files, place="download.zip"):
     """Each student's label, with the number of their files."""
     write_files(place, {name: PDF if name.endswith("pdf") else ANSWER for name in files})
-    found = submissions_in(read_files([place]), "hw.md")
+    found = submissions_in(read_files([place]), Given("hw.md"))
     return {submission.student.label: len(submission.files) for submission in found}
 
 
@@ -130,6 +132,18 @@ LAYOUTS = {
         ["a/hw.md", "b/draft.md", "b/final.md"],
         {"a": 1, "b": 2},
     ),
+    "copies": (
+        ["ann/hw1.md", "gus/hw1.md", "gus/hw1 (1).md", "gus/hw1 (2).md", "gus/hw1 (3).md"],
+        {"ann": 1, "gus": 4},
+    ),
+    "one answer under the exercise's name": (
+        ["all/hw.md", "all/bob.pdf", "all/carol.pdf"],
+        {"hw": 1, "bob": 1, "carol": 1},
+    ),
+    "versions without folders": (
+        ["erin_v1.md", "erin_v2.md", "erin scan.pdf", "hw.md", "hw_final.md"],
+        {"erin": 3, "hw": 1, "hw_final": 1},
+    ),
     "one student's folder": (["a/proof.md", "a/scan.pdf"], {"a": 2}),
     "files saved from messages": (["hw.md", "hw (1).md"], {"hw": 1, "hw (1)": 1}),
     "full stops in names": (["a.one.md", "a.two.md", "a.two.md.bak"], {"a.one": 1, "a.two": 2}),
@@ -145,6 +159,14 @@ LAYOUTS = {
         {"a (101)": 2, "a (102)": 1, "b_c (103)": 1, " (104)": 1, "d (105)": 1},
     ),
     "Canvas, one student": (["a_101_5001_hw.md", "a_101_5002_hw.pdf"], {"a (101)": 2}),
+    "Canvas, a shared attachment": (
+        ["a_101_5001_hw.md", "a_101_5002_1.pdf", "b_102_5001_hw.md", "b_102_5002_1.pdf"],
+        {"a (101)": 2, "b (102)": 2},
+    ),
+    "a course's number, and not Canvas": (
+        ["cs_101_20231_carol.md", "cs_101_20232_dave.pdf"],
+        {"cs_101_20231_carol": 1, "cs_101_20232_dave": 1},
+    ),
     "Canvas, anonymous": (
         ["anon_aB3dE_51_hw.md", "anon_aB3dE_52_x.pdf", "LATE_anon_12345_53_hw.md"],
         {"anon (aB3dE)": 2, "anon (12345)": 1},
@@ -179,9 +201,62 @@ def test_each_file_goes_to_its_student(layout, place):
     assert students(files, place) == expected
 
 
-def test_an_archive_with_a_name_like_canvas_s_is_a_student_s_unless_it_holds_a_class():
-    assert students(["work/hw.md", "work/1.pdf"], "a_101_5001_work.zip") == {"a (101)": 2}
+def test_an_archive_with_a_name_like_canvas_s_may_hold_a_class():
     assert students(["s1.md", "s2.md"], "cs_101_2031_fall.zip") == {"s1": 1, "s2": 1}
+
+
+SURROUNDINGS = {
+    "nothing": [],
+    "files": ["ann.md", "bo.md"],
+    "folders": ["ann/hw.md", "bo/hw.md"],
+    "sections": ["tue/ann.md", "tue/bo.md"],
+}
+
+
+@pytest.mark.parametrize("beside", SURROUNDINGS)
+@pytest.mark.parametrize(
+    ("files", "names"),
+    [
+        (["late/hw.md", "late/dave.md"], ["hw", "dave"]),
+        (["late/hw.md", "late/hw (1).md"], ["hw", "hw (1)"]),
+        (["late/carol.md", "late/dave.pdf"], ["carol", "dave"]),
+        (["Section 2/hw.md", "Section 2/dave.pdf"], ["hw", "dave"]),
+        (["mon/carol.md"], ["carol"]),
+        (["stragglers/carol.md"], ["carol"]),
+        (["erin/erin_v1.md", "erin/erin_v2.md"], ["erin"]),
+        (["dan/v1/hw.md", "dan/v2/hw.md"], ["dan"]),
+        ([f"fay/{name}.md" for name in ("hw", "draft1", "draft2", "hw_old", "final")], ["fay"]),
+        (["Ann Friday/hw.md", "Ann Friday/scan.pdf"], ["Ann Friday"]),
+    ],
+    ids=lambda files: files[-1],
+)
+def test_a_folder_with_telling_names_is_read_alike_wherever_it_is(files, names, beside):
+    found = [Path(name).name for name in students([*files, *SURROUNDINGS[beside]])]
+    others = ["ann", "bo"] if SURROUNDINGS[beside] else []
+    assert sorted(found) == sorted(names + others)
+
+
+@pytest.mark.parametrize(
+    ("files", "beside"),
+    [
+        (["x/hw.md", "x/hw (1).md"], "nothing"),
+        (["x/hw.md", "x/hw (1).md"], "files"),
+        (["x/hw.md", "x/dave.pdf"], "sections"),
+        (["x/hw.md", "x/dave.md"], "folders"),
+        (["x/carol.md", "x/dave.pdf"], "folders"),
+        (["x/carol.md", "x/dave.md"], "folders"),
+    ],
+)
+@pytest.mark.parametrize("place", ["download", "download.zip"])
+def test_an_unclear_folder_is_refused_until_it_is_named(grade, place, files, beside):
+    others = SURROUNDINGS[beside]
+    write_files(place, {name: PDF if name.endswith("pdf") else ANSWER for name in files + others})
+    code, output = grade(place, "--csv", "marks.csv", "--feedback", "back")
+    assert code == 2 and "x has " in output and "--section" in output
+    assert not Path("marks.csv").exists() and not Path("back").exists()
+    for option, name, count in (("--student", "x", 1), ("--section", f"{place}/x", 2)):
+        assert f" of {len(others) + count} submissions" in grade(place, option, name)[1]
+    assert "no such folder" in grade(place, "--student", "y")[1]
 
 
 def test_gradescope_s_list_names_each_submitter_and_is_nobody_s_work():
@@ -195,7 +270,7 @@ def test_gradescope_s_list_names_each_submitter_and_is_nobody_s_work():
         "by hand/hw.md": ANSWER,
     }
     write_files("export.zip", files)
-    found = submissions_in(read_files(["export.zip"]), "hw.md")
+    found = submissions_in(read_files(["export.zip"]), Given("hw.md"))
     assert {one.student.label: one.answers[0].path.name for one in found} == {
         "A (007)": "hw.md",
         "B (b@example.org)": "hw.md",
@@ -211,4 +286,4 @@ def test_gradescope_s_list_names_each_submitter_and_is_nobody_s_work():
 def test_a_damaged_list_of_submitters_is_refused(text):
     write_files("export", {"submission_metadata.yml": text, "submission_1/hw.md": ANSWER})
     with pytest.raises(InputError, match="Export the class again"):
-        submissions_in(read_files(["export"]), "hw.md")
+        submissions_in(read_files(["export"]), Given("hw.md"))

@@ -40,6 +40,12 @@ def edit_sheet(old, new):
     SHEET.write_bytes(content.replace(old, new))
 
 
+def answer_for(layout, again):
+    """Numbered names in a folder with another name may as well be another section's."""
+    is_unclear = layout in ("folders", "files") and again.startswith("week")
+    return ["--same-students"] if is_unclear else []
+
+
 def added_by(grade, *names):
     """The lines that `--add` appends, and the output. All that was there must stay."""
     before = SHEET.read_bytes()
@@ -72,12 +78,13 @@ def test_a_second_download_adds_only_the_late_student(grade, layout, again):
     write_files(again, SECOND_DOWNLOADS[layout])
     grade("submissions.zip", *WRITE)
     edit_sheet(b"read,read", b"1,0.5")
-    (late,), output = added_by(grade, again)
-    assert late.lower().startswith("late,")
+    arguments = [again, *answer_for(layout, again)]
+    (late,), output = added_by(grade, *arguments)
+    assert late.lower().startswith("late")
     (outdated,) = (line for line in output.splitlines() if "do not match their work" in line)
     assert "3" in outdated or "Third" in outdated
     assert ", " not in outdated
-    assert added_by(grade, again)[0] == added_by(grade, "submissions.zip")[0] == []
+    assert added_by(grade, *arguments)[0] == added_by(grade, "submissions.zip")[0] == []
 
 
 @each_layout
@@ -95,9 +102,10 @@ def test_a_sheet_of_the_released_version_takes_a_late_student(grade, layout, aga
     shutil.copy(SHEETS / f"{layout}.csv", SHEET)
     edit_sheet(b"read,read", b"1,0.5")
     write_files(again, SECOND_DOWNLOADS[layout])
-    (late,), _ = added_by(grade, again)
+    arguments = [again, *answer_for(layout, again)]
+    (late,), _ = added_by(grade, *arguments)
     assert "late" in late.lower() or "submission_24" in late
-    assert sheet_rows()[-1]["marks"] == "2" and added_by(grade, again)[0] == []
+    assert sheet_rows()[-1]["marks"] == "2" and added_by(grade, *arguments)[0] == []
 
 
 @each_layout
@@ -172,13 +180,96 @@ def test_a_sheet_that_cannot_be_added_to_is_refused(grade, content, message):
 
 
 @pytest.mark.parametrize("options", [WRITE, ADD])
-def test_namesakes_in_two_sections_that_are_graded_apart_have_a_row_each(grade, options):
-    write_files("monday", {"s1.md": SOLVED, "s2.md": FIRST_ONLY})
-    write_files("friday", {"s1.md": BLANK, "s2.md": SOLVED})
-    grade("monday", *WRITE)
-    assert "namesakes of s1, s2" in grade("friday", *options)[1]
-    grade("monday", "friday", *options)
-    assert column("marks") == ["2", "1", "0", "2"]
+@pytest.mark.parametrize("file", ["{}.md", "{}/hw.md"])
+@pytest.mark.parametrize("sections", [("mon", "tue"), ("section (1)", "section (2)")])
+def test_namesakes_in_two_sections_that_are_graded_apart_have_a_row_each(
+    grade, sections, file, options
+):
+    first, second = sections
+    write_files(first, {file.format("s1"): SOLVED, file.format("s2"): FIRST_ONLY})
+    write_files(second, {file.format("s1"): SOLVED, file.format("s2"): BLANK})
+    grade(first, *WRITE, "--feedback", "back")
+    code, output = grade(second, "--feedback", "back")
+    assert code == 2 and "the feedback on another file" in output
+    for section in (second, first, second):
+        assert grade(section, *options, "--feedback", "back")[0] != 2
+        assert column("student name") == ["s1", "s2", f"{second}/s1", f"{second}/s2"]
+    assert "1 of 2" in Path("back/s2.feedback.txt").read_text()
+    assert "0 of 2" in Path(f"back/{second}-s2.feedback.txt").read_text()
+    grade(*sections, *options)
+    assert column("marks") == ["2", "1", "2", "0"]
+
+
+def test_a_sheet_of_the_released_version_takes_another_section(grade):
+    released = (SHEETS / "folders.csv").read_bytes()
+    SHEET.write_bytes(released.replace(b"submissions.zip", b"mon"))
+    write_files("tue", {f"s{number}/hw.md": SOLVED for number in (1, 2, 3, 4)})
+    assert len(added_by(grade, "tue")[0]) == 4
+
+
+@pytest.mark.parametrize("options", [WRITE, ADD])
+@pytest.mark.parametrize(("answer", "rows"), [("--same-students", 3), ("--new-students", 4)])
+@pytest.mark.parametrize(
+    ("folder", "name"), [("class (1)", "ann"), ("late", "ann"), ("class", "ann lee")]
+)
+def test_a_row_that_may_be_the_student_s_is_asked_about(grade, folder, name, answer, rows, options):
+    write_files("class", {"ann.md": SOLVED, "bo.md": FIRST_ONLY})
+    grade("class", *WRITE)
+    before = SHEET.read_bytes()
+    Path("class/ann.md").unlink()
+    write_files(folder, {f"{name}.md": SOLVED, "cy.md": BLANK})
+    code, output = grade(folder, *options, "--feedback", "back")
+    assert code == 2 and f"{name}.md is like the row for class" in output and answer in output
+    assert SHEET.read_bytes() == before and not Path("back").exists()
+    grade(folder, *options, answer)
+    assert len(sheet_rows()) == rows
+
+
+def test_a_renamed_download_in_which_everybody_resubmitted_adds_only_the_late_student(grade):
+    write_files("first", {"ann.md": BLANK, "bo.md": FIRST_ONLY})
+    write_files("second", {"ann.md": SOLVED, "bo.md": SOLVED, "cy.md": SOLVED})
+    grade("first", *WRITE)
+    (late,), output = added_by(grade, "second")
+    assert late.startswith("cy,") and "do not match their work now: ann, bo" in output
+
+
+@pytest.mark.parametrize("named", ["class", "class/ann"])
+@pytest.mark.parametrize("file", ["final.md", "ann_hw.md", "bandits.md"])
+def test_a_row_is_found_after_its_name_was_edited_and_its_file_renamed(grade, file, named):
+    write_files("class", {"ann/hw.md": SOLVED, "bo/hw.md": FIRST_ONLY})
+    grade("class", *WRITE)
+    edit_sheet(b"\nann,", b"\nAnn Lee,")
+    Path("class/ann/hw.md").rename(f"class/ann/{file}")
+    is_unclear = (named, file) == ("class/ann", "bandits.md")
+    assert added_by(grade, named, *["--same-students"] * is_unclear)[0] == []
+
+
+@pytest.mark.parametrize("options", [WRITE, ADD])
+@pytest.mark.parametrize("names", [("carol", "dave"), ("hw", "hw")])
+def test_a_course_s_number_is_not_a_canvas_user_s(grade, names, options):
+    files = [f"cs_101_2023{number}_{name}.md" for number, name in enumerate(names)]
+    write_files("class", dict.fromkeys(files, SOLVED))
+    grade(f"class/{files[0]}", *WRITE)
+    grade(f"class/{files[1]}", *options)
+    assert column("student name") == [Path(file).stem for file in files]
+
+
+def test_one_file_from_canvas_is_known_by_the_sheet(grade):
+    write_files("submissions.zip", FIRST_DOWNLOADS["canvas"])
+    grade("submissions.zip", *WRITE)
+    write_files(".", {"namesame_102_6001_bandits.md": SOLVED, "new_105_6002_x.md": SOLVED})
+    assert added_by(grade, "namesame_102_6001_bandits.md")[0] == []
+    assert added_by(grade, "new_105_6002_x.md")[0][0].startswith("new,'105,")
+
+
+def test_a_pattern_in_gradescope_s_export_keeps_the_names(grade):
+    write_files(".", FIRST_DOWNLOADS["gradescope"])
+    grade("export", *WRITE)
+    before = SHEET.read_bytes()
+    assert "of 2 submissions" in grade("export/*/*.md", *WRITE)[1]
+    Path("export/submission_metadata.yml").unlink()
+    code, output = grade("export/*/*.md", *WRITE)
+    assert code == 2 and "Grade the whole download" in output and SHEET.read_bytes() == before
 
 
 @pytest.mark.parametrize("options", [WRITE, ADD])

@@ -5,12 +5,13 @@ A name such as `notes_2031_10_15.md` has that form too, so a folder is judged as
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from proofcheck.teaching.intake.names import stem_of
 from proofcheck.teaching.intake.students import Student
+from proofcheck.teaching.intake.words import personal_words
 
 # What ends the name of a file, a typed answer or a link.
 _END = r"_(?:(?P<attachment>[1-9]\d*)_.+|(?:text|link)\.html)"
@@ -33,20 +34,19 @@ def student_named(name: str) -> Student | None:
     return entry.student if entry else None
 
 
-def owners(paths: Iterable[Path], files: Set[Path]) -> dict[Path, Student]:
-    """Whose each of these paths is, where Canvas named it.
-
-    `files` are those that cannot be a whole class: plain files, and archives with one answer.
-    """
+def owners(paths: Iterable[Path], earlier: Iterable[Path]) -> dict[Path, Student]:
+    """Whose each of these paths is, where Canvas named it. `earlier` are a sheet's files."""
     folders = defaultdict[Path, list[Path]](list)
     for path in paths:
         folders[path.parent].append(path)
     entries = {folder: _consistent_entries(inside) for folder, inside in folders.items()}
     entries = {folder: found for folder, found in entries.items() if found}
-    known: set[tuple[str, str]] = set()
+    marked = _consistent_entries(path for file in earlier for path in (file, *file.parents))
+    known = {entry.student.key for entry in marked} if _is_class(marked) else set()
     for folder, found in entries.items():
         is_alone = len(entries) == 1 and len(found) == len(folders[folder])
-        if _is_class(found) or (is_alone and _is_one_student(found, files)):
+        is_expected = _is_class(marked) and all(map(_is_file, found))
+        if _is_class(found) or (is_alone and _is_one_student(found, is_expected)):
             known.update(entry.student.key for entry in found)
     return {
         entry.path: entry.student
@@ -65,19 +65,12 @@ def _entry(path: Path) -> _Entry | None:
 
 
 def _consistent_entries(paths: Iterable[Path]) -> list[_Entry]:
-    """In a download, a user's number goes with one name, and an attachment's with one file."""
+    """A user's number goes with one name. An attachment's may recur, as it does in a group."""
     entries = list(filter(None, map(_entry, paths)))
-    names, files = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
+    names = defaultdict[str, set[str]](set)
     for entry in entries:
         names[entry.student.identifier].add(entry.student.name)
-        if entry.attachment:
-            # An archive may have been unpacked beside itself.
-            files[entry.attachment].add(stem_of(entry.path.name))
-    return [
-        entry
-        for entry in entries
-        if len(names[entry.student.identifier]) == 1 and len(files[entry.attachment or ""]) <= 1
-    ]
+    return [entry for entry in entries if len(names[entry.student.identifier]) == 1]
 
 
 def _is_class(entries: Sequence[_Entry]) -> bool:
@@ -86,19 +79,21 @@ def _is_class(entries: Sequence[_Entry]) -> bool:
     return has_word or len({entry.student.name for entry in entries}) > 1
 
 
-def _is_one_student(entries: Sequence[_Entry], files: Set[Path]) -> bool:
-    """One name is little to go by. Short numbers may be a date, and a folder may be a class's.
+def _is_file(entry: _Entry) -> bool:
+    """A folder or an archive with a name of that form may be a whole class's."""
+    return stem_of(entry.path.name) != entry.path.name and entry.path.suffix.lower() != ".zip"
 
-    Answers with other names may be a class's, as `hw_2024_1001_a.md` and `hw_2024_1002_b.md` are.
+
+def _is_one_student(entries: Sequence[_Entry], is_expected: bool) -> bool:
+    """Whether files with one name at their start are one user's, with or without a Canvas sheet.
+
+    Short numbers may be a date, and `cs_101_20231_ann.md` has a course's and a student's.
     """
-    answers = (entry for entry in entries if entry.path.suffix.casefold() == ".md")
-    if len({_name_as_handed_in(entry) for entry in answers}) > 1:
+    attachments = {entry.attachment or "" for entry in entries}
+    users = {entry.student.identifier for entry in entries}
+    handed_in = [entry.path.name.partition(f"_{entry.attachment}_")[2] for entry in entries]
+    authors = set(filter(None, map(personal_words, handed_in)))
+    if any(len(number) < 3 for number in attachments | users) or len(authors) > 1:
         return False
-    numbers = [(entry.student.identifier, entry.attachment or "") for entry in entries]
-    are_long = all(len(number) >= 3 for pair in numbers for number in pair)
-    return are_long and any(entry.path in files for entry in entries)
-
-
-def _name_as_handed_in(entry: _Entry) -> str:
-    """Canvas puts `-1` after the name of a file that is handed in again."""
-    return re.sub(r"-\d+$", "", entry.path.stem.partition(f"_{entry.attachment}_")[2])
+    # Canvas puts `-1` after the name of a file that is handed in again, so no name is there twice.
+    return len(set(handed_in)) == len(entries) and (is_expected or len(attachments) > 1)

@@ -1,161 +1,229 @@
 """Whose a file is when no course system says so: its folder's name tells, or else its own.
 
-A folder is either one student's, or it holds several students, as a section's does. Where its own
-files leave that open, it is taken to be like those beside it. In doubt it holds several, since a
-row too many is seen and a row too few is not.
+A folder is either one student's, or a section with a student for each entry. The names in it tell
+which, at times with those of the folders beside it. Where they do not, the user is asked.
 """
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from functools import cached_property
 from pathlib import Path
 
+from proofcheck.syntax.errors import InputError, Position
 from proofcheck.teaching.intake.files import SubmittedFile
-from proofcheck.teaching.intake.names import download_name, stem_of
+from proofcheck.teaching.intake.names import absolute, ends_with, stem_of, stems_of
 from proofcheck.teaching.intake.students import Student
+from proofcheck.teaching.intake.words import (
+    is_collection,
+    personal_words,
+    versions_in,
+    without_ending,
+    words_of,
+)
 
-# The answer, an earlier draft and the blank copy.
-MOST_VERSIONS = 3
-# Names that tell what a file is, and not whose.
-_COMMON_NAMES = {
-    *("answer", "answers", "assignment", "draft", "exercise", "final", "homework", "hw"),
-    *("proof", "proofs", "solution", "solutions", "submission"),
-}
+_MOST_SHOWN = 3
+# The stems of the names that lead to a file or a folder.
+Stems = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Given:
+    """What is known apart from the files: from the command line, and from an earlier sheet."""
+
+    exercise: str
+    students: Sequence[str] = ()
+    sections: Sequence[str] = ()
+    earlier_names: Set[str] = frozenset()
+    earlier_files: Sequence[Path] = ()
 
 
 class _Holds(Enum):
-    """What a folder's own contents show."""
+    """What the names in a folder show."""
 
-    ONE_STUDENT = auto()
-    ONE_WORK = auto()  # It is one student's, but the file's name may be the one that tells whose.
+    ONE = auto()
+    LIKELY_ONE = auto()
     UNCLEAR = auto()
-    SEVERAL = auto()
+    LIKELY_SEVERAL = auto()
 
 
 @dataclass
 class _Folder:
-    """A folder or an archive. An archive and the folder that it was unpacked to are one."""
+    """A folder or an archive, with each file below it. `x.zip` and `x` are one folder."""
 
-    name: str
-    files: list[SubmittedFile] = field(default_factory=list)
-    folders: dict[str, "_Folder"] = field(default_factory=dict)
+    path: Path
+    plain_words: Set[str]
+    files: dict[SubmittedFile, Stems] = field(default_factory=dict)
 
-    @cached_property
-    def all_files(self) -> list[SubmittedFile]:
-        return self.files + [file for inner in self.folders.values() for file in inner.all_files]
+    @property
+    def name(self) -> str:
+        return stem_of(self.path.name)
 
-    @cached_property
-    def documents(self) -> set[str]:
-        """The stems of the documents that are directly in it."""
-        return {_stem(file) for file in self.files if file.is_document}
+    @property
+    def answers(self) -> set[Stems]:
+        return {stems for file, stems in self.files.items() if file.is_answer}
 
-    @cached_property
-    def answers(self) -> frozenset[str]:
-        """The stems of the answers that are directly in it."""
-        return frozenset(_stem(file) for file in self.files if file.is_answer)
+    @property
+    def works(self) -> set[Stems]:
+        """Its answers, or with none, its documents."""
+        return self.answers or {stems for file, stems in self.files.items() if file.is_document}
 
-    def walk(self) -> Iterator["_Folder"]:
-        yield self
-        for inner in self.folders.values():
-            yield from inner.walk()
+    def folders(self) -> list["_Folder"]:
+        found: dict[str, _Folder] = {}
+        for file, stems in self.files.items():
+            if len(stems) > 1:
+                inner = _Folder(self.path / stems[0], self.plain_words)
+                found.setdefault(stems[0], inner).files[file] = stems[1:]
+        return list(found.values())
+
+    def person(self, stems: Stems) -> frozenset[str]:
+        """The words on that path that may name somebody other than the folder does."""
+        own = [word for word in words_of(self.name) if len(word) > 2 or not word.isdecimal()]
+        known = {*self.plain_words, *own, "".join(own)}
+        return frozenset().union(*(personal_words(stem, known) for stem in stems))
+
+    def has_one_plain_answer(self) -> bool:
+        answers = self.answers
+        return len(answers) == 1 and not self.person(*answers) and not is_collection(self.name)
 
 
-def owners(
-    files: Sequence[SubmittedFile], top: Path, exercise: str
-) -> dict[SubmittedFile, Student]:
-    """`top` is the innermost folder that holds the whole class, and `exercise` the blank's name."""
-    tree = _tree(files, top)
-    usual = _usual_names(tree) | _COMMON_NAMES | {_plain(exercise)}
-    if _holds(tree, usual) is _Holds.ONE_STUDENT and top != Path.cwd():
+def owners(files: Sequence[SubmittedFile], top: Path, given: Given) -> dict[SubmittedFile, Student]:
+    """`top` is the innermost folder that holds the whole class."""
+    stems = {file: _stems_below(top, file) for file in files}
+    tree = _Folder(top, {*words_of(stem_of(given.exercise)), *_usual_words(files)}, stems)
+    _require_folders(files, [*given.students, *given.sections])
+    reader = _Reader(top, given)
+    if reader.is_top_one_student(tree):
         return dict.fromkeys(files, Student(tree.name, folder=top.parent))
-    return {file: Student("/".join(name), folder=top) for file, name in _names(tree, usual)}
+    found = dict(reader.students_in(tree, (), among_students=False))
+    if reader.unclear:
+        raise InputError(_question(reader.unclear))
+    return found
 
 
-def _stem(file: SubmittedFile) -> str:
-    return stem_of(file.location.name)
+def _stems_below(top: Path, file: SubmittedFile) -> Stems:
+    stems = stems_of(file.location.relative_to(top))
+    return (*stems, "") if file.is_empty_folder else stems
 
 
-def _plain(name: str) -> str:
-    return download_name(name).lstrip(".").casefold()
+def _usual_words(files: Sequence[SubmittedFile]) -> set[str]:
+    """Those of a name that the only answer has in several folders, so that it is nobody's."""
+    answers = {stems_of(file.location) for file in files if file.is_answer}
+    in_folder = Counter(stems[:-1] for stems in answers)
+    counts = Counter(stems[-1] for stems in answers if in_folder[stems[:-1]] == 1)
+    return {word for name, count in counts.items() if count > 1 for word in words_of(name)}
 
 
-def _tree(files: Sequence[SubmittedFile], top: Path) -> _Folder:
-    tree = _Folder(stem_of(top.name))
-    for file in files:
-        folder = tree
-        place = file.location if file.is_empty_folder else file.location.parent
-        for name in map(stem_of, place.relative_to(top).parts):
-            folder = folder.folders.setdefault(name, _Folder(name))
-        folder.files.append(file)
-    return tree
+def _holds(folder: _Folder) -> _Holds:
+    works = folder.works
+    authors = set(map(folder.person, works))
+    # A picture's name says what it shows.
+    paths = (stems if file.is_document else stems[:-1] for file, stems in folder.files.items())
+    others = set(map(folder.person, paths)) - authors - {frozenset()}
+    if len(set(filter(None, authors))) > 1 and folder.answers:
+        return _Holds.LIKELY_SEVERAL
+    if others and all(len(stems) > 1 for stems in works) and all(authors):
+        return _Holds.LIKELY_SEVERAL
+    if len(authors) > 1 or (others and any(authors)):
+        return _Holds.UNCLEAR
+    are_versions = len({versions_in(" ".join(stems)) for stems in works}) == len(works)
+    return _Holds.ONE if are_versions and not others else _Holds.LIKELY_ONE
 
 
-def _usual_names(tree: _Folder) -> set[str]:
-    """The names that say nothing of a student, since each is the only answer in several folders."""
-    alone = (folder.answers for folder in tree.walk() if len(folder.answers) == 1)
-    counts = Counter(_plain(stem) for answers in alone for stem in answers)
-    return {name for name, count in counts.items() if count > 1}
+@dataclass
+class _Reader:
+    """Reads the folders from the top down, and collects those that are `unclear`."""
+
+    top: Path
+    given: Given
+    unclear: list[_Folder] = field(default_factory=list)
+
+    def is_top_one_student(self, tree: _Folder) -> bool:
+        """It is the class, unless all in it is plainly one student's."""
+        if _is_named(tree, self.given.students):
+            return True
+        if self._is_section(tree) or tree.path == Path.cwd():
+            return False
+        holds, has_row = _holds(tree), tree.name in self.given.earlier_names
+        if holds is _Holds.ONE:
+            return has_row or not any(map(tree.person, tree.works))
+        may_be_copies = holds is _Holds.LIKELY_ONE and len(tree.answers) > 1
+        is_flat = not tree.folders() and personal_words(tree.name, tree.plain_words)
+        if has_row or (may_be_copies and is_flat):
+            self.unclear.append(tree)
+        return False
+
+    def students_in(
+        self, section: _Folder, start: Stems, among_students: bool
+    ) -> Iterator[tuple[SubmittedFile, Student]]:
+        """`start` leads to the section, and `among_students` is whether it lies beside some."""
+        for file, stems in section.files.items():
+            if len(stems) == 1:
+                yield file, self._student((*start, *stems))
+        folders = section.folders()
+        evident = {folder.name for folder in folders if folder.has_one_plain_answer()}
+        # `late` may lie beside students' folders, so it says nothing of them.
+        unnamed = (folder for folder in folders if not self._is_section(folder))
+        has_sections = any(_holds(folder) is _Holds.LIKELY_SEVERAL for folder in unnamed)
+        for folder in folders:
+            path, holds = (*start, folder.name), _holds(folder)
+            beside_students = len(evident) > (folder.name in evident)
+            is_likely_one = holds is _Holds.LIKELY_ONE
+            if _is_named(folder, self.given.students):
+                yield from dict.fromkeys(folder.files, self._student(path)).items()
+            elif self._is_section(folder) or _is_wrapper(folder):
+                yield from self.students_in(folder, path, among_students or beside_students)
+            elif holds is _Holds.ONE or (is_likely_one and (beside_students or among_students)):
+                yield from dict.fromkeys(folder.files, self._owner(folder, path)).items()
+            elif has_sections and not beside_students and not is_likely_one:
+                yield from self.students_in(folder, path, among_students=False)
+            else:
+                self.unclear.append(folder)
+
+    def _is_section(self, folder: _Folder) -> bool:
+        return is_collection(folder.name) or _is_named(folder, self.given.sections)
+
+    def _student(self, path: Stems, home: Stems = ()) -> Student:
+        name = "/".join((*path[:-1], without_ending(path[-1])))
+        return Student(name, folder=self.top, own_folder="/".join(home))
+
+    def _owner(self, folder: _Folder, path: Stems) -> Student:
+        """It may be a section of one, so a name inside it that may be the student's is kept."""
+        names = (stem for stem in min(folder.works, default=()) if folder.person((stem,)))
+        name = next(names, None)
+        return self._student((*path, name), path) if name else self._student(path)
 
 
-def _names(folder: _Folder, usual: Set[str]) -> Iterator[tuple[SubmittedFile, tuple[str, ...]]]:
-    """Each file of a folder of several students, with the path that names its student."""
-    for file in folder.files:
-        yield file, (_stem(file),)
-    students = _students_among(folder, usual)
-    for inner in folder.folders.values():
-        if inner.name in students:
-            yield from ((file, (inner.name,)) for file in inner.all_files)
-        else:
-            yield from ((file, (inner.name, *name)) for file, name in _names(inner, usual))
+def _is_wrapper(folder: _Folder) -> bool:
+    """Whether all of it is in one folder, which may be a student's or a section."""
+    starts = {stems[:1] if len(stems) > 1 else () for stems in folder.files.values()}
+    return len(starts) == 1 and bool(folder.person(*starts))
 
 
-def _students_among(parent: _Folder, usual: Set[str]) -> set[str]:
-    """The names of the folders directly in `parent` that are one student's each."""
-    holds = {name: _holds(folder, usual) for name, folder in parent.folders.items()}
-    contents = Counter(map(_contents, parent.folders.values()))
-    evident = {
-        name
-        for name, folder in parent.folders.items()
-        if holds[name] in (_Holds.ONE_STUDENT, _Holds.ONE_WORK)
-        or (holds[name] is _Holds.UNCLEAR and _contents(folder) and contents[_contents(folder)] > 1)
-    }
-    against = len(parent.documents) + list(holds.values()).count(_Holds.SEVERAL)
-
-    def is_student(folder: _Folder) -> bool:
-        has_answer = any(file.is_answer for file in folder.all_files)
-        match holds[folder.name]:
-            case _Holds.ONE_STUDENT:
-                return True
-            case _Holds.SEVERAL:
-                return False
-            case _Holds.UNCLEAR if parent.documents and not has_answer:
-                return False
-        return len(evident) - (folder.name in evident) >= max(against, 1)
-
-    return {name for name, folder in parent.folders.items() if is_student(folder)}
+def _is_named(folder: _Folder, names: Sequence[str]) -> bool:
+    return any(_is_name_of(folder.path, name) for name in names)
 
 
-def _contents(folder: _Folder) -> frozenset[str]:
-    """Two students' folders often have the same names in them, and two sections' seldom do."""
-    return folder.answers or frozenset(folder.documents)
+def _is_name_of(path: Path, name: str) -> bool:
+    return stems_of(path) == stems_of(absolute(name)) or ends_with(path, Path(name))
 
 
-def _holds(folder: _Folder, usual: Set[str]) -> _Holds:
-    inner = list(folder.folders.values())
-    if not folder.documents:
-        if len(inner) != 1:
-            return _Holds.SEVERAL if inner else _Holds.ONE_STUDENT
-        wrapped = _holds(inner[0], usual)
-        return _Holds.ONE_WORK if wrapped is _Holds.ONE_STUDENT else wrapped
-    own = {*usual, _plain(folder.name)}
-    answers = len(folder.answers) + sum(len(f.answers) for sub in inner for f in sub.walk())
-    works = len(folder.documents) + sum(any(f.documents for f in sub.walk()) for sub in inner)
-    if any(_plain(stem) in own for stem in _contents(folder)):
-        if works == 1 or answers == len(folder.answers) == 1:
-            return _Holds.ONE_STUDENT
-        return _Holds.UNCLEAR if answers <= MOST_VERSIONS else _Holds.SEVERAL
-    if answers > 1:
-        return _Holds.SEVERAL
-    return _Holds.ONE_WORK if works == 1 else _Holds.UNCLEAR
+def _require_folders(files: Sequence[SubmittedFile], names: Sequence[str]) -> None:
+    paths = {path for file in files for path in (file.location, *file.location.parents)}
+    for name in names:
+        if not os.path.lexists(name) and not any(_is_name_of(path, name) for path in paths):
+            raise InputError("there is no such folder among these files.", Position(name))
+
+
+def _question(folders: Sequence[_Folder]) -> str:
+    lines = ["the names do not show whether each of these folders is one student's, or several's:"]
+    for folder in folders:
+        files = sorted(folder.files, key=lambda file: (not file.is_answer, not file.is_document))
+        paths = ["/".join(file.location.parts[-len(folder.files[file]) :]) for file in files]
+        more = ", ..." if len(paths) > _MOST_SHOWN else ""
+        is_near = folder.path.is_relative_to(Path.cwd())
+        shown = folder.path.relative_to(Path.cwd()) if is_near else folder.path
+        lines.append(f"  {shown} has {', '.join(paths[:_MOST_SHOWN])}{more}")
+    lines.append("Name each after --student if it is one student's, or else after --section.")
+    return "\n".join(lines)

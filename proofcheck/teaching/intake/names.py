@@ -42,6 +42,15 @@ def stem_of(name: str) -> str:
     return name
 
 
+def stems_of(path: Path) -> tuple[str, ...]:
+    """The same for `class.zip/s1.md` and `class/s1.pdf`."""
+    return tuple(stem_of(unicodedata.normalize("NFC", part)) for part in path.parts)
+
+
+def ends_with(path: Path, ending: Path) -> bool:
+    return bool(ending.parts) and stems_of(path)[-len(ending.parts) :] == stems_of(ending)
+
+
 def download_name(name: str) -> str:
     """The same for `submissions.zip`, for `submissions (1).zip`, and for either one unpacked."""
     return _COPY_NUMBER.sub("", stem_of(name))

@@ -1,28 +1,27 @@
 """Works out who handed in what. Rows, feedback and output all follow from this one answer."""
 
 import os
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
 
 from proofcheck.syntax.errors import InputError
 from proofcheck.teaching.intake import canvas, folders, gradescope, moodle
-from proofcheck.teaching.intake.files import EMPTY, GRADESCOPE_METADATA, SubmittedFile
+from proofcheck.teaching.intake.files import EMPTY, GRADESCOPE_METADATA, SubmittedFile, read_files
 from proofcheck.teaching.intake.students import Student, Submission
 
 # The students whom a course system names for a file, or for all that is in a folder.
 Claims = Mapping[Path, Sequence[Student]]
 
 
-def submissions_in(files: Sequence[SubmittedFile], exercise: str) -> list[Submission]:
-    """One for each student, in the order of the files. `exercise` is the blank copy's name."""
-    claims, work = _with_gradescope(_claims_by_name(files), files)
+def submissions_in(files: Sequence[SubmittedFile], given: folders.Given) -> list[Submission]:
+    """One for each student, in the order of the files."""
+    claims, work = _with_gradescope(_claims_by_name(files, given.earlier_files), files)
     owners = {file: _claimants(file, claims) for file in work}
     unclaimed = [file for file in work if not owners[file] and not file.is_feedback]
     if unclaimed:
         top = _innermost_folder([file for file in work if owners[file]] + unclaimed)
-        for file, student in folders.owners(unclaimed, top, exercise).items():
+        for file, student in folders.owners(unclaimed, top, given).items():
             owners[file] = [student]
     students: dict[tuple[str, str], Student] = {}
     handed_in: dict[tuple[str, str], list[SubmittedFile]] = {}
@@ -44,14 +43,13 @@ def student_in(path: Path) -> Student | None:
     return next(filter(None, (*map(moodle.student_named, path.parts), *by_canvas)), None)
 
 
-def _claims_by_name(files: Sequence[SubmittedFile]) -> Claims:
-    locations = {file.location for file in files}
-    paths = locations.union(*(location.parents for location in locations))
-    answers = Counter(
-        folder for file in files if file.is_answer for folder in file.location.parents
-    )
-    archives = {path for path in answers if path.suffix.lower() == ".zip" and answers[path] == 1}
-    owners = canvas.owners(paths, locations | archives) | moodle.owners(paths)
+def _paths_to(files: Sequence[SubmittedFile]) -> set[Path]:
+    return {path for file in files for path in (file.location, *file.location.parents)}
+
+
+def _claims_by_name(files: Sequence[SubmittedFile], earlier: Sequence[Path]) -> Claims:
+    paths = _paths_to(files)
+    owners = canvas.owners(paths, earlier) | moodle.owners(paths)
     return {path: [student] for path, student in owners.items()}
 
 
@@ -60,7 +58,10 @@ def _with_gradescope(
 ) -> tuple[Claims, list[SubmittedFile]]:
     """All claims, and the files without Gradescope's own. A missing submission is an empty one."""
     claims, work = dict(by_name), list(files)
-    present = {path for file in files for path in (file.location, *file.location.parents)}
+    present = _paths_to(files)
+    for metadata in _lists_beside(present):
+        for name, students in gradescope.submitters(metadata).items():
+            claims[metadata.location.parent / name] = students
     lists = (file for file in files if file.path.name == GRADESCOPE_METADATA)
     for metadata in sorted(lists, key=lambda file: len(file.location.parts)):
         if _claimants(metadata, claims):
@@ -72,6 +73,13 @@ def _with_gradescope(
             if entry.location not in present:
                 work.append(entry)
     return claims, work
+
+
+def _lists_beside(paths: Set[Path]) -> list[SubmittedFile]:
+    """Gradescope's lists that were not named, as when a pattern picks files out of an export."""
+    entries = (path for path in paths if path.name.startswith("submission_"))
+    lists = {entry.with_name(GRADESCOPE_METADATA) for entry in entries} - paths
+    return read_files([str(path) for path in sorted(lists) if os.path.isfile(path)])
 
 
 def _claimants(file: SubmittedFile, claims: Claims) -> Sequence[Student]:

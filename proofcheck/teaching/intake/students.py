@@ -11,8 +11,9 @@ from proofcheck.teaching.intake.files import SubmittedFile
 class Student:
     """Someone whom a course `system` knows by an `identifier`, or else a name in a `folder`.
 
-    In the second case the name is a path from that folder, such as `late/s1`. `aliases` are what
-    else the system has called the student, or an earlier submission of theirs.
+    In the second case the name is a path from that folder, such as `late/s1`. If it ends with
+    a file's name, its start may be an `own_folder`, which holds nobody else's work. `aliases` are
+    what else the system has called the student, or an earlier submission of theirs.
     """
 
     name: str
@@ -20,6 +21,12 @@ class Student:
     system: str = ""
     folder: Path | None = None
     aliases: frozenset[str] = field(default=frozenset(), compare=False)
+    own_folder: str = field(default="", compare=False)
+
+    @property
+    def place(self) -> str:
+        """The path from `folder` at which all is this student's."""
+        return self.own_folder or self.name
 
     @property
     def key(self) -> tuple[str, str]:

@@ -1,6 +1,7 @@
 """The file of feedback for each student."""
 
 import hashlib
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -9,7 +10,7 @@ from pathlib import Path
 from proofcheck.checking.phrases import STATUSES
 from proofcheck.checking.wording import printable
 from proofcheck.teaching.grading.marks import Marked, Status
-from proofcheck.teaching.intake.names import absolute, download_name, stem_of
+from proofcheck.teaching.intake.names import absolute, ends_with
 from proofcheck.teaching.intake.students import Student, Submission
 from proofcheck.teaching.records.rows import flattened
 
@@ -20,9 +21,7 @@ _OPENING = re.compile(r"(?P<addressee>.*): \d+ of \d+ complete")
 
 def feedback(student: Student, marked: Marked) -> str:
     """Each result's verdict, with its first failing line. It holds nothing of anyone else's."""
-    # With its folder, since many students give their files one name.
-    file = "/".join(absolute(marked.file).parts[-2:])
-    lines = [f"{flattened(file if student.folder else student.label)}: {marked.tally}."]
+    lines = [f"{flattened(_addressee(student, marked))}: {marked.tally}."]
     for mark in marked.marks:
         lines += [
             "",
@@ -35,6 +34,16 @@ def feedback(student: Student, marked: Marked) -> str:
     return printable("\n".join(lines)) + "\n"
 
 
+def _addressee(student: Student, marked: Marked) -> str:
+    """A name from a path may recur in another section, so the folders that lead to it are shown."""
+    if not student.folder:
+        return student.label
+    start = student.folder.parent
+    if start.is_relative_to(Path.cwd()):
+        start = Path.cwd()
+    return Path(os.path.relpath(absolute(marked.file), start)).as_posix()
+
+
 def is_addressed_to(text: str, submission: Submission, earlier: Iterable[Path]) -> bool:
     """Whether that feedback is on one of the student's files, or on one of their `earlier` ones."""
     opening, student = _OPENING.match(text), submission.student
@@ -43,13 +52,11 @@ def is_addressed_to(text: str, submission: Submission, earlier: Iterable[Path]) 
     addressee = flattened(opening["addressee"])
     if not student.folder:
         return addressee == flattened(student.label)
-    files = (*(file.location for file in submission.files), *earlier)
-    is_in_own_folder = stem_of(Path(addressee).parent.name) == Path(student.name).name
-    return is_in_own_folder or _ending(Path(addressee)) in map(_ending, files)
-
-
-def _ending(file: Path) -> tuple[str, str]:
-    return flattened(download_name(file.parent.name)), flattened(stem_of(file.name))
+    file = Path(addressee)
+    own = (*(own.location for own in submission.files), *earlier, student.folder / student.name)
+    endings = [path for path in (file, *file.parents) if len(path.parts) > 1] or [file]
+    paths = [Path(flattened(str(path))) for path in own]
+    return any(ends_with(path, ending) for path in paths for ending in endings)
 
 
 def feedback_paths(folder: Path, students: Sequence[Student]) -> list[Path]:
