@@ -3,7 +3,7 @@
 import sys
 import threading
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, final
+from typing import TYPE_CHECKING, Any, Protocol, final
 
 if TYPE_CHECKING:
     from proofcheck.kernel.worker import Worker
@@ -15,6 +15,15 @@ _MOST_ANSWERS = 20_000
 
 class LimitReached(Exception):
     """A backstop fired. Unlike Z3's `rlimit`, this can depend on the machine's speed."""
+
+
+class Observer(Protocol):
+    """Is told of each question that goes to Z3. It has no way to give or change an answer."""
+
+    def before_question(self, question: str) -> None:
+        """May raise `LimitReached`, and Z3 is then not asked."""
+
+    def after_question(self) -> None: ...
 
 
 class _InThisProcess:
@@ -44,11 +53,16 @@ class Solver:
     """One Z3 process. It ends with this object or its parent."""
 
     def __init__(
-        self, seed: int = 0, seconds: float = STEP_SECONDS, megabytes: int = MEMORY_MEGABYTES
+        self,
+        seed: int = 0,
+        seconds: float = STEP_SECONDS,
+        megabytes: int = MEMORY_MEGABYTES,
+        observer: Observer | None = None,
     ) -> None:
         self.seed = seed
         self.seconds = seconds
         self.megabytes = megabytes
+        self._observer = observer
         self._options = (
             "(set-option :produce-unsat-cores true)"
             f"(set-option :smt.random_seed {seed:d})(set-option :nlsat.seed {seed:d})"
@@ -75,8 +89,17 @@ class Solver:
         """A question that comes again gets the same answer, without the wait."""
         key = (script, isolated, core)
         if (answer := self._answers.get(key)) is None:
-            answer = self._worker.ask([self._options, *key], self.seconds, self.megabytes)
+            answer = self._ask_z3([self._options, *key])
             if len(self._answers) >= _MOST_ANSWERS:
                 self._answers.clear()
             self._answers[key] = answer
         return answer
+
+    def _ask_z3(self, request: list[Any]) -> str:
+        if self._observer:
+            self._observer.before_question(repr(request))
+        try:
+            return self._worker.ask(request, self.seconds, self.megabytes)
+        finally:
+            if self._observer:
+                self._observer.after_question()

@@ -161,7 +161,7 @@ def test_a_question_that_was_given_up_costs_only_its_line():
         try:
             service.answer(json.dumps({"text": text, "given_up": given_up}))
         finally:
-            service._z3.close()
+            service.solver.close()
         return events
 
     questions = [each["question"] for each in answered({}) if each["type"] == "asking"]
@@ -177,7 +177,7 @@ def test_a_line_that_does_not_follow_at_once_is_named_before_its_verdict():
     try:
         service.answer(json.dumps({"text": PROOF.replace("order, definition of gap", "algebra")}))
     finally:
-        service._z3.close()
+        service.solver.close()
     first = next(each for each in events if each["type"] == "slow" or each.get("tone") == "doubt")
     assert first == {"type": "slow", "text": "line 11 does not follow at once; still searching"}
 
@@ -190,7 +190,7 @@ def test_an_edit_gets_a_brief_verdict_and_then_the_full_one():
         events.clear()
         service.answer(json.dumps({"text": PROOF.replace("order, definition of gap", "algebra")}))
     finally:
-        service._z3.close()
+        service.solver.close()
     assert [each["is_final"] for each in events if each["type"] == "verdict"] == [False, True]
     brief, full = (e for e in events if e["type"] == "result" and e["name"] == "growth")
     assert signs(brief) == signs(full) and brief["status"] == "undecided"

@@ -9,13 +9,12 @@ import json
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 from proofcheck.checking.library_record import LibraryRecord
 from proofcheck.checking.session import Session
 from proofcheck.checking.wording import still_searching
 from proofcheck.interruptions import stop_if_unwanted, while_wanted
-from proofcheck.kernel.solver import LimitReached
+from proofcheck.kernel.solver import LimitReached, Solver
 from proofcheck.program.memory import deep_recursion
 from proofcheck.site.browser.checks import UNTIMED_SECONDS, Job, check_events
 from proofcheck.site.browser.updating import update_events
@@ -34,10 +33,9 @@ class Service:
         self._given_up: dict[str, str] = {}
         self._has_checked = False
         remembered = LibraryRecord.from_text(record)
-        self._session = Session(seconds=UNTIMED_SECONDS, record=remembered, incremental=True)
+        self.solver = Solver(seconds=UNTIMED_SECONDS, observer=self)
+        self._session = Session(solver=self.solver, record=remembered, incremental=True)
         self._session.on_slow = lambda at: self._tell({"type": "slow", "text": still_searching(at)})
-        solver: Any = self._session.solver
-        self._z3, solver._worker = solver._worker, self
 
     def answer(self, request_text: str) -> None:
         request = json.loads(request_text)
@@ -64,12 +62,11 @@ class Service:
         stop_if_unwanted()
         self._send(json.dumps(event))
 
-    def ask(self, request: list[Any], seconds: float, megabytes: int) -> str:
-        """In place of the solver's process."""
-        question = hashlib.sha256(repr(request).encode()).hexdigest()
-        if question in self._given_up:
-            raise LimitReached(self._given_up[question])
-        self._tell({"type": "asking", "question": question})
-        answer: str = self._z3.ask(request, seconds, megabytes)
+    def before_question(self, question: str) -> None:
+        digest = hashlib.sha256(question.encode()).hexdigest()
+        if digest in self._given_up:
+            raise LimitReached(self._given_up[digest])
+        self._tell({"type": "asking", "question": digest})
+
+    def after_question(self) -> None:
         self._send('{"type": "answered"}')
-        return answer
