@@ -149,13 +149,27 @@ def _students(
         submissions.append(named)
         if own := matches.get(submission):
             earlier[named.student] = own
-            if named.student.folder and own[0].identifier and not options.add:
-                message = (
-                    f"the sheet has this as the work of {own[0].name}, but these files do not say "
-                    "whose it is. Grade the whole download."
-                )
-                raise InputError(message, Position(own[0].file))
+            if named.student.folder and not options.add:
+                _require_replaceable(own, named.student, options)
     return submissions, earlier
+
+
+def _require_replaceable(
+    rows: Sequence[Row], student: Student, options: argparse.Namespace
+) -> None:
+    """A name that was taken from a path must not cost the sheet an identifier, or a student."""
+    if rows[0].identifier:
+        message = (
+            f"the sheet has this as the work of {rows[0].name}, but these files do not say whose "
+            "it is. Grade the whole download."
+        )
+        raise InputError(message, Position(rows[0].file))
+    names = [row.name for row in rows if row.name]
+    if len(names) > 1 and not options.are_same:
+        raise InputError(
+            f"the sheet has rows for {', '.join(names)}, but `{student.name}` looks like one "
+            f"student's. Name it after --section, or pass --same-students to make them one row."
+        )
 
 
 def _earlier_sheet(

@@ -183,6 +183,29 @@ LAYOUTS = {
         ["s1/hw_101_2031_a.md", "s2/hw_101_2031_a.md"],
         {"s1": 1, "s2": 1},
     ),
+    "Blackboard": (
+        [
+            *("HW_ann_attempt_2031-10-15-12-00-04.pdf", "HW_ann_attempt_2031-10-15-12-00-04_hw.md"),
+            *("HW_bo_attempt_2031-10-15-12-00-06_x.md", "HW_bo_attempt_2031-10-16-09-10-00_y.md"),
+        ],
+        {"HW_ann": 2, "HW_bo": 2},
+    ),
+    "Brightspace": (
+        [
+            "11-88 - Ann Lee - Oct 14, 2031 1159 PM/hw.md",
+            "12-88 - Bo Khan - Oct 14, 2031 801 PM/bandits.md",
+            "12-88 - Bo Khan - Oct 15, 2031 802 AM/regret.md",
+        ],
+        {"11-88 - Ann Lee": 1, "12-88 - Bo Khan": 2},
+    ),
+    "Sakai": (
+        [
+            f"{student}/{name}"
+            for student in ("Lee, Ann(alee)", "Khan, Bo(bkhan)")
+            for name in ("Submission attachment(s)/hw.md", "timestamp.pdf")
+        ],
+        {"Lee, Ann(alee)": 2, "Khan, Bo(bkhan)": 2},
+    ),
     "Moodle": (
         [
             *("A_3_assignsubmission_file/hw.md", "A_3_assignsubmission_onlinetext/onlinetext.html"),
@@ -203,6 +226,13 @@ def test_each_file_goes_to_its_student(layout, place):
 
 def test_an_archive_with_a_name_like_canvas_s_may_hold_a_class():
     assert students(["s1.md", "s2.md"], "cs_101_2031_fall.zip") == {"s1": 1, "s2": 1}
+
+
+def test_the_paperwork_of_a_class_is_nobody_s_but_a_student_s_own_is_an_attachment():
+    paperwork = dict.fromkeys(["index.html", "README.txt", "roster.xlsx", "bo/README.md"], b"Text.")
+    write_files("download", paperwork | {"ann.md": ANSWER, "bo/hw.md": ANSWER})
+    found = submissions_in(read_files(["download"]), Given("hw.md"))
+    assert {one.student.name: len(one.files) for one in found} == {"ann": 1, "bo": 2}
 
 
 SURROUNDINGS = {

@@ -254,6 +254,24 @@ def test_a_course_s_number_is_not_a_canvas_user_s(grade, names, options):
     assert column("student name") == [Path(file).stem for file in files]
 
 
+@pytest.mark.parametrize("layout", ["moodle", "folders"])
+def test_a_late_file_with_the_exercise_s_name_is_not_like_everybody_s(grade, layout):
+    write_files("submissions.zip", FIRST_DOWNLOADS[layout])
+    grade("submissions.zip", *WRITE)
+    write_files("late", {"hw.md": SOLVED, "dave.md": SOLVED})
+    assert len(added_by(grade, "late")[0]) == 2
+
+
+def test_two_rows_become_one_only_on_request(grade):
+    write_files("class", {"ann/hw.md": SOLVED, "x/hw.md": SOLVED, "x/dave.pdf": PDF})
+    grade("class", *WRITE, "--section", "x")
+    for named in ("class", "class/*/hw.md"):
+        code, output = grade(named, *WRITE)
+        assert code == 2 and "rows for x/dave, x/hw" in output and len(sheet_rows()) == 3
+    grade("class", *WRITE, "--same-students")
+    assert column("student name") == ["ann", "x"]
+
+
 def test_one_file_from_canvas_is_known_by_the_sheet(grade):
     write_files("submissions.zip", FIRST_DOWNLOADS["canvas"])
     grade("submissions.zip", *WRITE)

@@ -24,6 +24,9 @@ GRADESCOPE_METADATA = "submission_metadata.yml"
 EMPTY = "there is no file in it"
 # These may hold an answer's lines, but they were made from it.
 _COPIES = (".html", ".htm", ".tex", ".pdf", ".json", ".ipynb", ".csv", ".log", ".bak", ".md~")
+_PAPERWORK = re.compile(
+    r"(index|readme|roster|grades|gradebook)\.(html|txt|md|csv|xlsx)", re.IGNORECASE
+)
 _FORMAL = re.compile(r"^\W*(proof\s*$|(lemma|theorem|corollary)\s+\w+\s*:)", re.MULTILINE)
 # What reading a damaged, encrypted or oddly compressed archive raises.
 _READ_ERRORS = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
@@ -60,6 +63,11 @@ class SubmittedFile:
     def is_document(self) -> bool:
         """Whether it could be somebody's work by itself, as a picture beside it could not."""
         return self.path.suffix.lower() not in PICTURES and not self.is_empty_folder
+
+    @property
+    def is_paperwork(self) -> bool:
+        """Whether it is about the class, if it lies among the students' files."""
+        return bool(_PAPERWORK.fullmatch(self.path.name)) and not self.is_answer
 
     @property
     def is_feedback(self) -> bool:

@@ -16,6 +16,7 @@ from proofcheck.teaching.intake.files import SubmittedFile
 from proofcheck.teaching.intake.names import absolute, ends_with, stem_of, stems_of
 from proofcheck.teaching.intake.students import Student
 from proofcheck.teaching.intake.words import (
+    is_attempt,
     is_collection,
     personal_words,
     versions_in,
@@ -123,7 +124,8 @@ def _holds(folder: _Folder) -> _Holds:
     others = set(map(folder.person, paths)) - authors - {frozenset()}
     if len(set(filter(None, authors))) > 1 and folder.answers:
         return _Holds.LIKELY_SEVERAL
-    if others and all(len(stems) > 1 for stems in works) and all(authors):
+    is_all_in_folders = all(len(stems) > 1 for stems in folder.files.values())
+    if others and all(authors) and is_all_in_folders:
         return _Holds.LIKELY_SEVERAL
     if len(authors) > 1 or (others and any(authors)):
         return _Holds.UNCLEAR
@@ -170,7 +172,7 @@ class _Reader:
             path, holds = (*start, folder.name), _holds(folder)
             beside_students = len(evident) > (folder.name in evident)
             is_likely_one = holds is _Holds.LIKELY_ONE
-            if _is_named(folder, self.given.students):
+            if _is_named(folder, self.given.students) or is_attempt(folder.name):
                 yield from dict.fromkeys(folder.files, self._student(path)).items()
             elif self._is_section(folder) or _is_wrapper(folder):
                 yield from self.students_in(folder, path, among_students or beside_students)

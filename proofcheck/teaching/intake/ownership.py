@@ -8,6 +8,7 @@ from pathlib import Path
 from proofcheck.syntax.errors import InputError
 from proofcheck.teaching.intake import canvas, folders, gradescope, moodle
 from proofcheck.teaching.intake.files import EMPTY, GRADESCOPE_METADATA, SubmittedFile, read_files
+from proofcheck.teaching.intake.names import stem_of
 from proofcheck.teaching.intake.students import Student, Submission
 
 # The students whom a course system names for a file, or for all that is in a folder.
@@ -22,7 +23,9 @@ def submissions_in(files: Sequence[SubmittedFile], given: folders.Given) -> list
     if unclaimed:
         top = _innermost_folder([file for file in work if owners[file]] + unclaimed)
         for file, student in folders.owners(unclaimed, top, given).items():
-            owners[file] = [student]
+            is_named_after_it = Path(student.name).name == stem_of(file.location.name)
+            if not (file.is_paperwork and is_named_after_it and not student.own_folder):
+                owners[file] = [student]
     students: dict[tuple[str, str], Student] = {}
     handed_in: dict[tuple[str, str], list[SubmittedFile]] = {}
     for file in work:

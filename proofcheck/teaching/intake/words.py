@@ -11,6 +11,7 @@ _WORK = {
     *("solutions", "submission", "submissions", "week", "work", "main", "src", "files", "report"),
     *("appendix", "document", "fig", "figs", "figure", "figures", "image", "images", "img"),
     *("notes", "plot", "plots", "readme", "scan", "scanned", "scans", "scratch", "untitled"),
+    *("attachment", "attachments", "comments", "timestamp", "working", "workings"),
     *("and", "mine", "my", "of", "the"),
 }
 _NUMBERED = r"(?:v|ver|version|rev|draft|attempt|try|part|page|q|question)[ _-]?\d{1,2}"
@@ -22,6 +23,10 @@ _ENDING = re.compile(
     rf"(?:[ _-]+(?:{_NUMBERED}|{_STAGE}|(?:scan|fig|figure|plot|appendix)[ _-]?\d?))+$",
     re.IGNORECASE,
 )
+# Blackboard and Brightspace put the time of each attempt after the student's name.
+_STAMP = re.compile(
+    r"(?:_attempt_\d{4}(?:-\d\d){5}| - [A-Z][a-z]{2} \d\d?, \d{4} \d{3,4} [AP]M).*", re.DOTALL
+)
 _SECTION = re.compile(
     r"\b(?:mon|tues?|wed|thu|thurs|fri|(?:mon|tues|wednes|thurs|fri)day"
     r"|(?:section|sec|tutorial|recitation) ?(?:\d+|[a-z]))\b"
@@ -30,7 +35,7 @@ _COLLECTION = re.compile(
     r"\b(?:late|submissions|students|class|section|extensions?|e?mail(?:s|ed)?|inbox|downloads?)\b"
 )
 _BESIDE_A_COLLECTION = {"am", "pm", "morning", "afternoon", "group", "by", "from"}
-_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=\d)(?=[^\W\d])|[\W_]+")
+_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=\d)(?=[^\W\d])|\(s\)|[\W_]+")
 
 
 def words_of(name: str) -> list[str]:
@@ -58,8 +63,13 @@ def versions_in(name: str) -> tuple[str, ...]:
 
 def without_ending(stem: str) -> str:
     """`ann` for `ann_v2` and `ann scan`. But `hw_final` and `hw` may be two students'."""
-    start = _ENDING.sub("", stem)
+    start = _ENDING.sub("", _STAMP.sub("", stem))
     return start if personal_words(start) else stem
+
+
+def is_attempt(name: str) -> bool:
+    """Whether a course system named it as one attempt of one student."""
+    return bool(_STAMP.search(name))
 
 
 def sections_in(name: str) -> set[str]:

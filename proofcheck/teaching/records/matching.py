@@ -204,8 +204,9 @@ def _in_other_folders(
         student = submission.student
         here = _source(student.folder or Path())
         for source, named in index[flattened(student.place)].items():
-            if source != here:
-                by_source[source][submission] = named
+            alike = [row for row in named if _may_have_name(row, flattened(student.place))]
+            if alike and source != here:
+                by_source[source][submission] = alike
     whole = {source for source, found in by_source.items() if _has_all(rows, source, found)}
     again, doubtful = defaultdict[Submission, list[Source]](list), Matches()
     is_shown = _are_distinctive({one for source in whole for one in by_source[source]})
@@ -219,6 +220,13 @@ def _in_other_folders(
                 doubtful.setdefault(submission, []).extend(named)
     own = {one: by_source[sources[0]][one] for one, sources in again.items() if len(sources) == 1}
     return own, doubtful
+
+
+def _may_have_name(row: Row, name: str) -> bool:
+    """The row of `ann/hw.md` is not that of a student who is known only as `hw`."""
+    if personal_words(name):
+        return True
+    return not row.student and (not row.name or Path(row.name).name == Path(name).name)
 
 
 def _has_all(rows: Sequence[Row], source: Source, found: Matches) -> bool:
