@@ -9,12 +9,16 @@ from functools import reduce
 from typing import TYPE_CHECKING, NamedTuple
 
 from proofcheck.latex_in.counting import (
+    Extent,
+    Usage,
+    extent_of,
     integer_or_real,
     is_evidently_real,
     is_evidently_whole,
     over_reals,
+    usage_of,
 )
-from proofcheck.latex_in.names import conjuncts, whole_names
+from proofcheck.latex_in.names import conjuncts
 from proofcheck.latex_in.punctuation import tidied
 from proofcheck.latex_in.terms import two_meanings
 from proofcheck.latex_in.tokens import Tokens, find, split
@@ -52,14 +56,6 @@ def _subject(entry: ex.Expr) -> ex.Expr:
     return entry.subject if isinstance(entry, Sorted) else subject_of(entry)
 
 
-def _ends(entry: ex.Expr) -> tuple[ex.Expr | None, ex.Expr | None]:
-    """The lower and the upper end, if the entry puts its name between two."""
-    match entry:
-        case ex.Compare((first, _, last), (sign, _)):
-            return (first, last) if "<" in sign else (last, first)
-    return None, None
-
-
 def undeclaring(expr: ex.Expr) -> ex.Expr:
     if any(isinstance(part, Sorted) for part in ex.walk(expr)):
         raise InputError("a set of numbers is read only in a hypothesis, or after `for all`.")
@@ -93,7 +89,8 @@ class Binding:
         parts = [each[: -1 if each[-1] == "@and" else None] for each in parts if each]
         return [entry for each in parts for entry in conjuncts(self.scope.hypothesis(each))]
 
-    def for_all(self, body: Tokens, tokens: Tokens) -> ex.Expr:
+    def for_all(self, body: Tokens, tokens: Tokens, comes_first: bool) -> ex.Expr:
+        """A quantifier that `comes_first` covers a condition at the end of its body too."""
         if len(pieces := split(tokens, ("@for",))) > 1 and not all(
             map(self.only_binds, pieces[:-1])
         ):
@@ -104,7 +101,7 @@ class Binding:
         match statement:
             case ex.Logic("->", premise, conclusion) if names & ex.free_names(premise):
                 # As in "A if B for all i", which says that B holds for all i.
-                is_after_if = bool(find(body, ("@if",)))
+                is_after_if = not comes_first and bool(find(body, ("@if",)))
                 is_in_conclusion = bool(names & ex.free_names(conclusion))
                 on_premise = ex.Logic("->", self._quantified(premise, entries), conclusion)
                 if is_after_if and not is_in_conclusion:
@@ -137,7 +134,7 @@ class Binding:
                 if subject in sorts:
                     binder = ex.Binder(subject.name, sort=sorts[subject])
                 else:
-                    binder = self._binder(subject.name, entry, subject.name in whole_names(body))
+                    binder = self._binder(subject.name, entry, usage_of(subject.name, [body]))
                 binders[subject.name] = binder
                 if isinstance(entry, ex.Compare) and binder != range_binder(entry):
                     conditions.append(entry)
@@ -147,24 +144,22 @@ class Binding:
             raise InputError(r"`for` needs a name, as in `\forall t \in [n]`.")
         return tuple(binders.values()), conditions
 
-    def _binder(self, name: str, entry: ex.Expr, is_index: bool) -> ex.Binder:
+    def _binder(self, name: str, entry: ex.Expr, usage: Usage) -> ex.Binder:
         """The range or the sort of a name that the entry introduces without a sort."""
         span = range_binder(entry)
         if span and is_range(entry):
             return span
-        low, high = _ends(entry)
+        extent = extent_of(entry)
         has_no_ends = not isinstance(entry, ex.Compare) or entry.operators == ("!=",)
         if has_no_ends and (known := self.vocabulary.range_of(name)):
-            if is_index:
+            if usage.is_index:
                 return known
-            span, low, high = known, known.low, known.high
-        # An interval such as (0, M) is written for reals, whatever its letters.
-        may_be_whole = is_index or entry.spelling != "interval" or name in self.vocabulary.integers
-        if may_be_whole and is_evidently_whole(name, low, high, is_index, self.vocabulary):
+            span, extent = known, Extent(known.low, known.high)
+        if is_evidently_whole(name, extent, usage, self.vocabulary):
             return span or ex.Binder(name, sort="integer")
-        if is_evidently_real(name, high, is_index, entry.spelling == "interval"):
+        if is_evidently_real(name, extent, usage, self.vocabulary):
             return ex.Binder(name, sort="real")
-        raise integer_or_real(name)
+        raise integer_or_real(name, usage.is_index)
 
     def ranges(self, below: Tokens, above: Tokens) -> Ranges:
         """Those under a sum or the like."""

@@ -1,11 +1,12 @@
 """The arguments of `proofcheck claim`, of which any may be LaTeX."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 from proofcheck.latex_in.binding import joined
+from proofcheck.latex_in.counting import doubtful_indices, integer_or_real
 from proofcheck.latex_in.formulas import learn, read_hypotheses, read_statement, tokenized
 from proofcheck.latex_in.names import Vocabulary
 from proofcheck.program.queries import GOAL, claim_document
@@ -13,8 +14,9 @@ from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError, Position
 from proofcheck.syntax.latex import Latex, plain
-from proofcheck.syntax.parser import parse_expression
-from proofcheck.syntax.printer import show, show_sort
+from proofcheck.syntax.parser import parse_entries, parse_expression, parse_expressions
+from proofcheck.syntax.parsing.binders import with_sorts
+from proofcheck.syntax.printer import show, show_sort, subject_of
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,8 @@ def read_claim(goal: str, givens: Sequence[str]) -> tuple[tree.Document, list[Re
         document = claim_document(texts[0], [*texts[1:], *declarations])
         if is_latex(goal):
             _refuse_hidden_givens(document.lemmas[0])
+        if readings:
+            _refuse_doubtful_indices(document.lemmas[0], [*texts, *declarations], vocabulary)
         return document, readings
     except InputError as error:
         message = "\n  ".join([error.message, *map(str, readings)])
@@ -75,9 +79,27 @@ def _refuse_hidden_givens(claim: tree.Lemma) -> None:
             )
 
 
+def _refuse_doubtful_indices(claim: tree.Lemma, texts: list[str], vocabulary: Vocabulary) -> None:
+    """`texts` are the claim's arguments in the proof language, which may declare integers."""
+    hypotheses = [part.statement for part in claim.context if isinstance(part, tree.Assume)]
+    declared = {name for text in texts[1:] for name in _declared_integers(text)}
+    for name in doubtful_indices([*hypotheses, claim.statement], vocabulary):
+        if name not in declared:
+            raise InputError(integer_or_real(name, is_index=True).message, GOAL)
+
+
+def _declared_integers(text: str) -> Iterator[str]:
+    with suppress(InputError):
+        for sort, entry in with_sorts(parse_entries(text, GOAL)):
+            if sort == "integer" and isinstance(entry, ex.Expr):
+                yield show(subject_of(entry))
+
+
 def _typeset(text: str) -> str:
     with suppress(InputError):
         return plain(Latex().show(parse_expression(text)))
+    with suppress(InputError):
+        return ", ".join(plain(Latex().show(part)) for part in parse_expressions(text, GOAL))
     return ""
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from proofcheck.checking.results import Result
 from proofcheck.latex_in.claims import Reading
 from proofcheck.latex_in.counting import COUNTERS
+from proofcheck.latex_in.names import is_index_letter
 from proofcheck.program.queries import GOAL
 from proofcheck.refute.counterexample import Counterexample
 from proofcheck.syntax import expressions as ex
@@ -26,9 +27,12 @@ def refuse_doubtful_counterexample(
 
 
 def _refuse_fractional_count(example: Counterexample, hypotheses: list[str]) -> None:
-    """In print, `n` is mostly whole, though nothing says so."""
+    """In print, `n` is mostly whole, and so is a `t` that counts rounds elsewhere."""
     for name, value in example.values.items():
-        if name not in COUNTERS or re.fullmatch(r"-?\d+", value):
+        has_range = any(re.search(rf"\b{re.escape(name)} in \w+\.\.", text) for text in hypotheses)
+        if not (name in COUNTERS or (has_range and is_index_letter(name))):
+            continue
+        if re.fullmatch(r"-?\d+", value):
             continue
         if not any(re.search(rf"\breals?\b.*\b{name}\b", text) for text in hypotheses):
             choices = rf"`{name} \in \mathbb{{Z}}` or `{name} \in \mathbb{{R}}`"

@@ -9,9 +9,10 @@ from proofcheck.latex_in.conditions import (
     claim_with_conditions,
     hypothesis_with_ranges,
     require_one_claim,
+    require_plain_conditions,
     require_ranged_indices,
 )
-from proofcheck.latex_in.counting import is_evidently_whole
+from proofcheck.latex_in.counting import Extent, Usage, is_evidently_whole
 from proofcheck.latex_in.names import Vocabulary, conjuncts, is_index_letter
 from proofcheck.latex_in.punctuation import quantifier_of, tidied
 from proofcheck.latex_in.spacing import without_spaces
@@ -23,6 +24,7 @@ from proofcheck.latex_in.tokens import (
     Tokens,
     after_scripts,
     closing,
+    find,
     is_name,
     split,
     tokens_of,
@@ -77,8 +79,7 @@ def _learn_names(tokens: Tokens, vocabulary: Vocabulary) -> None:
         if "_" in scripts:
             start = scripts.index("_") + 1
             vocabulary.subscripts.update(filter(is_name, scripts[start : closing(scripts, start)]))
-        if "_" in scripts and {",", "("} & {*scripts, *tokens[end : end + 1]}:
-            vocabulary.tables.add(name)
+        _learn_entries(name, scripts, _arguments_at(tokens, end), vocabulary)
         if tokens[end : end + 1] != ["("]:
             vocabulary.alone |= {name} if not scripts and len(tokens) > 1 else set()
             continue
@@ -89,8 +90,32 @@ def _learn_names(tokens: Tokens, vocabulary: Vocabulary) -> None:
         are_indices = all(is_index_letter(each) or each.isdigit() for each in heads)
         if are_plain_arguments(inside) and are_indices:
             vocabulary.applied.add(name)
+            vocabulary.subscripts.update(filter(is_name, heads) if "_" in scripts else ())
         elif are_plain_arguments(inside) and not is_squared:
             vocabulary.functions.add(name)
+
+
+def _arguments_at(tokens: Tokens, place: int) -> Tokens:
+    """What a bracket there holds, if that is no factor."""
+    if tokens[place : place + 1] != ["("]:
+        return []
+    inside = tokens[place + 1 : closing(tokens, place)]
+    return inside if are_plain_arguments(inside) else []
+
+
+def _learn_entries(name: str, scripts: Tokens, arguments: Tokens, vocabulary: Vocabulary) -> None:
+    """Notes whether this use shows the name to have entries, and whether by two indices."""
+    subscript: Tokens = []
+    if "_" in scripts:
+        start = scripts.index("_") + 1
+        subscript = scripts[start + 1 : closing(scripts, start)]
+    # A lone x_0 or x_1 is as often a special value of the number x.
+    if arguments or (subscript and subscript not in (["0"], ["1"])):
+        vocabulary.vectors.add(name)
+    is_pair = len(subscript) == 2 and all(map(is_name, subscript))
+    has_round_above = ("^", "{", "(") in zip(scripts, scripts[1:], scripts[2:], strict=False)
+    if subscript and (arguments or is_pair or has_round_above or find(subscript, ",")):
+        vocabulary.tables.add(name)
 
 
 def _ranges_in(tokens: Tokens, scope: Scope) -> Iterator[ex.Binder]:
@@ -117,8 +142,9 @@ def _ranges_in(tokens: Tokens, scope: Scope) -> Iterator[ex.Binder]:
 
 
 def _counts(span: ex.Binder, vocabulary: Vocabulary) -> bool:
-    is_index = span.name in vocabulary.subscripts
-    return is_evidently_whole(span.name, span.low, span.high, is_index, vocabulary)
+    """Whether the range is one of integers, however the formulas use its name."""
+    usage = Usage(is_index=span.name in vocabulary.subscripts, is_number=True)
+    return is_evidently_whole(span.name, Extent(span.low, span.high), usage, vocabulary)
 
 
 def _checked(expr: ex.Expr) -> ex.Expr:
@@ -132,10 +158,11 @@ def read_term(tokens: Tokens, vocabulary: Vocabulary) -> ex.Expr:
 
 
 def read_statement(tokens: Tokens, vocabulary: Vocabulary) -> ex.Expr:
-    tokens = claim_with_conditions(tokens)
+    scope, marked = Scope(vocabulary), claim_with_conditions(tokens)
     with shallow():
-        statement = _checked(Scope(vocabulary).statement(tokens))
-    require_one_claim(tokens)
+        statement = _checked(scope.statement(marked))
+        require_one_claim(marked)
+        require_plain_conditions(tokens, scope)
     require_ranged_indices(statement)
     return statement
 
@@ -144,6 +171,7 @@ def read_hypotheses(tokens: Tokens, vocabulary: Vocabulary) -> tuple[list[ex.Exp
     """The statements, and the declarations."""
     with shallow():
         parts = conjuncts(Scope(vocabulary).hypothesis(hypothesis_with_ranges(tokens)))
+        require_plain_conditions(tokens, Scope(vocabulary))
     sorts = [each for each in parts if isinstance(each, Sorted)]
     if not all(isinstance(each.subject, ex.Name | ex.Index) for each in sorts):
         raise InputError("only a name can be declared to be an integer or a real.")

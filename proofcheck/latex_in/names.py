@@ -17,8 +17,9 @@ class Vocabulary:
     """The first three fields are for names whose declarations are known. The rest is learned.
 
     `applied` are families that take an index in round brackets, as in p_t(i), and `tables`
-    take two indices. `alone` are names that stand somewhere with no script or bracket, and
-    `subscripts` those that stand in a subscript. `looks` has the LaTeX of `xhat` and the like.
+    take two indices. `vectors` are shown to have entries, if only as p_1 and p_2 or as p(x).
+    `alone` are names that stand somewhere with no script or bracket, and `subscripts` those
+    that stand in a subscript, or as the i of p_t(i). `looks` has the LaTeX of `xhat` and the like.
     """
 
     declared: set[str] = field(default_factory=set)
@@ -27,6 +28,7 @@ class Vocabulary:
     families: set[str] = field(default_factory=set)
     applied: set[str] = field(default_factory=set)
     tables: set[str] = field(default_factory=set)
+    vectors: set[str] = field(default_factory=set)
     alone: set[str] = field(default_factory=set)
     subscripts: set[str] = field(default_factory=set)
     ranges: dict[str, set[ex.Binder]] = field(default_factory=dict)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from proofcheck.latex_in.counting import doubtful_indices
 from proofcheck.latex_in.names import Vocabulary, whole_names
 from proofcheck.program.loading import load
 from proofcheck.syntax import expressions as ex
@@ -78,6 +79,10 @@ class Result:
         averaged = set[str]().union(*map(ex.free_names, averages_in(self.parts)))
         groups: dict[str, list[str]] = {"integer": [], "real": [], "random": []}
         others = []
+        for name in doubtful_indices(self.parts, self.vocabulary):
+            if name not in self.sorts:
+                why = "It is declared as one, since it stands in a subscript."
+                others += comment("whether this is an integer", name, why)
         for name, use in self.uses.items():
             count = len(ex.children(use))
             sort = self.sorts.get(name, "integer" if name in integers else "real")

@@ -85,6 +85,7 @@ def _sentence(pieces: list[str | Formula], goes_on: bool) -> Sentence:
     # In "if a then b; if c then d", each claim has hypotheses of its own.
     has_parts = [role for role, _ in groupby(roles)].count("claimed") > 1
     sentence.is_doubtful = has_parts or bool(_HEDGES.search(words)) or _ends_in_a_comma(roles, gaps)
+    sentence.is_doubtful |= _may_claim_again(formulas, roles, gaps)
     ranges = sentence.ranges
     for place, (formula, role) in enumerate(zip(formulas, roles, strict=True)):
         latex, has_relation = formula.latex, _RELATION.search(formula.latex)
@@ -139,6 +140,21 @@ def _ends_in_a_comma(roles: list[str], gaps: list[str]) -> bool:
     """Whether its last claim follows another with no "and", and so may be a condition of it."""
     claims = [place for place, role in enumerate(roles) if role == "claimed"]
     return len(claims) > 1 and not re.search(r"\w", gaps[claims[-1]])
+
+
+def _may_claim_again(formulas: list[Formula], roles: list[str], gaps: list[str]) -> bool:
+    """Whether it reads "A if B, and C", where C may be a second claim or a second condition."""
+    cue = ""
+    for place, formula in enumerate(formulas):
+        cues = [found[0] for found in _CUES.finditer(gaps[place])]
+        cue = cues[-1] if cues else cue
+        is_after_condition = "claimed" in roles[:place] and roles[place] != "claimed"
+        is_set_apart = not cues and re.match(r"\s*(;|, ?and\b)", gaps[place])
+        # What follows "where" or "with" is a list of definitions.
+        is_open = is_after_condition and is_set_apart and cue not in ("where", "with")
+        if is_open and _RELATION.search(formula.latex):
+            return True
+    return False
 
 
 def _sort_in_words(latex: str, gaps: list[str], place: int) -> str:

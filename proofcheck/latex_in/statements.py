@@ -11,7 +11,16 @@ from proofcheck.latex_in.names import Vocabulary, conjuncts
 from proofcheck.latex_in.numerals import one_numeral
 from proofcheck.latex_in.punctuation import quantifier_of, tidied
 from proofcheck.latex_in.terms import Terms, two_meanings
-from proofcheck.latex_in.tokens import RELATIONS, VERBS, Tokens, closing, find, outside, split
+from proofcheck.latex_in.tokens import (
+    RELATIONS,
+    VERBS,
+    Tokens,
+    closing,
+    find,
+    is_statement,
+    outside,
+    split,
+)
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.operators import NEGATIONS
@@ -71,7 +80,7 @@ class Scope:
             has_colon = find(tokens, (":", r"\colon")) is not None
             if tokens[0] == "@for" and not has_colon and not Binding(self).only_binds(entries):
                 raise InputError(r"where does the range of its `\forall` end? Put a `:` there.")
-            return Binding(self).for_all(rest, entries)
+            return Binding(self).for_all(rest, entries, comes_first=tokens[0] == "@for")
         if tokens[:1] == ["@if"] and (place := find(tokens, ("@then",))):
             tokens = [*tokens[1:place], r"\implies", *tokens[place + 1 :]]
         if place := find(tokens, (r"\implies",)):
@@ -80,7 +89,8 @@ class Scope:
                 raise InputError(f"is its middle part claimed, or assumed? {advice}")
             return joined("->", map(self.statement, (tokens[:place], tokens[place + 1 :])))
         if place := find(tokens, ("@if",)):
-            if find(tokens[:place], VERBS) is None:
+            is_value = find(tokens[:place], VERBS) is None and find(tokens, ("@else",))
+            if is_value or not is_statement(tokens[:place]):
                 return self.term(tokens)
             return joined("->", map(self.statement, (tokens[place + 1 :], tokens[:place])))
         for word in ("or", "and"):

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from proofcheck.latex_in.counting import is_evidently_whole, over_reals
-from proofcheck.latex_in.names import is_index_letter, whole_names
+from proofcheck.latex_in.counting import Extent, is_evidently_whole, over_reals, usage_of
+from proofcheck.latex_in.names import is_index_letter
 from proofcheck.latex_in.numerals import one_numeral
 from proofcheck.latex_in.tokens import (
     CLOSERS,
@@ -51,6 +51,23 @@ def _raised(base: ex.Expr, exponent: ex.Expr) -> ex.Expr:
         case ex.Negate(ex.Number(value)) if value.denominator == 1:
             return ex.Power(base, -int(value))
     return ex.Raised(base, exponent)
+
+
+def _last_factor(value: ex.Expr) -> ex.Expr:
+    match value:
+        case ex.Binary("*" | "/", _, last) | ex.Negate(last):
+            return _last_factor(last)
+    return value
+
+
+def _summands(factor: ex.Expr) -> list[ex.Expr]:
+    """The names and entries that a factor such as `(p - q)` adds up."""
+    match factor:
+        case ex.Binary("+" | "-") | ex.Negate():
+            return [part for child in ex.children(factor) for part in _summands(child)]
+        case ex.Name() | ex.Index():
+            return [factor]
+    return []
 
 
 def _counter(tokens: Tokens) -> str:
@@ -134,9 +151,8 @@ class Terms:
             product = ex.Binary(sign or "*", value, right)
             if is_bare and isinstance(right, ex.Number) and before[-1].isalnum():
                 raise InputError(rf"`{before} {after}` needs a `\cdot`, or a `_` for an index.")
-            last = value.right if isinstance(value, ex.Binary) else value
-            if sign == "*" and self._is_vector(last) and self._is_vector(right):
-                raise InputError(_INNER_PRODUCT)
+            if sign != "/":
+                self._refuse_inner_product(_last_factor(value), right, has_dot=bool(sign))
             match value, right:
                 case ex.Number(), ex.Binary("/", ex.Number(), ex.Number()) if is_bare and (
                     after == r"\frac"
@@ -149,13 +165,28 @@ class Terms:
             value = product
         return value
 
-    def _is_vector(self, factor: ex.Expr) -> bool:
+    def _refuse_inner_product(self, left: ex.Expr, right: ex.Expr, has_dot: bool) -> None:
+        """With a dot, one factor that is known as a row is enough, if the other looks like it."""
+        for first, second in itertools.product(_summands(left), _summands(right)):
+            rows = [factor for factor in (first, second) if self._is_row(factor)]
+            if has_dot:
+                is_doubtful = bool(rows) and type(first) is type(second)
+            else:
+                is_doubtful = len(rows) == 2 and all(isinstance(row, ex.Index) for row in rows)
+            if is_doubtful:
+                raise InputError(
+                    f"is `{show(ex.Binary('*', left, right))}` an inner product, or a product of "
+                    f"two numbers? `{show(rows[0])}` has entries elsewhere. "
+                    f"Give a number a letter of its own, and {_INNER_PRODUCT}"
+                )
+
+    def _is_row(self, factor: ex.Expr) -> bool:
         """Whether it has fewer indices than it has elsewhere."""
         match factor:
             case ex.Index(name, (_,)):
                 return name in self.vocabulary.tables
-            case ex.Name(name):
-                return name in self.vocabulary.families
+            case ex.Name(name) if name not in self.scope.bound:
+                return name in self.vocabulary.vectors
         return False
 
     def _signed(self) -> ex.Expr:
@@ -285,7 +316,7 @@ class Terms:
         self.scope = outer.binding(each.name for each in binders)
         body, self.scope = self._product(), outer
         if operator not in ("sum", "prod"):
-            self._require_whole(implied, whole_names(body))
+            self._require_whole(implied, body)
         big = ex.Big(operator, body, binders)
         match body:
             case ex.Binary(sign, left, ex.Big() as right) if (
@@ -300,13 +331,14 @@ class Terms:
         self.loose.append(big)
         return big
 
-    def _require_whole(self, spans: list[ex.Binder], indices: set[str]) -> None:
+    def _require_whole(self, spans: list[ex.Binder], body: ex.Expr) -> None:
         """A sum is over integers, but a maximum may be over reals."""
         for span in spans:
-            is_index = span.name in indices
-            if is_index and span in self.vocabulary.ranges.get(span.name, ()):
+            usage = usage_of(span.name, [body])
+            if usage.is_index and span in self.vocabulary.ranges.get(span.name, ()):
                 continue
-            if not is_evidently_whole(span.name, span.low, span.high, is_index, self.vocabulary):
+            extent = Extent(span.low, span.high)
+            if not is_evidently_whole(span.name, extent, usage, self.vocabulary):
                 raise over_reals(span.name)
 
     def _function(self, name: str) -> ex.Expr:
@@ -423,7 +455,7 @@ def are_plain_arguments(inside: Tokens) -> bool:
 
 def _refuse_split_numerals(values: list[ex.Expr]) -> None:
     """Nobody lists two numerals and more under one `max`, unless the two are one, as 1,500 is."""
-    for first, second in pairwise(values):
+    for first, second in itertools.pairwise(values):
         if len(values) > 2 and isinstance(first, ex.Number) and isinstance(second, ex.Number):
             raise one_numeral(show(first), show(second))
 

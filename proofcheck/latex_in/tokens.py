@@ -60,6 +60,12 @@ def split(tokens: Tokens, signs: Container[str]) -> list[Tokens]:
     return [tokens[start + 1 : end] for start, end in pairwise(cuts)]
 
 
+def is_statement(tokens: Tokens) -> bool:
+    """Whether they compare something, by themselves or in one bracket."""
+    is_bracket = [token for _, token in outside(tokens)] in (["(", ")"], ["[", "]"])
+    return find(tokens[1:-1] if is_bracket else tokens, VERBS) is not None
+
+
 def closing(tokens: Tokens, start: int) -> int:
     """The place of the bracket that closes the one at `start`."""
     depth = 0

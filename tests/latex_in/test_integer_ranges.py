@@ -120,3 +120,54 @@ def test_a_draft_does_not_take_a_real_upper_end_for_a_size():
 def test_a_counting_letter_in_an_interval_is_a_question(goal):
     with pytest.raises(InputError, match="an integer, or a real"):
         read_claim(goal, [])
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        [r"\forall \epsilon > 0: N_\epsilon^2 + \epsilon \ge 1"],
+        [r"\forall \epsilon: N_\epsilon^2 + \epsilon^2 \ge \epsilon"],
+        [r"\forall 0 < \delta < 1: N_\delta \ge 5"],
+        [r"\forall t: t > 0 \implies M_t^2 + t \ge 1"],
+        [r"\forall t \ge 0: M_t^2 + t^2 \ge t"],
+        [r"\forall t \in [0,T]: M_t^2 + t^2 \ge t"],
+        [r"\forall 1 \le p \le 2: C_p \le \max(C_1, C_2)"],
+        [r"\forall 1 \le r \le 2: C_r^2 + (r-1)(r-2) \ge 0"],
+        [r"M_t^2 + t^2 \ge t"],
+        [r"M_t^2 + t \ge 1", "t > 0"],
+        [r"N_\epsilon^2 + \epsilon \ge 1 \text{ if } \epsilon > 0"],
+    ],
+    ids=lambda arguments: arguments[0],
+)
+def test_a_subscript_alone_makes_no_integer(arguments):
+    with pytest.raises(InputError, match="an integer, or a real"):
+        reading(*arguments)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        [r"\forall \epsilon > 0, \epsilon \in \mathbb{Z}: N_\epsilon^2 + \epsilon \ge 1"],
+        [r"N_\epsilon^2 + \epsilon \ge 1", r"\epsilon \in \mathbb{Z}_{>0}"],
+        [r"N_\epsilon^2 + \epsilon \ge 1", "integer epsilon > 0"],
+        [r"N_i(t)^2 + t \ge 1 \text{ for all } t \ge 1"],
+        [r"\forall t \ge 0: (x_{t+1} - x_t)^2 + t^2 \ge t"],
+        [r"\eta_t \le 1", r"\eta_t = 1/\sqrt{t}", r"t \ge 1"],
+        [r"\Delta_a^2 \ge 0 \text{ for all } a \ne a^*"],
+        [r"R_\theta^2 \ge 0"],
+    ],
+    ids=lambda arguments: arguments[0],
+)
+def test_a_subscript_that_is_declared_or_counted_is_an_integer(arguments):
+    assert proofcheck.claim(arguments[0], arguments[1:]).verdict == "proved"
+
+
+def test_a_draft_marks_a_subscript_that_may_be_real():
+    mark = "# NOT READ: whether this is an integer: epsilon"
+    assert mark in drafted(r"Let $\epsilon > 0$. Then $N_\epsilon^2 + \epsilon \ge 1$.")
+    assert mark not in drafted(r"Let $\epsilon > 0$ be an integer. Then $N_\epsilon \ge \epsilon$.")
+
+
+def test_a_round_is_not_refuted_between_whole_numbers():
+    with pytest.raises(InputError, match="is `t` an integer"):
+        proofcheck.claim(r"t^2 \ge t", [r"x_t \ge 0 \text{ for all } t \in [T]"])

@@ -140,3 +140,67 @@ def test_in_a_proof_a_comparison_over_a_sign_is_only_a_reason():
     notes = r"""\begin{lemma} Let $x \le 0$. Then $e^x < 2$. \end{lemma}
     \begin{proof} \[ e^x \overset{x \le 0}{\le} 1 < 2 \] \end{proof}"""
     assert "<= 1   by ?\n        < 2   by ?" in draft_of(notes, "notes.tex").markdown
+
+
+@pytest.mark.parametrize(
+    ("ending", "doubtful"),
+    [
+        (r"\text{ if } x \le 1, \text{ and } x \ge 2", "x >= 2"),
+        (r"\text{ if } x \le 1, \quad x \ge 2", "x >= 2"),
+        (r"\text{ if } x \le 1 \\ x \ge 2", "x >= 2"),
+        (r"\text{ if } x \le 1 \quad\text{and}\quad x \ge 2", "x >= 2"),
+        (r"\text{ where } x \le 1; \ y \ge 2", "y >= 2"),
+        (r"\text{ if } x \le 1 \text{ and } e^x \le x", "e^x <= x"),
+        (r"\text{ if } x \le 1 \text{ or } e^x \le x", "e^x <= x"),
+        (r"\text{ for } x \le 1, \text{ and } x \ge 2", "x >= 2"),
+        (r"\text{ for } x \le 1, \quad e^x \le x", "e^x <= x"),
+        (r"\text{ for } x \le 1, \quad y \ge 2", "y >= 2"),
+        (r"\text{ for all } x, \quad e^x \le x", "e^x <= x"),
+    ],
+)
+def test_what_follows_a_condition_may_be_claimed(ending, doubtful):
+    with pytest.raises(InputError) as raised:
+        reading(f"{BOUND} {ending}")
+    assert f"is `{doubtful}` one more condition, or a statement of its own?" in raised.value.message
+
+
+def test_what_follows_the_range_of_a_hypothesis_may_be_assumed():
+    with pytest.raises(InputError, match="one more condition"):
+        reading(TOTAL, rf"x_i \le 1 \text{{ for all }} i \in [k], {TOTAL}")
+
+
+def test_what_comes_before_a_condition_may_be_claimed_without_it():
+    with pytest.raises(InputError, match="only under the condition, or always"):
+        reading(rf"x \le 2 \text{{ and }} {BOUND} \text{{ if }} x \le 1")
+    with pytest.raises(InputError, match="one more condition"):
+        reading(rf"x \le 0, \text{{ and }} x \le 1 \implies {BOUND}")
+
+
+@pytest.mark.parametrize(
+    ("goal", "text"),
+    [
+        (r"y > 0 \text{ if } (x > 0 \text{ and } xy > 1)", "x > 0 and x*y > 1 -> y > 0"),
+        (r"y > 0 \text{ if } (x > 0, xy > 1)", "x > 0 and x*y > 1 -> y > 0"),
+        (r"y > 0 \text{ if } y > x \text{ and } x > 0", "y > x and x > 0 -> y > 0"),
+        (
+            r"y > 0 \text{ for } y > 1 \text{ such that } (xy > 1)",
+            "y > 1 -> x*y > 1 -> y > 0 for real y",
+        ),
+        (r"xy > 0 \text{ for } x > 0, y > 0", "x > 0 -> y > 0 -> x*y > 0 for real x, real y"),
+        (r"(x > 0 \text{ and } y > 0) \text{ if } xy > 1", "x*y > 1 -> x > 0 and y > 0"),
+        (r"\forall x > 0: x^2 \ge x \text{ if } x \ge 1", "x > 0 -> x >= 1 -> x^2 >= x for real x"),
+    ],
+)
+def test_conditions_whose_reach_is_plain(goal, text):
+    assert reading(goal) == text
+
+
+def test_a_quantifier_that_comes_first_is_not_put_on_the_condition_alone():
+    with pytest.raises(InputError, match="this could mean"):
+        reading(r"\forall x \in [0,1]: y \ge 1 \text{ if } y \ge x")
+
+
+def test_a_draft_does_not_assume_what_may_be_a_second_claim():
+    draft = drafted(rf"We have ${BOUND}$ if $x \le 1$, and $e^x \le x$.")
+    assert "# NOT READ: statement" in draft and "assume e^x <= x" not in draft
+    assert "assume b = 2" in drafted(r"We have $a \le b$, where $a = 1$, and $b = 2$.")
