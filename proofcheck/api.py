@@ -9,7 +9,7 @@ from proofcheck.checking.session import Session
 from proofcheck.latex_in.claims import read_claim
 from proofcheck.latex_in.counterexamples import refuse_doubtful_counterexample
 from proofcheck.syntax import tree
-from proofcheck.syntax.documents import parse_document, read_document
+from proofcheck.syntax.documents import parse_despite_errors, read_despite_errors
 
 
 def check(proof: str | Path = "exp3", *, only: Iterable[str] | str = ()) -> Checked:
@@ -17,12 +17,12 @@ def check(proof: str | Path = "exp3", *, only: Iterable[str] | str = ()) -> Chec
 
     Bad input raises `InputError`. A proof that fails does not: look at the verdicts.
     """
-    return _checked(read_document(proof), only)
+    return _checked(read_despite_errors(proof), only)
 
 
 def check_text(text: str, *, only: Iterable[str] | str = ()) -> Checked:
     """As `check`, for the Markdown of a proof file."""
-    return _checked(parse_document(text), only)
+    return _checked(parse_despite_errors(text), only)
 
 
 def claim(goal: str, given: Sequence[str] | str = ()) -> Result:

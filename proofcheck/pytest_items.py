@@ -16,11 +16,11 @@ from proofcheck.program.entries import Entry, Program
 from proofcheck.runs.judging.quick_check import check_on_runs
 from proofcheck.runs.judging.run_facts import Facts, RunVerdict
 from proofcheck.syntax import tree
+from proofcheck.syntax.documents import read_despite_errors
 from proofcheck.syntax.errors import InputError
 from proofcheck.teaching.exercises import Task, is_exercise
 from proofcheck.teaching.gallery import departures, marked_lines
 from proofcheck.teaching.grading.marking import Marker
-from proofcheck.teaching.grading.recovering import read_work
 from proofcheck.teaching.grading.standard import standard_within
 
 _SESSION = pytest.StashKey[Session]()
@@ -36,19 +36,19 @@ def shared_session(config: pytest.Config) -> Session:
 class ProofFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         try:
-            self.document, self.slips = read_work(self.path)
-            if marked := marked_lines(self.document):
+            self.document = read_despite_errors(self.path)
+            if not self.document.errors and (marked := marked_lines(self.document)):
                 yield FailsWhereMarked.from_parent(self, name="mistake", marked=marked)
             elif is_exercise(self.document):
                 yield from self._tasks()
             else:
                 yield from self._results(shared_session(self.config).open(self.document))
         except InputError as error:
-            raise self.CollectError(str(error)) from None
+            raise self.CollectError("\n".join(map(str, error.errors))) from None
 
     def _tasks(self) -> Iterator[pytest.Item]:
         standard = standard_within(self.document)
-        marker = Marker(shared_session(self.config), standard, self.document, self.slips)
+        marker = Marker(shared_session(self.config), standard, self.document)
         for task in marker.exercise.tasks:
             entry = marker.program.by_name[task.name]
             yield Complete.from_parent(

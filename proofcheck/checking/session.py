@@ -95,21 +95,22 @@ class Session:
 
     def open(self, document: tree.Document) -> Program:
         """Read the file and its imports, for checking its results one at a time with `result`."""
-        program = validate(document)
+        return self.admit(validate(document))
+
+    def admit(self, program: Program) -> Program:
+        """As `open`, for a program that `validation` has read."""
         self._opened.add(program)
         # A file of the library may have been only remembered so far.
         for entry in program.entries:
             self._results.pop(entry, None)
         if not program.select():
             message = "there is nothing to check: no ```proof block holds a lemma or a theorem."
-            raise InputError(message, Position(document.file))
+            raise InputError(message, Position(program.document.file))
         return program
 
-    def open_exercise(self, document: tree.Document, quota: Quota) -> Program:
-        """As `open`, for work that is to be marked."""
-        program = self.open(document)
-        self._exercises[program] = quota
-        return program
+    def admit_exercise(self, program: Program, quota: Quota) -> None:
+        """As `admit`, for work that is to be marked."""
+        self._exercises[self.admit(program)] = quota
 
     @contextmanager
     def hastily(self) -> Iterator[None]:

@@ -16,11 +16,10 @@ from proofcheck.cli.options import add_fresh, add_limits, expanded, record_for, 
 from proofcheck.cli.showing.consoles import output_console, progress_console
 from proofcheck.cli.showing.terminal import Terminal, checking, needs_attention
 from proofcheck.syntax import tree
-from proofcheck.syntax.documents import locate
+from proofcheck.syntax.documents import locate, read_despite_errors
 from proofcheck.syntax.errors import InputError, Position
 from proofcheck.teaching.exercises import GRADES, is_exercise
 from proofcheck.teaching.grading.marks import Marked
-from proofcheck.teaching.grading.recovering import Slip, read_work
 
 if TYPE_CHECKING:
     from proofcheck.checking.session import Session
@@ -74,9 +73,9 @@ def run(options: argparse.Namespace) -> int:
     proofs = expanded(options.proofs) or ["exp3"]
     with closing(solver_for(options)) as solver, ExitStack() as jobs:
         paths = [locate(proof) for proof in proofs]
-        documents = [] if options.watch else [read_work(path) for path in paths]
+        documents = [] if options.watch else [read_despite_errors(path) for path in paths]
         early = None
-        if documents and not options.no_runs and _is_run(first := documents[0][0]):
+        if documents and not options.no_runs and _is_run(first := documents[0]):
             early = jobs.enter_context(meanwhile(_tests_of, first, options.step))
         # Imported here, so that bad input is refused at once and Z3 starts up meanwhile.
         from proofcheck.checking.session import Session
@@ -92,18 +91,17 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _is_run(document: tree.Document) -> bool:
-    return document.algorithm is not None and not is_exercise(document)
+    return document.algorithm is not None and not document.errors and not is_exercise(document)
 
 
 def check_documents(
     session: "Session",
     console: Console,
     options: argparse.Namespace,
-    files: list[tuple[tree.Document, list[Slip]]],
+    documents: list[tree.Document],
     early: Job[Tests] | None = None,
 ) -> int:
     """The tests of the first file may have been started `early`."""
-    documents = [document for document, _ in files]
     if options.hint and not any(map(is_exercise, documents)):
         raise InputError(
             "`--hint` is for exercises, and this is none.", Position(documents[0].file)
@@ -111,7 +109,7 @@ def check_documents(
     programs = [None if is_exercise(each) else session.open(each) for each in documents]
     selections = [program.select(options.step) if program else [] for program in programs]
     found: list[Found] = []
-    for file, program, entries in zip(files, programs, selections, strict=True):
+    for document, program, entries in zip(documents, programs, selections, strict=True):
         if found:
             console.print()
         # In an exercise, a missing citation is named only as a hint.
@@ -123,7 +121,7 @@ def check_documents(
             else:
                 from proofcheck.cli.check_exercise import check_exercise
 
-                checked, marked, hints = check_exercise(session, *file, console, options)
+                checked, marked, hints = check_exercise(session, document, console, options)
                 found.append(Found(checked, marked=marked, hints=hints))
         finally:
             session.release()

@@ -1,7 +1,6 @@
 """`proofcheck check` on an exercise. It marks the file as `grade` would."""
 
 import argparse
-from collections.abc import Sequence
 
 from rich.console import Console
 
@@ -10,10 +9,9 @@ from proofcheck.checking.session import Session
 from proofcheck.cli.showing.consoles import progress_console
 from proofcheck.cli.showing.terminal import ExerciseTerminal, checking
 from proofcheck.syntax import tree
-from proofcheck.syntax.errors import InputError, Position
+from proofcheck.syntax.errors import InputError, Position, gathered
 from proofcheck.teaching.grading.marking import Marker
 from proofcheck.teaching.grading.marks import Marked, Status
-from proofcheck.teaching.grading.recovering import Slip
 from proofcheck.teaching.grading.standard import standard_within
 from proofcheck.teaching.hints import hints_for
 from proofcheck.teaching.seal import SEALED
@@ -27,7 +25,6 @@ _UNSEALED = (
 def check_exercise(
     session: Session,
     document: tree.Document,
-    slips: Sequence[Slip],
     console: Console,
     options: argparse.Namespace,
 ) -> tuple[Checked, Marked, dict[str, list[str]]]:
@@ -36,8 +33,8 @@ def check_exercise(
         standard = standard_within(document)
     except InputError as error:
         # A line that could not be read is the likelier cause.
-        raise (slips[0].error if slips else error) from None
-    marker = Marker(session, standard, document, slips)
+        raise (gathered(document.errors) if document.skipped else error) from None
+    marker = Marker(session, standard, document)
     program, progress = marker.program, progress_console(console.quiet or not console.is_terminal)
     entries = program.select(options.step)
     tasks = {e.name: e for e in standard.exercise.tasks if program.by_name[e.name] in entries}
@@ -66,6 +63,6 @@ def check_exercise(
     is_sealed = standard.exercise.document.file == SEALED
     terminal.summary(marked, notes + [_UNSEALED] * (not is_sealed and not marked.exit_code))
     if costly:
-        raise costly[0]
+        raise gathered(costly)
     # What was granted is gone through only for the JSON, which lists every result.
     return session.collect(program, entries if options.json else []), marked, hints

@@ -12,6 +12,7 @@ import sys
 import traceback
 from collections.abc import Sequence
 
+from proofcheck.cli.showing.errors import error_lines
 from proofcheck.syntax.errors import InputError
 
 # Only the chosen command's module is imported, so that none pays for another's libraries.
@@ -84,7 +85,7 @@ def main(argv: Sequence[str]) -> int:
         sys.stdout.flush()
         return code
     except InputError as error:
-        return _failed(str(error), BAD_INPUT)
+        return _failed("\n".join(error_lines(error)), BAD_INPUT)
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
@@ -92,12 +93,12 @@ def main(argv: Sequence[str]) -> int:
     except Exception as error:
         # Python's own exit code for this is 1, which here means "refuted".
         if isinstance(error, OSError) and error.errno in _NO_ROOM:
-            return _failed(f"the output cannot be written: {error.strerror}.", BAD_INPUT)
-        fault = "this is a fault of proofcheck, and no verdict on your file."
-        return _failed(fault, FAULT, traceback.format_exc())
+            return _failed(f"error: the output cannot be written: {error.strerror}.", BAD_INPUT)
+        fault = "error: this is a fault of proofcheck, and no verdict on your file."
+        return _failed(traceback.format_exc() + fault, FAULT)
 
 
-def _failed(message: str, code: int, details: str = "") -> int:
+def _failed(message: str, code: int) -> int:
     with contextlib.suppress(OSError):
-        print(f"{details}error: {message}", file=sys.stderr)
+        print(message, file=sys.stderr)
     return code

@@ -12,16 +12,17 @@ from rich.text import Text
 
 from proofcheck.checking.session import Session
 from proofcheck.cli.saves import Saves
+from proofcheck.cli.showing.errors import error_lines
 from proofcheck.cli.showing.terminal import Speaker
 from proofcheck.interruptions import while_wanted
 from proofcheck.program.loading import LIBRARY
 from proofcheck.syntax import tree
+from proofcheck.syntax.documents import read_despite_errors
 from proofcheck.syntax.errors import InputError
 from proofcheck.teaching.grading.marking import prove_library
-from proofcheck.teaching.grading.recovering import Slip, read_work
 
 # Checks the files, and prints its report.
-Check = Callable[[list[tuple[tree.Document, list[Slip]]]], object]
+Check = Callable[[list[tree.Document]], object]
 # To look for garbage among all objects, and not only the new ones, takes longer than a check does.
 _SAVES_PER_SWEEP = 50
 
@@ -69,13 +70,14 @@ class Watcher(Speaker):
     def _report(self) -> None:
         """Bad input is reported, and the next save may mend it."""
         try:
-            files = [read_work(path) for path in self._paths]
-            for path, (document, _) in zip(self._paths, files, strict=True):
+            documents = [read_despite_errors(path) for path in self._paths]
+            for path, document in zip(self._paths, documents, strict=True):
                 self._saves.include(path.with_name(f"{name}.md") for name in LIBRARY)
                 self._watch_imports(path, document, set())
-            self._check(files)
+            self._check(documents)
         except InputError as error:
-            self.say((f"error: {error}", "red"))
+            for line in error_lines(error):
+                self.say((line, "red"))
 
     def _watch_imports(self, path: Path, document: tree.Document, found: set[Path]) -> None:
         """Watches each place beside the file where an import is looked for, even an empty one."""
@@ -89,7 +91,7 @@ class Watcher(Speaker):
             # The check reports a file that cannot be read, and a save may mend it.
             with suppress(InputError):
                 if beside.is_file():
-                    self._watch_imports(beside, read_work(beside)[0], found)
+                    self._watch_imports(beside, read_despite_errors(beside), found)
 
     def _say_time(self, done: str, start: float, more: str) -> None:
         self.say((f"{done} in {time.monotonic() - start:.1f} s. {more}", "dim"))

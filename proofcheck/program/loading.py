@@ -1,7 +1,8 @@
 """Reads a document's items in order, and follows its imports. Every name is resolved here."""
 
 from collections.abc import Hashable, Iterator
-from dataclasses import replace
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from itertools import takewhile
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any, assert_never
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import ResolvedClaim, claims_of
 from proofcheck.program.entries import Entry, Library, Program, Statement, Unread, open_statement
+from proofcheck.program.imports import Provider, from_disk, from_shipped
 from proofcheck.program.looks import looks_of
 from proofcheck.program.memory import deep_recursion, remembered
 from proofcheck.program.reading.algorithms import add_algorithm
@@ -29,10 +31,10 @@ from proofcheck.syntax import tree
 from proofcheck.syntax.claims import Claim, Setting
 from proofcheck.syntax.documents import (
     SHIPPED,
-    display_name,
     is_copy,
     path_beside,
     read_document,
+    require_no_errors,
     shipped_names,
 )
 from proofcheck.syntax.errors import NOWHERE, InputError, Position, did_you_mean
@@ -45,24 +47,66 @@ LIBRARY = (
 DEEPEST_IMPORT = 50
 
 
+@dataclass(frozen=True)
+class _Loading:
+    """What a file is read with. `done` has the imported programs so far, by their files' names.
+
+    With `failures`, an error is put there under its declaration's position, and reading goes on.
+    """
+
+    imports: Provider
+    importers: tuple[str, ...] = ()
+    done: dict[str, Program] = field(default_factory=dict)
+    failures: dict[Position, InputError] | None = None
+
+    @contextmanager
+    def declaration(self, item: tree.Item) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            if self.failures is None:
+                raise
+            self.failures.setdefault(item.position, error)
+
+
 @cache
 def library_programs() -> tuple[Program, ...]:
     """A check uses few of the library's results, so each statement is read when it is needed."""
     programs: list[Program] = []
+    loading = _Loading(from_shipped)
     for name in LIBRARY:
         document = read_document(SHIPPED / f"{name}.md")
-        builder = _Builder(document, tuple(programs), (), {}, in_library=True, is_lazy=True)
+        builder = _Builder(document, tuple(programs), loading, in_library=True, is_lazy=True)
         programs.append(builder.build())
     return tuple(programs)
 
 
-def load(document: tree.Document) -> Program:
-    """Raises `InputError` for an unknown name, a wrong sort, or a malformed algorithm or proof."""
-    with deep_recursion():
-        program = _load(document, (), {})
-        for entry in program.entries:
-            claims_of(entry)
+def load(document: tree.Document, imports: Provider = from_disk) -> Program:
+    """Raises `InputError` at the first unknown name, wrong sort or malformed algorithm or proof."""
+    program = _load_with_proofs(require_no_errors(document), _Loading(imports))
+    looks_of(program)
+    return program
+
+
+def load_despite_errors(
+    document: tree.Document, imports: Provider
+) -> tuple[Program, dict[Position, InputError]]:
+    """With each declaration's first error. If there is one, the program must not be checked."""
+    failures: dict[Position, InputError] = {}
+    program = _load_with_proofs(document, _Loading(imports, failures=failures))
+    try:
         looks_of(program)
+    except InputError as first:
+        failures |= {error.position: error for error in first.errors}
+    return program, failures
+
+
+def _load_with_proofs(document: tree.Document, loading: _Loading) -> Program:
+    with deep_recursion():
+        program = _load(document, loading)
+        for entry in program.entries:
+            with loading.declaration(entry.source):
+                claims_of(entry)
     return program
 
 
@@ -82,17 +126,17 @@ def _loaded(setting: Setting) -> Program:
     return load(setting.document)
 
 
-def _load(document: tree.Document, importers: tuple[str, ...], done: dict[str, Program]) -> Program:
+def _load(document: tree.Document, loading: _Loading) -> Program:
     library = library_programs()
     for place, program in enumerate(library):
         if program.document == document:
             return program
         if _is_same_text(program.document, document):
-            if importers:
+            if loading.importers:
                 return program
             # A copy of a library file, or its tree as an audit changed it, must not rest on itself.
-            return _Builder(document, library[:place], importers, done, in_library=True).build()
-    return _Builder(document, library, importers, done, in_library=False).build()
+            return _Builder(document, library[:place], loading, in_library=True).build()
+    return _Builder(document, library, loading, in_library=False).build()
 
 
 def _is_same_text(first: tree.Document, second: tree.Document) -> bool:
@@ -121,12 +165,11 @@ class _Builder:
         self,
         document: tree.Document,
         earlier: tuple[Program, ...],
-        importers: tuple[str, ...],
-        done: dict[str, Program],
+        loading: _Loading,
         in_library: bool,
         is_lazy: bool = False,
     ) -> None:
-        self.importers, self.done = importers, done
+        self.loading = loading
         self.in_library, self.is_lazy = in_library, is_lazy
         self.program = Program(document, dict(earlier[-1].vocabulary) if earlier else {})
         self.scope = Scope(self.program)
@@ -142,7 +185,8 @@ class _Builder:
     def build(self) -> Program:
         for item in self.program.document.items:
             before = self.scope
-            self._add(item)
+            with self.loading.declaration(item):
+                self._add(item)
             self._note_hidings(item, before)
         self._state_waiting(None)
         self.program.scope = self.scope
@@ -235,26 +279,32 @@ class _Builder:
         return entry
 
     def _state_waiting(self, step: str | None) -> None:
-        scope = self.scope
         for item, declared in self.waiting:
-            if isinstance(declared, Algorithm) and (process := declared.process) and process.action:
-                everywhere = replace(scope, on_all_outcomes=True)
-                opened = open_statement(everywhere, distribution_statement(process))
-                distribution = self._require(
-                    self._entry(f"{declared.name}_distribution", item, step),
-                    says=Statement(everywhere, opened),
-                    position=process.action.position,
-                    process=process,
-                )
-                self.standing = (*self.standing, distribution)
-            entry = replace(self._entry(f"{declared.name}_defined", item, step), defines=declared)
-            if isinstance(declared, Definition) and declared.is_portable:
-                # Where it is imported, this file's hypotheses are not in force.
-                bare = replace(scope, hypotheses=(), process=None)
-                self._require(entry, says=Statement(bare), outer=bare, standing=())
-            else:
-                self._require(entry)
+            with self.loading.declaration(item):
+                self._state_obligations(item, declared, step)
         self.waiting = []
+
+    def _state_obligations(
+        self, item: tree.Item, declared: Symbol | Algorithm, step: str | None
+    ) -> None:
+        scope = self.scope
+        if isinstance(declared, Algorithm) and (process := declared.process) and process.action:
+            everywhere = replace(scope, on_all_outcomes=True)
+            opened = open_statement(everywhere, distribution_statement(process))
+            distribution = self._require(
+                self._entry(f"{declared.name}_distribution", item, step),
+                says=Statement(everywhere, opened),
+                position=process.action.position,
+                process=process,
+            )
+            self.standing = (*self.standing, distribution)
+        entry = replace(self._entry(f"{declared.name}_defined", item, step), defines=declared)
+        if isinstance(declared, Definition) and declared.is_portable:
+            # Where it is imported, this file's hypotheses are not in force.
+            bare = replace(scope, hypotheses=(), process=None)
+            self._require(entry, says=Statement(bare), outer=bare, standing=())
+        else:
+            self._require(entry)
 
     def _lemma(self, lemma: tree.Lemma) -> None:
         self._state_waiting(lemma.step)
@@ -286,16 +336,21 @@ class _Builder:
 
     def _import(self, name: str, position: Position) -> None:
         document = self.program.document
-        path = _find_import(document, name, position)
-        key, chain = display_name(path), (*self.importers, document.file)
+        imported = self.loading.imports(document, name)
+        if imported is None:
+            missing = f"there is no `{name}.md` beside this file, or among the shipped proofs."
+            raise InputError(missing + did_you_mean(name, shipped_names()), position)
+        key, chain = imported.file, (*self.loading.importers, document.file)
         if key in chain:
             circle = " -> ".join(Path(each).stem for each in (*chain, key))
             raise InputError(f"these files import each other in a circle: {circle}.", position)
         if len(chain) > DEEPEST_IMPORT:
             raise InputError(f"imports nest at most {DEEPEST_IMPORT} deep.", position)
-        if key not in self.done:
-            self.done[key] = _load(read_document(path), chain, self.done)
-        program = self.done[key]
+        done = self.loading.done
+        if key not in done:
+            loading = _Loading(self.loading.imports, chain, done)
+            done[key] = _load(require_no_errors(imported), loading)
+        program = done[key]
         if program not in library_programs():
             self._take_definitions(program, position)
             self.program.imports.append(program)
@@ -332,16 +387,3 @@ def unread_namesakes(program: Program) -> Iterator[Path]:
         path = path_beside(program.document, name)
         if path and path.name not in read and path.is_file() and not is_copy(path):
             yield path
-
-
-def _find_import(document: tree.Document, name: str, position: Position) -> Path:
-    """A file beside the importing one, or else a shipped proof."""
-    beside = path_beside(document, name)
-    if beside and beside.is_file():
-        return beside
-    if name in shipped_names():
-        return SHIPPED / f"{name}.md"
-    hint = did_you_mean(name, shipped_names())
-    raise InputError(
-        f"there is no `{name}.md` beside this file, or among the shipped proofs.{hint}", position
-    )

@@ -13,7 +13,7 @@ from proofcheck.program.entries import Program
 from proofcheck.program.memory import remembered
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
-from proofcheck.syntax.errors import InputError, did_you_mean
+from proofcheck.syntax.errors import InputError, did_you_mean, gathered
 from proofcheck.syntax.latex import ACCENTS, SYNONYMS, Latex, as_text, symbol, typewriter
 from proofcheck.syntax.latex_safety import GREEK, is_plain_maths
 from proofcheck.syntax.operators import BUILT_IN, UNRESERVED
@@ -59,10 +59,12 @@ class Looks:
 def looks_of(program: Program) -> Looks:
     names, families = _names(program)
     notations = {e.name: e for e in program.document.items if isinstance(e, tree.Notation)}
-    for name, notation in notations.items():
-        if name not in names and name not in BUILT_IN:
-            hint = did_you_mean(name, names)
-            raise InputError(f"unknown name `{name}`.{hint}", notation.position)
+    if unknown := [
+        InputError(f"unknown name `{name}`.{did_you_mean(name, names)}", notation.position)
+        for name, notation in notations.items()
+        if name not in names and name not in BUILT_IN
+    ]:
+        raise gathered(unknown)
     wishes = {name: _wish(each.latex) for name, each in notations.items() if name in names}
     granted = {name: wish for name, wish in wishes.items() if wish}
     # Of two that clash, a notation gives way first, and then a name that is not shown as it is.

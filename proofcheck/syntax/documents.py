@@ -2,16 +2,17 @@
 
 import filecmp
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from proofcheck.syntax import limits, tree
-from proofcheck.syntax.errors import InputError, Position, did_you_mean
+from proofcheck.syntax.errors import InputError, Position, did_you_mean, gathered
 from proofcheck.syntax.kept import kept
-from proofcheck.syntax.parser import parse_block
 from proofcheck.syntax.parsing.lines import as_seen
+from proofcheck.syntax.recovery import Recovery
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel holds the proofs inside the package; a checkout has them beside it.
@@ -23,6 +24,14 @@ _FORMAL = re.compile(
     r"[\s>`~'*-]*(proof\s+)?(granted\s+|standing\s+)*(lemma|theorem|corollary)\s+[^\W\d][\w']*\s*:"
 )
 _FENCE = re.compile(r"[\s>]*[`~'´‘’]{2,}\s*\{?\.?proof\}?\s*$", re.IGNORECASE)
+_NO_FENCE = (
+    "this does not open a proof block. Write three backticks and `proof`, "
+    "unindented, and close the block before it."
+)
+_OUTSIDE = (
+    "this result is outside any ```proof block, so it would not be checked. "
+    "To show it without checking it, put it in a ```text block."
+)
 
 
 def shipped_names() -> list[str]:
@@ -93,14 +102,24 @@ def path_beside(document: tree.Document, name: str) -> Path | None:
 
 
 def read_document(proof: str | Path) -> tree.Document:
+    return require_no_errors(read_despite_errors(proof))
+
+
+def read_despite_errors(proof: str | Path) -> tree.Document:
     path = locate(proof)
     source, file = read_source(path)
-    parse = parse_shipped if path.resolve().is_relative_to(SHIPPED) else parse_document
+    parse = parse_shipped if path.resolve().is_relative_to(SHIPPED) else parse_despite_errors
     return parse(source, file)
 
 
 def parse_shipped(source: str, file: str) -> tree.Document:
     return kept(f"trees/{Path(file).stem}", file + source, lambda: parse_document(source, file))
+
+
+def require_no_errors(document: tree.Document) -> tree.Document:
+    if document.errors:
+        raise gathered(document.errors)
+    return document
 
 
 def read_source(path: Path) -> tuple[str, str]:
@@ -122,14 +141,17 @@ def _check_bytes(size: int, position: Position) -> None:
 
 
 def parse_document(source: str, file: str = "<string>") -> tree.Document:
+    return require_no_errors(parse_despite_errors(source, file))
+
+
+def parse_despite_errors(source: str, file: str = "<string>") -> tree.Document:
+    """Raises `InputError` only for a fault of the whole file. The document holds any others."""
     _check_bytes(len(source), Position(file))
     if "\0" in source:
         raise InputError("this is not UTF-8 text. Save it as UTF-8.", Position(file))
     source = re.sub(r"\r\n?", "\n", source.removeprefix("\ufeff"))
-    seen = as_seen(source)
-    written, lines = source.split("\n"), seen.split("\n")
-    # Without HTML blocks, no tag or comment can swallow a fence.
-    tokens = MarkdownIt("commonmark", {"html": False}).disable(["inline", "reference"]).parse(seen)
+    written, recovery = source.split("\n"), Recovery(as_seen(source).split("\n"), file)
+    tokens, lines = _tokens(recovery), recovery.lines
     blocks: list[tree.Block] = []
     step, step_level, done = None, 0, 0
     for index, token in enumerate(tokens):
@@ -147,16 +169,30 @@ def parse_document(source: str, file: str = "<string>") -> tree.Document:
                 step, step_level = heading.step, heading.level
             blocks.append(heading)
         elif kind == "proof":
-            first = Position(file, start + 2, 1)
-            items = parse_block(_fenced_lines(token, lines[start + 1 :]), first, step)
+            inside = _fenced_lines(token, lines[start + 1 :])
+            stop = start + 1 + len(inside)
+            lines[start + 1 : stop] = inside
+            items = recovery.items(start + 1, stop, step)
             blocks.append(tree.Formal(items, position=position, end_line=end))
         else:
             blocks.append(tree.Aside(str(kind), token.content, position=position, end_line=end))
     blocks += _prose(written, done, len(lines), file)
-    _refuse_strays(lines, tokens, file)
-    document = tree.Document(file, source, tuple(blocks))
+    document = tree.Document(file, source, tuple(blocks), recovery.errors, tuple(recovery.skipped))
     _check_declarations(document)
     return document
+
+
+def _tokens(recovery: Recovery) -> list[Token]:
+    # Without HTML blocks, no tag or comment can swallow a fence.
+    markdown = MarkdownIt("commonmark", {"html": False}).disable(["inline", "reference"])
+    while True:
+        tokens = markdown.parse("\n".join(recovery.lines))
+        stray = next(_strays(recovery.lines, tokens), None)
+        if stray is None:
+            return tokens
+        index, message = stray
+        position = Position(recovery.file, index + 1, 1).spanning(recovery.lines[index])
+        recovery.get_past(InputError(message, position), len(recovery.lines))
 
 
 def _kind_of(fence: Token) -> str:
@@ -203,8 +239,8 @@ def _is_misspelt_fence(line: str) -> bool:
     return is_fence and len(word) < 10 and bool(did_you_mean(word, ["proof"]))
 
 
-def _refuse_strays(lines: list[str], tokens: list[Token], file: str) -> None:
-    """A result outside a `proof` block would go unchecked, so it is an error."""
+def _strays(lines: list[str], tokens: list[Token]) -> Iterator[tuple[int, str]]:
+    """The index of each line that would leave something unchecked, with a message."""
     checked: set[int] = set()
     quoted: set[int] = set()
     for token in tokens:
@@ -216,24 +252,13 @@ def _refuse_strays(lines: list[str], tokens: list[Token], file: str) -> None:
         elif kind == "text" or kind in ASIDES:
             quoted.update(range(*token.map))
         elif did_you_mean(kind, ["proof"]):
-            message = f"a block marked `{kind}` is not checked. Did you mean `proof`?"
-            raise InputError(message, Position(file, token.map[0] + 1, 1))
+            yield token.map[0], f"a block marked `{kind}` is not checked. Did you mean `proof`?"
         elif len(kind) > 3 and (hint := did_you_mean(kind, ASIDES)):
-            message = f"a block marked `{kind}` would be shown to every reader.{hint}"
-            raise InputError(message, Position(file, token.map[0] + 1, 1))
+            yield token.map[0], f"a block marked `{kind}` would be shown to every reader.{hint}"
     for number, line in enumerate(lines):
         if number in checked:
             continue
-        position = Position(file, number + 1, 1)
         if _FENCE.match(line) or _is_misspelt_fence(line):
-            raise InputError(
-                "this does not open a proof block. Write three backticks and `proof`, "
-                "unindented, and close the block before it.",
-                position,
-            )
-        if number not in quoted and _FORMAL.match(line):
-            raise InputError(
-                "this result is outside any ```proof block, so it would not be checked. "
-                "To show it without checking it, put it in a ```text block.",
-                position,
-            )
+            yield number, _NO_FENCE
+        elif number not in quoted and _FORMAL.match(line):
+            yield number, _OUTSIDE

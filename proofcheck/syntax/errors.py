@@ -1,17 +1,50 @@
 """Places in a file, and the error for input that cannot be checked at all."""
 
+from __future__ import annotations
+
+import copy
 import difflib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+
+class Span(NamedTuple):
+    """The part `source[first:last]` of a text that starts at `origin`."""
+
+    origin: Position
+    source: str
+    first: int
+    last: int
+
+    @property
+    def text(self) -> str:
+        return self.source[self.first : self.last]
+
+    def place(self, offset: int) -> Position:
+        """The later lines of the source keep their indentation."""
+        newlines = self.source.count("\n", 0, offset)
+        column = offset - self.source.rfind("\n", 0, offset)
+        if not newlines:
+            column += self.origin.column - 1
+        return Position(self.origin.file, self.origin.line + newlines, column)
 
 
 @dataclass(frozen=True, order=True)
 class Position:
-    """A place in a file. Lines and columns count from 1; 0 means the whole file."""
+    """A place in a file. Lines and columns count from 1; 0 means the whole file.
+
+    The parser gives each place the `span` of what is written there, so every error has one.
+    """
 
     file: str = ""
     line: int = 0
     column: int = 0
+    span: Span | None = field(default=None, compare=False, repr=False)
+
+    def spanning(self, text: str) -> Position:
+        """This place, as that of a text which starts here."""
+        return replace(self, span=Span(self, text, 0, len(text)))
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}:{self.column}" if self.line else self.file
@@ -34,15 +67,41 @@ _OTHER_FUNCTIONS = {
 
 
 class InputError(Exception):
-    """Bad input. The command line prints it and exits with 2."""
+    """Bad input. The command line prints it and exits with 2.
+
+    The text at fault runs from `start` to just before `end`. `others` are the file's later errors.
+    """
 
     def __init__(self, message: str, position: Position = NOWHERE) -> None:
         super().__init__(message, position)
         self.message = message
         self.position = position
+        self.others: tuple[InputError, ...] = ()
+
+    @property
+    def errors(self) -> tuple[InputError, ...]:
+        return self, *self.others
+
+    @property
+    def start(self) -> Position:
+        span = self.position.span
+        return span.place(span.first) if span else self.position
+
+    @property
+    def end(self) -> Position:
+        span = self.position.span
+        return span.place(span.last) if span else self.position
 
     def __str__(self) -> str:
         return f"{self.position}: {self.message}" if self.position.file else self.message
+
+
+def gathered(errors: Iterable[InputError]) -> InputError:
+    """The first error, carrying the others."""
+    first, *others = {str(error): error for error in errors}.values()
+    first = copy.copy(first)
+    first.others = tuple(others)
+    return first
 
 
 def did_you_mean(name: str, candidates: Iterable[str]) -> str:

@@ -8,6 +8,8 @@ BLOCK_NESTING = 20
 PROOF_LINES = 2_000
 # The `given`, `assume` and `define` lines of a file, outside its results.
 DECLARATIONS = 2_000
+# Reading goes on after so many lines that cannot be parsed.
+UNREADABLE_LINES = 200
 NUMERAL_DIGITS = 100
 # Nested powers multiply: (x^40)^40 counts as 1,600.
 EXPONENT = 1_000

@@ -4,6 +4,7 @@ import io
 import re
 import unicodedata
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import fields, is_dataclass, replace
 from functools import cache, lru_cache, partial
 from typing import Any
@@ -40,7 +41,10 @@ def _grammar() -> Lark:
 
 def _tables() -> bytes:
     starts, saved = ["line", "algorithm_line", "statement", "expressions", "entries"], io.BytesIO()
-    Lark.open("grammar.lark", rel_to=__file__, parser="lalr", start=starts).save(saved)
+    grammar = Lark.open(
+        "grammar.lark", __file__, parser="lalr", start=starts, propagate_positions=True
+    )
+    grammar.save(saved)
     return saved.getvalue()
 
 
@@ -70,15 +74,15 @@ def parse_entries(text: str, position: Position) -> tuple[Entry, ...]:
 
 def _parse(text: str, position: Position, start: str) -> Any:
     check_length(text, position)
-    builder = LineBuilder(position)
+    builder = LineBuilder(position, text)
     try:
         parsed = _parse_tree(text, start)
-        _check_depth(text, parsed, position)
+        _check_depth(text, parsed, position.spanning(text))
         built = builder.transform(parsed)
     except UnexpectedCharacters as error:
         message = f"the character `{error.char}` has no meaning here."
-
-        raise InputError(message, builder.at(error.line, error.column)) from None
+        offset = error.pos_in_stream or 0
+        raise InputError(message, builder.between(offset, offset + 1)) from None
     except UnexpectedToken as error:
         raise InputError(_unexpected(text, start, error), builder.place(error.token)) from None
     except VisitError as error:
@@ -148,16 +152,14 @@ def _unexpected(text: str, start: str, error: UnexpectedToken) -> str:
     return f"unexpected `{token}`."
 
 
-def parse_block(physical: list[str], first: Position, step: str | None) -> tuple[tree.Item, ...]:
+def parse_block(physical: list[str], first: Position, step: str | None) -> Iterator[tree.Item]:
     pending = deque(logical_lines(physical, first))
-    items = []
     while pending:
-        items.append(_item(pending, step))
-    return tuple(items)
+        yield _item(pending, step)
 
 
 def _said(line: SourceLine) -> Any:
-    said = _parse(line.text, line.position, "line")
+    said = _parse(line.text, line.start, "line")
     return replace(said, position=line.position, end_line=line.end_line)
 
 
@@ -171,8 +173,8 @@ def _indented(pending: deque[SourceLine], header: SourceLine) -> deque[SourceLin
 def _item(pending: deque[SourceLine], step: str | None) -> tree.Item:
     line = pending.popleft()
     if directive := _DIRECTIVE.match(line.text):
-        position = replace(line.position, column=line.position.column + directive.end())
         text = line.text[directive.end() :]
+        position = replace(line.start, column=line.start.column + directive.end()).spanning(text)
         return tree.Directive(directive[1], text, position=position, end_line=line.end_line)
     if line.text.startswith("notation"):
         if not (notation := _NOTATION.fullmatch(line.text)):
@@ -199,7 +201,7 @@ def _algorithm(header: tree.Algorithm, block: deque[SourceLine]) -> tree.Algorit
     lines: list[tree.Adversary | tree.Assign | tree.Draw] = []
     for line in block:
         place: dict[str, Any] = {"position": line.position, "end_line": line.end_line}
-        kind, parts = _parse(line.text, line.position, "algorithm_line")
+        kind, parts = _parse(line.text, line.start, "algorithm_line")
         entries = [e if isinstance(e, ex.Index) else indexed_by(e, indices) for e in parts]
         match kind, entries:
             case "adversary" | "policy", families:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, fields, replace
 
+from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.expressions import Binder, Compare, Expr, Node, Sort
 
 # Lines that say how to run, draw or teach a file. They play no part in any proof, and the
@@ -288,12 +289,34 @@ Block = Heading | Prose | Aside | Formal
 
 
 @dataclass(frozen=True)
+class Skipped(Node):
+    """Lines that cannot be parsed, in or just below the declaration that starts at `position`.
+
+    `owner` is its name, if it is a result or a definition. `keyword` is its first word, or None if
+    the `text` may be meant as some other declaration.
+    """
+
+    error: InputError
+    text: str
+    keyword: str | None
+    owner: str | None
+
+
+@dataclass(frozen=True)
 class Document:
-    """A parsed file. `source` has plain newlines and no byte-order mark."""
+    """A parsed file. `source` has plain newlines and no byte-order mark.
+
+    One with `errors` lacks the lines that were `skipped`, and `load` refuses it.
+    """
 
     file: str
     source: str = field(repr=False)
     blocks: tuple[Block, ...]
+    errors: tuple[InputError, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+
+    def without_errors(self) -> Document:
+        return replace(self, errors=(), skipped=())
 
     @property
     def items(self) -> tuple[Item, ...]:
@@ -341,6 +364,11 @@ def parts_of(node: object) -> Iterator[Node]:
             pending += [getattr(part, each.name) for each in fields(part)[::-1] if each.compare]
         elif isinstance(part, tuple):
             pending += part[::-1]
+
+
+def words_in(node: object) -> set[str]:
+    """Every name that is written in it, whatever it means there."""
+    return {name for part in parts_of(node) if (name := getattr(part, "name", None))}
 
 
 def declared_names(item: Item) -> set[str]:

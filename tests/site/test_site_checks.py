@@ -216,3 +216,22 @@ def test_the_browser_needs_no_library_that_it_lacks():
 def test_the_claim_box_asks_where_a_counterexample_may_not_be_meant(session):
     answer = next(claim_events(session, r"n^2 \ge n \quad (n \ge 0)", []))
     assert "unreadable" in str(answer) and "refuted" not in str(answer)
+
+
+def test_a_proof_with_errors_has_them_all_marked_and_its_other_results_checked(told):
+    found = told(PROOF.replace("1 + gap", "1 + gaps") + "```proof\nlemma last: 1 = $\n```")
+    spans = [note["spans"] for note in found["verdict"]["notes"]]
+    assert spans == [[[[12, 14], [12, 18]]], [[[18, 17], [18, 18]]]]
+    assert found["verdict"]["summary"] == "Line 12 cannot be read (2 errors in all)"
+    listed = [each["name"] for each in found["opened"]["results"]]
+    assert listed == ["spare", "growth", "later", "last"]
+    assert found["spare"]["status"] == "proved" and not {"growth", "later"} & found.keys()
+
+
+@pytest.mark.parametrize("hides_verdicts", [False, True])
+def test_the_lecturer_s_files_are_imported_from_the_request(told, hides_verdicts):
+    imports = {"tools.md": "```proof\ndefine c = 1\n```"}
+    text = "```proof\nimport tools\nlemma a: c = 1 by definition of c\n```"
+    found = told(text, file="mine.md", imports=imports, hides_verdicts=hides_verdicts)
+    assert found["preview"]["parts"]
+    assert hides_verdicts or found["verdict"]["status"] == "proved"

@@ -124,7 +124,9 @@ def test_no_verdict_on_an_earlier_text_passes_for_one_on_this(student, server):
     assert set(student.all("#typeset .status", "getComputedStyle(each).visibility")) == {"hidden"}
     student.type("(")
     assert student.checked() == "? Line 2 cannot be read"
-    assert student.signs() == {2: "?"} and set(student.statuses().values()) == {"unchecked"}
+    assert student.all(".unread-text")
+    assert student.signs() == {2: "?", 3: "✓"}
+    assert student.statuses() == {"one": "unchecked", "two": "proved"}
 
 
 @pytest.mark.parametrize(

@@ -7,10 +7,9 @@ from honest_proofs import PROOFS, with_proof
 from teaching_support import edited, sheet_of, standard_from, statuses
 
 from proofcheck import InputError, read_document
-from proofcheck.syntax.documents import parse_document
+from proofcheck.syntax.documents import parse_despite_errors, parse_document
 from proofcheck.teaching.grading import marking
 from proofcheck.teaching.grading.marking import Marker
-from proofcheck.teaching.grading.recovering import readable_part
 from proofcheck.teaching.grading.standard import standard_within
 from proofcheck.teaching.grading.submissions import mark_text
 from proofcheck.teaching.seal import is_stale, resealed
@@ -47,8 +46,8 @@ def graded(session, blank, text):
 
 
 def own_check(session, text):
-    document, slips = readable_part(text, "hw.md")
-    marker = Marker(session, standard_within(document), document, slips)
+    document = parse_despite_errors(text, "hw.md")
+    marker = Marker(session, standard_within(document), document)
     return [marker.mark(task).status.value for task in marker.exercise.tasks]
 
 

@@ -15,7 +15,7 @@ const notes = StateField.define({
     const moved = (note) => {
       const touch = changes.touchesRange(note.at, transaction.startState.doc.lineAt(note.at).to);
       const at = newDoc.lineAt(changes.mapPos(note.at, 1)).from;
-      return touch === "cover" ? [] : { ...note, at, mark: "", isStale: true };
+      return touch === "cover" ? [] : { ...note, at, mark: "", spans: [], isStale: true };
     };
     const kept = transaction.docChanged ? old.flatMap(moved) : old;
     return transaction.effects.reduce((now, effect) => (effect.is(change) ? effect.value(now) : now), kept);
@@ -54,6 +54,17 @@ class Remark extends WidgetType {
   }
 }
 
+// The checker counts a line's characters from 1, and JavaScript counts some of them twice.
+function offsetOf(doc, [number, column]) {
+  const line = doc.line(Math.min(number, doc.lines));
+  return line.from + [...line.text].slice(0, column - 1).join("").length;
+}
+
+function underlines({ doc }, note) {
+  const ranges = note.spans.map((ends) => ends.map((place) => offsetOf(doc, place)));
+  return ranges.filter(([from, to]) => from < to).map(([from, to]) => Decoration.mark({ class: "unread-text" }).range(from, to));
+}
+
 function decorations(state) {
   // A line that cannot be read is told of at once, and again with its result.
   const distinct = new Map(state.field(notes).map((note) => [note.at + note.html, note]));
@@ -66,7 +77,7 @@ function decorations(state) {
     const tinted = Decoration.line({ class: classes("at-fault", note) }).range(note.at);
     return note.html ? [beneath.range(isLast ? to : to + 1), ...(note.tone === "good" ? [] : [tinted])] : [];
   });
-  return Decoration.set(made, true);
+  return Decoration.set([...made, ...state.field(notes).flatMap((note) => underlines(state, note))], true);
 }
 
 function signs({ state }) {

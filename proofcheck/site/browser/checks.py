@@ -1,19 +1,22 @@
 """Checks the text in an editor, and tells what it finds as soon as it finds it."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from proofcheck.checking import wording
 from proofcheck.checking.results import Checked, Failure
 from proofcheck.checking.session import Session
+from proofcheck.checking.validation import read, validate
 from proofcheck.program.entries import Entry
+from proofcheck.program.imports import from_texts
 from proofcheck.report.material import Material
 from proofcheck.site.browser.completion import completions
 from proofcheck.site.browser.margin import (
     Data,
     Note,
     Outcome,
+    error_note,
     fault_note,
     line_in,
     look,
@@ -21,12 +24,11 @@ from proofcheck.site.browser.margin import (
 )
 from proofcheck.site.browser.markup import html_of
 from proofcheck.site.browser.preview import preview
-from proofcheck.syntax.documents import parse_document
-from proofcheck.syntax.errors import InputError
+from proofcheck.syntax.documents import parse_despite_errors, parse_document
+from proofcheck.syntax.errors import InputError, gathered
 from proofcheck.teaching.exercises import GRADES, offered_values
 from proofcheck.teaching.grading.marking import Marker
 from proofcheck.teaching.grading.marks import Marked
-from proofcheck.teaching.grading.recovering import Slip, readable_part
 from proofcheck.teaching.grading.standard import sealed_standard
 from proofcheck.teaching.grading.submissions import THEIRS
 from proofcheck.teaching.hints import hints_for
@@ -41,7 +43,8 @@ class Job:
 
     The result at the `cursor`'s line comes first. `hint` is a result's name and a grade. In an
     exercise a missing citation is looked for only once it `suggests`, as a hint makes it do.
-    A puzzle `hides_verdicts` until the student asks for them.
+    A puzzle `hides_verdicts` until the student asks for them. `imports` has the lecturer's
+    own files, by their names.
     """
 
     text: str
@@ -51,6 +54,7 @@ class Job:
     hint: Sequence[str] = ()
     suggests: bool = False
     hides_verdicts: bool = False
+    imports: Mapping[str, str] = field(default_factory=dict)
 
 
 def check_events(session: Session, job: Job, in_haste: bool = False) -> Generator[Data, None, None]:
@@ -62,8 +66,10 @@ def check_events(session: Session, job: Job, in_haste: bool = False) -> Generato
         session.suggest = False
         if job.hides_verdicts:
             with session.hastily():
-                document = parse_document(job.text, job.file)
-                material = Material(session.check(document))
+                document = parse_despite_errors(job.text, job.file)
+                program = session.admit(validate(document, from_texts(job.imports)))
+                material = Material(session.collect(program, program.select()))
+                session.end_version()
                 yield from first_view(material, job.text, verdicts=False)
             return
         with session.hastily() if in_haste else nullcontext():
@@ -78,11 +84,7 @@ def check_events(session: Session, job: Job, in_haste: bool = False) -> Generato
             yield from _Check(session, replace(job, hint=()) if is_final else job).events()
         session.end_version()
     except InputError as error:
-        is_here = error.position.file == (THEIRS if job.blank else job.file)
-        line, message = (error.position.line, error.message) if is_here else (0, str(error))
-        place = f"Line {line}" if line else "The file"
-        notes = [fault_note("unreadable", line, message)]
-        yield _verdict("unreadable", f"{place} cannot be read", notes) | {"is_read": False}
+        yield _unreadable(error.errors, THEIRS if job.blank else job.file)
     finally:
         session.release()
 
@@ -105,21 +107,31 @@ def _verdict(status: str, summary: str, notes: Sequence[Note]) -> Data:
     return {"type": "verdict", **look(status), **found}
 
 
+def _unreadable(errors: Sequence[InputError], file: str) -> Data:
+    first = errors[0].position
+    place = f"Line {first.line}" if first.line and first.file == file else "The file"
+    summary = f"{place} cannot be read" + (f" ({len(errors)} errors in all)" if errors[1:] else "")
+    notes = [error_note(error, file) for error in errors]
+    return _verdict("unreadable", summary, notes) | {"is_read": False}
+
+
 class _Check:
     """An exercise is marked as `grade` marks it, against the lecturer's blank copy."""
 
     def __init__(self, session: Session, job: Job) -> None:
         self.session, self.job = session, job
         self.marker: Marker | None = None
-        self.slips: list[Slip] = []
+        self.document = parse_despite_errors(job.text, THEIRS if job.blank else job.file)
+        self.errors: Sequence[InputError] = ()
         if job.blank:
-            self.document, self.slips = readable_part(job.text, THEIRS)
             standard = sealed_standard(job.blank)
-            self.marker = Marker(session, standard, self.document, self.slips, UNTIMED_SECONDS)
-            self.program = self.marker.program
+            self.marker = Marker(session, standard, self.document, UNTIMED_SECONDS)
+            self.program, self.errors = self.marker.program, self._errors_of_work(self.marker)
         else:
-            self.document = parse_document(job.text, job.file)
-            self.program = session.open(self.document)
+            reading = read(self.document, from_texts(job.imports))
+            if reading.errors and not reading.program.select():
+                raise gathered(reading.errors)
+            self.program, self.errors = session.admit(reading.program), reading.errors
         self.tasks = {e.name: e for e in self.marker.exercise.tasks} if self.marker else {}
         self.material = Material(Checked(self.program, ()))
         self.outcomes: dict[str, Outcome] = {}
@@ -135,14 +147,16 @@ class _Check:
         if self.marker:
             entries = [each for each in entries if each.kind != "definition"]
         listed = [entry for entry in entries if not self._is_given(entry)]
-        yield {"type": "opened", "results": [self._listing(each) for each in listed]}
-        if slips := self._slips():
-            yield {"type": "slips", "notes": margin_json(slips)}
+        yield {"type": "opened", "results": self._listings(listed)}
+        if self.errors:
+            yield {"type": "slips", "notes": margin_json(self._error_notes())}
         for entry in sorted(listed, key=lambda each: not self._has_cursor(each)):
             yield {"type": "working", "name": entry.name}
             yield {"type": "result", **self._outcome(entry).to_json()}
         verdict = self._marks() if self.marker else self._tally(entries)
         yield verdict | {"is_final": not self.session.has_put_off}
+        if not verdict["is_read"]:
+            return  # The page keeps the preview and the completions of the last whole text.
         if self.job.hint:
             yield self._hint(*self.job.hint)
         for entry in entries:
@@ -153,6 +167,19 @@ class _Check:
     def _is_given(self, entry: Entry) -> bool:
         """A result that is asked for gets its mark, even if the student's text grants it."""
         return self.marker is not None and entry.granted and entry.name not in self.tasks
+
+    def _listings(self, entries: list[Entry]) -> list[Data]:
+        """A result of a proof that gets no verdict, because of an error, keeps its button."""
+        listings = [self._listing(entry) for entry in entries]
+        if self.marker or not self.errors:
+            return listings
+        lines = {lemma.name: lemma.position.line for lemma in self.document.lemmas}
+        for skipped in self.document.skipped:
+            if skipped.owner and skipped.keyword not in ("define", None):
+                lines[skipped.owner] = skipped.position.line
+        for name in lines.keys() - self.program.by_name.keys():
+            listings.append({"name": name, "line": lines[name], "is_task": False})
+        return sorted(listings, key=lambda listing: listing["line"])
 
     def _listing(self, entry: Entry) -> Data:
         """A result that is to be refuted begins at the line for its values, above its own."""
@@ -179,20 +206,22 @@ class _Check:
         marked = Marked(THEIRS, tuple(filter(None, marks)))
         told = {fault.line for mark in marked.marks for fault in mark.faults}
         return _verdict(
-            marked.shown, marked.tally, [e for e in self._slips() if e.line not in told]
+            marked.shown, marked.tally, [e for e in self._error_notes() if e.line not in told]
         )
 
-    def _slips(self) -> list[Note]:
-        """The lines of an exercise that were left out, since they cannot be read.
+    def _errors_of_work(self, marker: Marker) -> list[InputError]:
+        """Only a result's first: without that line, the rest of a chain makes no sense either."""
+        skipped = self.document.skipped
+        firsts = {each.owner: each for each in reversed(skipped)}
+        later = [each.error for each in skipped if each.owner and each is not firsts[each.owner]]
+        return [error for error in marker.work.errors if error not in later]
 
-        Only a result's first is told: without that line, the rest of a chain makes no sense either.
-        """
-        firsts = {each.owner: each for each in reversed(self.slips)}
-        later = [e.error for e in self.slips if e.owner and e is not firsts[e.owner]]
-        errors = [e for e in self.marker.work.errors if e not in later] if self.marker else []
-        return [fault_note("unreadable", each.position.line, each.message) for each in errors]
+    def _error_notes(self) -> list[Note]:
+        return [error_note(error, self.document.file) for error in self.errors]
 
     def _tally(self, entries: list[Entry]) -> Data:
+        if self.errors:
+            return _unreadable(self.errors, self.document.file)
         checked = self.session.collect(self.program, entries)
         # Such as a hypothesis that has no value, or a result of an imported file.
         notes = [

@@ -15,7 +15,7 @@ from proofcheck.report.failures import counterexample, failure_box
 from proofcheck.report.material import Material
 from proofcheck.site.browser.markup import html_of, worded
 from proofcheck.syntax import tree
-from proofcheck.syntax.errors import Position
+from proofcheck.syntax.errors import InputError, Position
 from proofcheck.teaching.grading.marks import Fault, Mark, Status
 
 Data = dict[str, Any]
@@ -30,19 +30,34 @@ def look(status: str) -> Data:
 
 @dataclass(frozen=True)
 class Note:
-    """One with no `blocks` is only a sign in the margin."""
+    """One with no `blocks` is only a sign in the margin. The editor underlines its `errors`."""
 
     line: int
     status: str
     blocks: c.Blocks = ()
+    errors: tuple[InputError, ...] = ()
 
     def to_json(self) -> Data:
-        return {"line": self.line, **look(self.status), "html": html_of(self.blocks)}
+        spans = [[[at.line, at.column] for at in (error.start, error.end)] for error in self.errors]
+        return {
+            "line": self.line,
+            **look(self.status),
+            "html": html_of(self.blocks),
+            "spans": spans,
+        }
 
 
 def fault_note(status: str, line: int, message: str) -> Note:
     words = c.Paragraph((c.Status(status), ": ", *worded(message)))
     return Note(max(line, 1), status, (c.Box(f"failure {status}", (words,)),))
+
+
+def error_note(error: InputError, file: str) -> Note:
+    """An error of another file stands at the top, with its place."""
+    if error.position.file != file:
+        return fault_note("unreadable", 0, str(error))
+    note = fault_note("unreadable", error.position.line, error.message)
+    return replace(note, errors=(error,)) if error.position.span else note
 
 
 def line_in(document: tree.Document, entry: Entry) -> int:
@@ -154,6 +169,7 @@ def margin_json(notes: Iterable[Note]) -> list[Data]:
     """One for each line: its worst sign, and all that is said of it."""
     lines: dict[int, Note] = {}
     for note in sorted(notes, key=lambda each: list(STATUSES).index(each.status)):
-        earlier = lines[note.line].blocks if note.line in lines else ()
-        lines[note.line] = replace(note, blocks=tuple(dict.fromkeys((*note.blocks, *earlier))))
+        earlier = lines.get(note.line, Note(note.line, note.status))
+        blocks = tuple(dict.fromkeys((*note.blocks, *earlier.blocks)))
+        lines[note.line] = replace(note, blocks=blocks, errors=note.errors + earlier.errors)
     return [lines[line].to_json() for line in sorted(lines)]

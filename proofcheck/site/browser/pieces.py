@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from proofcheck.syntax import tree
+from proofcheck.syntax.documents import parse_despite_errors
 from proofcheck.teaching.exercises import offered_values
-from proofcheck.teaching.grading.recovering import Slip, readable_part
 from proofcheck.teaching.grading.submissions import THEIRS
 
 _FENCE = re.compile(r"[\s>]*(```|~~~)")
@@ -52,16 +52,16 @@ class Version:
 
 
 def version_of(text: str) -> Version:
-    document, slips = readable_part(text, THEIRS)
+    document = parse_despite_errors(text, THEIRS)
     lines, done = text.split("\n"), 0
     pieces: list[Piece] = []
     for block in document.blocks:
         if isinstance(block, tree.Formal):
             pieces += _paragraphs(lines, done, block.position.line - 1)
-            pieces += _formal_pieces(document, lines, block, slips)
+            pieces += _formal_pieces(document, lines, block)
             done = block.end_line
     pieces += _paragraphs(lines, done, len(lines))
-    slipped = [slip.error.position.line - 1 for slip in slips]
+    slipped = [slip.error.position.line - 1 for slip in document.skipped]
     counts, keyed = Counter[Hashable](), dict[Hashable, Piece]()
     for piece in pieces:
         key = piece.key, counts[piece.key]
@@ -88,12 +88,12 @@ def _paragraphs(lines: Sequence[str], start: int, end: int) -> Iterator[Piece]:
 
 
 def _formal_pieces(
-    document: tree.Document, lines: Sequence[str], block: tree.Formal, slips: Sequence[Slip]
+    document: tree.Document, lines: Sequence[str], block: tree.Formal
 ) -> Iterator[Piece]:
     first = block.position.line
     is_closed = not lines[block.end_line - 1].strip("`~> \t")
     end = block.end_line - is_closed
-    heads = _heads(lines, block, slips)
+    heads = _heads(lines, block, document.skipped)
     for start, stop in pairwise(sorted({first, *heads, max(first, end)})):
         while stop > start and not lines[stop - 1].strip():
             stop -= 1
@@ -105,7 +105,7 @@ def _formal_pieces(
 
 
 def _heads(
-    lines: Sequence[str], block: tree.Formal, slips: Sequence[Slip]
+    lines: Sequence[str], block: tree.Formal, slips: Sequence[tree.Skipped]
 ) -> dict[int, tuple[tree.Item | None, str | None]]:
     """Where each item starts, with the comments above it. An unreadable one has only a name."""
     found: dict[int, tuple[tree.Item | None, str | None]] = {

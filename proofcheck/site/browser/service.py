@@ -8,7 +8,6 @@ import hashlib
 import json
 from collections.abc import Callable
 from contextlib import closing
-from pathlib import Path
 
 from proofcheck.checking.library_record import LibraryRecord
 from proofcheck.checking.session import Session
@@ -40,8 +39,6 @@ class Service:
     def answer(self, request_text: str) -> None:
         request = json.loads(request_text)
         self._given_up = request.pop("given_up", {})
-        for name, text in request.pop("imports", {}).items():
-            Path(name).write_text(text, encoding="utf-8")
         if "goal" in request:
             # Reading LaTeX takes a library that no other page needs.
             from proofcheck.site.browser.claims import claim_events

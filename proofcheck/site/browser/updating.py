@@ -18,7 +18,7 @@ from proofcheck.site.browser.pieces import Piece, Version, is_fence, version_of
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError
 from proofcheck.teaching.exercises import is_exercise, offered_values, read_exercise
-from proofcheck.teaching.grading.comparing import additions, words_in
+from proofcheck.teaching.grading.comparing import additions
 from proofcheck.teaching.grading.marks import Mark
 from proofcheck.teaching.grading.standard import sealed_standard
 from proofcheck.teaching.grading.submissions import mark_text
@@ -168,7 +168,7 @@ class _Update:
         kept = {piece for piece in others if self._is_own(piece)}
         used = [*kept, *(piece for piece in self._places if self._is_work(piece))]
         for piece in used:
-            words = words_in(piece.item)
+            words = tree.words_in(piece.item)
             for other in others:
                 is_helper = isinstance(other.item, tree.Lemma | tree.Define) and not _is_granted(
                     other

@@ -2,15 +2,17 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
 from lark import Token, Transformer, v_args
+from lark.tree import Meta
 
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import limits
-from proofcheck.syntax.errors import InputError, Position, did_you_mean, meant_function
+from proofcheck.syntax.errors import InputError, Position, Span, did_you_mean, meant_function
 from proofcheck.syntax.operators import BIG_OPERATORS, REDUCTIONS
 from proofcheck.syntax.parsing.binders import Entry, Sorted, conditioned_binders, plain_binders
 from proofcheck.syntax.printer import show, subject_of
@@ -70,24 +72,33 @@ def check_size(expr: ex.Expr) -> None:
         pending.extend((child, depth + 1, degree) for child in ex.children(part))
 
 
-@v_args(inline=True)
+def with_span(rule: Callable[..., Any], name: str, parts: list[Any], meta: Meta) -> Any:
+    """Builds a rule's node from its parts, and gives its position the span of the rule's text."""
+    node = rule(*parts)
+    is_new = isinstance(node, ex.Node) and all(node is not part for part in parts)
+    if is_new and (span := node.position.span):
+        whole = Span(span.origin, span.source, meta.start_pos, meta.end_pos)
+        # In place, since the builder knows some nodes by identity.
+        object.__setattr__(node, "position", replace(node.position, span=whole))
+    return node
+
+
+@v_args(wrapper=with_span)
 class ExpressionBuilder(Transformer[Token, Any]):
     """`origin` is where the text starts. Its later lines keep their indentation."""
 
-    def __init__(self, origin: Position) -> None:
+    def __init__(self, origin: Position, text: str) -> None:
         super().__init__(visit_tokens=False)
-        self.origin = origin
+        self.origin, self.text = origin, text
         # Each `2n`, `a mod b` and `Σ{…}` that has no brackets of its own, by identity.
         self.loose: dict[int, ex.Expr] = {}
 
-    def at(self, line: int | None, column: int | None) -> Position:
-        line, column = line or 1, column or 1
-        if line == 1:
-            column += self.origin.column - 1
-        return Position(self.origin.file, self.origin.line + line - 1, column)
+    def between(self, first: int, last: int) -> Position:
+        span = Span(self.origin, self.text, first, last)
+        return replace(span.place(first), span=span)
 
     def place(self, token: Token) -> Position:
-        return self.at(token.line, token.column)
+        return self.between(token.start_pos or 0, token.end_pos or 0)
 
     def name(self, token: Token) -> ex.Name:
         if token in RESERVED:

@@ -11,7 +11,13 @@ from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.parsing.binders import Entry, Sorted, distinct, is_range, plain_binders
-from proofcheck.syntax.parsing.builder import ExpressionBuilder, operator, plain_name, stem_of
+from proofcheck.syntax.parsing.builder import (
+    ExpressionBuilder,
+    operator,
+    plain_name,
+    stem_of,
+    with_span,
+)
 from proofcheck.syntax.parsing.subscripts import indexed_by
 from proofcheck.syntax.printer import subject_of
 
@@ -51,7 +57,7 @@ def _proof(reasons: Reasons | None) -> tuple[tree.Step, ...]:
     return (tree.By(reasons, position=reasons[0].position, end_line=reasons[-1].position.line),)
 
 
-@v_args(inline=True)
+@v_args(wrapper=with_span)
 class LineBuilder(ExpressionBuilder):
     def module(self, token: Token) -> str:
         return str(token)

@@ -24,15 +24,19 @@ _AS_TYPED = str.maketrans(
 
 @dataclass(frozen=True)
 class SourceLine:
-    """`text` starts at `position`. Its later physical lines keep their indentation."""
+    """`text` starts at `start`. Its later physical lines keep their indentation."""
 
     text: str
-    position: Position
+    start: Position
     indent: int
 
     @property
+    def position(self) -> Position:
+        return self.start.spanning(self.text)
+
+    @property
     def end_line(self) -> int:
-        return self.position.line + self.text.count("\n")
+        return self.start.line + self.text.count("\n")
 
 
 def as_seen(text: str) -> str:
@@ -55,14 +59,14 @@ def logical_lines(physical: list[str], first: Position) -> list[SourceLine]:
             lines[-1] = replace(lines[-1], text=lines[-1].text.removesuffix("\\") + gap + code)
         else:
             lines.append(line)
-        check_length(lines[-1].text, lines[-1].position)
+        check_length(lines[-1].text, lines[-1].start)
     return lines
 
 
 def check_length(text: str, position: Position) -> None:
     if len(text) > limits.LINE_CHARACTERS:
         message = f"a line may have at most {limits.LINE_CHARACTERS:,} characters."
-        raise InputError(message, position)
+        raise InputError(message, position.spanning(text))
 
 
 def _continues(previous: SourceLine, line: SourceLine) -> bool:

@@ -4,20 +4,17 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 
 from proofcheck.program.entries import Entry
+from proofcheck.program.imports import from_shipped
 from proofcheck.program.loading import load, restated
 from proofcheck.program.transforms import by_name, shape_of
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError
+from proofcheck.syntax.tree import words_in
 from proofcheck.teaching.exercises import Exercise
 from proofcheck.teaching.grading.marks import Fault, Offence, rejection
 from proofcheck.teaching.grading.standard import Standard
 
 Declaration = tree.Given | tree.Assume | tree.Define | tree.Algorithm | tree.Process
-
-
-def words_in(node: object) -> set[str]:
-    """Every name that is written in it, whatever it means there."""
-    return {name for part in tree.parts_of(node) if (name := getattr(part, "name", None))}
 
 
 def words_behind(item: tree.Item, others: Iterable[tree.Item]) -> set[str]:
@@ -124,7 +121,7 @@ def _means_the_same(standard: Standard, original: tree.Item, item: tree.Item) ->
     """Whether the exercise stays the same with the item in the original's place."""
     document = standard.exercise.document
     try:
-        changed = load(document.replacing(original, item))
+        changed = load(document.replacing(original, item), from_shipped)
     except InputError:
         return False
     return changed.shape == standard.program.shape

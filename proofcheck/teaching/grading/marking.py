@@ -5,7 +5,7 @@ that it uses. It may take on trust what the exercise grants, and the exercise's 
 that one slip is not charged twice.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property, partial
 
@@ -24,7 +24,6 @@ from proofcheck.teaching.grading.citing import offences, permits
 from proofcheck.teaching.grading.counterexamples import mark_counterexample
 from proofcheck.teaching.grading.marks import Fault, Mark, Offence, Status, rejection
 from proofcheck.teaching.grading.merging import merged
-from proofcheck.teaching.grading.recovering import Slip
 from proofcheck.teaching.grading.standard import Standard
 from proofcheck.teaching.setting.blanks import NO_PROOF
 
@@ -47,12 +46,11 @@ class Marker:
         session: Session,
         standard: Standard,
         document: tree.Document,
-        slips: Sequence[Slip],
         seconds: float = RESULT_SECONDS,
     ) -> None:
         self.session, self.standard, self.exercise = session, standard, standard.exercise
         with deep_recursion():
-            self.work = merged(session, standard, document, slips, Quota(RESULT_WORK, seconds))
+            self.work = merged(session, standard, document, Quota(RESULT_WORK, seconds))
         self.program, self.known = self.work.program, self.work.known
         self._offered = offered_values(document)
 

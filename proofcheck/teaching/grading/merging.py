@@ -5,26 +5,27 @@ Only that copy is checked, so nothing else in a submission can earn a mark, or c
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from proofcheck.checking.session import Session
+from proofcheck.checking.validation import require_small_terms
 from proofcheck.program.entries import Program
-from proofcheck.program.loading import LIBRARY
+from proofcheck.program.imports import from_shipped
+from proofcheck.program.loading import LIBRARY, load
 from proofcheck.prover.budget import Quota
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.parsing.builder import plain_name
+from proofcheck.syntax.tree import words_in
 from proofcheck.teaching.grading.comparing import (
     additions,
     departures,
     is_answer,
     without_repeats,
     words_behind,
-    words_in,
 )
 from proofcheck.teaching.grading.marks import Fault, Offence, Status, rejection, unreadable
-from proofcheck.teaching.grading.recovering import Slip
 from proofcheck.teaching.grading.standard import Standard
 from proofcheck.teaching.setting.blanks import NO_PROOF, up_to_gaps
 
@@ -44,42 +45,34 @@ class Merged:
     errors: list[InputError] = field(default_factory=list)
 
 
-def merged(
-    session: Session,
-    standard: Standard,
-    document: tree.Document,
-    slips: Sequence[Slip],
-    quota: Quota,
-) -> Merged:
-    merger = _Merger(standard, document, slips)
+def merged(session: Session, standard: Standard, document: tree.Document, quota: Quota) -> Merged:
+    merger = _Merger(standard, document)
     while True:
         try:
-            merger.found.program = program = session.open_exercise(merger.document(), quota)
+            merger.found.program = program = load(merger.document(), from_shipped)
+            require_small_terms(program)
         except InputError as error:
             merger.set_aside(error)
             continue
+        session.admit_exercise(program, quota)
         if not merger.disarm(session, program):
             return merger.found
 
 
-def _shortened_algorithm(document: tree.Document, slips: Sequence[Slip]) -> tree.Algorithm | None:
+def _shortened_algorithm(document: tree.Document) -> tree.Algorithm | None:
     """One that lacks a line which could not be read is not one that was changed."""
-    algorithm, lines = document.algorithm, [each.error.position.line for each in slips]
-    if algorithm is None:
-        return None
-    starts = (each.position.line for each in document.items if each.position > algorithm.position)
-    span = range(algorithm.position.line, min(starts, default=max(lines, default=0) + 1))
-    return algorithm if any(line in span for line in lines) else None
+    algorithm, lines = document.algorithm, {each.position.line for each in document.skipped}
+    return algorithm if algorithm and algorithm.position.line in lines else None
 
 
 class _Merger:
-    def __init__(self, standard: Standard, document: tree.Document, slips: Sequence[Slip]) -> None:
+    def __init__(self, standard: Standard, document: tree.Document) -> None:
         self.standard, self.exercise, self.source = standard, standard.exercise, document
-        self.found = Merged(errors=[each.error for each in slips])
-        for slip in reversed(slips):
-            if slip.owner:
-                self.found.slips[slip.owner] = unreadable(slip.error, document.file)
-        ours, shortened = self.exercise.document.items, _shortened_algorithm(document, slips)
+        self.found = Merged(errors=[each.error for each in document.skipped])
+        for skipped in reversed(document.skipped):
+            if skipped.owner:
+                self.found.slips[skipped.owner] = unreadable(skipped.error, document.file)
+        ours, shortened = self.exercise.document.items, _shortened_algorithm(document)
         items = (each for each in up_to_gaps(document).items if each != shortened)
         self.theirs = [without_repeats(each, ours) for each in items]
         self.proofs = {task.name: self._proof_of(task.lemma) for task in self.exercise.tasks}

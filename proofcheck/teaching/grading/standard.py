@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from pathlib import Path
 
 from proofcheck.checking.validation import validate
 from proofcheck.program.entries import Program
+from proofcheck.program.imports import from_shipped
 from proofcheck.program.loading import library_programs
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
@@ -28,7 +28,7 @@ class Standard:
 
 
 def standard_of(exercise: Exercise) -> Standard:
-    program = validate(exercise.document)
+    program = validate(exercise.document, from_shipped)
     check_limits(exercise, program)
     asked = {task.name for task in exercise.tasks}
     for lemma in exercise.document.lemmas:
@@ -55,13 +55,6 @@ def standard_within(document: tree.Document) -> Standard:
     copy = sealed_copy(document)
     if copy is None and format_of(document) > 1:
         raise broken_seal(Position(document.file))
-    imports = (each for each in (copy.items if copy else ()) if isinstance(each, tree.Import))
-    for name in (name for each in imports for name in each.names):
-        if Path(document.file).with_name(f"{name}.md").is_file():
-            message = (
-                f"`{name}.md` beside this file hides the one that the exercise imports. Move it."
-            )
-            raise InputError(message, Position(document.file))
     if copy:
         standard = sealed_standard(copy.source)
     else:
@@ -85,4 +78,4 @@ def _without_the_work(exercise: Exercise) -> tree.Document:
             return [replace(item, body=ex.Hole())]
         return [item]
 
-    return exercise.document.with_items(blank)
+    return exercise.document.with_items(blank).without_errors()

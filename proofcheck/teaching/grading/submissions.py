@@ -1,15 +1,14 @@
 """Marks one submission against the instructor's copy of the exercise."""
 
 from proofcheck.checking.session import Session
+from proofcheck.syntax.documents import parse_despite_errors
 from proofcheck.syntax.errors import InputError
 from proofcheck.teaching.exercises import RESULT_SECONDS, Exercise
 from proofcheck.teaching.grading.marking import Marker
 from proofcheck.teaching.grading.marks import Fault, Mark, Marked, Status, unreadable
-from proofcheck.teaching.grading.recovering import readable_part
 from proofcheck.teaching.grading.standard import Standard
 from proofcheck.teaching.intake.files import SubmittedFile
 
-# No import is looked for beside a file whose name is in angle brackets.
 THEIRS = "<submission>"
 
 
@@ -38,10 +37,11 @@ def mark_text(
     if not source.strip():
         return unmarked(exercise, file, Fault(Status.OPEN, 0, "the file is empty."))
     try:
-        document, slips = readable_part(source, THEIRS)
+        document = parse_despite_errors(source, THEIRS)
         if not document.items:
-            raise slips[0].error if slips else InputError("the file has no ```proof block.")
-        marker = Marker(session, standard, document, slips, seconds)
+            skipped = document.skipped
+            raise skipped[0].error if skipped else InputError("the file has no ```proof block.")
+        marker = Marker(session, standard, document, seconds)
         return Marked(file, tuple(map(marker.mark, exercise.tasks)))
     except InputError as error:
         return unmarked(exercise, file, unreadable(error, THEIRS))

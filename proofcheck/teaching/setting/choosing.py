@@ -52,7 +52,7 @@ def set_exercise(session: Session, source: tree.Document, request: Request) -> S
             raise InputError(f"this exercise cannot be set: {error.message}") from None
         for answer in composer.answers.values():
             _require_hidden(answer, standard.program)
-        marker = Marker(session, standard, parse_document(solved, THEIRS), ())
+        marker = Marker(session, standard, parse_document(solved, THEIRS))
         warnings += _tried(marker)
         arguments = [] if request.any_proof else list(_arguments(marker))
     finally:
