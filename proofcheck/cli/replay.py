@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from proofcheck.replay.replaying import Outcome, Replay
 
 NO_ROCQ = (
-    "Rocq's `coqc` was not found, so nothing was replayed. On Debian or Ubuntu, install it with "
-    "`sudo apt install coq`. Elsewhere, install Rocq (Coq) 8.16 and put `coqc` on the PATH."
+    "Rocq was not found, so nothing was replayed. On Debian or Ubuntu, install it with "
+    "`sudo apt install coq`. Elsewhere, install Rocq and put `rocq` or `coqc` on the PATH."
 )
 _MARKS = {"replayed": "✓", "not replayed": "✗", "not proved": "?", "granted": "·"}
 

@@ -221,6 +221,15 @@ Proof. nra. Qed.
 Lemma times_zero (m : real) {a : real} : a = 0 -> m * a = 0.
 Proof. intros ->. ring. Qed.
 
+Lemma cancel_lt (b : real) {a c : real} : 0 < a -> 0 < c -> c = a * b -> 0 < b.
+Proof. nra. Qed.
+
+Lemma cancel_le (b : real) {a c : real} : 0 < a -> 0 <= c -> c = a * b -> 0 <= b.
+Proof. nra. Qed.
+
+Lemma cancel_eq (b : real) {a c : real} : 0 < a -> c = 0 -> c = a * b -> b = 0.
+Proof. nra. Qed.
+
 Ltac last_resort := timeout 20 first [solve [intros; nia] | all_real; nra].
 
 (** Logic: a formula that is true in each case of a tree of cases is true. *)

@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial, reduce
 from itertools import chain, combinations, islice, product
 from typing import NamedTuple
 
@@ -18,12 +19,14 @@ from proofcheck.prover.algebra.polynomials import Monomial, Polynomial, expand
 from proofcheck.prover.budget import LINEAR_RLIMIT, NONLINEAR_RLIMIT, GaveUp
 from proofcheck.prover.subterms import FALSE
 from proofcheck.replay.cases import Case
-from proofcheck.replay.factors import Factoring
+from proofcheck.replay.elimination import Elimination
 from proofcheck.replay.signs import Equations, Sign, products, sign_of, variables_in
 
 MOST_PRODUCTS = 2_500
 WORK_AT_ONCE = 80_000
 MOST_WORK = 1_000_000
+MOST_STEPS = 300
+MOST_COMPARISONS = 60
 MOST_INTEGERS = 8
 HIGHEST_DEGREE = 10
 
@@ -44,15 +47,20 @@ class Reason(NamedTuple):
     products: tuple[Sign, ...] = ()
 
 
+class UnknownSign(Exception):
+    """An elimination can go on only in cases, one for each sign of the polynomial."""
+
+    def __init__(self, polynomial: Polynomial) -> None:
+        self.polynomial = polynomial
+
+
 class Adviser:
-    """It serves one obligation, and gives up after a counted amount of work on products."""
+    """It serves one obligation, and gives up after a counted amount of work."""
 
     def __init__(self, solver: Solver) -> None:
         self._solver, self._work = solver, 0
         self._monomials: dict[Monomial, Var] = {}
-        # The equations that were factored, and the comparisons of factors that were split on.
-        self._factored: set[Term | None] = set()
-        self._asked: set[Term] = set()
+        self._steps = 0
 
     def plain_reason(self, case: Case) -> Reason | None:
         """Why the case is impossible, if no product is needed to see it."""
@@ -60,49 +68,80 @@ class Adviser:
         core = self._core(signs) or self._whole(signs)
         return _reason(case, core) if core else None
 
-    def reason(self, case: Case) -> Reason | list[Term]:
-        """Why the case is impossible; or else comparisons to split it on, if any might help."""
+    def reasons(self, case: Case) -> list[Reason] | list[Term]:
+        """For a case with no plain reason: one for each of its parts, or what to split it on."""
         signs = _signs(case)
-        if found := self.plain_reason(case) or self._gaps(signs):
-            return found
+        if gaps := self._gaps(signs):
+            return gaps
         if all(sum(power for _, power in each) <= 1 for sign in signs for each in sign.gap.terms):
             return []
         if new := [each for each in _orders(signs) if each not in case]:
             return new[:1]
         if core := self._by_products(signs, 2):
-            return _reason(case, core)
-        return self._by_essentials(case, signs)
-
-    def _by_essentials(self, case: Case, signs: list[Sign]) -> Reason | list[Term]:
-        """The cheap ways come first: factors, and then ever longer products."""
+            return [_reason(case, core)]
         essential = self._essential(signs)
-        # A factor's sign follows from the rest, and so is not essential, but it is what helps.
-        essential += (e for e in signs if e.atom in self._asked and e not in essential)
-        wider = [each for each in signs if each in essential or each.atom in self._factored]
-        factoring = Factoring(wider)
-        factored = [*factoring.products(signs), *factoring.completed_squares()]
-        if core := self._by_products(wider, 2, factored) or self._by_products(essential, 3):
-            return _reason(case, core)
-        factors = [each.term() for each in factoring.odd_factors()]
-        if new := [each for each in _signs_to_ask(factors, case) if each not in case]:
-            self._factored.update(each.atom for each in essential if each.kind == "=")
-            self._asked.add(new[0])
-            return new[:1]
-        for some, degree in ((essential, 4), (essential, HIGHEST_DEGREE), (signs, 4)):
-            if core := self._by_products(some, degree, factored):
-                return _reason(case, core)
+        with suppress(GaveUp):
+            return self._by_elimination(case, essential, signs)
+        attempts = ((essential, 3), (essential, 4), (essential, HIGHEST_DEGREE), (signs, 4))
+        for some, degree in attempts:
+            if core := self._by_products(some, degree):
+                return [_reason(case, core)]
         unsigned = (op("<", num(0, each.type), each) for each in variables_in(essential))
         return [each for each in unsigned if each not in case and self._is_open(signs, each)][:1]
 
-    def _by_products(
-        self, signs: list[Sign], degree: int, more: Sequence[Sign] = ()
-    ) -> list[Sign] | None:
+    def _by_elimination(self, case: Case, signs: list[Sign], known: list[Sign]) -> list[Reason]:
+        """`signs` are what is left to refute. They are among the `known`, which only grow."""
+        if core := self._core(known):
+            return [_reason(case, core)]
+        self._steps += 1
+        if self._steps > MOST_STEPS or len(signs) > MOST_COMPARISONS:
+            raise GaveUp("the elimination has grown too large")
+        signs = self._essential(signs)
+        elimination = Elimination(signs, partial(self._decided, known))
+        try:
+            guesses = filter(self._is_impossible, elimination.guesses())
+            simpler = elimination.exact() or next(guesses, None)
+            hints = [] if simpler else elimination.hints()
+        except UnknownSign as unknown:
+            return self._by_each_sign(case, signs, known, unknown.polynomial.term())
+        if simpler:
+            return self._by_elimination(case, simpler, [*known, *simpler])
+        for degree in (2, 4, HIGHEST_DEGREE):
+            if core := self._by_products([*signs, *hints], degree):
+                return [_reason(case, core)]
+        raise GaveUp("no variable can be eliminated")
+
+    def _by_each_sign(
+        self, case: Case, signs: list[Sign], known: list[Sign], term: Term
+    ) -> list[Reason]:
+        reasons = []
+        for atom in (op("<", ZERO, term), op("<", term, ZERO), op("=", ZERO, term)):
+            if atom not in case:
+                new = _signs({atom: True})
+                found = self._by_elimination({**case, atom: True}, signs + new, known + new)
+                if not any(atom in reason.case for reason in found):
+                    return found
+                reasons += found
+        return reasons
+
+    def _decided(self, known: list[Sign], polynomial: Polynomial) -> Sign:
+        """Its sign, if that follows linearly."""
+        for claim, denial in (
+            (Sign("<", polynomial), Sign("<=", -polynomial)),
+            (Sign("<", -polynomial), Sign("<=", polynomial)),
+            (Sign("=", polynomial), Sign("!=", polynomial)),
+        ):
+            if core := self._core([*known, denial]):
+                return claim._replace(uses=tuple(sign for sign in core if sign is not denial))
+        raise UnknownSign(polynomial)
+
+    def _by_products(self, signs: list[Sign], degree: int) -> list[Sign] | None:
         found, limit = list(signs), self._work + WORK_AT_ONCE
         # A product that grows too large ends the search for more.
         with suppress(GaveUp):
             equations = Equations(signs)
             telling = [e for e in signs if e.kind == "=" or equations.reduced(e).gap.terms]
-            for each in chain(signs, more, islice(products(telling, degree), MOST_PRODUCTS)):
+            for each in chain(signs, islice(products(telling, degree), MOST_PRODUCTS)):
                 found.append(reduced := equations.reduced(each))
                 self._work += len(each.gap.terms) * (1 + len(reduced.uses))
                 if self._work > limit:
@@ -113,16 +152,19 @@ class Adviser:
 
     def _essential(self, signs: list[Sign]) -> list[Sign]:
         """As few as are still impossible over the reals; all, if Z3 does not see that they are."""
-
-        def is_impossible(some: list[Sign]) -> bool:
-            stated = [op(each.kind, ZERO, each.gap.term()) for each in some]
-            return needed(self._solver, stated, FALSE, "real", NONLINEAR_RLIMIT) is not None
-
-        kept = [each for each in signs if each.kind != "!="]
-        for sign in kept if is_impossible(kept) else ():
-            fewer = [each for each in kept if each is not sign]
-            kept = fewer if is_impossible(fewer) else kept
+        distinct = {_comparison(sign): sign for sign in signs if sign.kind != "!="}
+        # The largest are tried first, so that the simplest stay.
+        kept = sorted(distinct.values(), key=_size, reverse=True)
+        if self._is_impossible(kept):
+            for sign in list(kept):
+                fewer = [other for other in kept if other is not sign]
+                kept = fewer if self._is_impossible(fewer) else kept
         return kept
+
+    def _is_impossible(self, signs: list[Sign]) -> bool:
+        # As one formula, since with premises Z3 would be asked again about those that it needed.
+        together = reduce(partial(op, "and"), map(_comparison, signs), op("not", FALSE))
+        return needed(self._solver, [], op("not", together), "real", NONLINEAR_RLIMIT) is not None
 
     def _is_open(self, signs: list[Sign], atom: Term) -> bool:
         sides = (sign_of(atom, truth) for truth in (True, False))
@@ -176,27 +218,28 @@ def _orders(signs: Sequence[Sign]) -> Iterator[Term]:
             yield from (op("<", sides.left, sides.right), op("<", sides.right, sides.left))
 
 
-def _signs_to_ask(factors: Sequence[Term], case: Case) -> Iterator[Term]:
-    """Whether each is positive; if not, whether it is negative; and if neither, that it is 0."""
-    for factor in factors:
-        for question in (op("<", ZERO, factor), op("<", factor, ZERO), op("=", factor, ZERO)):
-            yield question
-            if case.get(question):
-                break
+def _comparison(sign: Sign) -> Term:
+    return op(sign.kind, ZERO, sign.gap.term())
+
+
+def _size(sign: Sign) -> int:
+    return sum(power for powers in sign.gap.terms for _, power in powers)
 
 
 def _reason(case: Case, core: list[Sign]) -> Reason:
-    beneath = {id(each): each for sign in core for each in _beneath(sign)}
-    atoms = {each.atom for each in beneath.values()}
-    made = tuple(each for each in beneath.values() if each.proof)
+    beneath: dict[int, Sign] = {}
+
+    def add(sign: Sign) -> None:
+        if id(sign) not in beneath:
+            for used in sign.uses:
+                add(used)
+            beneath[id(sign)] = sign
+
+    for sign in core:
+        add(sign)
+    atoms = {sign.atom for sign in beneath.values()}
+    made = tuple(sign for sign in beneath.values() if sign.proof)
     return Reason({atom: truth for atom, truth in case.items() if atom in atoms}, made)
-
-
-def _beneath(sign: Sign) -> Iterator[Sign]:
-    """Each after those that it uses."""
-    for each in sign.uses:
-        yield from _beneath(each)
-    yield sign
 
 
 def _thresholds(signs: Sequence[Sign]) -> Iterator[tuple[Polynomial, int]]:

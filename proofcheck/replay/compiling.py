@@ -22,8 +22,13 @@ STANDARD_AXIOMS = frozenset(
 )
 
 
-def find_rocq() -> str | None:
-    return shutil.which("coqc")
+def find_rocq() -> list[str] | None:
+    """The command that compiles a file. Rocq 9 has `coqc` only as an optional extra."""
+    if coqc := shutil.which("coqc"):
+        return [coqc]
+    if rocq := shutil.which("rocq"):
+        return [rocq, "compile"]
+    return None
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,7 @@ class Refusal:
 class Compiler:
     """A file is compiled again only if it, or one that it needs, has changed."""
 
-    def __init__(self, rocq: str, folder: Path, advance: Callable[[str], None]) -> None:
+    def __init__(self, rocq: list[str], folder: Path, advance: Callable[[str], None]) -> None:
         self._rocq, self._folder, self._advance = rocq, folder, advance
         self._compiled: dict[str, object] = {}
         self._printed: dict[str, str] = {}
@@ -64,7 +69,7 @@ class Compiler:
         self._advance(f"{file.name}.v")
         self._compiled.pop(file.name, None)
         (self._folder / f"{file.name}.v").write_text(file.text, encoding="utf-8")
-        command = [self._rocq, "-q", "-noglob", "-w", "none", "-Q", ".", LIBRARY, f"{file.name}.v"]
+        command = [*self._rocq, "-q", "-noglob", "-w", "none", "-Q", ".", LIBRARY, f"{file.name}.v"]
         try:
             run = subprocess.run(
                 command,

@@ -112,18 +112,27 @@ class Obligations:
             return impossible(reason.case)
 
         def learn(case: Case) -> list[Formula]:
-            found = adviser.reason(case)
-            if isinstance(found, Reason):
-                return [kept(found)]
-            if not (new := [formula_of(each) for each in found if each not in case]):
+            if formulas := glance(case):
+                return formulas
+            # The signs that an earlier elimination split on would only lead this one astray.
+            relevant = {atom: truth for atom, truth in case.items() if atom in asked}
+            for found in adviser.reasons(relevant):
+                if isinstance(found, Reason):
+                    formulas.append(kept(found))
+                elif found not in relevant:
+                    asked.add(found)
+                    atom = formula_of(found)
+                    formulas.append(Formula("Or", (atom, negated(atom))))
+            if not formulas:
                 raise NoSplit
-            return [Formula("Or", (each, negated(each))) for each in new]
+            return formulas
 
         def glance(case: Case) -> list[Formula]:
             found = adviser.plain_reason(case)
             return [kept(found)] if found else []
 
         formulas = [*map(formula_of, premises), negated(formula_of(goal))]
+        asked = {atom for formula in formulas for atom in atoms_in(formula)}
         # Comparisons of numerals are settled first, since each would otherwise double the cases.
         fixed = dict.fromkeys(e for each in formulas for e in atoms_in(each) if not e.free)
         formulas += (e for atom in fixed for truth in (True, False) for e in glance({atom: truth}))
@@ -203,10 +212,8 @@ class Obligations:
         if types == {INT} and not reason.products:
             return "lia."
         # A product may have a variable that none of the comparisons has.
-        count, products = (
-            len(abstraction.atoms),
-            [f"pose proof {proof(e)}. " for e in reason.products],
-        )
+        count = len(abstraction.atoms)
+        products = dict.fromkeys(f"pose proof {proof(sign)}. " for sign in reason.products)
         extra = list(abstraction.atoms.items())[count:]
         spare = "".join(
             f"pose ({self._notation.variable(v)} := {any_value(v.type)}). " for _, v in extra

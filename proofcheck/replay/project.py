@@ -25,6 +25,8 @@ _README = """These files were written by `proofcheck replay`. To have Rocq check
 
     coq_makefile -f _CoqProject -o Makefile && make
 
+With Rocq 9, write `rocq makefile` in place of `coq_makefile`.
+
 Results.v has the statements, and Definitions.v what they speak of. The last file to be compiled
 prints all that they assume.
 """

@@ -113,7 +113,7 @@ def not_compiled(exported: Export) -> Replay:
     return replace(found, independent=False) if exported.independent else found
 
 
-def replay(exported: Export, rocq: str, progress: Progress = lambda _: None) -> Replay:
+def replay(exported: Export, rocq: list[str], progress: Progress = lambda _: None) -> Replay:
     """Rocq stops at its first error, so what it refuses is left out, and it is asked again."""
     refused: dict[Item, Refusal] = {}
     independent = exported.independent

@@ -80,6 +80,18 @@ def times(first: Sign, second: Sign) -> Sign:
     return Sign("<=", gap, None, f"(Rmult_le_pos _ _ {' '.join(weak)})", uses)
 
 
+def multiple(equation: Sign, factor: Polynomial) -> Sign:
+    return Sign("=", factor * equation.gap, None, "(times_zero {1} {0})", (equation,), (factor,))
+
+
+def cancelled(sign: Sign, factor: Sign) -> Sign:
+    """The comparison, divided by a positive factor of its gap."""
+    rest = sign.gap.divided(factor.gap)
+    lemma = {"<": "cancel_lt", "<=": "cancel_le", "=": "cancel_eq"}[sign.kind]
+    proof = f"({lemma} {{2}} {{0}} {{1}} ltac:(lra))"
+    return Sign(sign.kind, rest, None, proof, (factor, sign), (rest,))
+
+
 class Equations:
     """Rewrites by the equations among some signs, completed as in Buchberger's algorithm."""
 
@@ -106,16 +118,12 @@ class Equations:
                 rest = quotient(powers, lead)
                 if all(power > 0 for _, power in rest):
                     scale = -gap.terms[powers] / equation.gap.terms[lead]
-                    yield _multiple(equation, Polynomial.single(rest, scale))
+                    yield multiple(equation, Polynomial.single(rest, scale))
 
 
 def _rank(powers: Monomial) -> tuple[object, ...]:
     factors = [order(atom) for atom, power in reversed(powers) for _ in range(power)]
     return (len(factors), *factors)
-
-
-def _multiple(equation: Sign, factor: Polynomial) -> Sign:
-    return Sign("=", factor * equation.gap, None, "(times_zero {1} {0})", (equation,), (factor,))
 
 
 def _overlap(first: tuple[Monomial, Sign], second: tuple[Monomial, Sign]) -> Sign | None:
@@ -125,7 +133,7 @@ def _overlap(first: tuple[Monomial, Sign], second: tuple[Monomial, Sign]) -> Sig
         return None
     common = monomial((e, max(ours.get(e, 0), theirs.get(e, 0))) for e in ours | theirs)
     a, b = (
-        _multiple(
+        multiple(
             equation, Polynomial.single(quotient(common, lead), side / equation.gap.terms[lead])
         )
         for side, (lead, equation) in ((1, first), (-1, second))

@@ -1,6 +1,7 @@
 """Rocq accepts what is true, and refuses what the kernel was fooled into."""
 
 import json
+import shlex
 import subprocess
 from dataclasses import replace
 from pathlib import Path
@@ -128,3 +129,22 @@ def test_lemmas_that_are_taken_in_their_stronger_form_replay():
     found = replayed(read_document(DATA / "standing" / "chain-of-lemmas.md"))
     assert refused(found) == []
     assert any(each.result.entry.strengthens for each in found.beneath)
+
+
+@pytest.mark.parametrize("proof", sorted((DATA / "algebra").glob("*.md")), ids=lambda p: p.stem)
+def test_nonlinear_algebra_replays(proof):
+    found = replayed(read_document(proof))
+    assert refused(found) == []
+    assert found.is_complete
+
+
+def test_rocq_compile_is_used_where_there_is_no_coqc(tmp_path, monkeypatch):
+    wrapper = tmp_path / "rocq"
+    script = (
+        f'#!/bin/sh\n[ "$1" = compile ] || exit 1\nshift\nexec {shlex.join(find_rocq())} "$@"\n'
+    )
+    wrapper.write_text(script, encoding="utf-8")
+    wrapper.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert find_rocq() == [str(wrapper), "compile"]
+    assert replayed(block("lemma a: 2*x - 7 <= x^2 for real x")).is_complete
