@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from proofcheck.certify.statements import shown_conclusion
 from proofcheck.checking.explain import Explainer
 from proofcheck.checking.findings import findings
 from proofcheck.checking.results import Failure, Result
@@ -12,6 +11,7 @@ from proofcheck.program import forms as fm
 from proofcheck.program.claims import statement_claim
 from proofcheck.program.entries import Entry
 from proofcheck.program.reading.resolving import resolve
+from proofcheck.program.translation.showing import shown_conclusion
 from proofcheck.prover.proofs.attempts import Attempt, Attempter
 from proofcheck.prover.proofs.line_context import Prover
 from proofcheck.refute.counterexample import Counterexample
@@ -152,7 +152,7 @@ def _explainer(attempt: Attempt) -> Explainer:
 def _at_first_failure(explainer: Explainer, result: Result) -> Break | None:
     first, checker = result.failures[0], explainer.attempt.checker
     if first.kind == "undefined":
-        duties = (e for e in checker.duties if e.duty.obligation.part.position == first.position)
+        duties = (e for e in checker.duties if e.duty.part.position == first.position)
         failures = map(explainer.of_duty, (each for each in duties if not each.theorem))
     else:
         failures = map(

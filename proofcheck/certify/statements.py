@@ -1,126 +1,246 @@
-"""What the kernel must prove for an entry: its statement, and that each part of it has a value."""
+"""Prints a result with all that it mentions, as the lines of a proof file, or refuses it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from __future__ import annotations
 
-from proofcheck.certify.denotations import TRANSLATOR, obligations_of_declared, term_of
-from proofcheck.certify.readback import shown
-from proofcheck.certify.shapes import closed, variable_of
-from proofcheck.certify.translator import Obligation, guarded, on_any_outcome
-from proofcheck.kernel.terms import Term, require
-from proofcheck.program import forms as fm
-from proofcheck.program.entries import Entry, Introduction, Opened
-from proofcheck.program.memory import remembered
-from proofcheck.program.scope import Hypothesis, Scope
-from proofcheck.program.symbols import Process, Quantity
-from proofcheck.program.writing import written
-from proofcheck.syntax import expressions as ex
+from collections.abc import Iterable, Sequence
+from copy import copy
 
+from proofcheck.certify.algorithms import require_frame, require_in_order
+from proofcheck.certify.operators import operator_in
+from proofcheck.certify.printer import Level, Printer, type_text
+from proofcheck.certify.records import (
+    Adversary,
+    Algorithm,
+    Assignment,
+    Assumption,
+    Declaration,
+    Definition,
+    DrawArm,
+    DrawCoin,
+    DrawTable,
+    Given,
+    Line,
+    Process,
+    Result,
+    Setting,
+    Start,
+    Symbol,
+    variables_of,
+)
+from proofcheck.certify.scope import on_this_outcome
+from proofcheck.certify.shapes import (
+    W,
+    applications,
+    arguments,
+    head_of,
+    integer,
+    is_local,
+    offset,
+)
+from proofcheck.kernel.terms import (
+    INT,
+    REAL,
+    Const,
+    KernelError,
+    Term,
+    Var,
+    op,
+    operands,
+    require,
+)
 
-@dataclass(frozen=True)
-class Duty:
-    """An obligation, which may be shown from the hypotheses of `scope`."""
-
-    scope: Scope
-    obligation: Obligation
-
-
-@remembered
-def introduced_term(introduction: Introduction | Quantity) -> Term:
-    """A variable, or a hypothesis. That of an induction is the prover's to state and to justify."""
-    if not isinstance(introduction, Hypothesis):
-        return variable_of(introduction)
-    require(introduction.role != "induction", "an induction hypothesis is no part of a statement")
-    if introduction.process and introduction.role == "possible":
-        return TRANSLATOR.any_outcome(introduction.process)[1]
-    if introduction.process:
-        return TRANSLATOR.library("is_process", *TRANSLATOR.frame(introduction.process))
-    return term_of(introduction.form)
-
-
-def context_of(entry: Entry) -> list[Term]:
-    """The givens, and then the hypotheses."""
-    return [
-        *map(introduced_term, entry.scope.givens),
-        *map(introduced_term, entry.scope.hypotheses),
-    ]
-
-
-@remembered
-def conclusion_term(entry: Entry) -> Term:
-    assert entry.opened is not None
-    if entry.process:
-        return TRANSLATOR.library("is_process", *TRANSLATOR.frame(entry.process))
-    return term_of(entry.opened.statement)
+_INDENT = "    "
 
 
-@remembered
-def statement_term(entry: Entry) -> Term:
-    return closed(conclusion_term(entry), context_of(entry))
+class Listing:
+    """The lines so far. A definition is printed just before the first line that needs it."""
+
+    def __init__(self, setting: Setting) -> None:
+        self.lines: tuple[str, ...] = ()
+        self.definitions: tuple[Definition, ...] = ()
+        self.printer = Printer()
+        self._variables: frozenset[Term] = frozenset([W])
+        self._has_rounds = False
+        for declaration in setting.declarations:
+            self._declare(declaration)
+
+    def with_result(self, result: Result) -> Listing:
+        """A longer listing, which ends with the result."""
+        listing = copy(self)
+        listing._state(result)
+        return listing
+
+    def _write(self, line: str) -> None:
+        self.lines = (*self.lines, line)
+
+    def _using(self, uses: Iterable[Symbol]) -> Printer:
+        return self.printer.within(self.printer.scope.using(uses))
+
+    def _state(self, result: Result) -> None:
+        for record in (*result.own, result):
+            self._define(record.uses)
+        self._write(f"theorem {self.printer.naming(result, result.name).name(result)}:")
+        for declaration in result.own:
+            require(isinstance(declaration, Given | Assumption), "a result cannot declare this")
+            self._declare(declaration, _INDENT)
+        self._statement(_INDENT, "show", result.conclusion, result.uses)
+
+    def _declare(self, declaration: Declaration, indent: str = "") -> None:
+        for variable in variables_of(declaration):
+            require(isinstance(variable, Var) and not is_local(variable), "a given is no variable")
+            require(variable not in self._variables, "two givens are one variable")
+            self._variables |= {variable}
+        if isinstance(declaration, Process | Algorithm):
+            require(not self._has_rounds, "there is more than one algorithm or process")
+            self._has_rounds = True
+        match declaration:
+            case Given():
+                self._write(indent + self._given(declaration))
+            case Assumption():
+                self._assumption(declaration, indent)
+            case Process():
+                self._process(declaration)
+            case Algorithm():
+                self._algorithm(declaration)
+        self.printer = self.printer.within(self.printer.scope.declaring([declaration]))
+
+    def _head(self, symbol: Symbol, uses: Sequence[Symbol]) -> tuple[Printer, str, str]:
+        """Names it. Gives the printer for its body, its text at its parameters, and the ranges."""
+        variables = [each.variable for each in symbol.parameters]
+        require(len(set(variables)) == len(variables), "a parameter stands twice")
+        require(not any(map(is_local, symbol.term.free)), "a symbol depends on an index")
+        self.printer = self.printer.naming(symbol, symbol.name)
+        inner, binders = self._using(symbol.uses).binding(symbol.parameters)
+        inner = inner.within(inner.scope.using(uses))
+        ranges = [text for text, each in zip(binders, symbol.parameters, strict=True) if each.ends]
+        if isinstance(symbol, Definition) and not symbol.is_family and variables:
+            require(not ranges, "a function's parameter has a range")
+            return inner, f"{inner.name(symbol)}({', '.join(binders)})", ""
+        require(all(each.type is INT for each in variables), "an index is not an integer")
+        return inner, inner.use(symbol, variables), f" for {', '.join(ranges)}" if ranges else ""
+
+    def _given(self, given: Given) -> str:
+        self._define(given.uses)
+        _, head, ranges = self._head(given, ())
+        if isinstance(given.term, Var) and given.entry.type not in (INT, REAL):
+            require(not given.parameters, "a family is not of numbers")
+            return f"given {head}: {type_text(given.entry.type)}"
+        if isinstance(given.term, Var):
+            return f"given {given.entry.type.name}{'s' if given.parameters else ''} {head}{ranges}"
+        require(_is_random_real(given), "a given is applied to something")
+        return f"given random {head}{ranges}"
+
+    def _assumption(self, assumption: Assumption, indent: str) -> None:
+        self._define(assumption.uses)
+        opening = "assume"
+        if assumption.name is not None:
+            self.printer = self.printer.naming(assumption, assumption.name)
+            opening = f"assume {self.printer.name(assumption)}:"
+        self._statement(indent, opening, assumption.statement, assumption.uses)
+
+    def _statement(self, indent: str, opening: str, term: Term, uses: Iterable[Symbol]) -> None:
+        """The language leaves unsaid which outcomes a statement is about, so a comment says it."""
+        operator, printer = operator_in(term), self._using(uses)
+        if operator and operator.kind == "always":
+            self._write(f"{indent}# On every outcome:")
+            term = on_this_outcome(*arguments(term))
+        elif operator and operator.kind == "surely":
+            self._write(f"{indent}# On every outcome of positive probability:")
+            term = on_this_outcome(*printer.scope.drawn(arguments(term)))
+        else:
+            require(W not in term.free, "a statement is about no outcome in particular")
+        self._write(f"{indent}{opening} {printer.text(term, Level.FOR)}")
+
+    def _process(self, process: Process) -> None:
+        chances = process.chances
+        self._define(chances.uses)
+        _, _, ranges = self._head(chances, ())
+        starts = [each.ends[:1] for each in chances.parameters]
+        require(_is_random_real(chances) and starts == [(integer(1),)] * 2, "not a process")
+        sizes = process.frame.rounds.free | process.frame.actions.free
+        require(W not in sizes and not any(map(is_local, sizes)), "a size is not constant")
+        self._write("# In each round, any distribution that the earlier draws determine:")
+        self._write(f"process {self.printer.name(chances)}{ranges}")
+
+    def _define(self, definitions: Iterable[Definition]) -> None:
+        for definition in definitions:
+            if definition not in self.definitions:
+                self._define(definition.uses)
+                self._write(self._definition(definition))
+                self.definitions = (*self.definitions, definition)
+
+    def _definition(self, definition: Definition) -> str:
+        is_constant = isinstance(head_of(definition.term), Const)
+        require(is_constant and not operator_in(definition.term), "a definition is no constant")
+        if definition.counter:
+            _require_descent(definition, definition.counter)
+        inner, head, ranges = self._head(definition, definition.in_sight)
+        return f"define {head} = {inner.text(definition.body)}{ranges}"
+
+    def _algorithm(self, algorithm: Algorithm) -> None:
+        require_frame(algorithm)
+        require_in_order(algorithm)
+        self._define(algorithm.uses)
+        quantities = list(dict.fromkeys(line.quantity for line in algorithm.lines))
+        self.printer = self.printer.naming(algorithm, algorithm.name)
+        for quantity in quantities:
+            self.printer = self.printer.naming(quantity, quantity.name)
+            require(set(quantity.uses) <= set(algorithm.uses), "a range has another definition")
+            require(not any(map(is_local, quantity.term.free)), "a symbol depends on an index")
+        header, ranges = self._using(algorithm.uses).binding(algorithm.indices)
+        self._write(f"algorithm {header.name(algorithm)} for {', '.join(ranges)}:")
+        for line in algorithm.lines:
+            # A line sees only its own indices.
+            hidden = {*(e.variable for e in algorithm.indices)} - line.quantity.entry.free
+            names = {thing: name for thing, name in header.names.items() if thing not in hidden}
+            taken = self.printer.taken.union(names.values())
+            inner = Printer(header.scope.naming(*quantities), names, taken)
+            self._write(_INDENT + _line(inner, line))
 
 
-def premise_duties(scope: Scope, opened: Opened) -> list[Duty]:
-    """Those of a statement's ranges and premises, each under what is introduced before it."""
-    introduced = [introduced_term(each) for each in opened.introductions]
-    return [
-        Duty(scope, obligation)
-        for count, each in enumerate(opened.introductions)
-        if isinstance(each, Hypothesis)
-        for obligation in guarded(TRANSLATOR.meaning(each.form).obligations, *introduced[:count])
-    ]
+def _line(printer: Printer, line: Line) -> str:
+    t, *indices = (each.variable for each in line.quantity.parameters)
+    require(len({t, *indices}) == len(indices) + 1, "an index stands twice")
+    target = printer.use(line.quantity, [t, *indices])
+    if isinstance(line, DrawArm | DrawCoin | DrawTable):
+        require(not indices, "a draw has an index")
+    match line:
+        case Adversary():
+            return f"adversary {target}   # any function of the earlier rounds' draws"
+        case Start(quantity, value):
+            return f"{printer.use(quantity, [integer(0), *indices])} = {_side(printer, value)}"
+        case Assignment(_, value):
+            return f"{target} = {_side(printer, value)}"
+        case DrawArm(_, source):
+            return f"draw {target} from {printer.name(source)}[{printer.name(t)}]"
+        case DrawCoin(_, mean):
+            return f"draw {target} from Bernoulli({printer.text(mean)})"
+        case DrawTable(_, choice, chance, value):
+            require(choice.variable is not t, "a table's index is the round")
+            inner, (binder,) = printer.binding([choice])
+            law = f"{inner.text(value, Level.OR)} with chance {inner.text(chance, Level.OR)}"
+            return f"draw {target} from {law} for {binder}"
+    raise KernelError("this is no line of an algorithm")
 
 
-@remembered
-def declared_duties(entry: Entry) -> list[Duty]:
-    """Those of the entry's own hypotheses, and of what it defines."""
-    duties = [
-        Duty(scope, obligation)
-        for scope, hypothesis in entry.premises
-        for obligation in TRANSLATOR.meaning(hypothesis.form).obligations
-    ]
-    if entry.defines:
-        outcome = TRANSLATOR.any_outcome(entry.scope.outcomes)
-        obligations = on_any_outcome(obligations_of_declared(entry.defines), outcome)
-        duties += (Duty(entry.scope, each) for each in obligations)
-    if entry.process and len(entry.process.draws) > 1:
-        duties += (Duty(entry.scope, each) for each in _of_each_draw(entry.process))
-    return duties
+def _side(printer: Printer, value: Term) -> str:
+    require(value.type in (INT, REAL), "a quantity is not a number")
+    return printer.text(value)
 
 
-def _of_each_draw(process: Process) -> Iterator[Obligation]:
-    """The product of several draws' chances could be a distribution though they are not.
-
-    That product also has the round's lines written out, and so says nothing of their ranges.
-    """
-    for drawn in process.draws:
-        condition = fm.ForAll(drawn.quantity.algorithm.round, drawn.condition)
-        meaning = TRANSLATOR.meaning(fm.Always(condition, None))
-        part = replace(fm.entry_of(drawn.quantity), position=drawn.quantity.position)
-        yield from meaning.obligations
-        yield Obligation(meaning.term, part, condition)
+def _is_random_real(given: Given) -> bool:
+    return arguments(given.term) == (W,) and given.entry.type is REAL
 
 
-def duties_of(entry: Entry) -> list[Duty]:
-    """All that must have a value for the entry to mean what it says."""
-    duties = list(declared_duties(entry))
-    if (opened := entry.opened) and not entry.process:
-        duties += premise_duties(entry.scope, opened)
-        duties += (Duty(opened.scope, e) for e in TRANSLATOR.meaning(opened.target).obligations)
-    return duties
-
-
-def shown_conclusion(entry: Entry, with_own_hypotheses: bool = False) -> ex.Expr:
-    """The conclusion, printed back from the kernel's term."""
-    assert entry.opened is not None
-    if entry.process:
-        return written(entry.opened.statement)
-    own = entry.scope.since(entry.outer) if with_own_hypotheses else ()
-    term = closed(conclusion_term(entry), [introduced_term(each) for each in own])
-    return shown(entry.scope, term, [*(each.form for each in own), entry.opened.statement])
-
-
-def shown_hypothesis(scope: Scope, hypothesis: Hypothesis) -> ex.Expr:
-    """That of a `process` line is shown as what `is_process` stands for."""
-    if hypothesis.process:
-        return written(hypothesis.form)
-    return shown(scope, introduced_term(hypothesis), [hypothesis.form])
+def _require_descent(definition: Definition, counter: Var) -> None:
+    """It is `base if m <= 0 else step`, and only the step uses it, at m - 1."""
+    variables = [each.variable for each in definition.parameters]
+    parts = operands(definition.body, "if")
+    require(counter in variables and parts[:1] == (op("<=", counter, integer(0)),), "no recursion")
+    head, place = (
+        head_of(definition.term),
+        len(arguments(definition.term)) + variables.index(counter),
+    )
+    require(all(head_of(each) is not head for each in applications(parts[1])), "a base recurs")
+    for part in (each for each in applications(parts[2]) if head_of(each) is head):
+        require(arguments(part)[place : place + 1] == (offset(counter, -1),), "it may never end")

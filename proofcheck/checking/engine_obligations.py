@@ -3,15 +3,16 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from proofcheck.certify.denotations import defined_constants
-from proofcheck.certify.readback import read_back
-from proofcheck.certify.shapes import W, arguments, constants
+from proofcheck.certify.shapes import W, arguments
 from proofcheck.checking.results import EngineCall
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.smt import script
 from proofcheck.kernel.terms import INT, Lam, Term, Var, operator_of, substitute, var
 from proofcheck.kernel.theorem import Evidence
 from proofcheck.program.scope import Scope
+from proofcheck.program.translation.denotations import defined_constants
+from proofcheck.program.translation.readback import read_back
+from proofcheck.program.translation.shapes import constants
 from proofcheck.prover.tidying import tidied
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.printer import show

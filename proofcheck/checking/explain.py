@@ -4,9 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from proofcheck.certify.denotations import term_of
-from proofcheck.certify.readback import read_back
-from proofcheck.certify.statements import shown_conclusion, shown_hypothesis
 from proofcheck.checking.doubts import Doubts
 from proofcheck.checking.phrases import Phrase, Typed
 from proofcheck.checking.results import Failure, Premise
@@ -18,6 +15,9 @@ from proofcheck.program.reading.proofs import LINK, ProofLine
 from proofcheck.program.reading.reasons import Reasons
 from proofcheck.program.scope import Hypothesis, Scope
 from proofcheck.program.transforms import mentioned
+from proofcheck.program.translation.denotations import term_of
+from proofcheck.program.translation.readback import read_back
+from proofcheck.program.translation.showing import shown_conclusion, shown_hypothesis
 from proofcheck.program.writing import blamed, text_of, written
 from proofcheck.prover.budget import FIRST_WORK, GaveUp, OutOfWork, PastQuota
 from proofcheck.prover.proofs.attempts import Attempt
@@ -50,7 +50,7 @@ class Explainer:
         self.doubts = Doubts(attempt.checker, effort, holds)
 
     def of_duty(self, outcome: DutyOutcome) -> Failure:
-        obligation, part = outcome.duty.obligation, outcome.duty.obligation.part
+        obligation, part = outcome.duty.obligation, outcome.duty.part
         if isinstance(outcome.trouble, PastQuota):
             return Failure("limit", part.position, blamed(part), (_limit(outcome.trouble).strip(),))
         at, example = outcome.claim_at, None
@@ -64,7 +64,7 @@ class Explainer:
         limit = _SO_FAR if is_put_off else _limit(outcome.trouble)
         lack = ", which can fail." if example else f", which is not shown.{limit}"
         is_filtered = isinstance(part, fm.Reduce) and part.filtered
-        needed = "some index passes its filter" if is_filtered else written(obligation.condition)
+        needed = "some index passes its filter" if is_filtered else outcome.duty.condition
         words = (blamed(part), " is defined only if ", needed, lack)
         premises = _distinct(self._hypotheses(outcome.duty.scope, named=True))
         failure = Failure("undefined", part.position, blamed(part), words, premises)
@@ -231,7 +231,7 @@ def _breaks(no_value: NoValue, part: fm.Form) -> bool:
 def _shown(scope: Scope, hypothesis: Hypothesis) -> ex.Expr:
     if plan := hypothesis.induction:
         return read_back(scope, fact_term(hypothesis), [plan.earlier or plan.opened.target])
-    return shown_hypothesis(scope, hypothesis)
+    return shown_hypothesis(hypothesis)
 
 
 def _distinct(premises: Iterable[Premise]) -> tuple[Premise, ...]:

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from proofcheck.certify.statements import statement_term
 from proofcheck.checking.engine_obligations import engine_calls
 from proofcheck.checking.explain import STILL_OPEN, Explainer
 from proofcheck.checking.results import Failure, LineResult, Result, Verdict
 from proofcheck.kernel import Theorem
+from proofcheck.program import forms as fm
 from proofcheck.program.reading.proofs import ProofLine
-from proofcheck.program.writing import written
+from proofcheck.program.translation.statements import statement_term
 from proofcheck.prover.proofs.attempts import Attempt
 from proofcheck.prover.proofs.citations import fact_term
 from proofcheck.syntax import expressions as ex
@@ -54,8 +54,8 @@ def findings(explainer: Explainer, keep_obligations: bool) -> Result:
         )
     if checker.duties:
         # One line stands for all the definedness obligations. Its statement is the first of them.
-        at, first = entry.position, checker.duties[0].duty.obligation.condition
-        defined = ProofLine("defined", at, at, written(first), entry, entry.scope, first)
+        at, first = entry.position, checker.duties[0].duty.condition
+        defined = ProofLine("defined", at, at, first, entry, entry.scope, fm.TRUE)
         theorems = (each.theorem for each in checker.duties)
         lines.append(line_result(defined, theorems, undefined[0][1] if undefined else None))
     if entry.is_open and entry.defines:

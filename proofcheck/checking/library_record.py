@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from proofcheck.certify.memory import Memory
+from proofcheck.kernel import Theorem
 from proofcheck.program.entries import Entry, Program
 from proofcheck.program.loading import library_programs, load
 from proofcheck.program.memory import remembered
@@ -44,44 +46,60 @@ class LibraryRecord:
     """The `usual` one is kept on disk. If that is damaged or unwritable, only time is lost.
 
     It speaks of the shipped files as they were when it was made, whatever is saved over them later.
+    The notes only say what need not be proved again: it is the `memory` that vouches for a theorem.
     """
 
-    def __init__(self, notes: dict[str, Noted] | None = None) -> None:
-        self._notes, self._texts = notes or {}, _shipped_texts()
+    def __init__(self, text: str | bytes = "{}") -> None:
+        self._texts = _shipped_texts()
         self._key: str | None = None
         self._covered: WeakKeyDictionary[Program, bool] = WeakKeyDictionary()
         self._new: dict[str, Noted] = {}
         self._saved = 0
+        self._take(text)
+
+    def _take(self, text: str | bytes) -> None:
+        self._notes, self._theorems = _parsed(text)
+        self.memory = Memory(self._theorems)
 
     @classmethod
     def usual(cls) -> "LibraryRecord":
         """That of this library, this code and these engines, in the user's cache folder."""
         record = cls()
         if key := _key(record._texts):
-            record._key, record._notes = key, _read(key)
+            record._key = key
+            record._take(stored("proved", key) or "{}")
         return record
 
     @classmethod
     def from_text(cls, text: str) -> "LibraryRecord":
         """A record that is shipped together with the code that made it."""
-        return cls(_parsed(text))
+        return cls(text)
 
-    def text(self) -> str:
-        return json.dumps(self._notes | self._new, sort_keys=True)
+    def text(self, beside: str | bytes = "{}") -> str:
+        """All that it knows, with all that the other record's text does."""
+        notes, theorems = _parsed(beside)
+        known = {
+            "results": notes | self._notes | self._new,
+            "theorems": theorems | self._theorems | self.memory.noted,
+        }
+        return json.dumps({part: each for part, each in known.items() if each}, sort_keys=True)
 
     def noted(self, entry: Entry) -> Noted | None:
         """What an earlier run showed of it."""
         return self._notes.get(label(entry)) if self._is_about(entry) else None
 
-    def note(self, entry: Entry, uses: Iterable[Entry], trusts: Iterable[str]) -> None:
+    def note(
+        self, entry: Entry, theorem: Theorem | None, uses: Iterable[Entry], trusts: Iterable[str]
+    ) -> None:
         if self._is_about(entry) and label(entry) not in self._notes:
             self._new[label(entry)] = Noted([label(each) for each in uses], sorted(trusts))
+            if theorem:
+                self.memory.note(theorem)
 
     def save(self) -> None:
         if self._key and len(self._new) > self._saved:
             self._saved = len(self._new)
-            notes = _read(self._key) | self._notes | self._new
-            store("proved", self._key, json.dumps(notes).encode())
+            store("proved", self._key, self.text(stored("proved", self._key) or "{}").encode())
 
     def _is_about(self, entry: Entry) -> bool:
         is_listed = entry.program.by_name.get(entry.name) is entry
@@ -138,9 +156,7 @@ def _key(texts: dict[str, str]) -> str | None:
     return fingerprint(sys.version, *versions, json.dumps(texts), *code)
 
 
-def _read(key: str) -> dict[str, Noted]:
-    return _parsed(stored("proved", key) or "{}")
-
-
-def _parsed(text: str | bytes) -> dict[str, Noted]:
-    return {name: Noted(*each) for name, each in json.loads(text).items()}
+def _parsed(text: str | bytes) -> tuple[dict[str, Noted], dict[str, list[str]]]:
+    known = json.loads(text)
+    notes = {name: Noted(*each) for name, each in known.get("results", {}).items()}
+    return notes, known.get("theorems", {})

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple, Protocol
 
-from proofcheck.certify.statements import shown_conclusion, shown_hypothesis
+from proofcheck.certify.certificates import printed
 from proofcheck.checking.phrases import STATUSES, Phrase, in_words, sorts_in_words
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import ResolvedClaim, statement_claim
@@ -14,6 +14,8 @@ from proofcheck.program.entries import Entry, Program
 from proofcheck.program.looks import Looks, looks_of
 from proofcheck.program.memory import deep_recursion, remembered
 from proofcheck.program.symbols import Algorithm, Variable
+from proofcheck.program.translation.records import result_of
+from proofcheck.program.translation.showing import shown_conclusion, shown_hypothesis
 from proofcheck.program.writing import written
 from proofcheck.refute.counterexample import Counterexample, example_json
 from proofcheck.syntax import expressions as ex
@@ -189,6 +191,12 @@ class Result:
         return _hypotheses(self.entry)
 
     @property
+    def in_full(self) -> str | None:
+        """What `proofcheck statement` prints of it. Only a lemma or a theorem has that."""
+        with deep_recursion():
+            return printed(result_of(self.entry)) if self.kind != "definition" else None
+
+    @property
     def kind(self) -> str:
         return self.entry.kind
 
@@ -305,7 +313,7 @@ def _conclusion(entry: Entry) -> ex.Expr | None:
 @remembered
 def _hypotheses(entry: Entry) -> tuple[ex.Expr, ...]:
     with deep_recursion():
-        return tuple(shown_hypothesis(entry.scope, each) for each in entry.scope.hypotheses)
+        return tuple(shown_hypothesis(each, entry) for each in entry.scope.hypotheses)
 
 
 def _typeset(result: Result, variables: Sequence[Variable], hypotheses: Sequence[ex.Expr]) -> str:

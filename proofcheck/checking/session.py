@@ -1,4 +1,4 @@
-"""Checks files, and gives each result its verdict. Only what the `Certifier` accepts is proved."""
+"""Checks files, and gives each result its verdict. Only what `certify/` accepts is proved."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -6,11 +6,11 @@ from dataclasses import replace
 from types import TracebackType
 from weakref import WeakKeyDictionary, WeakSet
 
-from proofcheck.certify.certificates import Certifier
-from proofcheck.certify.statements import shown_hypothesis
+from proofcheck.certify.memory import Memory
 from proofcheck.checking.explain import Explainer
 from proofcheck.checking.findings import ENGINES, findings
 from proofcheck.checking.library_record import LibraryRecord, Noted, in_sight
+from proofcheck.checking.offers import Offers
 from proofcheck.checking.phrases import NO_INSTANCE, NOT_AN_EVENT, Phrase, no_larger_instance
 from proofcheck.checking.results import Checked, Failure, Premise, Result, Verdict, worst
 from proofcheck.checking.validation import validate
@@ -20,6 +20,7 @@ from proofcheck.program.claims import assumed_of_the_draws
 from proofcheck.program.entries import Entry, Program
 from proofcheck.program.loading import library_programs
 from proofcheck.program.memory import deep_recursion
+from proofcheck.program.translation.showing import shown_hypothesis
 from proofcheck.prover.auto.strategy import search
 from proofcheck.prover.budget import Haste, Quota
 from proofcheck.prover.proofs.attempts import Attempt, Attempter
@@ -65,7 +66,8 @@ class Session:
         self._opened: WeakSet[Program] = WeakSet()
         self._consistency = Consistency()
         self._attempts: dict[Entry, Attempt] = {}
-        self._certifier = Certifier(lambda entry: self.attempt(entry).offer, self._trusts_earlier)
+        memory = record.memory if record else Memory()
+        self.offers = Offers(self.attempt, lambda entry: bool(self._noted(entry)), memory)
         self._results: dict[Entry, Result] = {}
         # The files that are work on an exercise, with the limit on each of their results.
         self._exercises: WeakKeyDictionary[Program, Quota] = WeakKeyDictionary()
@@ -216,8 +218,13 @@ class Session:
         is_imported = entry.program not in self._opened
         return self._record.noted(entry) if self._record and is_imported else None
 
-    def _trusts_earlier(self, entry: Entry) -> frozenset[str] | None:
-        return frozenset(noted.trusts) if (noted := self._noted(entry)) else None
+    def _trusts(self, entry: Entry) -> frozenset[str]:
+        """The axioms and engines below it and all that it uses, each of which is certified."""
+        found: set[str] = set()
+        for each in self._closure([entry]):
+            noted = self._noted(each)
+            found.update(noted.trusts if noted else self.offers.certify(each))
+        return frozenset(found)
 
     def _uses(self, entry: Entry) -> Sequence[Entry]:
         if noted := self._noted(entry):
@@ -234,9 +241,9 @@ class Session:
         explainer = Explainer(attempt, float(self.explain), suggests, self._holds)
         result, faulty = findings(explainer, self.obligations), self._faulty(entry)
         if not faulty:
-            trusts = self._certifier.certify(entry)
+            trusts = self._trusts(entry)
             if self._record:
-                self._record.note(entry, attempt.uses, trusts)
+                self._record.note(entry, self.offers.theorem(entry), attempt.uses, trusts)
             return _proved(result, trusts)
         waiting = [each for each in faulty if each is not entry]
         failures = result.failures
@@ -287,7 +294,7 @@ def _with_emptiness(result: Result, emptiness: Emptiness) -> Result:
         words = ("some outcome breaks a hypothesis, and no values were found at which none does.",)
     if set(at_fault).intersection(assumed_of_the_draws(scope)):
         words += (" ", *NOT_AN_EVENT)
-    premises = tuple(Premise(shown_hypothesis(scope, each)) for each in at_fault)
+    premises = tuple(Premise(shown_hypothesis(each)) for each in at_fault)
     failure = Failure("contradictory", result.position, result.conclusion, words, premises)
     undecided = replace(result, verdict=Verdict.UNDECIDED, proved_if_granted=False)
     return replace(undecided, failures=(failure,), instance_doubt=NO_INSTANCE)

@@ -18,6 +18,7 @@ from proofcheck.syntax.errors import InputError
 # Only the chosen command's module is imported, so that none pays for another's libraries.
 COMMANDS = {
     "check": "check proof files (the default: the shipped Exp3 proof)",
+    "statement": "print exactly what was proved, with all that it mentions",
     "claim": "prove or refute one claim, with no hints",
     "simulate": "run a proof file's algorithm, and check its statements on the runs",
     "audit": "show what a proof rests on, and which hypotheses it needs",

@@ -1,4 +1,4 @@
-"""The core forms: expressions whose names are symbols, and whose shorthands are spelled out.
+"""The core forms: expressions whose names are symbols, and whose shorthands have a meaning.
 
 A probability is an expectation, an indicator is an `If`, a chain is a conjunction, and each binder
 has a node of its own. `Form` is closed: whoever matches on it ends with `assert_never`.
@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property, reduce
-from typing import assert_never, cast
+from typing import Literal, assert_never, cast
 
 from proofcheck.program.symbols import Binder, Definition, Process, Quantity, Symbol, Variable
 from proofcheck.syntax import expressions as ex
@@ -97,6 +97,22 @@ class Apply(Resolved):
 class Power(Resolved):
     base: Form
     exponent: int
+
+
+Sugar = Literal["ceil", "mod", "log2", "real power", "power of any base"]
+
+
+@dataclass(frozen=True)
+class Shorthand(Resolved):
+    """It is written and certified as its `kind`, and has the value of its one child, `meaning`."""
+
+    kind: Sugar
+    operands: tuple[Form, ...]
+    lower: Callable[[Shorthand], Form] = field(compare=False, repr=False)
+
+    @cached_property
+    def meaning(self) -> Form:
+        return self.lower(self)
 
 
 @dataclass(frozen=True)
@@ -209,7 +225,7 @@ class Always(Resolved):
 
 
 Binding = Reduce | ForAll | Lambda
-Numeric = Number | Use | Apply | Power | If | Reduce | Expectation
+Numeric = Number | Use | Apply | Power | Shorthand | If | Reduce | Expectation
 Statement = Compare | Not | Logic | ForAll | Known | Fixed | Always
 Form = Numeric | Statement | Lambda | Under
 
@@ -283,13 +299,16 @@ def children(form: Form) -> tuple[Form, ...]:
             return (body,) if given is None else (body, given)
         case Under(body, _, values, changes):
             return (body, *values, *changes)
+        case Shorthand():
+            return (form.meaning,)
     assert_never(form)
 
 
 def map_children(form: Form, change: Callable[[Form], Form]) -> Form:
     """The form with `change` applied to each direct part. If nothing changes, it keeps its text."""
-    parts = tuple(map(change, children(form)))
-    if all(new is old for new, old in zip(parts, children(form), strict=True)):
+    written = form.operands if isinstance(form, Shorthand) else children(form)
+    parts = tuple(map(change, written))
+    if all(new is old for new, old in zip(parts, written, strict=True)):
         return form
     return replace(_with_children(form, parts), source=None)
 
@@ -298,6 +317,8 @@ def _with_children(form: Form, parts: tuple[Form, ...]) -> Form:
     match form:
         case Use() | Apply():
             return replace(form, arguments=parts)
+        case Shorthand():
+            return replace(form, operands=parts)
         case Number() | Fixed():
             return form
         case Power():
@@ -357,6 +378,8 @@ def _sort(form: Form) -> ex.Sort:
             return "real"
         case Under(body):
             return body.sort
+        case Shorthand():
+            return form.meaning.sort
         case Lambda(binder, _, result):
             return ex.Arrow(binder.variable.sort, result)
         case Compare() | Not() | Logic() | ForAll() | Known() | Fixed() | Always():

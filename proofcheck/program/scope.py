@@ -24,10 +24,6 @@ if TYPE_CHECKING:
     from proofcheck.program.entries import Program
     from proofcheck.program.reading.induction import Induction
 
-# Where there is a draw, these are shown as `A[t]` and `is known after`, or are left unsaid. An
-# author's own use of them, with other arguments, would be shown as something that it is not.
-NOTATED = ("action_of", "is_known", "is_process")
-
 # "assumed" holds on all outcomes, and "premise" on the present one. "possible" is that this one has
 # positive probability, "process" that the draws are from a distribution; "shown" is a line above.
 Role = Literal["assumed", "process", "possible", "range", "premise", "induction", "shown"]
@@ -64,6 +60,13 @@ class Abbreviation:
 
 
 @dataclass(frozen=True, eq=False)
+class Preamble:
+    """The file's givens and hypotheses, and its algorithm or process, in the order written."""
+
+    items: tuple[Variable | Quantity | Hypothesis | Algorithm | Process, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
 class Scope:
     """`givens` are what a result is stated for, adversaries included, and `binders` its `for`.
 
@@ -78,6 +81,7 @@ class Scope:
     own: frozenset[str] = frozenset()
     # The names of the variables in sight, hidden ones included.
     taken: frozenset[str] = frozenset()
+    preamble: Preamble = field(default_factory=Preamble)
     givens: tuple[Variable | Quantity, ...] = ()
     binders: tuple[Binder, ...] = ()
     hypotheses: tuple[Hypothesis, ...] = ()
@@ -94,8 +98,6 @@ class Scope:
 
     def lookup(self, name: str, position: Position) -> Symbol | Abbreviation:
         if found := self.names.get(name):
-            if self.process and name in NOTATED and isinstance(found, Definition):
-                raise _notated(name, position)
             return found
         raise self.unknown(name, position)
 
@@ -141,10 +143,9 @@ class Scope:
             symbol in e.form.free for e in self.hypotheses
         )
 
-    def drawing(self, process: Process, position: Position) -> Scope:
-        for name in filter(self._assumes_of, NOTATED):
-            raise _notated(name, position)
-        return replace(self, process=process)
+    def stating(self, *declared: Variable | Quantity | Hypothesis | Algorithm | Process) -> Scope:
+        """The scope in which the file has declared these, for all its later results."""
+        return replace(self, preamble=Preamble((*self.preamble.items, *declared)))
 
     def assuming(self, *hypotheses: Hypothesis) -> Scope:
         pinned = self.pinned or any(each.form.random for each in hypotheses)
@@ -157,11 +158,6 @@ class Scope:
     def outcomes(self) -> Process | None:
         """The process on whose outcomes a statement here is made; None if it is made on all."""
         return None if self.on_all_outcomes else self.process
-
-
-def _notated(name: str, position: Position) -> InputError:
-    message = f"`{name}` belongs to the foundation, and cannot be used in a file that has a draw."
-    return InputError(message, position)
 
 
 def require_ordinary(name: str, position: Position) -> None:

@@ -95,7 +95,7 @@ class Definition(Declared):
     def partial(self) -> bool:
         """A recursion is shown to be defined once. Any other is checked where it is used."""
         in_body = self.counter is None and self.body.partial
-        return super().partial or in_body or self.name in ("max_of", "min_of")
+        return super().partial or in_body
 
     @property
     def is_portable(self) -> bool:

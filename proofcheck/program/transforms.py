@@ -164,7 +164,7 @@ def shape_of(
             return kind, binder.variable.sort, parts
         case fm.Under(_, givens):
             return kind, tuple(map(identify, givens)), parts
-        case fm.Not() | fm.If() | fm.Expectation() | fm.Known() | fm.Always():
+        case fm.Not() | fm.If() | fm.Shorthand() | fm.Expectation() | fm.Known() | fm.Always():
             return kind, parts
     assert_never(form)
 

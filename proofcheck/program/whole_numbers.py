@@ -27,7 +27,7 @@ def is_count(form: fm.Form) -> bool:
                 pending += operands
             case fm.If(_, then, otherwise):
                 pending += (then, otherwise)
-            case fm.Reduce(_, _, body):
+            case fm.Reduce(_, _, body) | fm.Shorthand(meaning=body):
                 pending.append(body)
             case fm.Use(symbol) if lines := _lines_of(symbol):
                 pending += lines if symbol not in seen else ()
@@ -57,7 +57,8 @@ def where_whole(form: fm.Form) -> fm.Form:
     """The form as an integer, as far as it can be. `2^m` then has a value only if m >= 0."""
     if form.sort != "real":
         return form
-    if isinstance(form, fm.Apply | fm.Power):
+    is_remainder = isinstance(form, fm.Shorthand) and form.kind == "mod"
+    if is_remainder or isinstance(form, fm.Apply | fm.Power):
         inside = replace(fm.map_children(form, where_whole), source=form.source)
         match inside:
             case fm.Apply("^", (base, _)) if base.sort == "integer":

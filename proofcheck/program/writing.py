@@ -1,12 +1,10 @@
 """Turns a form back into an expression, for showing."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from typing import assert_never
 
 from proofcheck.program import forms as fm
-from proofcheck.program.shorthands import abbreviated
 from proofcheck.program.symbols import Binder, Variable, lead_of
 from proofcheck.program.transforms import chain_links, chain_sides
 from proofcheck.syntax import expressions as ex
@@ -42,38 +40,6 @@ def blamed(part: fm.Form) -> ex.Expr:
     return part.source or part.shorthand or written(part)
 
 
-def with_shorthands(
-    plain: ex.Expr, parts: Sequence[fm.Form], plainly: Callable[[fm.Form], ex.Expr]
-) -> ex.Expr:
-    """The expression with the shorthands and spellings that the parts were written in.
-
-    A shorthand is put back only if it accounts for every place where its meaning stands.
-    """
-    written_as = defaultdict[ex.Expr, dict[int, ex.Expr]](dict)
-    for part in parts:
-        if part.source and part.shorthand is part.source:
-            written_as[plainly(part)][id(part.source)] = part.source
-    spellings = {e.source: e.source for e in parts if e.source and _is_spelt(e.source)}
-    if not written_as and not spellings:
-        return plain
-    places = Counter(ex.walk(plain))
-    in_order = {key: list(e.values()) for key, e in written_as.items() if len(e) == places[key]}
-
-    def rewritten(expr: ex.Expr) -> ex.Expr:
-        if texts := in_order.get(expr):
-            return texts.pop(0) if len(texts) > 1 else texts[0]
-        inside = ex.map_children(expr, rewritten)
-        return spellings.get(inside, inside)
-
-    return rewritten(plain)
-
-
-def _is_spelt(text: ex.Expr) -> bool:
-    """Whether it is one of the other ways to write its tree."""
-    binders = text.binders if isinstance(text, ex.Big | ex.ForAll) else ()
-    return bool(text.spelling) or any(each.spelling == "first" for each in binders)
-
-
 def text_of(form: fm.Form) -> str:
     return show(written(form))
 
@@ -84,7 +50,7 @@ def written_binder(binder: Binder, text: Callable[[fm.Form], ex.Expr] = written)
 
 
 def _rebuilt(form: fm.Form, text: Callable[[fm.Form], ex.Expr]) -> ex.Expr:
-    return replace(abbreviated(_outermost(form, text)), position=form.position)
+    return replace(_outermost(form, text), position=form.position)
 
 
 def _outermost(form: fm.Form, text: Callable[[fm.Form], ex.Expr]) -> ex.Expr:
@@ -107,6 +73,11 @@ def _outermost(form: fm.Form, text: Callable[[fm.Form], ex.Expr]) -> ex.Expr:
             return ex.Binary(operation, *parts) if operation in INFIX else ex.Negate(*parts)
         case fm.Power(base, exponent):
             return ex.Power(text(base), exponent)
+        case fm.Shorthand(sugar, operands):
+            parts = tuple(map(text, operands))
+            if sugar in ("ceil", "log2"):
+                return ex.Call(sugar, parts, spelling="bars" if sugar == "ceil" else "")
+            return ex.Remainder(*parts) if sugar == "mod" else ex.Raised(*parts)
         case fm.Compare(left, relation, right):
             return ex.Compare((text(left), text(right)), (relation,))
         case fm.Not(operand):

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar, cast
 
 from proofcheck import kernel
-from proofcheck.certify.denotations import TRANSLATOR
-from proofcheck.certify.shapes import OUTCOME, Binding, head_of
+from proofcheck.certify.shapes import OUTCOME, head_of
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.solver import Solver
 from proofcheck.kernel.terms import BOOL, INT, Const, Term, Type, Var, app, op, operands, var
+from proofcheck.program.translation.denotations import library_constant
+from proofcheck.program.translation.shapes import Binding
 from proofcheck.prover.budget import LINEAR_RLIMIT, NONLINEAR_RLIMIT, Budget, GaveUp
 from proofcheck.prover.facts import Clause, Rule, Unfolding, clauses_of
 from proofcheck.prover.laws import LAWS
@@ -131,7 +132,7 @@ class Context:
         )
 
     def constant(self, name: str) -> Const:
-        return cast(Const, TRANSLATOR.library(name))
+        return library_constant(name)
 
     def definition(self, term: Term) -> Unfolding | None:
         head = head_of(term)

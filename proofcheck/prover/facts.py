@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from proofcheck import kernel
-from proofcheck.certify.shapes import OUTCOME, constant_name, head_of
+from proofcheck.certify.shapes import OUTCOME, head_of
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, Const, Term, Var, operands, var
+from proofcheck.program.translation.denotations import library_name
 from proofcheck.prover.logic import apply, close, unfold_head
 
 Entails = Callable[[list[Theorem], Term], Theorem]
@@ -80,7 +81,7 @@ def clauses_of(
                 yield from split(entails([current], part), names, guards)
         else:
             yield Clause(names, guards, statement, close(current, names + guards), cited)
-            if constant_name(statement) == "is_known" or head_of(statement) in unfolding:
+            if library_name(statement) == "is_known" or head_of(statement) in unfolding:
                 yield from split(kernel.convert(unfold_head(statement), current), names, guards)
 
     return split(theorem, (), ())

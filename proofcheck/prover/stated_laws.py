@@ -3,11 +3,11 @@
 from weakref import WeakKeyDictionary
 
 from proofcheck import kernel
-from proofcheck.certify.statements import statement_term
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import Term
 from proofcheck.program.entries import Entry, Library
 from proofcheck.program.memory import remembered
+from proofcheck.program.translation.statements import statement_term
 
 # The names under which each statement has been assumed.
 _NAMES: WeakKeyDictionary[Term, set[str]] = WeakKeyDictionary()

@@ -4,15 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache, reduce
 from typing import Any
 
-from proofcheck.certify.shapes import (
-    ZERO,
-    Relation,
-    arguments,
-    head_of,
-    is_number,
-    relation,
-    to_real,
-)
+from proofcheck.certify.shapes import ZERO, arguments, head_of, to_real
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.arithmetic import RING_OPERATIONS, constant, literal_power
 from proofcheck.kernel.terms import (
@@ -32,6 +24,7 @@ from proofcheck.kernel.terms import (
     operator_of,
     var,
 )
+from proofcheck.program.translation.shapes import Relation, is_number, relation
 
 FALSE = op("!=", ZERO, ZERO)
 CONNECTIVES = ("and", "or", "not", "->")

@@ -10,9 +10,10 @@ from functools import lru_cache, reduce
 from itertools import combinations, permutations
 from typing import NamedTuple
 
-from proofcheck.certify.shapes import arguments, function_of, head_of, is_number
+from proofcheck.certify.shapes import arguments, function_of, head_of
 from proofcheck.kernel.arithmetic import constant, literal_power
 from proofcheck.kernel.terms import BOOL, App, Lam, Term, Type, Var, app, lam, op, operator_of, var
+from proofcheck.program.translation.shapes import is_number
 
 _ALWAYS = {"+", "-", "neg", "real", "<", "<=", ">", ">=", "!=", "and", "or", "not", "->"}
 MOST_EQUATED = 14

@@ -12,9 +12,10 @@ from itertools import chain, combinations, islice, product
 from typing import NamedTuple
 
 from proofcheck import kernel
-from proofcheck.certify.shapes import ZERO, relation
+from proofcheck.certify.shapes import ZERO
 from proofcheck.kernel.solver import Solver
 from proofcheck.kernel.terms import INT, REAL, Term, Var, num, op, var
+from proofcheck.program.translation.shapes import relation
 from proofcheck.prover.algebra.polynomials import Monomial, Polynomial, expand
 from proofcheck.prover.budget import LINEAR_RLIMIT, NONLINEAR_RLIMIT, GaveUp
 from proofcheck.prover.subterms import FALSE

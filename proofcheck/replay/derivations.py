@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import cast
 
-from proofcheck.certify.shapes import arguments, constants
+from proofcheck.certify.shapes import arguments
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.solver import Solver
 from proofcheck.kernel.terms import INT, Const, Term, Var
+from proofcheck.program.translation.shapes import constants
 from proofcheck.prover.subterms import order
 from proofcheck.replay.definitions import Definitions
 from proofcheck.replay.items import Fragment, Item, Shelf, applied, filled

@@ -1,19 +1,31 @@
 """Turns results into items for Rocq: each with its statement, and all that must be defined."""
 
+import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from proofcheck.certify.shapes import closed
-from proofcheck.certify.statements import Duty, duties_of, introduced_term, statement_term
+from proofcheck.certify.algorithms import equations_of
+from proofcheck.certify.demands import Demand
+from proofcheck.certify.shapes import W, closed
 from proofcheck.checking.results import Result, Verdict
 from proofcheck.checking.session import Session
 from proofcheck.kernel import Theorem
-from proofcheck.kernel.terms import Term
+from proofcheck.kernel.terms import Term, Var
 from proofcheck.program.entries import Entry
+from proofcheck.program.symbols import Algorithm
+from proofcheck.program.translation.duties import Duty, duties_of
+from proofcheck.program.translation.records import algorithm_of, result_of
+from proofcheck.program.translation.statements import (
+    conclusion_term,
+    context_of,
+    introduced_term,
+    statement_term,
+)
+from proofcheck.prover.logic import close
 from proofcheck.prover.proofs.attempts import Attempt
 from proofcheck.prover.subterms import order
 from proofcheck.replay.abstraction import implication
-from proofcheck.replay.definitions import Definitions, variables_bound
+from proofcheck.replay.definitions import WIDTH, Definitions, variables_bound
 from proofcheck.replay.derivations import Derivations, Lemma
 from proofcheck.replay.items import Item, Shelf
 from proofcheck.replay.project import conjunction
@@ -67,18 +79,41 @@ class Exporter:
         duties = dict.fromkeys(self._duty(attempt, each, granted) for each in duties_of(entry))
         self.shelf.position = entry.position
         parts = [self._theorem(entry, attempt.theorem, granted)] if attempt.theorem else []
+        parts += self._equations(entry)
         parts += [*duties, *(each.whole for each in below if each.whole)]
         name = f"{self._names[entry]}_proof"
         text = f"Definition {name} := {conjunction([each.name for each in parts])}."
         whole = self.shelf.add("Assumptions", name, text, parts)
         return Exported(self._results[entry], whole, tuple(dict.fromkeys(granted)))
 
+    def _equations(self, entry: Entry) -> list[Item]:
+        """Those of the algorithm, if this is its entry. They say all that its quantities are."""
+        if not isinstance(entry.defines, Algorithm):
+            return []
+        algorithm = algorithm_of(entry.defines)
+        goals = list(equations_of(algorithm))
+        givens = [introduced_term(each) for each in entry.scope.givens]
+        usual = [*givens, W, *(each.variable for each in algorithm.indices)]
+        variables = [e for e in usual if isinstance(e, Var) and any(e in g.free for g in goals)]
+        offers = self._session.offers
+        proved = (offers.equation(entry, Demand(goal, defines=algorithm)) for goal in goals)
+        lemmas = [self._derivations.lemma(close(each, variables)).item for each in proved]
+        needs = frozenset(lemmas).union(*(self._derivations.term(each).needs for each in goals))
+        values = "".join(f" v{place}" for place in range(len(variables)))
+        *earlier, proof = (f"({each.name}{values})" for each in lemmas)
+        for each in reversed(earlier):
+            proof = f"(conj {each} {proof})"
+        name = self._definitions.new_name(f"{algorithm.name}_equations")
+        stated = self._definitions.lines(algorithm, variables, goals)
+        script = textwrap.fill(f"Proof. intros{values}. exact {proof}. Qed.", WIDTH)
+        return [self.shelf.add("Results", name, f"Theorem {name} :\n{stated}.\n{script}", needs)]
+
     def _duty(self, attempt: Attempt, duty: Duty, granted: list[Entry]) -> Item:
         """It is stated with no hypothesis but those in force, whatever the prover has assumed."""
-        entry, goal, place = attempt.entry, duty.obligation.term, duty.obligation.part.position
+        entry, goal, place = attempt.entry, duty.obligation.term, duty.part.position
         self.shelf.position = place if place.line else entry.position
         allowed = {*map(introduced_term, duty.scope.hypotheses), *map(statement_term, granted)}
-        offered = (self._derivations.lemma(e) for e in attempt.offer.duties if e.statement is goal)
+        offered = (self._derivations.lemma(e) for e in attempt.duty_theorems.get(goal, ()))
         lemma = next((each for each in offered if allowed.issuperset(each.hypotheses)), None)
         context = (*lemma.variables, *lemma.hypotheses) if lemma else sorted(goal.free, key=order)
         if (statement := closed(goal, context)) not in self._duties:
@@ -98,7 +133,11 @@ class Exporter:
         hypotheses = tuple(each for each in lemma.hypotheses if each in allowed)
         statement = implication(hypotheses, statement_term(entry))
         needs = self._derivations.term(statement).needs | {lemma.item}
-        stated = self._definitions.statement(entry, statement)
+        if entry.process:
+            bound = variables_bound(conclusion_term(entry), context_of(entry))
+            stated = self._definitions.readable(statement, bound)
+        else:
+            stated = self._definitions.statement(result_of(entry), statement)
         text = f"Theorem {name} :\n{stated}.\nProof. exact {lemma.item.name}. Qed."
         self._derivations.results.setdefault(
             statement_term(entry), Lemma(lemma.item, (), hypotheses)

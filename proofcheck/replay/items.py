@@ -8,6 +8,7 @@ from proofcheck.kernel.terms import Var
 from proofcheck.syntax.errors import Position
 
 Part = Literal[
+    "Construction",
     "Definitions",
     "Arithmetic",
     "Obligations",

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Container, Iterable, Mapping
 from itertools import chain, count, groupby
 
-from proofcheck.certify.shapes import OUTCOME, W, arguments, constants, head_of
+from proofcheck.certify.shapes import OUTCOME, W, arguments, head_of
 from proofcheck.kernel.terms import (
     BOOL,
     INT,
@@ -22,6 +22,7 @@ from proofcheck.kernel.terms import (
     operator_of,
     var,
 )
+from proofcheck.program.translation.shapes import constants
 from proofcheck.prover.subterms import order
 
 # Rocq's keywords, and every name that an exported file uses in Rocq's own sense.

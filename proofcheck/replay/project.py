@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
 
-from proofcheck.replay.items import Item
+from proofcheck.replay.items import Item, below
 
 LIBRARY = "Replay"
 # What a shipped proof may bring of its own: a statement in plain Rocq, and its derivation.
@@ -14,7 +14,9 @@ INDEPENDENT = ("Statement", "Derived")
 _LEMMAS_IN_A_FILE = 400
 _PURPOSES = {
     "Arithmetic": "SymPy's identities, and the arithmetic and logic inside Z3's obligations.",
-    "Definitions": "The kernel's definitions. Each takes the givens that it rests on.",
+    "Basics": "The definitions that an algorithm's lines use.",
+    "Construction": "Functions that meet an algorithm's equations. Results.v has the equations.",
+    "Definitions": "The other definitions. Each takes the givens that it rests on.",
     "Obligations": "What Z3 was trusted for, over plain variables.",
     "Derivations": "The kernel's inferences, one for one.",
     "Results": "The results, each after those that it uses.",
@@ -27,8 +29,8 @@ _README = """These files were written by `proofcheck replay`. To have Rocq check
 
 With Rocq 9, write `rocq makefile` in place of `coq_makefile`.
 
-Results.v has the statements, and Definitions.v what they speak of. The last file to be compiled
-prints all that they assume.
+Results.v has the statements and the algorithm's equations. Basics.v and Definitions.v define what
+they speak of. The last file to be compiled prints all that they assume.
 """
 
 
@@ -55,7 +57,8 @@ def laid_out(
 
     def add(name: str, part: Sequence[Item], needs: Sequence[str], closing: str = "") -> None:
         kept = tuple(each for each in part if each not in left_out)
-        imports = f"From {LIBRARY} Require Import {' '.join(needs)}."
+        verb = "Export" if name == "Definitions" else "Import"
+        imports = f"From {LIBRARY} Require {verb} {' '.join(needs)}."
         blocks = [f"(* {_PURPOSES[name.rstrip('0123456789')]} *)", imports, *(e.text for e in kept)]
         starts = tuple(accumulate((each.count("\n") + 2 for each in blocks), initial=1))
         text = "\n\n".join([*blocks, closing]).rstrip() + "\n"
@@ -67,7 +70,11 @@ def laid_out(
     for number, start in enumerate(range(0, len(of("Arithmetic")), _LEMMAS_IN_A_FILE), start=1):
         add(f"Arithmetic{number}", of("Arithmetic")[start:][:_LEMMAS_IN_A_FILE], ["Foundation"])
     arithmetic = [each.name for each in files]
-    add("Definitions", of("Definitions"), ["Foundation"])
+    basic = set(below(of("Construction")))
+    add("Basics", [each for each in of("Definitions") if each in basic], ["Foundation"])
+    add("Construction", of("Construction"), ["Foundation", "Basics"])
+    others = [each for each in of("Definitions") if each not in basic]
+    add("Definitions", others, ["Foundation", "Basics", "Construction"])
     add("Obligations", of("Obligations"), arithmetic)
     add("Derivations", of("Derivations"), [*arithmetic, "Obligations", "Definitions"])
     add("Results", of("Results"), ["Foundation", "Derivations", "Definitions"])

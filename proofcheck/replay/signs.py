@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
 from typing import NamedTuple
 
-from proofcheck.certify.shapes import relation
 from proofcheck.kernel.terms import INT, Term
+from proofcheck.program.translation.shapes import relation
 from proofcheck.prover.algebra.polynomials import Monomial, Polynomial, expand, monomial, quotient
 from proofcheck.prover.subterms import order
 

@@ -1,4 +1,4 @@
-"""What is folded beneath a result: its values on a run, and what the engines discharged."""
+"""What is folded beneath a result: its exact statement, a run, and what the engines did."""
 
 import itertools
 import math
@@ -48,6 +48,15 @@ def values_line(latex: Latex, values: Mapping[str, float], digits: int = 4) -> c
         (c.Math(f"{latex.name(name)} = {c.number_latex(c.number_text(value, digits))}"),)
         for name, value in values.items()
     )
+
+
+def exact_statement(result: Result) -> c.Blocks:
+    """For a theorem or a corollary that is proved."""
+    text = result.in_full if result.kind != "lemma" and result.verdict is Verdict.PROVED else None
+    if text is None:
+        return ()
+    words = "This text is printed from the kernel’s theorem, and is all that is vouched for."
+    return (c.Fold(("Exactly what was proved",), (c.Paragraph((words,)), c.Listing(text))),)
 
 
 def on_a_run(material: Material, result: Result, numbers: Numbers) -> c.Blocks:

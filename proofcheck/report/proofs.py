@@ -69,8 +69,9 @@ def result_box(material: Material, result: Result, *, verdicts: bool, details: b
         blocks += _troubles(material, result, writer.numbers)
     if verdicts and details:
         # They need NumPy, and a browser typesets proofs without it.
-        from proofcheck.report.folds import how_checked, on_a_run
+        from proofcheck.report.folds import exact_statement, how_checked, on_a_run
 
+        blocks += exact_statement(result)
         if isinstance(source, tree.Lemma):
             blocks += why_needed(material, {each.position for each in (source, *source.context)})
         blocks += on_a_run(material, result, writer.numbers)

@@ -11,6 +11,7 @@ import traceback
 from collections import Counter
 from pathlib import Path
 
+sys.path.insert(0, str(Path(__file__).parent.parent))
 sys.path.insert(0, str(Path(__file__).parent.parent / "differential"))
 
 from agreement import Disagreement, HurriedSession, compare

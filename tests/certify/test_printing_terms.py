@@ -4,10 +4,10 @@ import random
 
 import pytest
 
-from proofcheck.certify.denotations import term_of
-from proofcheck.certify.readback import read_back
 from proofcheck.program.loading import load
 from proofcheck.program.reading.resolving import resolve
+from proofcheck.program.translation.denotations import term_of
+from proofcheck.program.translation.readback import read_back
 from proofcheck.syntax.documents import parse_document
 from proofcheck.syntax.errors import NOWHERE
 from proofcheck.syntax.parser import parse_expression

@@ -2,7 +2,9 @@
 
 import pytest
 
+from proofcheck.certify.certificates import printed
 from proofcheck.checking.results import Verdict
+from proofcheck.program.translation.records import result_of
 from proofcheck.syntax.documents import read_document
 from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.printer import show
@@ -69,28 +71,32 @@ def test_what_has_a_value_only_in_its_own_file_stays_there(check, other, use):
         check(f"import a\nlemma l: 0*{use} = 0", a=other)
 
 
-def test_the_librarys_maximum_needs_a_range_like_the_one_it_is_shown_as(check):
-    lemma = "lemma l: max_of(1, {}, (fun integer i => 5)) = 5 by definition of max_of"
-    assert check(lemma.format(1)).verdict is Verdict.PROVED
-    (failure,) = check(lemma.format(0)).failures
-    assert failure.kind == "undefined"
-    assert "1 <= 0" in failure.message
+def test_the_librarys_maximum_is_a_definition_and_not_the_operator(check):
+    own = "max_of(1, 0, (fun integer i => 5)) = 5"
+    checked = check(f"lemma a: {own} by definition of max_of\nlemma b: max(5 for i in 1..0) = 5")
+    assert proved_and_shown(checked)[0] == (True, own)
+    assert "define max_of(" in printed(result_of(checked["a"].entry))
+    assert [each.kind for each in checked["b"].failures] == ["undefined"]
 
 
 @pytest.mark.parametrize(
-    "text",
+    "statement",
     [
-        # Each was shown as a statement about the draw, or left out of the hypotheses.
-        DRAW + "lemma l: action_of(1, (fun integer s => 1), 1) = 1 by definition of action_of",
-        DRAW + "lemma l: is_known(0, (fun w: outcome => w(1)), 0) by definition of is_known",
-        DRAW + "assume is_process(1, 1, (fun w: outcome, integer t, integer a => k - 1))",
-        "assume is_process(1, 1, (fun w: outcome, integer t, integer a => 0))\n" + DRAW,
-        "assume action_of(1, w, 1) = 1 for w: outcome\nprocess Q for t in 1..2, i in 1..2",
+        "action_of(1, (fun integer s => 1), 1) = 1",
+        "is_known(0, (fun w: outcome => w(1)), 0)",
     ],
 )
-def test_the_foundation_cannot_pose_as_the_draw(check, text):
-    with pytest.raises(InputError, match="belongs to the foundation"):
-        check(text + "\nlemma last: 1 = 1")
+def test_the_foundation_does_not_pose_as_the_draw(check, statement):
+    name = statement.split("(")[0]
+    checked = check(f"{DRAW}lemma l: {statement} by definition of {name}")
+    assert proved_and_shown(checked) == [(True, statement)]
+    assert f"define {name}(" in printed(result_of(checked["l"].entry))
+
+
+def test_an_assumption_on_the_foundation_is_shown(check):
+    assumed = "is_process(1, 1, (fun w: outcome, integer t, integer a => k - 1))"
+    result = check(f"{DRAW}assume {assumed}\nlemma l: 1 = 1")["l"]
+    assert assumed in map(show, result.hypotheses)
 
 
 def proved_and_shown(checked):
@@ -160,7 +166,7 @@ def test_an_outcome_that_the_author_binds_is_shown(check, statement):
 
 def test_a_comparison_under_an_idle_outcome_is_not_part_of_a_chain(check):
     result = check(DRAW + "lemma l: (1 < 2 for w: outcome) and 2 < 3")["l"]
-    assert show(result.conclusion) == "1 < 2 and 2 < 3"
+    assert show(result.conclusion) == "(1 < 2 for w: outcome) and 2 < 3"
 
 
 def test_the_implicit_outcome_stays_implicit_without_a_draw(check):

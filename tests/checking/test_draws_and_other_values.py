@@ -3,10 +3,10 @@
 import pytest
 from proof_texts import block
 
-from proofcheck.certify.statements import shown_conclusion
 from proofcheck.checking.results import Verdict
 from proofcheck.program.claims import statement_claim
 from proofcheck.program.loading import load
+from proofcheck.program.translation.showing import shown_conclusion
 from proofcheck.refute.answers import evaluate_at
 from proofcheck.refute.search import find_counterexample
 from proofcheck.syntax.documents import parse_document

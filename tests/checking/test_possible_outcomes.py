@@ -6,8 +6,8 @@ import pytest
 from proof_texts import block
 
 from proofcheck import Verdict, read_document
-from proofcheck.certify.statements import statement_term
 from proofcheck.program.loading import load
+from proofcheck.program.translation.statements import statement_term
 from proofcheck.syntax.documents import parse_document
 
 DATA = Path(__file__).parent.parent / "data"

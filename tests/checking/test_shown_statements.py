@@ -60,7 +60,7 @@ def printed(tmp_path, capsys):
         (
             "given integer n >= 1\ngiven real c\ngiven g: integer -> real\nnotation c as j\n"
             "lemma a: sum_of(1, n, g) + c >= c + sum_of(1, n, g)",
-            "Σ{s=1..n}(g(s)) + j",
+            "sum_of(1, n, g) + j",
         ),
         ("given integer n >= 5\ndefine m = n\nlemma a: n >= m for n in 1..3", "n'  is  1"),
         (

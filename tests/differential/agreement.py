@@ -9,16 +9,18 @@ import numpy as np
 from generated_algorithms import arms
 from generated_files import generated, usual_entry
 from generated_laws import POLICY
+from printed_statements import difference_on_reading_back
 from term_values import TermValues, outcome_of
 
 from proofcheck import InputError, Session, Verdict, read_document, record, simulate
-from proofcheck.certify.denotations import TRANSLATOR
 from proofcheck.certify.shapes import W
-from proofcheck.certify.statements import statement_term
 from proofcheck.kernel import KernelError
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import statement_claim
 from proofcheck.program.loading import load
+from proofcheck.program.translation.denotations import term_of
+from proofcheck.program.translation.duties import obligations_of
+from proofcheck.program.translation.statements import statement_term
 from proofcheck.prover.budget import LINE_WORK
 from proofcheck.refute.answers import evaluate_at
 from proofcheck.refute.search import find_counterexample
@@ -64,6 +66,11 @@ def compare(seed, session, folder, file=None):
         return Counter([f"refused: {error.message}"])
     try:
         _compare_orders(file, program, folder)
+        for lemma in file.lemmas:
+            difference = difference_on_reading_back(program.by_name[lemma.name])
+            _require(
+                not difference, f"the print of {lemma.name} reads back as another: {difference}"
+            )
         return _Comparison(file, program, session, seed).counts()
     except (Disagreement, InputError, KernelError) as error:
         lines = [f"seed {seed}: {error}", *file.imported, "", *file.lines, str(file.point.values)]
@@ -254,15 +261,12 @@ class _Comparison:
             each.name: values.get(each.label) for each in entry.scope.givens if not each.parameters
         }
         outcomes = [self._numbered(each) for each, _ in self.file.outcomes(self.point)]
-        terms, meaning = (
-            TermValues(free, outcomes, [values["y"]]),
-            TRANSLATOR.meaning(entry.opened.statement),
-        )
+        terms, statement = TermValues(free, outcomes, [values["y"]]), entry.opened.statement
         if expected == "undefined":
-            all_met = all(terms.value(each.term) for each in meaning.obligations)
+            all_met = all(terms.value(each.term) for each in obligations_of(entry.scope, statement))
             _require(not all_met, f"{entry.name} is undefined, but it meets its obligations")
         else:
-            is_true = terms.value(meaning.term)
+            is_true = terms.value(term_of(statement))
             _require(
                 is_true == (expected == "true"), f"{entry.name} is {expected}; its term is not"
             )

@@ -9,9 +9,10 @@ from random_pieces import NoValue, Piece, combined
 from term_values import PRECISE, TermValues
 
 from proofcheck import record, simulate
-from proofcheck.certify.denotations import TRANSLATOR
 from proofcheck.program.claims import statement_claim
 from proofcheck.program.loading import load
+from proofcheck.program.translation.denotations import term_of
+from proofcheck.program.translation.duties import obligations_of
 from proofcheck.refute.answers import evaluate_at
 from proofcheck.runs.numbers import truth
 
@@ -80,10 +81,10 @@ def test_terms_refuter_and_runs_agree_with_mpmath():
     assert set(cases.values()) == {"true", "false", "undefined"}
     for at, (text, expected) in enumerate(cases.items()):
         entry = program.by_name[f"case{at}"]
-        claim, meaning = statement_claim(entry), TRANSLATOR.meaning(entry.opened.statement)
-        is_defined = all(terms.value(each.term) for each in meaning.obligations)
+        claim, statement = statement_claim(entry), entry.opened.statement
+        is_defined = all(terms.value(each.term) for each in obligations_of(entry.scope, statement))
         found = {
-            "terms": str(terms.value(meaning.term)).lower() if is_defined else "undefined",
+            "terms": str(terms.value(term_of(statement))).lower() if is_defined else "undefined",
             "refuter": evaluate_at(claim, {"n": "1", "k": "2", "u": str(U)}).truth.value,
             "runs": on_runs.get(run.evaluate(claim.statement, {}).item()),
         }

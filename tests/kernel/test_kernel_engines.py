@@ -7,12 +7,12 @@ import pytest
 from proof_texts import block
 
 from proofcheck import kernel
-from proofcheck.certify.denotations import term_of
 from proofcheck.kernel import KernelError, assume
 from proofcheck.kernel.smt import MODES, script
 from proofcheck.kernel.terms import INT, REAL, app, forall, lam, num, op, operands, var
 from proofcheck.program.loading import load
 from proofcheck.program.reading.resolving import resolve
+from proofcheck.program.translation.denotations import term_of
 from proofcheck.syntax.errors import NOWHERE
 from proofcheck.syntax.parser import parse_expression
 

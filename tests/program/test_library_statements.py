@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from proofcheck.certify.statements import statement_term
 from proofcheck.program.loading import LIBRARY, library_programs, load
+from proofcheck.program.translation.statements import statement_term
 
 
 @pytest.mark.parametrize("place", range(len(LIBRARY)), ids=LIBRARY)

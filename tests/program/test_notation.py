@@ -4,10 +4,12 @@ import pytest
 from proof_texts import block, extended
 
 import proofcheck
-from proofcheck.certify.statements import conclusion_term, duties_of, shown_conclusion
 from proofcheck.checking.results import Verdict
 from proofcheck.program.loading import load
 from proofcheck.program.looks import looks_of
+from proofcheck.program.translation.duties import duties_of
+from proofcheck.program.translation.showing import shown_conclusion
+from proofcheck.program.translation.statements import conclusion_term
 from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.latex import Latex, plain
 from proofcheck.syntax.printer import show

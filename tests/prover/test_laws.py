@@ -1,5 +1,5 @@
-from proofcheck.certify.statements import statement_term
 from proofcheck.program.loading import LIBRARY, library_programs
+from proofcheck.program.translation.statements import statement_term
 from proofcheck.prover.laws import LAWS
 
 

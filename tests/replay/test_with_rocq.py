@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 from proof_texts import block
 
-from proofcheck.certify import certificates
+from proofcheck.certify import demands
+from proofcheck.certify.demands import Demand
 from proofcheck.checking.results import Verdict
 from proofcheck.checking.session import Session
 from proofcheck.cli.main import main
@@ -78,9 +79,8 @@ def test_a_broken_kernel_rule_is_found_out(monkeypatch):
 
 
 def test_an_obligation_that_was_skipped_is_found_out(monkeypatch):
-    monkeypatch.setattr(certificates, "duties_of", lambda _: [])
-    offer = Attempt.offer.func
-    monkeypatch.setattr(Attempt, "offer", property(lambda self: replace(offer(self), duties=())))
+    monkeypatch.setattr(demands, "of_result", lambda result, _: [Demand(result.statement)])
+    monkeypatch.setattr(Attempt, "duty_theorems", {})
     assert_fooled_only_the_kernel(replayed(block("lemma a: x > 0 -> 1/x = 1/x for real x")), 2)
 
 

@@ -31,6 +31,8 @@ def test_ctrl_c_prints_no_traceback(tmp_path, seconds):
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         start_new_session=True,
+        # A test run that was started in the background has inherited that Ctrl-C is ignored.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         while not any(sum(worker.cpu_times()[:2]) >= seconds for worker in workers_of(process)):
             assert process.poll() is None

@@ -1,5 +1,6 @@
 """The step-by-step report of a check, in a terminal."""
 
+import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,6 +21,7 @@ from proofcheck.program.entries import Entry, Program
 from proofcheck.program.looks import looks_of
 from proofcheck.program.reading.proofs import cited_by
 from proofcheck.syntax import tree
+from proofcheck.syntax.documents import is_shipped
 from proofcheck.teaching.exercises import Task
 from proofcheck.teaching.grading.marks import Fault, Mark, Marked, Status
 
@@ -244,6 +246,12 @@ class Terminal(Speaker):
             self.say(f"axiom  {axiom_in_words(axiom)}", indent=4)
         if theorem.mean_value:
             self.say(f"rule   {MEAN_VALUE_RULE}", indent=4)
+        file = self.document.file
+        proof = (
+            file.removeprefix("lemmas/").removesuffix(".md") if is_shipped(self.document) else file
+        )
+        command = shlex.join(["proofcheck", "statement", proof, theorem.name])
+        self.say(f"For exactly what was proved, with all that it mentions, run: {command}")
 
 
 class ExerciseTerminal(Terminal):

@@ -221,9 +221,10 @@ class _LineReader:
         scope = replace(self.scope, givens=givens, algorithm=algorithm)
         if self.draws:
             algorithm.process = self._process()
-            scope = scope.drawing(algorithm.process, self.draw_lines[0].position)
+            scope = replace(scope, process=algorithm.process)
         require_counts(algorithm.lines)
-        return scope.assuming(*self._policies())
+        policies = list(self._policies())
+        return scope.assuming(*policies).stating(algorithm, *policies)
 
     def _process(self) -> Process:
         match self.draws, self.draw_lines:

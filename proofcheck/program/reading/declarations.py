@@ -39,6 +39,8 @@ def add_hypotheses(
         if variable.name in set(lets).union(*map(ex.free_names, texts)):
             raise InputError(f"`{variable.name}` is already declared.", variable.position)
         scope = declare(scope, variable)
+        if not is_own:
+            scope = scope.stating(scope.givens[-1])
     added = []
     for statement in item.conditions if isinstance(item, tree.Given) else (item.statement,):
         form = resolve(scope, statement, "truth")
@@ -47,8 +49,11 @@ def add_hypotheses(
             form = fm.Always(form, None if scope.algorithm else scope.process)
         if not is_own:
             require_unchanged(scope, form, statement.position)
-        added.append((scope, Hypothesis(form, "assumed", name, is_own=is_own)))
-        scope = scope.assuming(added[-1][1])
+        hypothesis = Hypothesis(form, "assumed", name, is_own=is_own)
+        added.append((scope, hypothesis))
+        scope = scope.assuming(hypothesis)
+        if not is_own:
+            scope = scope.stating(hypothesis)
     return scope, added
 
 
@@ -64,7 +69,7 @@ def add_process(scope: Scope, item: tree.Process) -> Scope:
     process = Process(scope.givens[-1])
     require_plain_sizes(process.distribution.parameters)
     hypothesis = Hypothesis(distribution_statement(process), "process", process=process)
-    return scope.drawing(process, item.position).assuming(hypothesis)
+    return replace(scope, process=process).assuming(hypothesis).stating(process)
 
 
 def require_plain_sizes(binders: Sequence[Binder]) -> None:
@@ -139,7 +144,8 @@ def _add_unknown(scope: Scope, item: tree.Define) -> Scope:
     for parameter in reversed(item.parameters if not item.indexed else ()):
         sort = ex.Arrow(parameter.sort, sort)
     indices = item.parameters if item.indexed else ()
-    return declare(scope, tree.Variable(item.name, sort, indices, position=item.position), True)
+    scope = declare(scope, tree.Variable(item.name, sort, indices, position=item.position), True)
+    return scope.stating(scope.givens[-1])
 
 
 def _recursion(scope: Scope, blank: Definition) -> Definition:

@@ -8,7 +8,7 @@ from proofcheck.program import forms as fm
 from proofcheck.program.reading.changes import read_changes, require_steady, under
 from proofcheck.program.reading.names import Use, likely_line, respelled
 from proofcheck.program.scope import Abbreviation, Scope
-from proofcheck.program.shorthands import real_power, standing_for, unreserved
+from proofcheck.program.shorthands import real_power, unreserved
 from proofcheck.program.symbols import Binder, Process, Quantity, Symbol, lead_of
 from proofcheck.program.transforms import has_terms, substituted
 from proofcheck.program.whole_numbers import where_whole
@@ -35,7 +35,6 @@ _KINDS: dict[ex.Sort, str] = {
     "real": "a real number",
     "truth": "a statement",
 }
-_BEHIND_OPERATORS = ("arg_max", "arg_min", "arg_max_where", "arg_min_where", "integer_power_of")
 _NUMBERS = ("integer", "real")
 
 
@@ -202,10 +201,10 @@ class _Resolver:
     def _raised(self, scope: Scope, expr: ex.Raised) -> fm.Form:
         exponent = _number(self.read(scope, expr.exponent))
         if expr.base == ex.Name("e") and "e" not in scope.names:
-            return standing_for(expr, fm.apply("exp", exponent), exponent)
+            return fm.apply("exp", exponent)
         base = _number(self.read(scope, expr.base))
         if exponent.sort != "integer":
-            return standing_for(expr, real_power(base, exponent), base, exponent)
+            return replace(real_power(base, exponent), shorthand=expr)
         scope.program.require_library("integer_power_of", expr.position)
         return fm.apply("^", base, exponent)
 
@@ -216,7 +215,7 @@ class _Resolver:
             usage = {"e": "e^x", "mod": "a mod b"}.get(name, f"{name}(x)")
             usage = f"{name}(f[i] for i in 1..k)" if name in REDUCTIONS else usage
             raise InputError(f"`{name}` is written as `{usage}`.", expr.position)
-        return standing_for(expr, form, *operands)
+        return replace(form, shorthand=expr)
 
     def _undeclared(self, scope: Scope, use: Use, expected: ex.Sort | None) -> fm.Form:
         if meant := respelled(scope, use):
@@ -315,9 +314,7 @@ class _Resolver:
             values.append(self.read(scope, argument, sort.argument))
             sort = sort.result
         values[:1] = (fm.shifted(each, -lead_of(symbol)) for each in values[:1])
-        # Read back as an operator, a library function would seem to have that operator's domain.
-        is_kept = symbol.name in _BEHIND_OPERATORS
-        return fm.Use(symbol, tuple(values), shorthand=expr if is_kept else None)
+        return fm.Use(symbol, tuple(values))
 
     def _expanded(
         self,

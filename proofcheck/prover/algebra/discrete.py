@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from proofcheck.certify.shapes import arguments, constant_name, constants, offset, relation
+from proofcheck.certify.foundation import INTEGER_POWER
+from proofcheck.certify.shapes import arguments, offset
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, Term, op, operands, operator_of
 from proofcheck.program.reading.draws import FIRST_CHOICE, LAST_CHOICE
+from proofcheck.program.translation.denotations import library_name
+from proofcheck.program.translation.shapes import constants, relation
 from proofcheck.prover.algebra.polynomials import as_integer, expand, real_at_leaves
 from proofcheck.prover.context import Context
 from proofcheck.prover.logic import ring
@@ -23,7 +26,7 @@ _CHOICES = {
 
 def is_piecewise(term: Term) -> bool:
     """Whether it has a conditional or a whole power, which its normal form may be rid of."""
-    return has_conditional(term) or any(each.name == POWER for each in constants(term))
+    return has_conditional(term) or INTEGER_POWER in constants(term)
 
 
 def discrete_facts(context: Context, terms: Sequence[Term]) -> list[Theorem]:
@@ -32,7 +35,7 @@ def discrete_facts(context: Context, terms: Sequence[Term]) -> list[Theorem]:
 
 
 def _about(context: Context, term: Term, terms: Sequence[Term]) -> Iterator[Theorem | None]:
-    name, args = operator_of(term) or constant_name(term), arguments(term)
+    name, args = operator_of(term) or library_name(term), arguments(term)
     if name == "floor":
         yield from _about_floor(context, args[0])
     elif name == "*" and term.type is INT and operator_of(args[1]) == "floor":
@@ -70,10 +73,10 @@ def _most(context: Context, choice: Term) -> list[Term]:
     stated = (relation(fact.statement) for fact in context.ground)
     ends = [each.right for each in stated if each and each.left is choice]
     args = arguments(choice)
-    if constant_name(choice) == FIRST_CHOICE:
+    if library_name(choice) == FIRST_CHOICE:
         quotients = (expand(end).divided(expand(args[0])).term() for end in _most(context, args[1]))
         return [*ends, *filter(None, map(as_integer, quotients))]
-    return [*ends, args[0]] if constant_name(choice) == "action_of" else ends
+    return [*ends, args[0]] if library_name(choice) == "action_of" else ends
 
 
 def _about_floor(context: Context, inside: Term) -> Iterator[Theorem | None]:
@@ -84,5 +87,5 @@ def _about_floor(context: Context, inside: Term) -> Iterator[Theorem | None]:
             law = "floor_of_quotient" if quotient is inside else "ceiling_of_quotient"
             yield context.law(law, top, *divisor)
 
-    if constant_name(inside) == POWER and (base := as_integer(arguments(inside)[0])):
+    if library_name(inside) == POWER and (base := as_integer(arguments(inside)[0])):
         yield context.law("power_is_whole", base, arguments(inside)[1])

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from proofcheck import kernel
-from proofcheck.certify.shapes import ONE, ZERO, Binding, arguments, binding, offset, relation
+from proofcheck.certify.shapes import ONE, ZERO, arguments, offset
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import (
     INT,
@@ -16,6 +16,7 @@ from proofcheck.kernel.terms import (
     op,
     operands,
 )
+from proofcheck.program.translation.shapes import Binding, binding, relation
 from proofcheck.prover.algebra.functions import is_indicator
 from proofcheck.prover.algebra.outcomes import known, one_round, over_pairs, rounds_in
 from proofcheck.prover.algebra.polynomials import (

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 
-from proofcheck.certify.shapes import OUTCOME, arguments, head_of, is_number
+from proofcheck.certify.shapes import OUTCOME, arguments, head_of
 from proofcheck.kernel.terms import (
     BOOL,
     INT,
@@ -24,6 +24,7 @@ from proofcheck.kernel.terms import (
     substitute,
     var,
 )
+from proofcheck.program.translation.shapes import is_number
 from proofcheck.prover.algebra.polynomials import Polynomial, expand
 from proofcheck.prover.facts import Clause
 from proofcheck.prover.subterms import all_subterms, is_arithmetic, order, subterms

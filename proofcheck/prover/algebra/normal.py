@@ -1,20 +1,12 @@
 """Normal forms: a number becomes a polynomial in atoms that no law or rule can rewrite."""
 
 from proofcheck import kernel
-from proofcheck.certify.shapes import (
-    OUTCOME,
-    ZERO,
-    arguments,
-    binding,
-    constant_name,
-    constants,
-    head_of,
-    is_number,
-    relation,
-)
+from proofcheck.certify.shapes import OUTCOME, ZERO, arguments, head_of
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.arithmetic import constant
 from proofcheck.kernel.terms import BOOL, REAL, App, Num, Term, Var, op, operator_of
+from proofcheck.program.translation.denotations import library_name
+from proofcheck.program.translation.shapes import binding, constants, is_number, relation
 from proofcheck.prover.algebra import linearity
 from proofcheck.prover.algebra.discrete import POWER
 from proofcheck.prover.algebra.functions import (
@@ -142,7 +134,7 @@ def _atom(context: Context, atom: Term) -> Theorem:
         return chain(inside, linearity.normal_binder(context, bound, normal, rewrite))
     if operator_of(atom) in FUNCTIONS and (step := simplify_function(context, atom)):
         return chain(inside, onward(context, step))
-    is_power = constant_name(atom) == POWER and head_of(atom) not in context.unfolding
+    is_power = library_name(atom) == POWER and head_of(atom) not in context.unfolding
     if is_power and (step := simplify_power(context, atom)):
         return chain(inside, onward(context, step))
     return chain(inside, evaluated_choice(context, atom) or rewrite(context, atom))

@@ -1,19 +1,12 @@
 """Which rounds a quantity depends on, and the expectation over one draw."""
 
 from proofcheck import kernel
-from proofcheck.certify.shapes import (
-    OUTCOME,
-    Binding,
-    arguments,
-    binding,
-    constant_name,
-    constants,
-    head_of,
-    offset,
-)
+from proofcheck.certify.shapes import OUTCOME, arguments, head_of, offset
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, App, Num, Term, app, lam, num, op, operands
 from proofcheck.program.reading.draws import FIRST_CHOICE, LAST_CHOICE
+from proofcheck.program.translation.denotations import library_name
+from proofcheck.program.translation.shapes import Binding, binding, constants
 from proofcheck.prover.algebra.polynomials import as_integer, expand
 from proofcheck.prover.algebra.side import across, by_definition, settle, side, use
 from proofcheck.prover.context import Context
@@ -73,7 +66,7 @@ def over_pairs(context: Context, bound: Binding) -> Theorem | None:
     inner, first = inner.fresh(INT)
     _, last = inner.fresh(INT)
     body = app(bound.function, joint)
-    picked = (e for e in subterms(body) if constant_name(e) in (FIRST_CHOICE, LAST_CHOICE))
+    picked = (e for e in subterms(body) if library_name(e) in (FIRST_CHOICE, LAST_CHOICE))
     for size in [arguments(each)[0] for each in picked if arguments(each)[1:] == (joint,)][:1]:
         for name, choice in ((FIRST_CHOICE, first), (LAST_CHOICE, last)):
             body = exchange(body, app(context.constant(name), size, joint), choice)
@@ -87,11 +80,11 @@ def over_pairs(context: Context, bound: Binding) -> Theorem | None:
 
 def evaluated_choice(context: Context, atom: Term) -> Theorem | None:
     """What one of two draws chose, where their joint choice is a numeral, as in a short sum."""
-    match constant_name(atom) in (FIRST_CHOICE, LAST_CHOICE), arguments(atom):
+    match library_name(atom) in (FIRST_CHOICE, LAST_CHOICE), arguments(atom):
         case True, (Num() as size, Num() as joint) if size.value >= 1:
             first, last = (num(each + 1, INT) for each in divmod(joint.value - 1, size.value))
             if digits := use(context, "choices_of_pair", size, first, joint):
-                value = first if constant_name(atom) == FIRST_CHOICE else last
+                value = first if library_name(atom) == FIRST_CHOICE else last
                 return context.entails([digits], op("=", atom, value))
     return None
 
@@ -140,7 +133,7 @@ def _at_outcome(context: Context, term: Term, changed: Term) -> Theorem | None:
     w, r, a = arguments(changed)
     args = arguments(term)
     before = app(head_of(term), *(w if each is changed else each for each in args))
-    if constant_name(term) == "action_of":
+    if library_name(term) == "action_of":
         values = (args[0], w, r, a, args[2])
         return use(context, "action_unchanged", *values) or use(context, "action_chosen", *values)
     if (bound := binding(term)) is not None:
@@ -178,7 +171,7 @@ def adapted(context: Context, goal: Term) -> Theorem | None:
         found = adapted(context.assuming(parts[0]), parts[1])
         return found and close(found, parts[:1])
     for changed in subterms(goal) if operands(goal, "=") else ():
-        if constant_name(changed) == "put_action" and changed.type is OUTCOME:
+        if library_name(changed) == "put_action" and changed.type is OUTCOME:
             found = forget(context, arguments(goal)[0], changed)
             return found if found.statement is goal else None
     return None

@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from proofcheck import kernel
-from proofcheck.certify.shapes import arguments, head_of, relation
+from proofcheck.certify.shapes import arguments, head_of
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import REAL, Term, op, operator_of, substitute, var
+from proofcheck.program.translation.shapes import relation
 from proofcheck.prover.algebra.matching import match, unknowns
 from proofcheck.prover.algebra.normal import normalised
 from proofcheck.prover.algebra.polynomials import Polynomial, expand, single_atom

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 
 from proofcheck import kernel
-from proofcheck.certify.shapes import ONE, ZERO, Binding, arguments, binding, constants, relation
+from proofcheck.certify.shapes import ONE, ZERO, arguments
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, REAL, Term, Var, app, lam, num, op, operands, operator_of
+from proofcheck.program.translation.shapes import Binding, binding, constants, relation
 from proofcheck.prover.algebra.matching import Targets, instances
 from proofcheck.prover.algebra.polynomials import Polynomial, expand, without
 from proofcheck.prover.algebra.signs import order_facts, sign_facts

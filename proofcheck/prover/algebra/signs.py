@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations
 
-from proofcheck.certify.shapes import arguments, constant_name
+from proofcheck.certify.shapes import arguments
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.arithmetic import constant, literal_power
 from proofcheck.kernel.terms import INT, REAL, Term, Type, num, op, operator_of, var
+from proofcheck.program.translation.denotations import library_name
 from proofcheck.prover.algebra.discrete import discrete_facts
 from proofcheck.prover.algebra.polynomials import real_at_leaves
 from proofcheck.prover.context import Context
@@ -48,7 +49,7 @@ def _about(context: Context, term: Term) -> Iterator[Theorem | None]:
             yield from _about(context, product)
     elif power := literal_power(term):
         yield from _about_power(context, *power)
-    elif constant_name(term) == "action_of" and len(args) == 3:
+    elif library_name(term) == "action_of" and len(args) == 3:
         yield context.law("action_in_range", *args)
 
 

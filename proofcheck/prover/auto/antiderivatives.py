@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from proofcheck.certify.shapes import ONE, Binding, arguments, binding, offset, relation, to_real
+from proofcheck.certify.shapes import ONE, arguments, offset, to_real
 from proofcheck.kernel.terms import (
     INT,
     REAL,
@@ -19,6 +19,7 @@ from proofcheck.kernel.terms import (
     operator_of,
     substitute,
 )
+from proofcheck.program.translation.shapes import Binding, binding, relation
 from proofcheck.prover.algebra.normal import normal
 from proofcheck.prover.algebra.polynomials import Polynomial, expand
 from proofcheck.prover.algebra.side import side

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import islice
 
-from proofcheck.certify.shapes import ONE, ZERO, Relation, arguments, binding, relation
+from proofcheck.certify.shapes import ONE, ZERO, arguments
 from proofcheck.kernel.terms import REAL, Declined, Term, Var, num, op, operands, operator_of, var
+from proofcheck.program.translation.shapes import Relation, binding, relation
 from proofcheck.prover.algebra.discrete import is_piecewise
 from proofcheck.prover.algebra.normal import normal
 from proofcheck.prover.algebra.polynomials import Polynomial, expand, quotient

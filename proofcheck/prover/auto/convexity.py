@@ -5,16 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations, permutations
 
-from proofcheck.certify.shapes import (
-    ONE,
-    START,
-    ZERO,
-    Binding,
-    W,
-    arguments,
-    binding,
-    relation,
-)
+from proofcheck.certify.shapes import ONE, START, ZERO, W, arguments
 from proofcheck.kernel.terms import (
     REAL,
     Declined,
@@ -29,6 +20,7 @@ from proofcheck.kernel.terms import (
     var,
 )
 from proofcheck.program.scope import Scope
+from proofcheck.program.translation.shapes import Binding, binding, relation
 from proofcheck.prover.algebra.normal import normal
 from proofcheck.prover.algebra.polynomials import expand
 from proofcheck.prover.algebra.rewriting import rewriting

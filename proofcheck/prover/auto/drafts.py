@@ -7,9 +7,6 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from proofcheck.certify.denotations import term_of
-from proofcheck.certify.readback import read_back
-from proofcheck.certify.shapes import Binding, variable_of
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.solver import LimitReached
 from proofcheck.kernel.terms import Term, Var
@@ -18,6 +15,9 @@ from proofcheck.program.entries import Opened, open_statement
 from proofcheck.program.reading.proofs import read_proof
 from proofcheck.program.reading.resolving import resolve
 from proofcheck.program.scope import Hypothesis, Scope
+from proofcheck.program.translation.denotations import term_of
+from proofcheck.program.translation.readback import read_back
+from proofcheck.program.translation.shapes import Binding, variable_of
 from proofcheck.prover.algebra.normal import normal
 from proofcheck.prover.budget import LINE_WORK, OutOfWork
 from proofcheck.prover.context import Context

@@ -2,8 +2,7 @@
 
 from functools import reduce
 
-from proofcheck.certify.denotations import term_of
-from proofcheck.certify.shapes import ZERO, Binding, binding, offset, relation
+from proofcheck.certify.shapes import ZERO, offset
 from proofcheck.kernel.terms import (
     Var,
     app,
@@ -12,6 +11,8 @@ from proofcheck.kernel.terms import (
 )
 from proofcheck.program.reading.induction import natural_start
 from proofcheck.program.symbols import Variable
+from proofcheck.program.translation.denotations import term_of
+from proofcheck.program.translation.shapes import Binding, binding, relation
 from proofcheck.prover.algebra.side import side
 from proofcheck.prover.auto.calculus import Solve, by_simplifying, known_facts
 from proofcheck.prover.auto.drafts import DraftGoal, Proof, by, under

@@ -5,8 +5,9 @@ from fractions import Fraction
 
 import sympy
 
-from proofcheck.certify.shapes import ONE, ZERO, arguments, relation
+from proofcheck.certify.shapes import ONE, ZERO, arguments
 from proofcheck.kernel.terms import Term, num, op, operator_of
+from proofcheck.program.translation.shapes import relation
 from proofcheck.prover.algebra.polynomials import Polynomial, expand
 from proofcheck.prover.algebra.side import side
 from proofcheck.prover.auto.calculus import Solve

@@ -5,9 +5,10 @@ import operator
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from proofcheck.certify.shapes import arguments, is_number, relation
+from proofcheck.certify.shapes import arguments
 from proofcheck.kernel.arithmetic import RING_OPERATIONS, constant
 from proofcheck.kernel.terms import INT, Term, op, operator_of
+from proofcheck.program.translation.shapes import is_number, relation
 
 Point = dict[Term, float]
 POINTS = 60

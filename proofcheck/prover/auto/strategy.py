@@ -7,12 +7,13 @@ from functools import partial
 from itertools import combinations, islice
 
 from proofcheck import kernel
-from proofcheck.certify.shapes import ONE, ZERO, arguments, binding, relation
+from proofcheck.certify.shapes import ONE, ZERO, arguments
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import Var, operator_of
 from proofcheck.program.entries import open_statement
 from proofcheck.program.reading.proofs import ProofLine
 from proofcheck.program.reading.reasons import CONVEXITY
+from proofcheck.program.translation.shapes import binding, relation
 from proofcheck.prover.auto import (
     antiderivatives,
     calculus,

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import permutations
 
-from proofcheck.certify.shapes import ONE, ZERO, Binding, arguments, binding, relation
+from proofcheck.certify.shapes import ONE, ZERO, arguments
 from proofcheck.kernel.terms import (
     Term,
     Var,
@@ -14,6 +14,7 @@ from proofcheck.kernel.terms import (
     operator_of,
     substitute,
 )
+from proofcheck.program.translation.shapes import Binding, binding, relation
 from proofcheck.prover.algebra.polynomials import expand
 from proofcheck.prover.algebra.side import side
 from proofcheck.prover.auto.calculus import Solve

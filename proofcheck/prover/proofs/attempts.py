@@ -5,13 +5,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import takewhile
 
-from proofcheck.certify.certificates import Offer
-from proofcheck.certify.statements import (
-    context_of,
-    declared_duties,
-    duties_of,
-    statement_term,
-)
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import Term
 from proofcheck.program.claims import claim_on_all_outcomes, claims_of
@@ -19,6 +12,11 @@ from proofcheck.program.entries import Entry, on_all_outcomes
 from proofcheck.program.reading.proofs import cited_by, proof_of
 from proofcheck.program.symbols import Quantity
 from proofcheck.program.transforms import mentioned
+from proofcheck.program.translation.duties import declared_duties
+from proofcheck.program.translation.statements import (
+    context_of,
+    statement_term,
+)
 from proofcheck.prover.budget import Budget, Haste, Quota
 from proofcheck.prover.logic import close
 from proofcheck.prover.proofs.checker import DutyOutcome, LineOutcome, ProofChecker, Search
@@ -78,10 +76,13 @@ class Attempt:
         return tuple(dict.fromkeys([*self.entry.requires, *ranked]))
 
     @cached_property
-    def offer(self) -> Offer:
-        wanted = {each.obligation.term for each in duties_of(self.entry)}
-        shown = (*self.checker.target_duties, *(each.theorem for each in self.checker.duties))
-        return Offer(self.theorem, [e for e in shown if e and e.statement in wanted], self.uses)
+    def duty_theorems(self) -> dict[Term, list[Theorem]]:
+        """The theorems of its obligations, by their statements."""
+        found: dict[Term, list[Theorem]] = {}
+        for theorem in (*self.checker.target_duties, *(e.theorem for e in self.checker.duties)):
+            if theorem:
+                found.setdefault(theorem.statement, []).append(theorem)
+        return found
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from proofcheck import kernel
-from proofcheck.certify.denotations import TRANSLATOR, term_of
 from proofcheck.certify.shapes import OUTCOME, W, offset
-from proofcheck.certify.statements import Duty, premise_duties
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.solver import LimitReached
 from proofcheck.kernel.terms import Declined, Term, Var, operands
@@ -19,6 +17,8 @@ from proofcheck.program.entries import Entry
 from proofcheck.program.reading.proofs import LINK, Block, Calculation, Goal, ProofLine
 from proofcheck.program.reading.reasons import Reasons, named_facts
 from proofcheck.program.scope import Scope
+from proofcheck.program.translation.denotations import term_of
+from proofcheck.program.translation.duties import Duty, duties_in, premise_duties
 from proofcheck.prover.algebra.side import side
 from proofcheck.prover.budget import (
     FAILURE_WORK,
@@ -108,7 +108,7 @@ class ProofChecker:
     duties: list[DutyOutcome] = field(default_factory=list)
     # Results that were put before the automation, other than those that `lines` cite.
     offered: list[Entry] = field(default_factory=list)
-    # The obligations of the last goal's target, from its hypotheses alone.
+    # The obligations of the last goal's target, stated as generally as the goal is.
     target_duties: list[Theorem] = field(default_factory=list)
 
     @property
@@ -230,8 +230,9 @@ class ProofChecker:
             if goal.hypothesis and goal.hypothesis.induction:
                 target, earlier = self._induct(principle_of(goal.hypothesis.induction), target)
                 duties = [cut(each, [earlier]) for each in duties]
-            self.target_duties = duties
-            return close(target, [fact_term(each) for each in goal.opened.introductions])
+            introduced = [fact_term(each) for each in goal.opened.introductions]
+            self.target_duties = [close(each, introduced) for each in duties]
+            return close(target, introduced)
 
         return self._joined(goal.block.closing, joined)
 
@@ -272,8 +273,7 @@ class ProofChecker:
     def _cases(self, block: Block) -> list[Theorem]:
         cover = block.closing
         for case in block.cases:
-            obligations = TRANSLATOR.meaning(case.condition.form).obligations
-            self.defined([Duty(cover.scope, each) for each in obligations], cover.claim_at)
+            self.defined(duties_in(cover.scope, case.condition.form), cover.claim_at)
         covered = self.line(cover)[:1]
         conditions = [fact_term(case.condition) for case in block.cases]
         branches = [self._block(case.block) for case in block.cases]
@@ -304,8 +304,7 @@ class ProofChecker:
         """The line and then those of its obligations that are shown; nothing if it fails."""
         if self.stop_early and not self.sound:
             return []
-        obligations = meaning_of(line).obligations if line.form else ()
-        duties = [Duty(line.scope, each) for each in obligations]
+        duties = meaning_of(line).duties if line.form else []
         outcomes = self.defined(duties, line.claim_at, line.resolved)
         # A denominator that took some work to show nonzero can then be cancelled.
         hard = [each.theorem for each in outcomes if each.theorem and each.hard]
@@ -369,7 +368,7 @@ class ProofChecker:
                 self.duties.append(DutyOutcome(duty, claim_at, evident))
                 continue
             job = partial(ProofChecker._defined, duty=duty, more=more)
-            theorem, trouble = self.persisted(job, more, claim_at, duty.obligation.part.position)
+            theorem, trouble = self.persisted(job, more, claim_at, duty.part.position)
             self.duties.append(DutyOutcome(duty, claim_at, theorem, trouble, hard=True))
         return self.duties[count:]
 

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from proofcheck import kernel
-from proofcheck.certify.denotations import TRANSLATOR, term_of
-from proofcheck.certify.shapes import W, arguments, closed, variable_of
-from proofcheck.certify.statements import context_of, introduced_term
-from proofcheck.certify.translator import Meaning
+from proofcheck.certify.shapes import W, arguments, closed
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import REAL, Term, Var, lam, operands, substitute, var
 from proofcheck.program import forms as fm
@@ -18,6 +16,10 @@ from proofcheck.program.reading.proofs import ProofLine
 from proofcheck.program.reading.reasons import Citation, FactInstance, Reasons
 from proofcheck.program.scope import Hypothesis, Scope
 from proofcheck.program.symbols import OUTCOME_VARIABLE, Variable
+from proofcheck.program.translation.denotations import term_of
+from proofcheck.program.translation.duties import Duty, duties_in
+from proofcheck.program.translation.shapes import variable_of
+from proofcheck.program.translation.statements import context_of, introduced_term
 from proofcheck.prover.algebra.side import side
 from proofcheck.prover.context import Context
 from proofcheck.prover.logic import apply, close
@@ -33,10 +35,15 @@ def fact_term(introduction: Introduction) -> Term:
     return introduced_term(introduction)
 
 
+class Meaning(NamedTuple):
+    term: Term
+    duties: list[Duty]
+
+
 @remembered
 def meaning_of(line: ProofLine) -> Meaning:
     assert line.form is not None
-    return TRANSLATOR.meaning(line.form)
+    return Meaning(term_of(line.form), duties_in(line.scope, line.form))
 
 
 @dataclass(frozen=True)

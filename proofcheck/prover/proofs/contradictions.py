@@ -6,8 +6,7 @@ from functools import partial
 from itertools import islice, product
 
 from proofcheck import kernel
-from proofcheck.certify.denotations import term_of
-from proofcheck.certify.shapes import OUTCOME, W, arguments, constants, relation
+from proofcheck.certify.shapes import OUTCOME, W, arguments
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.smt import script
 from proofcheck.kernel.solver import LimitReached, Solver
@@ -20,6 +19,8 @@ from proofcheck.program.reading.proofs import proof_of
 from proofcheck.program.scope import Hypothesis, Scope
 from proofcheck.program.symbols import Quantity, Variable
 from proofcheck.program.transforms import asserted, mentioned
+from proofcheck.program.translation.denotations import term_of
+from proofcheck.program.translation.shapes import constants, relation
 from proofcheck.prover.algebra.matching import range_ends, unknowns
 from proofcheck.prover.algebra.outcomes import forget
 from proofcheck.prover.algebra.polynomials import expand

@@ -10,28 +10,19 @@ from dataclasses import dataclass
 from functools import partial, reduce
 
 from proofcheck import kernel
-from proofcheck.certify.denotations import denotation_of, term_of
-from proofcheck.certify.shapes import (
-    ONE,
-    OUTCOME,
-    ZERO,
-    Binding,
-    W,
-    arguments,
-    binding,
-    closed,
-    offset,
-    to_real,
-    variable_of,
-)
-from proofcheck.certify.statements import conclusion_term
+from proofcheck.certify.algorithms import draws_of, is_distribution
+from proofcheck.certify.operators import unfolded
+from proofcheck.certify.shapes import ONE, OUTCOME, ZERO, W, arguments, closed, offset, to_real
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, REAL, Term, app, lam, num, op, operands, substitute, var
-from proofcheck.program import forms as fm
 from proofcheck.program.reading.draws import FIRST_CHOICE, LAST_CHOICE
 from proofcheck.program.reading.proofs import ProofLine
 from proofcheck.program.reading.reasons import Reasons, named_facts
 from proofcheck.program.symbols import Process, Quantity
+from proofcheck.program.translation.denotations import denotation_of, term_of
+from proofcheck.program.translation.records import algorithm_of
+from proofcheck.program.translation.shapes import Binding, binding, variable_of
+from proofcheck.program.translation.statements import conclusion_term
 from proofcheck.program.writing import written
 from proofcheck.prover.algebra.outcomes import adapted, forget
 from proofcheck.prover.algebra.side import across, by_definition, settle, use
@@ -82,9 +73,9 @@ def _conditions(checker: ProofChecker, process: Process) -> list[DutyOutcome]:
     if len(process.draws) < 2:
         return []
     outcomes = {outcome.duty.obligation.term: outcome for outcome in checker.duties}
-    rounds = process.distribution.parameters[0]
-    conditions = (fm.Always(fm.ForAll(rounds, drawn.condition), None) for drawn in process.draws)
-    return [outcomes[term_of(condition)] for condition in conditions]
+    assert checker.entry.scope.algorithm is not None
+    algorithm = algorithm_of(checker.entry.scope.algorithm)
+    return [outcomes[unfolded(is_distribution(algorithm, e))] for e in draws_of(algorithm)]
 
 
 def _from_the_definitions(checker: ProofChecker, reasons: Reasons) -> Theorem | None:
@@ -199,7 +190,8 @@ class _Round:
         chances = substitute(chances, {W: outcome, time: self.time})
         total = _sum(context, self.sizes[index], chances)
         if op("=", total.of(chances), ONE) in _conjuncts(condition.statement):
-            return _table(context, total, condition)
+            parts = _conjuncts(condition.statement)
+            return _Distribution(*(context.entails([condition], part) for part in parts))
         return _coin(context, total, condition)
 
     def _written_out(self, context: Context, chance: Term, factor: Term) -> Theorem:
@@ -257,15 +249,6 @@ def _product(context: Context, earlier: _Distribution, last: _Distribution) -> _
     factors = operands(app(joint_sum.function, joint), "*")
     sign = apply(_product_is_nonnegative(context), *factors, *signs)
     return _Distribution(close(sign, joint_introduced), total)
-
-
-def _table(context: Context, total: Binding, condition: Theorem) -> _Distribution:
-    """A table's condition is what is wanted, except that it may compare its chances as integers."""
-    signs, is_one = (context.entails([condition], part) for part in _conjuncts(condition.statement))
-    inner, row, introduced = context.under(total)
-    stated = apply(signs, row, *map(kernel.assume, introduced[1:]))
-    sign = inner.entails([stated], op(">=", app(total.function, row), ZERO))
-    return _Distribution(close(sign, introduced), is_one)
 
 
 def _coin(context: Context, total: Binding, condition: Theorem) -> _Distribution:

@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from proofcheck.certify.denotations import term_of
-from proofcheck.certify.shapes import W, closed, variable_of
+from proofcheck.certify.shapes import W, closed
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, Term, lam, num, op
 from proofcheck.program import forms as fm
 from proofcheck.program.scope import Scope
 from proofcheck.program.symbols import Definition, Quantity
 from proofcheck.program.transforms import substituted
+from proofcheck.program.translation.denotations import term_of
+from proofcheck.program.translation.shapes import variable_of
 from proofcheck.program.whole_numbers import is_count
 from proofcheck.prover.algebra.side import side
 from proofcheck.prover.budget import GaveUp, OutOfWork

@@ -7,9 +7,6 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from proofcheck import kernel
-from proofcheck.certify.denotations import TRANSLATOR, defined_constants, denotation_of, term_of
-from proofcheck.certify.shapes import variable_of
-from proofcheck.certify.statements import statement_term
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.solver import Solver
 from proofcheck.kernel.terms import Const, Term, op, operands
@@ -18,6 +15,14 @@ from proofcheck.program.loading import library_programs
 from proofcheck.program.reading.reasons import Citation, Reasons
 from proofcheck.program.scope import Scope
 from proofcheck.program.symbols import Definition, Quantity
+from proofcheck.program.translation.denotations import (
+    defined_constants,
+    denotation_of,
+    frame_of,
+    term_of,
+)
+from proofcheck.program.translation.shapes import variable_of
+from proofcheck.program.translation.statements import statement_term
 from proofcheck.prover.algebra.matching import Targets, instances, unknowns
 from proofcheck.prover.algebra.rewriting import rewriting
 from proofcheck.prover.algebra.side import settle, side
@@ -129,7 +134,7 @@ class Prover:
             # What a line may do must not depend on whether it is the first to need this.
             budget, self._state.budget = self._state.budget, Budget(self.seconds)
             try:
-                return unfolding_of(symbol, self._blank(program, self._laws))
+                return unfolding_of(symbol, self.without_facts(program))
             finally:
                 self._state.budget = budget
 
@@ -139,6 +144,10 @@ class Prover:
         if symbol not in self._unfoldings:
             self._unfoldings[symbol] = replace(derived(), foundation=True)
         return self._unfoldings[symbol]
+
+    def without_facts(self, program: Program) -> Context:
+        """The whole library and the file's definitions."""
+        return self._blank(program, self._laws)
 
     def _blank(self, program: Program, laws: Laws) -> Context:
         return Context(self._state, laws, partial(self._unfolding, program))
@@ -188,7 +197,7 @@ def _process_facts(context: Context, scope: Scope) -> list[Theorem]:
         return []
     # An algorithm's quantities come with their own laws on what they depend on.
     names = _PROCESS_LAWS if process.action else (*_PROCESS_LAWS, "probabilities_adapted")
-    laws = (context.law(name, *TRANSLATOR.frame(process)) for name in names)
+    laws = (context.law(name, *frame_of(process)) for name in names)
     stated = {fact.statement: fact for fact in context.ground}
     pairs = ((law, stated.get(operands(law.statement, "->")[0])) for law in laws if law)
     return [apply(law, premise) for law, premise in pairs if premise]

@@ -4,14 +4,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from proofcheck import kernel
-from proofcheck.certify.denotations import TRANSLATOR
-from proofcheck.certify.shapes import variable_of
+from proofcheck.certify.operators import unfolded
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import Term, Var, operands, substitute, var
 from proofcheck.program.claims import claims_of
 from proofcheck.program.entries import Entry
 from proofcheck.program.memory import remembered
 from proofcheck.program.transforms import changes_in
+from proofcheck.program.translation.denotations import TRANSLATOR
+from proofcheck.program.translation.shapes import variable_of
 from proofcheck.prover.algebra.side import side
 from proofcheck.prover.context import Context
 from proofcheck.prover.logic import apply, close
@@ -32,7 +33,7 @@ def changes_of(entry: Entry) -> tuple[Change, ...]:
     fixed = set(map(variable_of, entry.outer.givens))
     found = []
     for form in changes_in(claim.closed for claim in claims_of(entry).values()):
-        new = TRANSLATOR.new_values(form)
+        new = {given: unfolded(value) for given, value in TRANSLATOR.new_values(form).items()}
         free = sorted({each for value in new.values() for each in value.free} - fixed, key=order)
         indices = {each: var(f"~index{number}", each.type) for number, each in enumerate(free)}
         values = tuple(substitute(value, indices) for value in new.values())

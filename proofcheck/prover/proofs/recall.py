@@ -7,15 +7,15 @@ and the definitions in it are. What is kept is theorems, so a poor key could nev
 from collections.abc import Callable, Hashable, Mapping
 from typing import Any, TypeVar, cast
 
-from proofcheck.certify.denotations import denotation_of, term_of
-from proofcheck.certify.shapes import variable_of
-from proofcheck.certify.statements import statement_term
 from proofcheck.program import forms as fm
 from proofcheck.program.entries import Program
 from proofcheck.program.memory import remembered
 from proofcheck.program.reading.reasons import Reasons
 from proofcheck.program.scope import Scope
 from proofcheck.program.symbols import Variable
+from proofcheck.program.translation.denotations import denotation_of, term_of
+from proofcheck.program.translation.shapes import variable_of
+from proofcheck.program.translation.statements import statement_term
 from proofcheck.prover.proofs.citations import fact_term
 from proofcheck.prover.proofs.unfolding import constant_of
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from proofcheck.certify.denotations import term_of
-from proofcheck.certify.shapes import constants, declared_name
 from proofcheck.kernel.terms import App, Const, Lam, Op, Term
 from proofcheck.program.entries import Entry
 from proofcheck.program.memory import remembered
 from proofcheck.program.reading.proofs import LINK, ProofLine
 from proofcheck.program.reading.reasons import Reasons, visible
 from proofcheck.program.scope import Scope
+from proofcheck.program.translation.denotations import term_of
+from proofcheck.program.translation.shapes import constants
 from proofcheck.prover.proofs.checker import LineOutcome, ProofChecker
 from proofcheck.prover.proofs.citations import fact_term, meaning_of
 from proofcheck.prover.tactics.prove import FULL, LIGHT, Effort
@@ -100,7 +100,7 @@ def candidates(entry: Entry, scope: Scope, goal: Term) -> Iterator[str]:
     hypotheses = map(fact_term, scope.since(entry.outer))
     stated = signature(goal)
     present = stated.union(*map(signature, hypotheses))
-    own = [each for each in constants(goal) if declared_name(each) in scope.own]
+    own = [each for each in constants(goal) if each.name in scope.own]
     if own:
         yield "definition"
     if "expect" in stated:

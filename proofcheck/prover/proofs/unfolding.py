@@ -2,12 +2,13 @@
 
 from typing import cast
 
-from proofcheck.certify.denotations import denotation_of
-from proofcheck.certify.shapes import W, arguments, constants, head_of, variable_of
+from proofcheck.certify.shapes import W, arguments, head_of
 from proofcheck.kernel.terms import INT, Const, Var, app, num, op, var
 from proofcheck.program.loading import library_programs
 from proofcheck.program.memory import remembered
 from proofcheck.program.symbols import Definition, Quantity, Variable
+from proofcheck.program.translation.denotations import denotation_of
+from proofcheck.program.translation.shapes import constants, variable_of
 from proofcheck.prover.context import Context
 from proofcheck.prover.facts import Unfolding
 from proofcheck.prover.tactics import equations

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations_with_replacement, islice
 
 from proofcheck import kernel
-from proofcheck.certify.shapes import ZERO, arguments, binding, offset, relation
+from proofcheck.certify.shapes import ZERO, arguments, offset
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, REAL, Term, num, op, operands, operator_of
+from proofcheck.program.translation.shapes import binding, relation
 from proofcheck.prover.algebra.normal import normal
 from proofcheck.prover.algebra.polynomials import (
     Monomial,

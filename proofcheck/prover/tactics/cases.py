@@ -5,16 +5,11 @@ from dataclasses import replace
 from functools import partial
 
 from proofcheck import kernel
-from proofcheck.certify.shapes import (
-    ZERO,
-    arguments,
-    binding,
-    constant_name,
-    offset,
-    relation,
-)
+from proofcheck.certify.shapes import ZERO, arguments, offset
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, Term, Var, num, op, operands, operator_of
+from proofcheck.program.translation.denotations import library_name
+from proofcheck.program.translation.shapes import binding, relation
 from proofcheck.prover.algebra.discrete import POWER
 from proofcheck.prover.algebra.polynomials import Polynomial, expand, single_atom
 from proofcheck.prover.algebra.rewriting import rewriting
@@ -167,7 +162,7 @@ def _conditions(context: Context, goal: Term) -> Iterator[Term]:
     """A conditional's, and whether p·(1/p) or p^m has p = 0."""
     for part in subterms(goal):
         yield from operands(part, "if")[:1]
-        if constant_name(part) == POWER and side(context, op(">=", arguments(part)[0], ZERO)):
+        if library_name(part) == POWER and side(context, op(">=", arguments(part)[0], ZERO)):
             yield op("=", arguments(part)[0], ZERO)
 
     for compared in comparisons(goal):

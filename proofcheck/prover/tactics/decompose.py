@@ -4,22 +4,19 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from proofcheck import kernel
-from proofcheck.certify.shapes import (
-    ONE,
-    ZERO,
-    Binding,
-    Relation,
-    arguments,
-    binding,
-    constants,
-    head_of,
-    is_number,
-    offset,
-    relation,
-)
+from proofcheck.certify.foundation import EXPECT
+from proofcheck.certify.shapes import ONE, ZERO, arguments, head_of, offset
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.arithmetic import literal_power
 from proofcheck.kernel.terms import INT, REAL, App, Term, app, lam, num, op, operator_of, substitute
+from proofcheck.program.translation.shapes import (
+    Binding,
+    Relation,
+    binding,
+    constants,
+    is_number,
+    relation,
+)
 from proofcheck.prover.algebra.matching import Targets, instances
 from proofcheck.prover.algebra.normal import normalised
 from proofcheck.prover.algebra.polynomials import Polynomial, expand, without
@@ -160,7 +157,7 @@ def termwise(context: Context, goal: Relation, prover: GoalProver) -> Iterator[T
     """Facts got by gathering the whole of a normal goal under one sum or expectation."""
     for bound, body, rest in _totals(context, goal):
         if bound.kind == "expect":
-            fits = not any(each.name == "expect" for each in constants(rest.term()))
+            fits = EXPECT not in constants(rest.term())
             share = rest
         else:
             share = rest.divided(_count(bound))

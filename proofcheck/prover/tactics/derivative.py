@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from proofcheck import kernel
-from proofcheck.certify.shapes import ONE, ZERO, arguments, is_number, relation
+from proofcheck.certify.shapes import ONE, ZERO, arguments
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import (
     REAL,
@@ -18,6 +18,7 @@ from proofcheck.kernel.terms import (
     operator_of,
     substitute,
 )
+from proofcheck.program.translation.shapes import is_number, relation
 from proofcheck.prover.algebra.discrete import is_piecewise
 from proofcheck.prover.algebra.normal import normal
 from proofcheck.prover.algebra.side import side

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from proofcheck import kernel
-from proofcheck.certify.shapes import arguments, constant_name, constants, head_of
+from proofcheck.certify.shapes import arguments, head_of
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, Const, Lam, Term, Var, app, lam, num, op, substitute, var
+from proofcheck.program.translation.denotations import library_name
+from proofcheck.program.translation.shapes import constants
 from proofcheck.prover.algebra.side import by_definition, use
 from proofcheck.prover.context import Context
 from proofcheck.prover.facts import Clause, clauses_of
@@ -90,7 +92,7 @@ def unchanged_equation(
     for part in _dependences(right_of(equation), changed):
         args = arguments(part)
         place = args.index(changed)
-        law = {"past_of": "past", "action_of": "action", "state_of": "state"}[constant_name(part)]
+        law = {"past_of": "past", "action_of": "action", "state_of": "state"}[library_name(part)]
         step = use(inner, f"{law}_unchanged", *args[:place], w, r, a, args[place + 1])
         assert step is not None
         equation = chain(equation, replaced(right_of(equation), step))

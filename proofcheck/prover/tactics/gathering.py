@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import permutations
 
 from proofcheck import kernel
-from proofcheck.certify.shapes import OUTCOME, arguments, binding, constant_name, head_of
+from proofcheck.certify.shapes import OUTCOME, arguments, head_of
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import (
     INT,
@@ -19,6 +19,8 @@ from proofcheck.kernel.terms import (
     operator_of,
     substitute,
 )
+from proofcheck.program.translation.denotations import library_name
+from proofcheck.program.translation.shapes import binding
 from proofcheck.prover.algebra.discrete import discrete_facts
 from proofcheck.prover.algebra.functions import FUNCTIONS
 from proofcheck.prover.algebra.matching import Targets, instances, unknowns
@@ -169,7 +171,7 @@ def settled(
     for _ in clause.guards:
         guard = arguments(instance.statement)[0]
         premise = side(context, guard)
-        routine = about_integers(guard) or constant_name(guard) == "is_possible"
+        routine = about_integers(guard) or library_name(guard) == "is_possible"
         if premise is None and clause.cited and not routine:
             premise = prover(_without(context, clause), guard)
         if premise is None:

@@ -3,18 +3,10 @@
 from collections.abc import Iterator
 
 from proofcheck import kernel
-from proofcheck.certify.shapes import (
-    ONE,
-    OUTCOME,
-    ZERO,
-    Binding,
-    arguments,
-    binding,
-    head_of,
-    relation,
-)
+from proofcheck.certify.shapes import ONE, OUTCOME, ZERO, arguments, head_of
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, REAL, Term, app, lam, op, operands, var
+from proofcheck.program.translation.shapes import Binding, binding, relation
 from proofcheck.prover.algebra.functions import is_indicator
 from proofcheck.prover.algebra.matching import Targets, instances
 from proofcheck.prover.algebra.side import across, side

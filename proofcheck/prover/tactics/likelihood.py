@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from itertools import permutations
 
-from proofcheck.certify.shapes import OUTCOME, Binding, binding, relation
+from proofcheck.certify.shapes import OUTCOME
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import Term, app, lam, operands
+from proofcheck.program.translation.shapes import Binding, binding, relation
 from proofcheck.prover.algebra.outcomes import adapted
 from proofcheck.prover.algebra.side import by_definition, is_plain_definition, settle, side
 from proofcheck.prover.context import Context

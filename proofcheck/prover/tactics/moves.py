@@ -2,15 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from proofcheck.certify.shapes import (
-    ZERO,
-    Binding,
-    Relation,
-    arguments,
-    binding,
-    head_of,
-    relation,
-)
+from proofcheck.certify.shapes import ZERO, arguments, head_of
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import (
     INT,
@@ -22,6 +14,7 @@ from proofcheck.kernel.terms import (
     operands,
     operator_of,
 )
+from proofcheck.program.translation.shapes import Binding, Relation, binding, relation
 from proofcheck.prover.algebra.linearity import inner_sums
 from proofcheck.prover.algebra.normal import normal, normalised
 from proofcheck.prover.algebra.polynomials import Polynomial, expand

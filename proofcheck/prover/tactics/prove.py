@@ -6,18 +6,11 @@ from functools import partial
 from itertools import tee
 
 from proofcheck import kernel
-from proofcheck.certify.shapes import (
-    ZERO,
-    Relation,
-    arguments,
-    binding,
-    constant_name,
-    constants,
-    head_of,
-    relation,
-)
+from proofcheck.certify.shapes import ZERO, arguments, head_of
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import Const, Term, app, op, operator_of
+from proofcheck.program.translation.denotations import library_name
+from proofcheck.program.translation.shapes import Relation, binding, constants, relation
 from proofcheck.prover.algebra.discrete import is_piecewise
 from proofcheck.prover.algebra.normal import normal, normalised
 from proofcheck.prover.algebra.outcomes import known
@@ -124,9 +117,9 @@ def _prove(context: Context, goal: Term, effort: Effort) -> Theorem | None:
         return found and kernel.discharge(parts[0], found)
     if name == "and":
         return from_both(context, goal, parts, partial(prove, effort=effort))
-    if constant_name(goal) == "is_known" and (found := known(context, *parts)):
+    if library_name(goal) == "is_known" and (found := known(context, *parts)):
         return found
-    if head_of(goal) in context.unfolding or constant_name(goal) == "is_known":
+    if head_of(goal) in context.unfolding or library_name(goal) == "is_known":
         equation = unfold_head(goal)
         found = prove(context, right_of(equation), effort)
         return found and restate_back(equation, found)

@@ -4,15 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import permutations
 
 from proofcheck import kernel
-from proofcheck.certify.shapes import (
-    ONE,
-    ZERO,
-    Binding,
-    arguments,
-    binding,
-    offset,
-    relation,
-)
+from proofcheck.certify.shapes import ONE, ZERO, arguments, offset
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import (
     REAL,
@@ -24,6 +16,7 @@ from proofcheck.kernel.terms import (
     operands,
     substitute,
 )
+from proofcheck.program.translation.shapes import Binding, binding, relation
 from proofcheck.prover.algebra.discrete import discrete_facts
 from proofcheck.prover.algebra.functions import is_indicator
 from proofcheck.prover.algebra.normal import normal

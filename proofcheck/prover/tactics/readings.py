@@ -3,17 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from proofcheck.certify.shapes import (
-    START,
-    ZERO,
-    arguments,
-    constant_name,
-    constants,
-    head_of,
-    relation,
-)
+from proofcheck.certify.foundation import ACTION
+from proofcheck.certify.shapes import START, ZERO, arguments, head_of
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import BOOL, Const, Lam, Term
+from proofcheck.program.translation.denotations import library_name
+from proofcheck.program.translation.shapes import constants, relation
 from proofcheck.prover.algebra.rewriting import rewriting
 from proofcheck.prover.algebra.side import definition_clauses
 from proofcheck.prover.budget import GaveUp
@@ -56,7 +51,7 @@ def readings(
 def _has_conditional_expectation(term: Term) -> bool:
     if isinstance(term, Lam):
         return _has_conditional_expectation(term.body)
-    if constant_name(term) == "expect" and arguments(term)[-1] is not START:
+    if library_name(term) == "expect" and arguments(term)[-1] is not START:
         return True
     return any(map(_has_conditional_expectation, arguments(term)))
 
@@ -91,7 +86,7 @@ def abbreviations(
     in_sight = constants(goal).union(*(_body(context, each) or () for each in named))
     found = []
     for constant in sorted(in_sight - spoken_of - set(named), key=lambda each: each.name):
-        parts = {each for each in _body(context, constant) or () if each.name != "action_of"}
+        parts = {each for each in _body(context, constant) or () if each is not ACTION}
         if parts and parts <= spoken_of and not _is_recursive(context, constant):
             found.append(constant)
     return [(*named, *found)] if found else []

@@ -81,6 +81,8 @@ class ScalarEvaluator(ABC, Generic[Number]):
                 return self.value(chosen, scope, path)
             case fm.Expectation():
                 return self.expectation(form, scope, path)
+            case fm.Shorthand():
+                return self.value(form.meaning, scope, path)
             case fm.Under():
                 return self.under(form, scope)
             case (

@@ -65,6 +65,8 @@ def _isolated(side: fm.Form, other: fm.Form) -> Iterator[tuple[fm.Form, fm.Form]
             steps = [(argument, fm.apply(_INVERSES[name], other))]
         case fm.Apply("sqrt", (argument,)):
             steps = [(argument, fm.Power(other, 2))]
+        case fm.Shorthand():
+            steps = [(side.meaning, other)]
         case fm.Power(base, 2):
             steps = [(base, fm.apply("sqrt", other))]
     for part, value in steps:

@@ -105,6 +105,8 @@ class Compiler:
                 return Scaled(self._given(form, bound))
             case fm.Apply(operation, operands):
                 return self._operation(operation, [self.scaled(each, bound) for each in operands])
+            case fm.Shorthand():
+                return self.scaled(form.meaning, bound)
             case fm.Power(base, exponent):
                 return self._power(self.scaled(base, bound), exponent)
             case fm.If(condition) if (form.then, form.otherwise) == fm.INDICATED:
@@ -370,6 +372,8 @@ def is_multiplicative(state: Quantity) -> bool:
         match form:
             case fm.Apply("*", factors):
                 return any(map(has_factor, factors))
+            case fm.Shorthand():
+                return has_factor(form.meaning)
             case fm.Apply("/", (top, _)):
                 return has_factor(top)
             case fm.If(_, then, otherwise):

@@ -42,6 +42,8 @@ def range_of(form: fm.Form, instance: Instance, bound: Mapping[Variable, Range])
             return _hull(np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None))
         case fm.Use(Quantity() as quantity):
             return _quantity(quantity, instance)
+        case fm.Shorthand():
+            return of(form.meaning)
         case fm.Apply("neg", (operand,)):
             return _combined("-", (0, 0), of(operand))
         case fm.Apply("+" | "-" | "*" | "/" as sign, (left, right)):

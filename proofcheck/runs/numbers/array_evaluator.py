@@ -114,6 +114,8 @@ class ArrayEvaluator:
                 return operate(operation, [self.number(each, scope) for each in operands])
             case fm.Power(base, exponent):
                 return self.number(base, scope) ** exponent
+            case fm.Shorthand():
+                return self.number(form.meaning, scope)
             case fm.Compare(left, _, right):
                 return compared(form, self.number(left, scope), self.number(right, scope))
             case fm.Not(operand):
@@ -162,6 +164,8 @@ class ArrayEvaluator:
         match form:
             case fm.Apply("/", (top, bottom)):
                 return self.number(top, scope), self.number(bottom, scope)
+            case fm.Shorthand():
+                return self._quotient(form.meaning, scope)
             case fm.Apply("neg", (inside,)):
                 numerator, denominator = self._quotient(inside, scope)
                 return -numerator, denominator

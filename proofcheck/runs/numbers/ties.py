@@ -19,6 +19,8 @@ def inputs_by(index: Variable, term: fm.Form) -> list[fm.Form] | None:
                 pending.append(unfolded(substituted(line, values)))
             case fm.Use() if part.sort != "truth":
                 found.append(part)
+            case fm.Shorthand():
+                pending.append(part.meaning)
             case fm.Apply() | fm.Power() | fm.If() | fm.Compare() | fm.Logic() | fm.Not():
                 pending += fm.children(part)
             case _:

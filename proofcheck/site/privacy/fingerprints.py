@@ -179,6 +179,8 @@ class _Point:
                 return _applied(operation, parts)
             case fm.Power(_, exponent):
                 return pow(parts[0] if exponent >= 0 else _inverse(parts[0]), abs(exponent), _PRIME)
+            case fm.Shorthand():
+                return parts[0]
             case fm.If():
                 return parts[0] * parts[1] + (1 - parts[0]) * parts[2]
             case fm.Not():

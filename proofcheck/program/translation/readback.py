@@ -1,30 +1,20 @@
-"""Turns a kernel term back into an expression, so that what is shown is what was proved."""
+"""Turns a term that the prover has made into an expression, for messages and drafts."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from fractions import Fraction
-from functools import partial
 
-from proofcheck.certify.denotations import TRANSLATOR, defined_constants, denotation_of, term_of
+from proofcheck.certify import foundation
 from proofcheck.certify.shapes import (
     ONE,
     OUTCOME,
     START,
     ZERO,
-    Binding,
     W,
     arguments,
-    binding,
-    constant_name,
-    constants,
-    declared_name,
     head_of,
-    is_number,
+    is_local,
     offset,
-    relation,
-    sort_of,
     to_real,
-    variable_of,
 )
 from proofcheck.kernel.arithmetic import literal_power
 from proofcheck.kernel.terms import (
@@ -43,66 +33,50 @@ from proofcheck.kernel.terms import (
 )
 from proofcheck.program import forms as fm
 from proofcheck.program.looks import looks_of
-from proofcheck.program.reading.resolving import resolve
 from proofcheck.program.scope import Scope
-from proofcheck.program.shorthands import abbreviated
 from proofcheck.program.symbols import Definition, Quantity, Variable, lead_of
-from proofcheck.program.writing import in_full, with_shorthands
+from proofcheck.program.translation.denotations import (
+    defined_constants,
+    denotation_of,
+    frame_of,
+    is_possible,
+    term_of,
+)
+from proofcheck.program.translation.shapes import (
+    Binding,
+    binding,
+    constants,
+    is_number,
+    relation,
+    sort_of,
+    variable_of,
+)
+from proofcheck.program.writing import in_full
 from proofcheck.syntax import expressions as ex
-from proofcheck.syntax.errors import InputError
-from proofcheck.syntax.operators import BIG_OPERATORS, library_name
-from proofcheck.syntax.printer import show
 
-_CHOICES: dict[str, str] = {
-    library_name(name, filtered): name
-    for name, each in BIG_OPERATORS.items()
-    for filtered in (False, True)
-    if each.gives_index
+_CHOICES: dict[Term, str] = {
+    foundation.ARG_MAX: "argmax",
+    foundation.ARG_MAX_WHERE: "argmax",
+    foundation.ARG_MIN: "argmin",
+    foundation.ARG_MIN_WHERE: "argmin",
 }
 _SPARE_NAMES = ("j", "s", "m", "a", "b", "u", "v", "l")
 
 
-def shown(scope: Scope, term: Term, forms: Sequence[fm.Form]) -> ex.Expr:
-    """The term of a statement, which says that the last of the `forms` follows from the others.
-
-    A term keeps no trace of a `with` or a filter that changes no value, as in `(p with p = 1)`. So
-    a statement that has one is shown as it was written, if that text reads back to its term.
-    """
-    parts = (part for form in forms for part in fm.walk(form))
-    if any(isinstance(e, fm.Under) or (isinstance(e, fm.Reduce) and e.filtered) for e in parts):
-        bodies = [form.body if isinstance(form, fm.Always) else form for form in forms]
-        *premises, conclusion = bodies
-        statement = fm.for_all((), conclusion, premises)
-        text = in_full(statement)
-        again = _read_again(scope, text)
-        if again and term_of(again) is term_of(statement):
-            return text
-    return read_back(scope, term, forms)
-
-
-def _read_again(scope: Scope, text: ex.Expr) -> fm.Form | None:
-    try:
-        return resolve(replace(scope, names=scope.symbols), text)
-    except InputError:
-        return None
-
-
 def read_back(scope: Scope, term: Term, like: Iterable[fm.Form] = ()) -> ex.Expr:
-    """A term has no bound names and no shorthands, so it takes those of the forms it is `like`.
-
-    The shorthands are kept only if the text, read afresh in this scope, means just the same.
-    """
-    parts = [part for form in like for part in fm.walk(form)]
-    plain = _TermReader(scope, parts).read(term)
-    shortened = with_shorthands(plain, parts, partial(_plainly, scope))
-    if shortened is plain:
-        return plain
-    again = _read_again(scope, shortened)
-    return shortened if again and show(_plainly(scope, again)) == show(plain) else plain
+    """A term has no bound names and no shorthands, so it takes those of the forms it is `like`."""
+    return _TermReader(scope, [part for form in like for part in fm.walk(form)]).read(term)
 
 
-def _plainly(scope: Scope, form: fm.Form) -> ex.Expr:
-    return _TermReader(scope, fm.walk(form)).read(term_of(form))
+def _leaves_no_trace(form: fm.Form) -> bool:
+    is_filtered = isinstance(form, fm.Reduce) and form.filtered
+    return is_filtered or isinstance(form, fm.Under | fm.Shorthand)
+
+
+def with_usual_names(term: Term) -> Term:
+    """With the author's own variable for each one at which a binder was opened."""
+    opened = (each for each in term.free if is_local(each))
+    return substitute(term, {each: var(each.name.split()[0], each.type) for each in opened})
 
 
 def _number(value: Fraction) -> ex.Expr:
@@ -114,13 +88,14 @@ def _number(value: Fraction) -> ex.Expr:
 
 
 class _TermReader:
-    def __init__(self, scope: Scope, like: Iterable[fm.Form]) -> None:
+    def __init__(self, scope: Scope, like: Sequence[fm.Form]) -> None:
         self.scope = scope
         self.names = [each.binder.variable.label for each in like if isinstance(each, fm.Binding)]
+        self.as_written = {term_of(each): each for each in like if _leaves_no_trace(each)}
         self.defined = defined_constants(scope.program)
         looks = looks_of(scope.program)
         self.notations = {e for name, e in looks.text.items() if e != name}
-        self.frame: tuple[Term, ...] = TRANSLATOR.frame(scope.process) if scope.process else ()
+        self.frame: tuple[Term, ...] = frame_of(scope.process) if scope.process else ()
         self.givens = {variable_of(each): each for each in scope.givens}
         # The values that the givens have inside the `with`s around the term that is being read.
         self.changed: dict[Var, Term] = {}
@@ -157,21 +132,23 @@ class _TermReader:
     def _open(self, function: Term, *beside: Term) -> tuple[Var, Term]:
         assert function.type.argument is not None
         used = {self._name(each) for term in (function, *beside) for each in term.free}
-        used |= set(map(declared_name, constants(function))) | self.notations
+        used |= {each.name for each in constants(function)} | self.notations
         if self.scope.process and self.scope.process.action:
             used.add(self.scope.process.action.name)
         spare = next(
             (name for name in _SPARE_NAMES if name not in used | self.scope.names.keys()), "j"
         )
         name = ex.fresh_name(self.names.pop(0) if self.names else spare, used)
-        variable = var(f"{name} bound", function.type.argument)
+        variable = var(f"{name} #", function.type.argument)
         return variable, app(function, variable)
 
     def _name(self, variable: Var) -> str:
         return variable.name.split()[0]
 
     def read(self, term: Term) -> ex.Expr:
-        return abbreviated(self._outermost(term))
+        if self.as_written and (form := self.as_written.get(with_usual_names(term))):
+            return in_full(form)
+        return self._outermost(term)
 
     def _outermost(self, term: Term) -> ex.Expr:
         name, args = operator_of(term), arguments(term)
@@ -181,9 +158,9 @@ class _TermReader:
             return self._binder(bound)
         if power := literal_power(term):
             return ex.Power(self.read(power[0]), power[1])
-        if constant_name(term) == "integer_power_of" and len(args) == 2:
+        if head_of(term) is foundation.INTEGER_POWER and len(args) == 2:
             return ex.Raised(self.read(args[0]), self.read(args[1]))
-        if (chosen := _CHOICES.get(constant_name(term))) and term.type is INT:
+        if (chosen := _CHOICES.get(head_of(term))) and term.type is INT:
             return self._choice(chosen, *args)
         match name:
             case "floor":
@@ -293,8 +270,8 @@ class _TermReader:
         if W in predicate.free or not (W in body.free or self.scope.process):
             return None
         parts, names = operands(body, "->"), list(self.names)
-        is_possible = parts and parts[0] is TRANSLATOR.any_outcome(self.scope.process)[-1]
-        text = self.read(parts[1] if is_possible else body)
+        is_guarded = parts and self.scope.process and parts[0] is is_possible(self.scope.process)
+        text = self.read(parts[1] if is_guarded else body)
         if W.name not in ex.free_names(text):
             return text
         self.names = names
@@ -311,9 +288,9 @@ class _TermReader:
         process = self.scope.process
         if isinstance(head, Const):
             if process and len(args) == 3:
-                if head.name == "action_of" and process.action and args[:2] == (self.frame[1], W):
+                if head is foundation.ACTION and process.action and args[:2] == (self.frame[1], W):
                     return ex.Index(process.action.name, (self.read(args[2]),))
-                if head.name == "is_known" and args[0] is self.frame[0]:
+                if head is foundation.IS_KNOWN and args[0] is self.frame[0]:
                     return ex.Known(self.read(app(args[1], W)), self.read(args[2]))
             symbol = self._symbol(head)
             unwritten = len(arguments(denotation_of(symbol).term))
@@ -342,7 +319,7 @@ class _TermReader:
 
     def _symbol(self, constant: Const) -> Definition | Quantity:
         """One constant can be `f(z)`, and `f` for a given z. The one in sight is meant."""
-        symbol = self.scope.names.get(declared_name(constant))
+        symbol = self.scope.names.get(constant.name)
         if isinstance(symbol, Definition) and head_of(denotation_of(symbol).term) is constant:
             return symbol
         return self.defined[constant]

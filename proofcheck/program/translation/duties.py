@@ -1,0 +1,141 @@
+"""The definedness obligations of a file's text, each with the part that it is about."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from proofcheck.certify import demands
+from proofcheck.certify.obligations import Obligation, Obligations
+from proofcheck.certify.operators import unfolded
+from proofcheck.certify.shapes import between, closed
+from proofcheck.kernel.terms import Declined, Term
+from proofcheck.program import forms as fm
+from proofcheck.program.entries import Entry, Opened
+from proofcheck.program.memory import remembered
+from proofcheck.program.scope import Hypothesis, Scope
+from proofcheck.program.symbols import Algorithm, Definition, Process, Quantity, lead_of
+from proofcheck.program.transforms import has_terms
+from proofcheck.program.translation import records
+from proofcheck.program.translation.denotations import TRANSLATOR
+from proofcheck.program.translation.readback import read_back, with_usual_names
+from proofcheck.program.translation.statements import introduced_term
+from proofcheck.program.translation.translator import too_large
+from proofcheck.program.writing import written
+from proofcheck.syntax import expressions as ex
+
+
+@dataclass(frozen=True)
+class Duty:
+    """An obligation of one of the `forms`, which may be shown from the hypotheses of `scope`."""
+
+    scope: Scope
+    obligation: Obligation
+    forms: Sequence[fm.Form]
+
+    @cached_property
+    def part(self) -> fm.Form:
+        """The smallest part of the text that raises the obligation."""
+        origin, found, candidates = _origin(self.obligation), self.forms[0], self.forms
+        while inner := next((e for e in candidates if origin in self._origins(e)), None):
+            found = inner
+            candidates = (
+                (*inner.changes, inner.body) if isinstance(inner, fm.Under) else fm.children(inner)
+            )
+        return found
+
+    def _origins(self, form: fm.Form) -> list[tuple[Term, Term]]:
+        return list(map(_origin, obligations_of(self.scope, form)))
+
+    @property
+    def condition(self) -> ex.Expr:
+        """What the part needs, in the author's notation."""
+        part = self.part
+        if isinstance(part, fm.Reduce):
+            return written(has_terms(part))
+        if isinstance(part, fm.Use) and (lead := lead_of(part.symbol)):
+            # A state that is written one round ahead has the author's rounds.
+            low, high = part.symbol.parameters[0].bounds
+            sides = (low, part.arguments[0], high)
+            if with_usual_names(self.obligation.condition) is between(*map(TRANSLATOR.core, sides)):
+                return ex.Compare(tuple(written(fm.shifted(e, lead)) for e in sides), ("<=", "<="))
+        return read_back(self.scope, unfolded(self.obligation.condition), [part])
+
+
+def _origin(obligation: Obligation) -> tuple[Term, Term]:
+    return with_usual_names(obligation.part), with_usual_names(obligation.condition)
+
+
+def obligations_of(scope: Scope, form: fm.Form, is_statement: bool = False) -> Obligations:
+    if not form.partial:
+        return ()
+    definedness = records.definedness_of(scope.preamble)
+    text = (TRANSLATOR.core(form), records.uses_of([form]), records.own_givens(scope))
+    try:
+        return demands.of_statement(*text, definedness) if is_statement else definedness.of(*text)
+    except Declined:
+        raise too_large(form) from None
+
+
+def duties_in(scope: Scope, form: fm.Form) -> list[Duty]:
+    return _duties(scope, obligations_of(scope, form), [form])
+
+
+def _duties(
+    scope: Scope, obligations: Iterable[Obligation], forms: Sequence[fm.Form]
+) -> list[Duty]:
+    return [Duty(scope, each, forms) for each in obligations]
+
+
+def statement_duties(scope: Scope, opened: Opened) -> list[Duty]:
+    obligations = obligations_of(scope, opened.statement, is_statement=True)
+    return _duties(scope, obligations, [opened.statement])
+
+
+def premise_duties(scope: Scope, opened: Opened) -> list[Duty]:
+    """Those of a statement's ranges and premises. Its proof sees to those of its target."""
+    if not any(isinstance(e, Hypothesis) and e.form.partial for e in opened.introductions):
+        return []
+    introduced = [introduced_term(each) for each in opened.introductions]
+    of_target = {closed(each.term, introduced) for each in obligations_of(scope, opened.target)}
+    return [
+        each for each in statement_duties(scope, opened) if each.obligation.term not in of_target
+    ]
+
+
+@remembered
+def declared_duties(entry: Entry) -> list[Duty]:
+    """Those of the entry's own hypotheses, and of what it defines."""
+    duties = [duty for scope, each in entry.premises for duty in duties_in(scope, each.form)]
+    scope, declared = entry.scope, entry.defines
+    definedness = records.definedness_of(scope.preamble)
+    try:
+        if isinstance(declared, Definition):
+            obligations = demands.of_recursion(records.definition_of(declared), definedness)
+            duties += _duties(scope, obligations, [declared.body])
+        elif isinstance(declared, Algorithm):
+            obligations = demands.of_lines(records.algorithm_of(declared), definedness)
+            duties += _duties(scope, obligations, records.texts_of(declared))
+            duties += _of_joint_chances(scope, declared.process)
+        elif entry.process and scope.algorithm:
+            obligations = demands.of_draws(records.algorithm_of(scope.algorithm), definedness)
+            duties += _duties(scope, obligations, records.texts_of(scope.algorithm))
+    except Declined:
+        raise too_large(replace(fm.TRUE, position=entry.position)) from None
+    return duties
+
+
+def _of_joint_chances(scope: Scope, process: Process | None) -> list[Duty]:
+    """A run works out a later draw's chances after each earlier choice, however unlikely."""
+    if process is None or len(process.draws) < 2:
+        return []
+    joint = process.distribution
+    assert isinstance(joint, Quantity) and joint.body is not None
+    has_value = fm.for_all(joint.parameters, fm.Compare(joint.body, ">=", fm.ZERO))
+    return duties_in(scope, fm.Always(has_value, process))
+
+
+def duties_of(entry: Entry) -> list[Duty]:
+    """All that must have a value for the entry to mean what it says."""
+    if entry.opened and not entry.process:
+        return [*declared_duties(entry), *statement_duties(entry.scope, entry.opened)]
+    return declared_duties(entry)

@@ -1,0 +1,194 @@
+"""Compiles an algorithm to a recursion over the rounds.
+
+Inside a round, a line sees the outcome only through three things: the earlier actions, the state
+that the last round left, and, after the draw, this round's action. The equations that the author
+wrote are then derived as theorems, and it is those that are certified.
+"""
+
+from dataclasses import dataclass
+from functools import partial, reduce
+from typing import assert_never
+
+from proofcheck.certify.foundation import ACTION, PAST
+from proofcheck.certify.shapes import OUTCOME, START, W, function_of, offset
+from proofcheck.kernel.terms import (
+    INT,
+    REAL,
+    Const,
+    Term,
+    Var,
+    app,
+    arrow,
+    define,
+    lam,
+    num,
+    op,
+    substitute,
+    var,
+)
+from proofcheck.program import forms as fm
+from proofcheck.program.symbols import Algorithm, Process, Quantity
+from proofcheck.program.translation.shapes import ambient_of, parameters_of, type_of, variable_of
+from proofcheck.program.translation.translator import Translator
+from proofcheck.syntax.errors import InputError
+
+LARGEST_LINE = 200_000
+# All the state variables in one function: of the variable's number and its two indices.
+STATE = arrow(INT, INT, INT, REAL)
+_PAST, _ACTION, _STATE = var("~past", OUTCOME), var("~action", INT), var("~state", STATE)
+_SLOTS = (var("~tag", INT), var("~first", INT), var("~second", INT))
+_NIL = num(0, INT)
+
+
+@dataclass(frozen=True)
+class Denotation:
+    """`term` is a function of a symbol's written arguments, and mentions `W` if it is random.
+
+    A defined constant has `sides`: the right sides of the equations that its author wrote, if
+    unfolding it does not give them.
+    """
+
+    term: Term
+    parameters: tuple[Var, ...] = ()
+    sides: tuple[Term, ...] = ()
+
+
+def compile_algorithm(
+    algorithm: Algorithm, outside: Translator, state_of: Const
+) -> dict[Quantity, Denotation]:
+    return _RoundCompiler(algorithm, outside, state_of).compiled()
+
+
+class _RoundCompiler:
+    """The lines are first read with a variable, its stand-in, for each quantity."""
+
+    def __init__(self, algorithm: Algorithm, outside: Translator, state_of: Const) -> None:
+        self.algorithm, self.outside, self.state_of = algorithm, outside, state_of
+        self.states = algorithm.with_role("state")
+        self.t = variable_of(algorithm.round.variable)
+        self.k = outside.term(algorithm.process.actions) if algorithm.process else num(1, INT)
+        self.stand_ins = {e: var(f"~{e.name}", type_of(e.full_sort)) for e in algorithm.quantities}
+        # A state that is read after this round's update has a second stand-in.
+        self.updated = {e: var(f"~{e.name} updated", type_of(e.full_sort)) for e in self.states}
+        self.inside = Translator(self._denotation, outside.is_fixed)
+        self.initial = {e: self.inside.term(e.initial, "real") for e in self.states if e.initial}
+        self.bodies: dict[Quantity, Term] = {}
+        for each in (each for each in algorithm.steps if not each.is_hidden):
+            if each.body:
+                self.bodies[each] = self._line(each.body, each)
+        if (process := algorithm.process) and process.draws:
+            assert isinstance(process.distribution, Quantity)
+            self.bodies[process.distribution] = self._joint_chances(process)
+
+    def _denotation(self, use: fm.Use) -> Term:
+        if not isinstance(use.symbol, Quantity):
+            return self.outside.denotation(use)
+        if use.symbol.role == "state" and use.arguments[0] == fm.Use(self.algorithm.round.variable):
+            return self.updated[use.symbol]
+        return self.stand_ins[use.symbol]
+
+    def _line(self, form: fm.Form, quantity: Quantity | None = None) -> Term:
+        term = self.inside.term(form, quantity.sort if quantity else "real")
+        updates = {
+            stand_in: function_of(parameters_of(state), self.bodies[state])
+            for state, stand_in in self.updated.items()
+            if stand_in in term.free
+        }
+        return substitute(term, updates)
+
+    def _joint_chances(self, process: Process) -> Term:
+        """The product of the draws' chances, with the lines from the first draw on written out."""
+        assert process.action is not None
+        chances = []
+        for drawn in process.draws:
+            assert drawn.picked is not None
+            picked = {variable_of(drawn.choice.variable): self.inside.term(drawn.picked)}
+            chances.append(substitute(self._line(drawn.chance), picked))
+        product = reduce(partial(op, "*"), chances)
+        steps = self.algorithm.steps
+        for each in reversed(steps[steps.index(process.action) + 1 :]):
+            if each.role == "computed":
+                line = function_of(parameters_of(each), self.bodies[each])
+                product = substitute(product, {self.stand_ins[each]: line})
+        choice = parameters_of(process.distribution)[1]
+        return substitute(product, {self.stand_ins[process.action]: lam(self.t, choice)})
+
+    def _slot(self, state: Quantity) -> tuple[Term, ...]:
+        indices = parameters_of(state)[1:]
+        return (num(self.states.index(state), INT), *indices, _NIL, _NIL)[:3]
+
+    def _within_round(self) -> dict[Var, Term]:
+        """Each quantity as a function of its indices, in terms of past, action and state."""
+        values: dict[Var, Term] = {}
+        for each, stand_in in self.stand_ins.items():
+            parameters = parameters_of(each)
+            match each.role:
+                case "state":
+                    value = app(_STATE, *self._slot(each))
+                case "computed":
+                    value = substitute(self.bodies[each], values)
+                case "draw":
+                    value = _ACTION
+                case "adversary":
+                    value = app(variable_of(each), _PAST, *parameters)
+                case _:
+                    assert_never(each.role)
+            values[stand_in] = function_of(parameters, value)
+            if value.size > LARGEST_LINE:
+                raise InputError(
+                    "with earlier lines written out, this is too large.", each.position
+                )
+        return values
+
+    def _packed(self, bodies: list[Term]) -> Term:
+        """One function of a state variable's number and indices, from a body for each."""
+        result: Term = num(0)
+        for number, state in reversed(list(enumerate(self.states))):
+            indices = dict(zip(parameters_of(state)[1:], _SLOTS[1:], strict=False))
+            chosen = op("=", _SLOTS[0], num(number, INT))
+            result = op("if", chosen, substitute(bodies[number], indices), result)
+        return function_of(_SLOTS, result)
+
+    def _terms(self) -> dict[Var, Term]:
+        """For each stand-in, its constant on the outcome `W`."""
+        t, name = self.t, self.algorithm.name
+        givens = (*self.algorithm.givens, *self.algorithm.with_role("adversary"))
+        values = self._within_round()
+        first = self._packed([self.initial[each] for each in self.states])
+        updates = [substitute(self.bodies[each], values) for each in self.states]
+        later = function_of((_PAST, _ACTION, t, _STATE), self._packed(updates))
+        ambient = ambient_of(givens, first, later, self.k)
+        start = app(define(f"{name} start", function_of(ambient, first)), *ambient)
+        step = app(define(f"{name} step", function_of(ambient, later)), *ambient)
+        state_at = partial(app, self.state_of, self.k, start, step, W)
+        seen = {
+            _PAST: app(PAST, W, offset(t, -1)),
+            _ACTION: app(ACTION, self.k, W, t),
+            _STATE: state_at(offset(t, -1)),
+        }
+        terms: dict[Var, Term] = {}
+        for each, stand_in in self.stand_ins.items():
+            parameters = parameters_of(each)
+            if each.role == "draw":
+                terms[stand_in] = app(ACTION, self.k, W)
+                continue
+            if each.role == "state":
+                body = state_at(t, *self._slot(each))
+            else:
+                body = substitute(app(values[stand_in], *parameters), seen)
+            leading = (*ambient_of(givens, body), W)
+            constant = define(each.name, function_of((*leading, *parameters), body))
+            terms[stand_in] = app(constant, *leading)
+        return terms
+
+    def compiled(self) -> dict[Quantity, Denotation]:
+        general = self._terms()
+        # With no draw nothing is random, and one outcome stands for all.
+        outcome = {W: W if self.algorithm.process else START}
+        denotations = {}
+        for each, stand_in in self.stand_ins.items():
+            lines = (self.initial.get(each), self.bodies.get(each))
+            sides = tuple(substitute(line, general) for line in lines if line)
+            term = substitute(general[stand_in], outcome)
+            denotations[each] = Denotation(term, parameters_of(each), sides)
+        return denotations

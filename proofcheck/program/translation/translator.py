@@ -1,0 +1,152 @@
+"""Turns a form into a core term, and into the plain term that the prover works on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import assert_never, cast
+
+from proofcheck.certify.operators import Kind, apply, changed, named, unfolded
+from proofcheck.certify.records import Frame
+from proofcheck.certify.shapes import ONE, W, alike, integer, to_real
+from proofcheck.kernel.terms import INT, REAL, Term, Var, app, lam, num, op, require
+from proofcheck.program import forms as fm
+from proofcheck.program.symbols import Process, Quantity, Variable
+from proofcheck.program.translation.shapes import variable_of
+from proofcheck.syntax import expressions as ex
+from proofcheck.syntax import limits
+from proofcheck.syntax.errors import InputError
+from proofcheck.syntax.operators import Operation
+
+_LARGEST_TERM = 10 * limits.EXPRESSION_NODES
+
+
+def too_large(form: fm.Form) -> InputError:
+    return InputError("with its definitions written out, this is too large.", form.position)
+
+
+@dataclass(frozen=True)
+class Translator:
+    """`denotation` gives the function that a use applies, which mentions `W` if it is random.
+
+    If that `is_final`, each form's term is worked out once, and is kept on the form.
+    """
+
+    denotation: Callable[[fm.Use], Term]
+    is_fixed: Callable[[Quantity], Term]
+    is_final: bool = False
+
+    def core(self, form: fm.Form, sort: ex.Sort | None = None) -> Term:
+        """An integer is made real, if `sort` asks for that."""
+        kept = vars(form) if self.is_final else {}
+        term: Term = kept.get("core") or kept.setdefault("core", self._core(form))
+        return to_real(term) if sort == "real" else term
+
+    def term(self, form: fm.Form, sort: ex.Sort | None = None) -> Term:
+        term = unfolded(self.core(form, sort))
+        if term.size > _LARGEST_TERM:
+            raise too_large(form)
+        return term
+
+    def frame(self, process: Process) -> Frame:
+        chances = self.denotation(fm.Use(process.distribution))
+        return Frame(self.core(process.rounds), self.core(process.actions), lam(W, chances))
+
+    def new_values(self, form: fm.Under) -> dict[Var, Term]:
+        pairs = zip(form.givens, form.values, strict=True)
+        return {variable_of(given): self.core(value, given.full_sort) for given, value in pairs}
+
+    def _core(self, form: fm.Form) -> Term:
+        match form:
+            case fm.Use():
+                return self._use(form)
+            case fm.Number(value, whole):
+                return num(value, INT if whole else REAL)
+            case fm.Apply(operation, operands):
+                return _operation(operation, *map(self.core, operands))
+            case fm.Power(base, exponent) if exponent >= 0:
+                return op("^", self.core(base), integer(exponent))
+            case fm.Power(base, exponent):
+                return apply("inverse power", self.core(base), integer(-exponent))
+            case fm.Shorthand("real power" | "power of any base" as kind, (base, exponent)):
+                return apply(kind, self.core(base), self.core(exponent, "real"))
+            case fm.Shorthand(kind, operands):
+                return apply(kind, *map(self.core, operands))
+            case fm.Compare(left, relation, right, as_reals):
+                sides = (self.core(side, "real" if as_reals else None) for side in (left, right))
+                return op(relation, *alike(*sides))
+            case fm.Not(operand):
+                return op("not", self.core(operand))
+            case fm.Logic(connective, left, right):
+                return op(connective, self.core(left), self.core(right))
+            case fm.If(condition, then, otherwise):
+                return op("if", self.core(condition), *alike(self.core(then), self.core(otherwise)))
+            case fm.Reduce() | fm.ForAll() | fm.Lambda():
+                return self._binding(form)
+            case fm.Expectation(body, given, process):
+                mean = (*self.frame(process), lam(W, self.core(body, "real")))
+                if given is None:
+                    return apply("expect", *mean)
+                return apply("expect given", *mean, self.core(given), W)
+            case fm.Under(body, _, _, changes):
+                values = self.new_values(form)
+                result = changed(self.core(body), list(values), list(values.values()))
+                # The entry that a change names must exist, which the new value does not show.
+                return apply("needing", result, self.core(fm.both(changes)))
+            case fm.Known(body, after, process):
+                function = lam(W, self.core(body, "real"))
+                return apply("known", *self.frame(process), function, self.core(after))
+            case fm.Fixed(symbol):
+                return self.is_fixed(symbol)
+            case fm.Always(body, process):
+                holds = lam(W, self.core(body))
+                return (
+                    apply("surely", *self.frame(process), holds)
+                    if process
+                    else apply("always", holds)
+                )
+        assert_never(form)
+
+    def _use(self, use: fm.Use) -> Term:
+        term = self.denotation(use)
+        for argument in use.arguments:
+            term = app(term, self.core(argument, "real" if term.type.argument is REAL else None))
+        return term
+
+    def _binding(self, form: fm.Binding) -> Term:
+        bound = form.binder.variable
+        others = (each for each in form.free if isinstance(each, Variable))
+        require(all(each.name != bound.name for each in others), "a variable would be captured")
+
+        def function(body: fm.Form, sort: ex.Sort) -> Term:
+            return named(bound.name, lam(variable_of(bound), self.core(body, sort)))
+
+        if isinstance(form, fm.Lambda):
+            return function(form.body, form.result)
+        ends = [self.core(end) for end in form.binder.bounds]
+        if isinstance(form, fm.ForAll):
+            holds = function(form.body, "truth")
+            return apply("for", *ends, holds) if ends else op("forall", holds)
+        value, only = form.term_and_filter
+        if only is None:
+            return apply(form.reduction, *ends, function(value, "real"))
+        passes = lam(variable_of(bound), self.core(only))
+        return apply(cast(Kind, f"{form.reduction} where"), *ends, passes, function(value, "real"))
+
+
+def _operation(operation: Operation, *terms: Term) -> Term:
+    match operation:
+        case "+" | "-" | "*" | "neg":
+            return op(operation, *alike(*terms))
+        case "exp" | "log" | "sqrt" | "floor":
+            return op(operation, to_real(terms[0]))
+        case "/":
+            top, inverse = to_real(terms[0]), op("inv", to_real(terms[1]))
+            return inverse if top is ONE else op("*", top, inverse)
+        case "abs":
+            return apply("abs", *terms)
+        case "max" | "min":
+            return apply("larger" if operation == "max" else "smaller", *alike(*terms))
+        case "^":
+            return apply("integer power", *terms)
+        case "whole^":
+            return apply("whole power", *terms)
+    assert_never(operation)
