@@ -34,6 +34,7 @@ from proofcheck.certify.shapes import (
     is_local,
     local_variable,
     offset,
+    to_real,
 )
 from proofcheck.kernel.terms import INT, Term, app, arrow, lam, op, require, substitute, var
 
@@ -47,7 +48,7 @@ def as_table(algorithm: Algorithm, line: Line) -> DrawTable | None:
     match line:
         case DrawArm(quantity, source):
             arms = Parameter(choice, source.parameters[1].ends)
-            return DrawTable(quantity, arms, app(source.term, t, choice), choice)
+            return DrawTable(quantity, arms, to_real(app(source.term, t, choice)), choice)
         case DrawCoin(quantity, mean):
             sides, is_heads = Parameter(choice, (_FIRST, integer(2))), op("=", choice, integer(2))
             chance = op("if", is_heads, mean, op("-", ONE, mean))

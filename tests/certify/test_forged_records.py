@@ -156,8 +156,9 @@ def an_expectation_given_another_past():
 
 def a_quantity_on_another_outcome():
     true = game("E[X[1]] = 0")
-    drawn = quantity(true, "X").term
-    return replace(true, conclusion=exchange(true.conclusion, drawn, substitute(drawn, {W: START})))
+    *frame, _ = arguments(arguments(true.conclusion)[0])
+    elsewhere = lam(W, app(substitute(quantity(true, "X").term, {W: START}), integer(1)))
+    return replace(true, conclusion=op("=", apply("expect", *frame, elsewhere), ZERO))
 
 
 def two_adversaries_with_one_strategy():
@@ -323,7 +324,7 @@ def a_definition_with_another_body():
 
 def a_recursion_with_another_step():
     true = record("define f(m: integer) = 0 if m <= 0 else f(m-1) + 1\nlemma l: f(1) = 0")
-    return true, with_body(true, true.uses[0], ZERO)
+    return true, with_body(true, true.uses[0], integer(0))
 
 
 def with_joint_chances(result, chance):
