@@ -70,6 +70,11 @@ class Explainer:
         failure = Failure("undefined", part.position, blamed(part), words, premises)
         return self._refuted(replace(failure, is_put_off=is_put_off), example, at)
 
+    def of_equations(self, trouble: Trouble) -> Failure:
+        words = "the equations of its definitions and its algorithm could not be derived."
+        subject = ex.Name(self.entry.name)
+        return Failure("limit", self.entry.position, subject, (words, _limit(trouble)))
+
     def _refuted(self, failure: Failure, example: Counterexample | None, at: Position) -> Failure:
         to_statement = example is not None and at == self.entry.position
         return replace(failure, counterexample=example, to_statement=to_statement)

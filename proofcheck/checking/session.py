@@ -24,6 +24,7 @@ from proofcheck.program.translation.showing import shown_hypothesis
 from proofcheck.prover.auto.strategy import search
 from proofcheck.prover.budget import Haste, Quota
 from proofcheck.prover.proofs.attempts import Attempt, Attempter
+from proofcheck.prover.proofs.checker import TROUBLES
 from proofcheck.prover.proofs.contradictions import Consistency, Emptiness
 from proofcheck.prover.proofs.line_context import Prover
 from proofcheck.syntax import tree
@@ -241,7 +242,10 @@ class Session:
         explainer = Explainer(attempt, float(self.explain), suggests, self._holds)
         result, faulty = findings(explainer, self.obligations), self._faulty(entry)
         if not faulty:
-            trusts = self._trusts(entry)
+            try:
+                trusts = self._trusts(entry)
+            except TROUBLES as trouble:
+                return replace(result, failures=(explainer.of_equations(trouble),))
             if self._record:
                 self._record.note(entry, self.offers.theorem(entry), attempt.uses, trusts)
             return _proved(result, trusts)

@@ -3,6 +3,7 @@
 import random
 
 import pytest
+from printed_statements import difference_on_reading_back
 
 from proofcheck.program.loading import load
 from proofcheck.program.reading.resolving import resolve
@@ -35,7 +36,19 @@ FORMS = {
         *("({R} - {R})", "({R}*{R})", "({R}/{R})", "({I}/{R})", "(-{R})", "({R})^2", "({R})^-3"),
         *("exp({R})", "log({I})", "sqrt({R})", "abs({R})", "min({R}, {R})", "E[{R}]", "Pr({B})"),
         *("({R} if {B} else {R})", "E[{R} | n - 1]", "sum({R} for {V} in {I}..{I})"),
-        *("prod({R} for {V} in 1..{I})", "max({R} for i in 1..{I}, j in i..{I})"),
+        *(
+            "⌈{R}⌉",
+            "({R} mod {I})",
+            "log2({R})",
+            "({R})^({R})",
+            "({R})^({I} + 1)",
+            "argmax({R} for {V} in 1..{I})",
+        ),
+        *(
+            "min({R} for {V} in 1..{I} if {B})",
+            "prod({R} for {V} in 1..{I})",
+            "max({R} for i in 1..{I}, j in i..{I})",
+        ),
     ],
     "B": [
         *("u > 0", "x is fixed", "{R} <= {R}", "{I} != {I}", "{I} < {I} <= {R}", "{R} = {R} > {I}"),
@@ -67,3 +80,10 @@ def test_a_printed_term_reads_back_as_itself(with_names):
         assert term_of(resolve(scope, parse_expression(printed, NOWHERE), "truth")) is term, (
             f"{show(written)}\n{printed}"
         )
+
+
+def test_a_printed_statement_reads_back_as_itself():
+    chance = random.Random(2)
+    lemmas = (f"lemma l{n}: {text_of(chance, 'B', 4)} for integer i" for n in range(200))
+    program = load(parse_document(FILE.removesuffix("```") + "\n".join(lemmas) + "\n```"))
+    assert not any(map(difference_on_reading_back, program.entries[-200:]))

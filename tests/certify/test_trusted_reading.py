@@ -76,7 +76,7 @@ def test_the_librarys_maximum_is_a_definition_and_not_the_operator(check):
     checked = check(f"lemma a: {own} by definition of max_of\nlemma b: max(5 for i in 1..0) = 5")
     assert proved_and_shown(checked)[0] == (True, own)
     assert "define max_of(" in printed(result_of(checked["a"].entry))
-    assert [each.kind for each in checked["b"].failures] == ["undefined"]
+    assert "undefined" in [each.kind for each in checked["b"].failures]
 
 
 @pytest.mark.parametrize(

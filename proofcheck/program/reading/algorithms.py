@@ -79,7 +79,9 @@ class _LineReader:
             quantity.initial, quantity.start = self._body(line, quantity), line.position
         else:
             quantity.body = self._body(line, quantity) if isinstance(line, tree.Assign) else None
-            if quantity.role == "computed" and quantity.body and self._is_whole(quantity.body):
+            is_the_chances = [each.source for each in self.draw_lines] == [line.name]
+            is_number = quantity.role == "computed" and not is_the_chances
+            if is_number and quantity.body and self._is_whole(quantity.body):
                 quantity.sort = "integer"
             quantity.position = line.position
             quantity.after_draw = bool(self.draws)

@@ -68,9 +68,13 @@ def read_back(scope: Scope, term: Term, like: Iterable[fm.Form] = ()) -> ex.Expr
     return _TermReader(scope, [part for form in like for part in fm.walk(form)]).read(term)
 
 
-def _leaves_no_trace(form: fm.Form) -> bool:
-    is_filtered = isinstance(form, fm.Reduce) and form.filtered
-    return is_filtered or isinstance(form, fm.Under | fm.Shorthand)
+def _is_known_by_its_term(form: fm.Form) -> bool:
+    """Whether it is a shorthand, with no `with` or filter in it: those can vanish from a term."""
+    parts = fm.walk(form)
+    may_vanish = (
+        isinstance(e, fm.Under) or (isinstance(e, fm.Reduce) and e.filtered) for e in parts
+    )
+    return isinstance(form, fm.Shorthand) and not any(may_vanish)
 
 
 def with_usual_names(term: Term) -> Term:
@@ -91,7 +95,7 @@ class _TermReader:
     def __init__(self, scope: Scope, like: Sequence[fm.Form]) -> None:
         self.scope = scope
         self.names = [each.binder.variable.label for each in like if isinstance(each, fm.Binding)]
-        self.as_written = {term_of(each): each for each in like if _leaves_no_trace(each)}
+        self.as_written = {term_of(each): each for each in like if _is_known_by_its_term(each)}
         self.defined = defined_constants(scope.program)
         looks = looks_of(scope.program)
         self.notations = {e for name, e in looks.text.items() if e != name}
