@@ -8,9 +8,9 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import TypeVar, cast
-from weakref import WeakValueDictionary
+from weakref import ref
 
 
 class KernelError(Exception):
@@ -97,7 +97,8 @@ class Lam(Term):
 
 T = TypeVar("T", bound=Term)
 H = TypeVar("H", bound=Hashable)
-_interned: WeakValueDictionary[Hashable, Term] = WeakValueDictionary()
+# An entry goes when its term does. `WeakValueDictionary` would take a tenth of a check's time.
+_interned: dict[Hashable, ref[Term]] = {}
 
 
 def union(first: frozenset[H], second: frozenset[H]) -> frozenset[H]:
@@ -106,10 +107,13 @@ def union(first: frozenset[H], second: frozenset[H]) -> frozenset[H]:
 
 
 def _intern(key: Hashable, make: Callable[[], T]) -> T:
-    term = _interned.get(key)
-    if term is None:
-        term = _interned[key] = make()
-    return cast(T, term)
+    reference = _interned.get(key)
+    return cast(T, (reference and reference()) or _keep(key, make()))
+
+
+def _keep(key: Hashable, term: Term) -> Term:
+    _interned[key] = ref(term, partial(_interned.pop, key))
+    return term
 
 
 def var(name: str, type: Type) -> Var:
@@ -175,7 +179,8 @@ def app(head: Term, *args: Term) -> Term:
         return head
     if isinstance(head, App):
         return app(head.head, *head.args, *args)
-    if known := _interned.get((head, args)):
+    reference = _interned.get((head, args))
+    if reference and (known := reference()):
         return known
     type, free, loose, size = head.type, head.free, head.loose, head.size
     for arg in args:
@@ -189,8 +194,7 @@ def app(head: Term, *args: Term) -> Term:
         while isinstance(body, Lam) and count < len(args):
             count, body = count + 1, body.body
         return app(_instantiate(body, args[:count]), *args[count:])
-    term = _interned[head, args] = App(head, args, type=type, free=free, loose=loose, size=size)
-    return term
+    return _keep((head, args), App(head, args, type=type, free=free, loose=loose, size=size))
 
 
 @lru_cache(maxsize=1 << 14)

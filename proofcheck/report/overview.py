@@ -232,7 +232,7 @@ def trust_section(material: Material) -> tuple[c.Section, ...]:
 
 
 def _trusted(proved: Sequence[Result]) -> Iterator[c.Line]:
-    yield ("the kernel, and the code that turns the file’s text into its statements;",)
+    yield ("the kernel, and the code that prints and certifies a statement;",)
     roles = {"SymPy": "polynomial identities and derivatives", "Z3": "quantifier-free arithmetic"}
     for engine, role in roles.items():
         if any(engine in each.engines for each in proved):
@@ -243,7 +243,8 @@ def _trusted(proved: Sequence[Result]) -> Iterator[c.Line]:
     axioms = [_axiom(name) for name in AXIOM_TEXTS if name in used]
     if axioms:
         yield ("the axiom " if len(axioms) == 1 else "the axioms ", *c.joined(axioms, "; "), ";")
-    yield ("the code that typesets the statements, and the author’s notation.",)
+    words = "that a statement is typeset rightly, unless you read its plain text from "
+    yield (words, c.Code("proofcheck statement"), ".")
 
 
 def _axiom(name: str) -> c.Line:

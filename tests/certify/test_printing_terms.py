@@ -36,19 +36,7 @@ FORMS = {
         *("({R} - {R})", "({R}*{R})", "({R}/{R})", "({I}/{R})", "(-{R})", "({R})^2", "({R})^-3"),
         *("exp({R})", "log({I})", "sqrt({R})", "abs({R})", "min({R}, {R})", "E[{R}]", "Pr({B})"),
         *("({R} if {B} else {R})", "E[{R} | n - 1]", "sum({R} for {V} in {I}..{I})"),
-        *(
-            "⌈{R}⌉",
-            "({R} mod {I})",
-            "log2({R})",
-            "({R})^({R})",
-            "({R})^({I} + 1)",
-            "argmax({R} for {V} in 1..{I})",
-        ),
-        *(
-            "min({R} for {V} in 1..{I} if {B})",
-            "prod({R} for {V} in 1..{I})",
-            "max({R} for i in 1..{I}, j in i..{I})",
-        ),
+        *("prod({R} for {V} in 1..{I})", "max({R} for i in 1..{I}, j in i..{I})"),
     ],
     "B": [
         *("u > 0", "x is fixed", "{R} <= {R}", "{I} != {I}", "{I} < {I} <= {R}", "{R} = {R} > {I}"),
@@ -59,12 +47,20 @@ FORMS = {
 }
 
 
-def text_of(chance, kind, depth):
-    forms = [each for each in FORMS[kind] if depth > 0 or "{" not in each]
+# The prover's terms keep no trace of these, but a statement does.
+SHORTHANDS = [
+    *("⌈{R}⌉", "({R} mod {I})", "log2({R})", "({R})^({R})", "({R})^({I} + 1)"),
+    *("argmax({R} for {V} in 1..{I})", "min({R} for {V} in 1..{I} if {B})"),
+    *("(E[{R}] with p[1] = 0.5)", "(E[{R}] with p[b] = b for b in 2..3)"),
+]
+
+
+def text_of(chance, kind, depth, known=FORMS):
+    forms = [each for each in known[kind] if depth > 0 or "{" not in each]
     form = chance.choice(forms)
     while "{" in form:
         start = form.index("{")
-        form = form[:start] + text_of(chance, form[start + 1], depth - 1) + form[start + 3 :]
+        form = form[:start] + text_of(chance, form[start + 1], depth - 1, known) + form[start + 3 :]
     return form
 
 
@@ -83,7 +79,8 @@ def test_a_printed_term_reads_back_as_itself(with_names):
 
 
 def test_a_printed_statement_reads_back_as_itself():
-    chance = random.Random(2)
-    lemmas = (f"lemma l{n}: {text_of(chance, 'B', 4)} for integer i" for n in range(200))
+    chance, known = random.Random(2), FORMS | {"R": FORMS["R"] + SHORTHANDS}
+    lemmas = (f"lemma l{n}: {text_of(chance, 'B', 4, known)} for integer i" for n in range(200))
     program = load(parse_document(FILE.removesuffix("```") + "\n".join(lemmas) + "\n```"))
-    assert not any(map(difference_on_reading_back, program.entries[-200:]))
+    faults = map(difference_on_reading_back, program.entries[-200:])
+    assert [each for each in faults if each] == []

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from typing import cast
 
 from proofcheck.certify.printer import Level
 from proofcheck.certify.statements import Listing
@@ -30,7 +31,13 @@ def shown_conclusion(entry: Entry, with_own_hypotheses: bool = False) -> ex.Expr
 def shown_hypothesis(hypothesis: Hypothesis, of: Entry | None = None) -> ex.Expr:
     """It is checked if it is one `of` an entry. A `process` line is shown as what it stands for."""
     form = _on_one_outcome(hypothesis.form)
-    return _checked(of, form) if of and not hypothesis.process else in_full(form)
+    if of is None or hypothesis.process:
+        return in_full(form)
+    # Most hypotheses are shared by all a file's results.
+    kept = vars(hypothesis)
+    if "shown" not in kept:
+        kept["shown"] = _checked(of, form)
+    return cast(ex.Expr, kept["shown"])
 
 
 def _on_one_outcome(form: fm.Form) -> fm.Form:
