@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from proofcheck.interruptions import stop_if_unwanted
 from proofcheck.kernel.solver import LimitReached
+from proofcheck.prover.trace import Trace
 
 # Work is counted, not timed, so that a verdict does not depend on the machine's load.
 HOPEFUL_WORK = 1_000
@@ -61,6 +62,7 @@ class Budget:
     # How many rewrite rules are being applied inside one another.
     nesting: int = 0
     is_hopeless: Callable[[], bool] | None = None
+    trace: Trace = field(default_factory=Trace)
 
     def exceeded(self) -> str | None:
         """The limit that it is past, if any."""

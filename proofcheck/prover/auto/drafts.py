@@ -24,7 +24,8 @@ from proofcheck.prover.context import Context
 from proofcheck.prover.proofs.checker import ProofChecker
 from proofcheck.prover.proofs.citations import fact_term
 from proofcheck.prover.subterms import right_of
-from proofcheck.prover.tactics.prove import DIRECT, FULL, Effort
+from proofcheck.prover.tactics.goals import Effort
+from proofcheck.prover.tactics.prove import DIRECT, FULL
 from proofcheck.prover.tidying import tidied
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree

@@ -30,7 +30,8 @@ from proofcheck.prover.proofs.checker import ProofChecker
 from proofcheck.prover.proofs.citations import fact_term, meaning_of
 from proofcheck.prover.proofs.suggestions import candidates, signature
 from proofcheck.prover.subterms import subterms
-from proofcheck.prover.tactics.prove import DIRECT, FULL, LIGHT, Effort
+from proofcheck.prover.tactics.goals import Effort
+from proofcheck.prover.tactics.prove import DIRECT, FULL, LIGHT
 from proofcheck.syntax.printer import Printer
 
 DEEPEST = 4

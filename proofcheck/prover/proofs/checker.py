@@ -40,7 +40,8 @@ from proofcheck.prover.proofs.recall import hypotheses_key, reasons_key
 from proofcheck.prover.proofs.strengthening import Strengthening, can_be_strengthened
 from proofcheck.prover.tactics import induction
 from proofcheck.prover.tactics.derivative import Stuck
-from proofcheck.prover.tactics.prove import FULL, LIGHT, Effort
+from proofcheck.prover.tactics.goals import Effort
+from proofcheck.prover.tactics.prove import FULL, LIGHT
 from proofcheck.refute.search import Glance
 from proofcheck.syntax.errors import Position
 

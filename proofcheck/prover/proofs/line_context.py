@@ -48,8 +48,9 @@ from proofcheck.prover.proofs.unfolding import constant_of, unfolding_of
 from proofcheck.prover.stated_laws import Laws, laws_of
 from proofcheck.prover.tactics.derivative import Differentiation, Stuck, by_derivative
 from proofcheck.prover.tactics.gathering import GoalProver
+from proofcheck.prover.tactics.goals import Effort
 from proofcheck.prover.tactics.likelihood import reweighted
-from proofcheck.prover.tactics.prove import Effort, prove_line
+from proofcheck.prover.tactics.prove import prove_line
 from proofcheck.prover.tactics.readings import unfolding_choices
 from proofcheck.syntax.errors import Position
 

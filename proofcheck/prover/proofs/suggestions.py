@@ -13,7 +13,8 @@ from proofcheck.program.translation.denotations import term_of
 from proofcheck.program.translation.shapes import constants
 from proofcheck.prover.proofs.checker import LineOutcome, ProofChecker
 from proofcheck.prover.proofs.citations import fact_term, meaning_of
-from proofcheck.prover.tactics.prove import FULL, LIGHT, Effort
+from proofcheck.prover.tactics.goals import Effort
+from proofcheck.prover.tactics.prove import FULL, LIGHT
 from proofcheck.syntax import tree
 
 WORK = 2_000

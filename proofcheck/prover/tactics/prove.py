@@ -1,60 +1,32 @@
-"""Proves one goal from the facts of a context: the order in which the methods are tried."""
+"""Proves one goal from the facts of a context: in each reading, with ever more effort."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import tee
 
 from proofcheck import kernel
-from proofcheck.certify.shapes import ZERO, arguments, head_of
+from proofcheck.certify.shapes import arguments, head_of
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import Const, Term, app, op, operator_of
 from proofcheck.program.translation.denotations import library_name
-from proofcheck.program.translation.shapes import Relation, binding, constants, relation
-from proofcheck.prover.algebra.discrete import is_piecewise
-from proofcheck.prover.algebra.normal import normal, normalised
+from proofcheck.program.translation.shapes import constants
 from proofcheck.prover.algebra.outcomes import known
-from proofcheck.prover.algebra.polynomials import expand
 from proofcheck.prover.algebra.rewriting import rewriting
 from proofcheck.prover.algebra.side import (
     BEHIND,
-    binder_signs,
-    definition_signs,
     is_plain_definition,
-    nearby,
-    side,
 )
 from proofcheck.prover.budget import GaveUp
 from proofcheck.prover.context import Context
 from proofcheck.prover.logic import restate_back, unfold_head
 from proofcheck.prover.subterms import (
-    atoms,
     right_of,
-    subterms,
 )
-from proofcheck.prover.tactics import decompose
-from proofcheck.prover.tactics.by_z3 import linear, nonlinear, with_products
-from proofcheck.prover.tactics.cases import after_substituting, by_cases, from_both, with_facts
-from proofcheck.prover.tactics.gathering import GoalProver, gather
-from proofcheck.prover.tactics.lifting import lifted
-from proofcheck.prover.tactics.moves import usual_moves
+from proofcheck.prover.tactics.cases import from_both
+from proofcheck.prover.tactics.goals import Effort, Goal
 from proofcheck.prover.tactics.readings import abbreviations, readings, unfolding_choices
-
-
-@dataclass(frozen=True)
-class Effort:
-    """With none of these, a goal is settled by normal forms and linear arithmetic alone.
-
-    `structural` allows going under binders, multiplying facts and splitting cases. `guesses` is
-    how many steps in a row may be taken that can well lead from a true goal to a false one.
-    With `behind`, the sign of a defined name is read off its definition, cited or not.
-    """
-
-    structural: bool = False
-    guesses: int = 0
-    nonlinear: bool = False
-    behind: bool = False
-
+from proofcheck.prover.tactics.strategies import STRATEGIES, part_by_part
 
 # Each effort is tried in every reading of a line before the next.
 _NONLINEAR = Effort(True, nonlinear=True, behind=True)
@@ -123,7 +95,7 @@ def _prove(context: Context, goal: Term, effort: Effort) -> Theorem | None:
         equation = unfold_head(goal)
         found = prove(context, right_of(equation), effort)
         return found and restate_back(equation, found)
-    return _basic(context, goal, effort) or _composite(context, goal, effort)
+    return _by_strategies(context, goal, effort) or _composite(context, goal, effort)
 
 
 def _composite(context: Context, goal: Term, effort: Effort) -> Theorem | None:
@@ -144,111 +116,14 @@ def _composite(context: Context, goal: Term, effort: Effort) -> Theorem | None:
     return None
 
 
-def _basic(context: Context, goal: Term, effort: Effort) -> Theorem | None:
-    compared = relation(goal)
-    if _may_be_evident(goal) and (found := side(context, goal, unfold=True)):
-        return found
-    prover = partial(prove, effort=effort)
-    try:
-        equation = normal(context, goal)
-    except GaveUp:
-        return _by_parts(context, goal, prover)
-    target = right_of(equation)
-    sides = relation(target)
-    if sides and sides.kind == "=" and sides.left is sides.right:
-        return restate_back(equation, kernel.reflexive(sides.left))
-    # Two totals over one range are most often compared term by term, which is also the cheapest.
-    if compared and binding(compared.left) and (direct := _by_parts(context, goal, prover)):
-        return direct
-    facts = gather(context, [goal, target], prover)
-    found = linear(context, target, facts)
-    if found is None and effort.structural:
-        if direct := _by_parts(context, goal, prover):
-            return direct
-        found = _normal_goal(context, target, goal, facts, effort)
-    return found and restate_back(equation, found)
-
-
-def _may_be_evident(goal: Term) -> bool:
-    """The quick prover knows of a sum only its sign, and of an equation very little."""
-    compared = relation(goal)
-    if compared is None:
-        return True
-    about_sign = ZERO in (compared.left, compared.right)
-    return compared.kind != "=" and (about_sign or not any(map(binding, subterms(goal))))
-
-
-def _by_parts(context: Context, goal: Term, prover: GoalProver) -> Theorem | None:
-    compared = relation(goal)
-    found = compared and decompose.by_parts(context, compared, prover)
-    found = found or (compared and decompose.by_magnitudes(context, compared, prover))
-    return context.entails([found], goal) if found else None
-
-
-def _normal_goal(
-    context: Context, goal: Term, stated: Term, facts: list[Theorem], effort: Effort
-) -> Theorem | None:
-    """Gather facts until arithmetic closes the goal, which is the normal form of `stated`."""
-    prover = partial(prove, effort=effort)
-    strays = 6 if effort.guesses or effort.nonlinear else 1
-    if found := with_products(context, goal, facts, strays):
-        return found
-    for group in _further_facts(context, goal, stated, facts, effort):
-        if new := list(group):
-            facts += new
-            if found := linear(context, goal, facts) or with_products(context, goal, facts, strays):
-                return found
-    if found := by_cases(context, goal, facts, prover):
-        return found
-    if effort.nonlinear and (found := nonlinear(context, goal, facts)):
-        return found
-    compared = relation(goal)
-    kinds = {bound.kind for atom in atoms(goal) if (bound := binding(atom))}
-    if compared and compared.kind == "=" and (kinds & {"max", "min"} or (kinds and effort.guesses)):
-        sides = (compared.left, compared.right)
-        return from_both(context, goal, [op("<=", *sides), op("<=", *sides[::-1])], prover)
+def _by_strategies(context: Context, stated: Term, effort: Effort) -> Theorem | None:
+    goal, trace = Goal(context, stated, effort, prove), context.state.budget.trace
+    for strategy in STRATEGIES:
+        try:
+            is_apt = strategy.is_affordable(effort) and strategy.fits(goal)
+        except GaveUp:
+            # The goal is too large to have a normal form, but its parts may not be.
+            return part_by_part(goal)
+        if is_apt and (found := trace.tried(strategy.name, partial(strategy.prove, goal))):
+            return found
     return None
-
-
-def _further_facts(
-    context: Context, goal: Term, stated: Term, facts: list[Theorem], effort: Effort
-) -> Iterator[Iterable[Theorem]]:
-    prover = partial(prove, effort=effort)
-    guesser = partial(prove, effort=replace(effort, guesses=effort.guesses - 1))
-    compared = relation(goal)
-    yield filter(None, [after_substituting(context, goal, facts, prover)])
-    if compared and _is_between_two_atoms(compared):
-        yield decompose.paired_atoms(context, compared, prover)
-    if compared and compared.kind == "=":
-        yield decompose.shifted_extremes(context, compared, prover)
-    if compared:
-        yield from ([fact] for fact in decompose.termwise(context, compared, prover))
-    # With a maximum on each side, one of them must go before anything else can help.
-    is_between_extremes = compared and sum(1 for e in atoms(goal) if decompose.extreme(e)) > 1
-    if compared and is_between_extremes and compared.kind in ("<", "<="):
-        yield decompose.without_extreme(context, compared, prover)
-    if compared and (effort.guesses or not is_between_extremes):
-        yield from ([fact] for fact in decompose.pathwise(context, compared, prover))
-    yield (normalised(context, fact) for fact in lifted(context, goal, prover))
-    if stated is not goal and is_piecewise(stated):
-        yield (normalised(context, fact) for fact in lifted(context, stated, prover))
-    if compared and not is_between_extremes and compared.kind in ("<", "<="):
-        yield decompose.without_extreme(context, compared, prover)
-    signs = binder_signs(context, nearby(goal, facts), unfold=True)
-    signs += definition_signs(context, nearby(goal, facts))
-    yield [*signs, *usual_moves(context, goal, stated, facts)]
-    if compared and any(operator_of(atom) == "inv" for atom in atoms(goal)):
-        informed = with_facts(context, facts)
-        yield decompose.without_denominator(informed, compared, prover, effort.nonlinear)
-    if compared and effort.guesses:
-        yield decompose.paired_atoms(context, compared, guesser)
-        yield decompose.paired_summands(context, relation(stated) or compared, guesser)
-        yield from (
-            [fact] for fact in decompose.shared_out(context, compared, list(facts), guesser)
-        )
-
-
-def _is_between_two_atoms(goal: Relation) -> bool:
-    """Then comparing the two by their parts is no guess."""
-    terms = expand(goal.gap).terms
-    return len(terms) == 2 and sum(terms.values()) == 0 and all(len(each) == 1 for each in terms)
