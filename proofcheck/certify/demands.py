@@ -1,7 +1,7 @@
 """The theorems that a record needs, if what is printed of it is to be true and to have a value."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from proofcheck.certify.algorithms import (
     as_table,
@@ -10,13 +10,13 @@ from proofcheck.certify.algorithms import (
     is_distribution,
     picks_of,
     tables_of,
-    terms_of,
 )
 from proofcheck.certify.obligations import (
     Definedness,
     Obligation,
     Obligations,
     any_outcome,
+    at,
     guarded,
     needing,
     on_any_outcome,
@@ -24,11 +24,13 @@ from proofcheck.certify.obligations import (
 from proofcheck.certify.operators import operator_in, unfolded
 from proofcheck.certify.records import (
     Algorithm,
+    Assignment,
     Assumption,
     Declaration,
     Definition,
     Given,
     Parameter,
+    Process,
     Result,
     Setting,
     Start,
@@ -37,7 +39,7 @@ from proofcheck.certify.records import (
 )
 from proofcheck.certify.scope import on_this_outcome
 from proofcheck.certify.shapes import arguments
-from proofcheck.kernel.terms import Term, op, substitute
+from proofcheck.kernel.terms import Term, op
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,9 @@ def of_setting(setting: Setting, definedness: Definedness) -> Iterator[Demand]:
     """Each hypothesis has a value under those before it, and the algorithm is as it is printed."""
     yield from _of_hypotheses(setting.declarations, (), definedness)
     allowed = frozenset(definedness.scope.hypotheses)
+    for chances in (each.chances for each in setting.declarations if isinstance(each, Process)):
+        sizes = _of_ranges(chances.parameters, chances.uses, definedness)
+        yield from (Demand(each.term, allowed) for each in sizes)
     for algorithm in (each for each in setting.declarations if isinstance(each, Algorithm)):
         yield from (Demand(each, defines=algorithm) for each in equations_of(algorithm))
         obligations = (*of_lines(algorithm, definedness), *of_draws(algorithm, definedness))
@@ -119,30 +124,38 @@ def of_recursion(definition: Definition, definedness: Definedness) -> Obligation
 
 def of_lines(algorithm: Algorithm, definedness: Definedness) -> Obligations:
     """Each line has a value in each round, on each possible outcome."""
-    rounds, picks, found = algorithm.indices[0], picks_of(algorithm), list[Obligation]()
+    rounds, picks = algorithm.indices[0], picks_of(algorithm)
+    found: list[Obligation] = []
     for line in algorithm.lines:
         indices = line.quantity.parameters[1:]
         if table := as_table(algorithm, line):
-            chance, value = (definedness.of(term, algorithm.uses) for term in terms_of(table))
+            # A table needs all its chances, but only the value that is picked.
+            found += _for_all([rounds, table.choice], definedness.of(table.chance, algorithm.uses))
             picked = {table.choice.variable: picks[line.quantity]}
-            found += _for_all([rounds, table.choice], chance)
-            found += _for_all(
-                [rounds], (replace(e, term=substitute(e.term, picked)) for e in value)
-            )
-        else:
-            inside = (e for term in terms_of(line) for e in definedness.of(term, algorithm.uses))
-            found += _for_all(indices if isinstance(line, Start) else [rounds, *indices], inside)
-    choices = (table.choice for table in tables_of(algorithm))
-    for end in (end for each in (*algorithm.indices, *choices) for end in each.ends):
-        found += definedness.of(end, algorithm.uses)
+            found += _for_all([rounds], at(picked, definedness.of(table.value, algorithm.uses)))
+        elif isinstance(line, Start):
+            found += _for_all(indices, definedness.of(line.value, algorithm.uses))
+        elif isinstance(line, Assignment):
+            found += _for_all([rounds, *indices], definedness.of(line.value, algorithm.uses))
+    choices = [table.choice for table in tables_of(algorithm)]
+    found += _of_ranges([*algorithm.indices, *choices], algorithm.uses, definedness)
     return on_any_outcome(found, algorithm.frame)
+
+
+def _of_ranges(
+    indices: Iterable[Parameter], uses: Sequence[Symbol], definedness: Definedness
+) -> list[Obligation]:
+    ends = (end for index in indices for end in index.ends)
+    return [obligation for end in ends for obligation in definedness.of(end, uses)]
 
 
 def of_draws(algorithm: Algorithm, definedness: Definedness) -> Obligations:
     """A product of several draws' chances could be a distribution though they are not."""
     draws = draws_of(algorithm)
+    if len(draws) < 2:
+        return ()
     found: list[Obligation] = []
-    for line in draws if len(draws) > 1 else []:
+    for line in draws:
         statement = is_distribution(algorithm, line)
         found += definedness.of(statement, algorithm.uses)
         found.append(needing(line.quantity.entry, statement))

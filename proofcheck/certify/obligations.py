@@ -3,7 +3,7 @@
 In the logic every term has one: 1/0 is some number. These obligations keep that out of results.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from proofcheck.certify.foundation import IS_POSSIBLE
@@ -33,6 +33,7 @@ from proofcheck.kernel.terms import (
     Const,
     Declined,
     Term,
+    Var,
     app,
     op,
     operator_of,
@@ -65,6 +66,10 @@ def needing(part: Term, condition: Term) -> Obligation:
 
 def guarded(obligations: Iterable[Obligation], *introduced: Term) -> Obligations:
     return tuple(replace(each, term=closed(each.term, introduced)) for each in obligations)
+
+
+def at(values: Mapping[Var, Term], obligations: Iterable[Obligation]) -> Obligations:
+    return tuple(replace(each, term=substitute(each.term, values)) for each in obligations)
 
 
 def any_outcome(frame: Frame | None) -> tuple[Term, ...]:
@@ -221,8 +226,7 @@ class _Walk:
         for hypothesis in self._scope.hypotheses:
             if not hypothesis.free.isdisjoint(new):
                 yield needing(term, changed(hypothesis, operator.givens, values))
-        for obligation in self.of(body):
-            yield replace(obligation, term=substitute(obligation.term, new))
+        yield from at(new, self.of(body))
 
     def _of_entries(self, given: Symbol, value: Term) -> Obligations:
         """A family's new value must be defined wherever the family is."""

@@ -89,7 +89,8 @@ def opened(function: Term, *beside: Term) -> tuple[Var, Term]:
     operator, name = operator_in(function), "j" if function.type.argument is INT else "z"
     if operator and operator.kind == "named" and len(arguments(function)) == 1:
         name, (function,) = operator.name, arguments(function)
-    variable = local_variable(name, function, *beside)
+    assert function.type.argument is not None
+    variable = local_variable(name, function.type.argument, function, *beside)
     return variable, app(function, variable)
 
 
@@ -104,8 +105,8 @@ def one_step(term: Term) -> Term:
 def unfolded(term: Term) -> Term:
     """The equal term that has no operator left in it."""
     if isinstance(term, Lam):
-        variable = local_variable("", term)
-        return lam(variable, unfolded(app(term, variable)))
+        variable, body = opened(term)
+        return lam(variable, unfolded(body))
     if operator_in(term):
         return unfolded(one_step(term))
     args = [unfolded(each) for each in arguments(term)]

@@ -11,11 +11,20 @@ from typing import NamedTuple
 from proofcheck.certify.foundation import IS_PROCESS
 from proofcheck.certify.operators import apply, unfolded
 from proofcheck.certify.shapes import START, W, closed, head_of, in_range
-from proofcheck.kernel.terms import Term, Var, app, lam, op, substitute
+from proofcheck.kernel.terms import Term, Var, app, lam, op, require, substitute
+
+
+class Record:
+    def __post_init__(self) -> None:
+        """What has been checked of a record must stay true of it, so no part may change."""
+        is_frozen = all(
+            isinstance(e, tuple | str | bool | Term | Record | None) for e in vars(self).values()
+        )
+        require(is_frozen, "a record holds a list, or something else that can change")
 
 
 @dataclass(frozen=True)
-class Parameter:
+class Parameter(Record):
     """A local variable, with the two ends of its range or with none."""
 
     variable: Var
@@ -27,7 +36,7 @@ class Parameter:
 
 
 @dataclass(frozen=True, eq=False)
-class Symbol:
+class Symbol(Record):
     """A name for `term`, which is a function of the `parameters` and has `W` if it is random.
 
     Here and below, `uses` are the definitions that the record's own terms name.
@@ -77,7 +86,7 @@ class Quantity(Symbol):
 
 
 @dataclass(frozen=True, eq=False)
-class Assumption:
+class Assumption(Record):
     name: str | None
     statement: Term
     uses: tuple[Definition, ...] = ()
@@ -96,7 +105,7 @@ class Frame(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Process:
+class Process(Record):
     """Any way of drawing: the `chances` are a given, and are assumed to be a distribution."""
 
     chances: Given
@@ -108,7 +117,7 @@ class Process:
 
 
 @dataclass(frozen=True, eq=False)
-class Line:
+class Line(Record):
     quantity: Quantity
 
 
@@ -151,7 +160,7 @@ class DrawTable(Line):
 
 
 @dataclass(frozen=True, eq=False)
-class Algorithm:
+class Algorithm(Record):
     """The first of the `indices` is the round. A `frame` has one action for all a round's draws."""
 
     name: str
@@ -165,14 +174,14 @@ Declaration = Given | Assumption | Process | Algorithm
 
 
 @dataclass(frozen=True, eq=False)
-class Setting:
+class Setting(Record):
     """What a file has declared above a result, in order."""
 
     declarations: tuple[Declaration, ...]
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
+class Result(Record):
     name: str
     setting: Setting
     own: tuple[Given | Assumption, ...]

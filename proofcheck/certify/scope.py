@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from proofcheck.certify.operators import Operator, opened
+from proofcheck.certify.operators import Operator, opened, unfolded
 from proofcheck.certify.records import (
     Algorithm,
     Assumption,
@@ -86,13 +86,18 @@ class Scope:
         return operands[3:]
 
     def inside_change(self, operator: Operator, function: Term) -> Term:
-        """The body of a `with`. It changes no strategy, and sees no old value."""
+        """The body of a `with`. It changes no strategy and no range, and sees no old value."""
         givens = {each.term for each in self.declared if isinstance(each, Given)}
         changed = set(operator.givens)
         require(len(changed) == len(operator.givens), "a given is changed twice")
         require(changed <= givens, "`with` changes what is not a given")
         require(function.free.isdisjoint([W, *changed]), "`with` does not reach all of its body")
-        return app(function, *operator.givens)
+        body = app(function, *operator.givens)
+        reached = changed | unfolded(body).free
+        for family in (each for each in self.declared if head_of(each.term) in reached):
+            ends = (unfolded(end) for each in family.parameters for end in each.ends)
+            require(all(changed.isdisjoint(end.free) for end in ends), "`with` changes a size")
+        return body
 
 
 def on_this_outcome(function: Term) -> Term:

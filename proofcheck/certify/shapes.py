@@ -8,6 +8,7 @@ from proofcheck.kernel.terms import (
     Lam,
     Num,
     Term,
+    Type,
     Var,
     arrow,
     forall,
@@ -102,12 +103,11 @@ def alike(*terms: Term) -> tuple[Term, ...]:
     return tuple(map(to_real, terms))
 
 
-def local_variable(name: str, function: Term, *beside: Term) -> Var:
-    """A variable at which to open the function. No given has such a name: see `is_local`."""
-    assert function.type.argument is not None
-    variable = var(f"{name} #", function.type.argument)
-    while any(variable in term.free for term in (function, *beside)):
-        variable = var(f"{variable.name}#", variable.type)
+def local_variable(name: str, type: Type, *beside: Term) -> Var:
+    """One that is free in none of the terms. No given has such a name: see `is_local`."""
+    variable = var(f"{name} #", type)
+    while any(variable in term.free for term in beside):
+        variable = var(f"{variable.name}#", type)
     return variable
 
 

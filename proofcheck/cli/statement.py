@@ -52,9 +52,15 @@ def _chosen(program: Program, name: str | None) -> list[Entry]:
 def _described(session: Session, entry: Entry) -> str:
     """The certificate's own text, under a comment that gives the verdict."""
     result = session.result(entry)
-    if result.verdict is not Verdict.PROVED:
+    if result.verdict is Verdict.PROVED:
+        heading = "# Proved, for all values of the givens that meet the assumptions:"
+        lines = [heading, session.offers.certificate(entry).statement]
+    else:
         heading = "# NOT PROVED: `proofcheck check` says why. It would say this:"
-        return f"{heading}\n{result.in_full}"
-    doubt = f"\n# But {result.instance_doubt}" if result.lacks_instance else ""
-    heading = "# Proved, for all values of the givens that meet the assumptions:"
-    return f"{heading}\n{session.offers.certificate(entry).statement}{doubt}"
+        lines = [heading, str(result.in_full)]
+    if result.lacks_instance:
+        lines.append(f"# But {result.instance_doubt}")
+    states = entry.scope.algorithm.quantities if entry.scope.algorithm else ()
+    for name in (each.name for each in states if each.lead):
+        lines.append(f"# The file's {name}[t] is {name}[t - 1] here: a state starts at round 0.")
+    return "\n".join(lines)

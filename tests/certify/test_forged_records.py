@@ -230,6 +230,37 @@ def a_frame_with_too_few_actions():
     return with_algorithm(true, frame=algorithm_in(true).frame._replace(actions=k))
 
 
+def an_adversary_of_integers():
+    rounds, strategy = records.Parameter(t, (integer(1), integer(1))), var("s", arrow(INT, INT))
+    x = records.Quantity("x", app(define("x", lam(strategy, strategy)), strategy), (rounds,))
+    algorithm = records.Algorithm("U", (rounds,), (records.Adversary(x, strategy),))
+    claim = op("!=", op("real", app(x.term, integer(1))), num(Fraction(1, 2)))
+    return records.Result("l", records.Setting((algorithm,)), (), claim)
+
+
+def an_index_with_two_ranges():
+    true = game()
+    narrower = records.Parameter(i, (integer(1), integer(1)))
+    return with_algorithm(true, indices=(*algorithm_in(true).indices, narrower))
+
+
+def a_quantity_that_hides_an_operand():
+    true = record("algorithm U for t in 1..1:\n    Y[t] = floor(t)\nlemma l: 1 = 1")
+    hidden = op("*", integer(0), op("floor", op("inv", ZERO)))
+    plus = replace(quantity(true, "Y"), term=lam(t, op("+", hidden, t)))
+    return with_algorithm(true, lines=(records.Assignment(plus, t),))
+
+
+def a_change_of_a_familys_range():
+    true = record("given integer k\ngiven reals p[i] for i in 1..k\nlemma l: p[k] = p[k]")
+    entry, _ = arguments(true.conclusion)
+    return replace(true, conclusion=op("=", changed(entry, [k], [op("+", k, k)]), entry))
+
+
+def a_setting_that_can_change_once_it_is_certified():
+    return replace(game(), setting=records.Setting([]))
+
+
 @pytest.mark.parametrize(
     ("forgery", "reason"),
     [
@@ -251,6 +282,11 @@ def a_frame_with_too_few_actions():
         (a_draw_before_its_distribution, "no value yet"),
         (an_adversary_that_is_fixed_at_one_entry, "is fixed"),
         (a_frame_with_too_few_actions, "sizes differ"),
+        (an_adversary_of_integers, "not real"),
+        (an_index_with_two_ranges, "stands twice"),
+        (a_quantity_that_hides_an_operand, "no constant"),
+        (a_change_of_a_familys_range, "changes a size"),
+        (a_setting_that_can_change_once_it_is_certified, "can change"),
     ],
     ids=lambda each: getattr(each, "__name__", ""),
 )

@@ -106,6 +106,7 @@ lemma l:
     let first = w[1]
     show first = 1 by definition of w"""
     _, lines = statement(text)
+    assert lines.pop() == "# The file's w[t] is w[t - 1] here: a state starts at round 0."
     assert lines[2:] == ["    w[0] = 1", "    w[t] = 2*w[t - 1]", "theorem l:", "    show w[0] = 1"]
 
 
@@ -158,4 +159,14 @@ def test_a_draw_may_be_from_whole_chances(session):
     P[t,i] = floor(i/2)
     draw A[t] from P[t]
 lemma l: E[1] = 1"""
+    assert session.check(block(text)).verdict is Verdict.PROVED
+
+
+@pytest.mark.parametrize("name", ["t", "choice", "j", "index"])
+def test_the_round_may_have_any_name(session, name):
+    text = f"""algorithm U for {name} in 1..3, i in 1..2:
+    P[{name},i] = 1/2
+    draw A[{name}] from P[{name}]
+    draw X[{name}] from Bernoulli(1/{name})
+lemma l: X[1] <= 1"""
     assert session.check(block(text)).verdict is Verdict.PROVED
