@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
+from proofcheck.checking.advice import advice_for
 from proofcheck.checking.doubts import Doubts
 from proofcheck.checking.phrases import Phrase, Typed
 from proofcheck.checking.results import Failure, Premise
@@ -115,11 +116,20 @@ class Explainer:
         if isinstance(outcome.trouble, LimitReached):
             return replace(failure, kind="limit", explanation=(_limit(outcome.trouble).strip(),))
         hints = reasons.fully() if self.suggest else ()
-        explanation = (
+        explanation: Phrase = (
             *self._unproved(outcome),
             _what_was_tried(sampling.tried) if sampling else "",
         )
+        if not hints and self._takes_advice(outcome):
+            seems_true = sampling is None or sampling.tried is not None
+            explanation += advice_for(line, bool(reasons.found), seems_true)
         return replace(failure, explanation=explanation, suggestions=hints)
+
+    def _takes_advice(self, outcome: LineOutcome) -> bool:
+        """Not if its failure already says which part is stuck, or is no step of the author's."""
+        line = outcome.line
+        is_own_step = line.kind != "cases" and "auto" not in line.resolved.methods
+        return is_own_step and not self.entry.process and not isinstance(outcome.trouble, Stuck)
 
     def _falsity(self, line: ProofLine, example: Counterexample) -> str:
         if example.no_value and example.no_value.is_draw and self.entry.process:
@@ -296,7 +306,7 @@ def _limit(trouble: Trouble | None) -> str:
         case LimitReached():
             return f" The check of this line was stopped by {trouble}."
         case OutOfWork() | RecursionError():
-            return " The search ran out of its budget; try smaller steps."
+            return " The search ran out of its budget."
         case GaveUp() | Declined():
             return f" The search gave up: {trouble}."
     return ""

@@ -49,9 +49,10 @@ def findings(explainer: Explainer, keep_obligations: bool) -> Result:
         failure = blamed.get(outcome.line.claim_at)
         if outcome.theorem is None and not (failure and failure.counterexample):
             failures.append(failure := explainer.of_line(outcome))
-        lines.append(
-            replace(line_result(outcome.line, [outcome.theorem], failure), found=outcome.found)
-        )
+        line = line_result(outcome.line, [outcome.theorem], failure)
+        closed_by = tuple(dict.fromkeys(outcome.trace.closed)) if outcome.theorem else ()
+        in_vain = tuple(outcome.trace.failed.items())
+        lines.append(replace(line, found=outcome.found, closed_by=closed_by, tried_in_vain=in_vain))
     if checker.duties:
         # One line stands for all the definedness obligations. Its statement is the first of them.
         at, first = entry.position, checker.duties[0].duty.condition

@@ -15,6 +15,8 @@ from proofcheck.program.entries import Entry
 from proofcheck.program.translation.duties import duties_of
 from proofcheck.program.translation.records import result_of
 from proofcheck.program.translation.statements import context_of, introduced_term, statement_term
+from proofcheck.prover.algebra.side import side
+from proofcheck.prover.context import Context
 from proofcheck.prover.logic import apply, cut
 from proofcheck.prover.proofs import defining_equations
 from proofcheck.prover.proofs.attempts import Attempt
@@ -71,11 +73,16 @@ class Offers:
                 yield apply(
                     distribution, *(e if isinstance(e, Var) else kernel.assume(e) for e in context)
                 )
+        # No line of the file asks for the ranges in what a `policy` line assumes.
+        yield from filter(None, [side(self._without_facts(entry), demand.goal)])
 
-    def equation(self, entry: Entry, demand: Demand) -> Theorem:
+    def _without_facts(self, entry: Entry) -> Context:
         prover = self._attempt_of(entry).checker.prover
         prover.allow()
-        context = prover.without_facts(entry.program)
+        return prover.without_facts(entry.program)
+
+    def equation(self, entry: Entry, demand: Demand) -> Theorem:
+        context = self._without_facts(entry)
         if isinstance(demand.defines, records.Definition):
             return defining_equations.of_definition(context, demand.defines, demand.goal)
         assert entry.scope.algorithm is not None

@@ -133,7 +133,8 @@ class LineResult:
 
     `kind` is "link", "goal" (a `by`, or the end of a proof), "cases" (that they cover
     everything) or "defined". `position` is that of the `Link`, `By` or `Cases`, or else of the
-    statement. `found` is the proof that `by auto` found.
+    statement. `found` is the proof that `by auto` found. `closed_by` names the strategies that its
+    proof came from, and `tried_in_vain` the others, each with the number of goals that it got.
     """
 
     kind: str
@@ -146,13 +147,15 @@ class LineResult:
     obligations: tuple[EngineCall, ...] = field(default=(), repr=False)
     failure: Failure | None = None
     found: str | None = None
+    closed_by: tuple[str, ...] = field(default=(), compare=False)
+    tried_in_vain: tuple[tuple[str, int], ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)
 class Result:
     """A lemma or theorem, or the definedness of an algorithm or recursion (`kind` "definition").
 
-    `conclusion` and `hypotheses` are printed back from the kernel's terms. `uses` names the results
+    `conclusion` and `hypotheses` read back to the kernel's terms. `uses` names the results
     that its theorem was really built from, and `waiting_for` all those below it that are not
     proved. `axioms`, `mean_value` and `engines` include everything below the result. A granted
     result is undecided, and `proved_if_granted` marks what lacks nothing but granted results. The

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from proofcheck.checking.phrases import NOT_AN_EVENT, counted, in_words
-from proofcheck.checking.results import Failure, Result
+from proofcheck.checking.results import Failure, LineResult, Result
 from proofcheck.program.claims import assumed_of_the_draws
-from proofcheck.program.entries import Program
+from proofcheck.program.entries import Entry, Program
 from proofcheck.program.forms import children
 from proofcheck.program.loading import unread_namesakes
 from proofcheck.program.looks import looks_of
@@ -27,6 +27,22 @@ def failure_lines(failure: Failure) -> list[str]:
         options = " or ".join(f"`{each}`" for each in failure.suggestions)
         lines.append(f"  it follows if you also cite {options}.")
     return lines
+
+
+def search_lines(line: LineResult) -> list[str]:
+    """What the search for the line's proof tried, and what it found."""
+    lines = [f"closed by: {', '.join(line.closed_by)}"] if line.closed_by else []
+    if line.tried_in_vain:
+        counted = (name if count == 1 else f"{name} ×{count}" for name, count in line.tried_in_vain)
+        lines.append(f"tried in vain: {', '.join(counted)}")
+    return lines
+
+
+def renumbering_notes(entry: Entry) -> list[str]:
+    """For the exact statement, in which no state is written one round ahead."""
+    states = entry.scope.algorithm.quantities if entry.scope.algorithm else ()
+    names = (each.name for each in states if each.lead)
+    return [f"The file's {e}[t] is {e}[t - 1] here: a state starts at round 0." for e in names]
 
 
 def counterexample_lines(example: Counterexample) -> list[str]:

@@ -60,6 +60,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("proofs", nargs="*", metavar="PROOF", help="a file or a shipped proof (default: exp3)")
     add("--step", action="append", default=[], help="only this step or result; may be repeated")
     add("-v", "--verbose", action="store_true", help="show every link")
+    add("--explain", action="store_true", help="show every link, with the strategies tried on it")
     add("--no-runs", action="store_true", help="leave out the tests on sampled runs and points")
     add("--hint", choices=GRADES, help="in an exercise, give hints up to this grade")
     modes = parser.add_mutually_exclusive_group().add_argument
@@ -143,7 +144,7 @@ def _check_proof(
     with progress.status("running the algorithm"):
         runs = not options.no_runs and not options.watch
         facts, samples = _tested(session, program, entries, started) if runs else ({}, {})
-    terminal = Terminal(console, program, facts, options.verbose)
+    terminal = Terminal(console, program, facts, options.verbose, options.explain)
     terminal.opening()
     # A report that is to be read at each save has to fit in the window.
     lists_all = options.verbose or not (options.watch and console.is_terminal)

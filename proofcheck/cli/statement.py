@@ -4,11 +4,12 @@ import argparse
 
 from proofcheck.checking.results import Verdict
 from proofcheck.checking.session import Session
+from proofcheck.checking.wording import renumbering_notes
 from proofcheck.cli.options import add_fresh, add_limits, record_for, solver_for
 from proofcheck.program.entries import Entry, Program
 from proofcheck.program.memory import deep_recursion
 from proofcheck.syntax import tree
-from proofcheck.syntax.documents import read_document
+from proofcheck.syntax.documents import read_despite_errors
 from proofcheck.syntax.errors import InputError, Position
 
 
@@ -29,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    document = read_document(options.proof)
+    document = read_despite_errors(options.proof)
     session = Session(solver=solver_for(options), record=record_for(options), explain=False)
     with session, deep_recursion():
         entries = _chosen(session.open(document), options.result)
@@ -60,7 +61,5 @@ def _described(session: Session, entry: Entry) -> str:
         lines = [heading, str(result.in_full)]
     if result.lacks_instance:
         lines.append(f"# But {result.instance_doubt}")
-    states = entry.scope.algorithm.quantities if entry.scope.algorithm else ()
-    for name in (each.name for each in states if each.lead):
-        lines.append(f"# The file's {name}[t] is {name}[t - 1] here: a state starts at round 0.")
+    lines += (f"# {note}" for note in renumbering_notes(entry))
     return "\n".join(lines)

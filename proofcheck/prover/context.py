@@ -15,7 +15,7 @@ from proofcheck.program.translation.denotations import library_constant
 from proofcheck.program.translation.shapes import Binding
 from proofcheck.prover.budget import LINEAR_RLIMIT, NONLINEAR_RLIMIT, Budget, GaveUp
 from proofcheck.prover.facts import Clause, Rule, Unfolding, clauses_of
-from proofcheck.prover.laws import LAWS
+from proofcheck.prover.laws import is_law
 from proofcheck.prover.logic import apply, close, specialized
 from proofcheck.prover.stated_laws import Laws
 
@@ -32,6 +32,8 @@ class ProverState:
     budget: Budget
 
     integer_answers: dict[tuple[Term, ...], Theorem | None] = field(default_factory=dict)
+    # The questions that Z3 has not answered with a proof. Many come up again.
+    unproved: set[Hashable] = field(default_factory=set)
     schemas: dict[Hashable, Theorem] = field(default_factory=dict)
     enclosures: dict[Term, Theorem] = field(default_factory=dict)
 
@@ -144,7 +146,7 @@ class Context:
         return law and specialized(law, values)
 
     def stated(self, name: str) -> Theorem | None:
-        return self.library.get(name) if name in LAWS else None
+        return self.library.get(name) if is_law(name) else None
 
     def smt(self, premises: Sequence[Theorem], goal: Term, mode: str = "linear") -> Theorem | None:
         distinct = list({premise.statement: premise for premise in premises}.values())
@@ -154,7 +156,13 @@ class Context:
         linear = mode == "linear"
         self.spend((4 if linear else 400) + len(distinct) // 3 + size // 150)
         limit = LINEAR_RLIMIT if linear else NONLINEAR_RLIMIT
-        return kernel.smt(self.state.solver, distinct, goal, mode, limit)
+        question = (goal, mode, *(premise.statement for premise in distinct))
+        if question in self.state.unproved:
+            return None
+        theorem = kernel.smt(self.state.solver, distinct, goal, mode, limit)
+        if theorem is None:
+            self.state.unproved.add(question)
+        return theorem
 
     def _conjunct(self, place: int) -> Theorem:
         """∀p q. p and q → p, or → q."""

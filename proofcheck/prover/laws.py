@@ -43,6 +43,20 @@ _BY_FILE = {
         drawn_has_positive_probability possible_at_start possible_earlier expect_draw
         expect_known_factor expect_constant expect_zero expect_unchanged expect_tower
         expect_monotone expect_nonnegative expect_nonpositive expect_congruent expect_linear
-        expect_sum likelihood_ratio""",
+        expect_positive expect_sum likelihood_ratio""",
 }
 LAWS = {law: file for file, laws in _BY_FILE.items() for law in laws.split()}
+
+# A law such as `sum_monotone` is asked for under each name of its family, though not each has it.
+_FAMILIES = (("sum", "product", "max", "min", "expect"), ("inverse", "exp", "log", "sqrt"))
+
+
+def is_law(name: str) -> bool:
+    """False if only others of its family have such a law. Any other unknown name is a mistake."""
+    if name in LAWS:
+        return True
+    kind, _, rest = name.partition("_")
+    relatives = (other for family in _FAMILIES if kind in family for other in family)
+    if any(f"{other}_{rest}" in LAWS for other in relatives):
+        return False
+    raise LookupError(f"the automation knows no law `{name}`")

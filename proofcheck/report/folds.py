@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 
 from proofcheck.checking.results import EngineCall, LineResult, Result, Verdict
+from proofcheck.checking.wording import renumbering_notes
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import ResolvedClaim, claims_of
 from proofcheck.program.symbols import Binder, Variable
@@ -56,6 +57,7 @@ def exact_statement(result: Result) -> c.Blocks:
     if text is None:
         return ()
     words = "This text is printed from the kernel’s theorem, and is all that is vouched for."
+    words = " ".join([words, *renumbering_notes(result.entry)])
     return (c.Fold(("Exactly what was proved",), (c.Paragraph((words,)), c.Listing(text))),)
 
 

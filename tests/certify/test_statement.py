@@ -170,3 +170,11 @@ def test_the_round_may_have_any_name(session, name):
     draw X[{name}] from Bernoulli(1/{name})
 lemma l: X[1] <= 1"""
     assert session.check(block(text)).verdict is Verdict.PROVED
+
+
+@pytest.mark.parametrize("draw", ["", "    draw A[t] from P[t]\n"])
+def test_a_policy_is_certified_with_one_draw_or_none(session, draw):
+    text = (
+        "given integers n >= 1, k >= 2\nalgorithm U for t in 1..n, i in 1..k:\n    policy P[t,i]\n"
+    )
+    assert session.check(block(f"{text}{draw}lemma l: P[1,1] >= 0")).verdict is Verdict.PROVED

@@ -81,11 +81,16 @@ class Speaker:
 
 class Terminal(Speaker):
     def __init__(
-        self, console: Console, program: Program, facts: Mapping[str, "Fact"], verbose: bool
+        self,
+        console: Console,
+        program: Program,
+        facts: Mapping[str, "Fact"],
+        verbose: bool,
+        explains: bool = False,
     ) -> None:
         super().__init__(console)
         self.program, self.document = program, program.document
-        self.facts, self.verbose = facts, verbose
+        self.facts, self.verbose, self.explains = facts, verbose or explains, explains
         self.printer = looks_of(program).printer
         headings = (each for each in self.document.blocks if isinstance(each, tree.Heading))
         self.titles = {heading.step: heading.text for heading in headings if heading.step}
@@ -109,6 +114,9 @@ class Terminal(Speaker):
         self._statement(result, result.status, notes)
         for line in result.lines if self.verbose else ():
             self._line(line, fact)
+            if self.explains:
+                for text in wording.search_lines(line):
+                    self.say((text, "dim"), indent=12)
         self._remarks(result, fact)
 
     def cited(
@@ -302,7 +310,7 @@ class ExerciseTerminal(Terminal):
             self.say(text, indent=6)
         is_final = fault.failure and not fault.failure.is_put_off
         if is_final and fault.status is Status.UNDECIDED and not self.suggests:
-            advice = "try a smaller step, or `--hint lemma` to look for a missing citation."
+            advice = "`--hint lemma` looks for a missing citation."
             self.say(advice, indent=8)
 
     def summary(self, marked: Marked, notes: Sequence[str]) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from proofcheck.certify import demands
+from proofcheck.certify.algorithms import draws_of, is_distribution
 from proofcheck.certify.obligations import Obligation, Obligations
 from proofcheck.certify.operators import unfolded
 from proofcheck.certify.shapes import between, closed
@@ -16,7 +17,7 @@ from proofcheck.program.scope import Hypothesis, Scope
 from proofcheck.program.symbols import Algorithm, Definition, Process, Quantity, lead_of
 from proofcheck.program.transforms import has_terms
 from proofcheck.program.translation import records
-from proofcheck.program.translation.denotations import TRANSLATOR
+from proofcheck.program.translation.denotations import TRANSLATOR, term_of
 from proofcheck.program.translation.readback import read_back, with_usual_names
 from proofcheck.program.translation.statements import introduced_term
 from proofcheck.program.translation.translator import too_large
@@ -26,11 +27,15 @@ from proofcheck.syntax import expressions as ex
 
 @dataclass(frozen=True)
 class Duty:
-    """An obligation of one of the `forms`, which may be shown from the hypotheses of `scope`."""
+    """An obligation of one of the `forms`, which may be shown from the hypotheses of `scope`.
+
+    It may be `stated` as a form, if it belongs to a whole line and to no part of one.
+    """
 
     scope: Scope
     obligation: Obligation
     forms: Sequence[fm.Form]
+    stated: fm.Form | None = None
 
     @cached_property
     def part(self) -> fm.Form:
@@ -50,15 +55,21 @@ class Duty:
     def condition(self) -> ex.Expr:
         """What the part needs, in the author's notation."""
         part = self.part
+        if self.stated:
+            return written(self.stated)
         if isinstance(part, fm.Reduce):
             return written(has_terms(part))
+        if isinstance(part, fm.Under):
+            for still_holds in (replace(part, body=each, source=None) for each in part.hypotheses):
+                if term_of(still_holds) is unfolded(with_usual_names(self.obligation.condition)):
+                    return written(still_holds)
         if isinstance(part, fm.Use) and (lead := lead_of(part.symbol)):
             # A state that is written one round ahead has the author's rounds.
             low, high = part.symbol.parameters[0].bounds
             sides = (low, part.arguments[0], high)
             if with_usual_names(self.obligation.condition) is between(*map(TRANSLATOR.core, sides)):
                 return ex.Compare(tuple(written(fm.shifted(e, lead)) for e in sides), ("<=", "<="))
-        return read_back(self.scope, unfolded(self.obligation.condition), [part])
+        return read_back(self.scope, self.obligation.condition)
 
 
 def _origin(obligation: Obligation) -> tuple[Term, Term]:
@@ -117,10 +128,26 @@ def declared_duties(entry: Entry) -> list[Duty]:
             duties += _duties(scope, obligations, records.texts_of(declared))
             duties += _of_joint_chances(scope, declared.process)
         elif entry.process and scope.algorithm:
-            obligations = demands.of_draws(records.algorithm_of(scope.algorithm), definedness)
-            duties += _duties(scope, obligations, records.texts_of(scope.algorithm))
+            duties += _of_draws(scope, scope.algorithm, entry.process)
     except Declined:
         raise too_large(replace(fm.TRUE, position=entry.position)) from None
+    return duties
+
+
+def _of_draws(scope: Scope, algorithm: Algorithm, process: Process) -> list[Duty]:
+    """A draw is blamed as a whole if its chances may be no distribution."""
+    record, definedness = records.algorithm_of(algorithm), records.definedness_of(scope.preamble)
+    conditions = (is_distribution(record, line) for line in draws_of(record))
+    by_condition = dict(zip(conditions, process.draws, strict=False))
+    duties = []
+    for obligation in demands.of_draws(record, definedness):
+        if drawn := by_condition.get(obligation.condition):
+            part = replace(fm.entry_of(drawn.quantity), position=drawn.quantity.position)
+            duties.append(
+                Duty(scope, obligation, [part], fm.ForAll(algorithm.round, drawn.condition))
+            )
+        else:
+            duties.append(Duty(scope, obligation, records.texts_of(algorithm)))
     return duties
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 from proofcheck.certify import foundation
+from proofcheck.certify.operators import Operator, one_step, operator_in
 from proofcheck.certify.shapes import (
     ONE,
     OUTCOME,
@@ -142,7 +143,9 @@ class _TermReader:
         spare = next(
             (name for name in _SPARE_NAMES if name not in used | self.scope.names.keys()), "j"
         )
-        name = ex.fresh_name(self.names.pop(0) if self.names else spare, used)
+        operator = operator_in(function)
+        wish = operator.name if operator and operator.name else self.names and self.names.pop(0)
+        name = ex.fresh_name(wish or spare, used)
         variable = var(f"{name} #", function.type.argument)
         return variable, app(function, variable)
 
@@ -152,7 +155,25 @@ class _TermReader:
     def read(self, term: Term) -> ex.Expr:
         if self.as_written and (form := self.as_written.get(with_usual_names(term))):
             return in_full(form)
-        return self._outermost(term)
+        operator = operator_in(term)
+        return self._operator(operator, term) if operator else self._outermost(term)
+
+    def _operator(self, operator: Operator, term: Term) -> ex.Expr:
+        """An obligation's condition is a core term, in which the shorthands still stand."""
+        args = arguments(term)
+        match operator.kind:
+            case "ceil" | "log2" as name:
+                spelling: ex.Spelling = "bars" if name == "ceil" else ""
+                return ex.Call(name, (self.read(args[0]),), spelling=spelling)
+            case "mod":
+                return ex.Remainder(*map(self.read, args))
+            case "real power" | "power of any base" | "whole power":
+                return ex.Raised(*map(self.read, args))
+            case "max where" | "min where" as kind:
+                return self._choice(kind.removesuffix(" where"), *args)
+            case "named" if len(args) == 1:
+                return self._function(term)
+        return self.read(one_step(term))
 
     def _outermost(self, term: Term) -> ex.Expr:
         name, args = operator_of(term), arguments(term)

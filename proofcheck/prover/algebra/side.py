@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 
 from proofcheck import kernel
-from proofcheck.certify.shapes import ONE, ZERO, arguments
+from proofcheck.certify.shapes import ONE, ZERO, arguments, head_of
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, REAL, Term, Var, app, lam, num, op, operands, operator_of
 from proofcheck.program.translation.shapes import Binding, binding, constants, relation
@@ -108,8 +108,17 @@ def _is_unheard_of(goal: Term, facts: Sequence[Theorem]) -> bool:
     """Whether it asks for the sign of an atom that no fact mentions, which Z3 cannot know."""
     match arguments(goal):
         case (atom, zero) if zero is ZERO and atoms(atom) == (atom,) and operator_of(atom) != "if":
-            return not any(atom in subterms(fact.statement) for fact in facts)
+            mentioned = all_subterms(fact.statement for fact in facts)
+            return not any(_is_same_entry(atom, each) for each in mentioned)
     return False
+
+
+def _is_same_entry(first: Term, second: Term) -> bool:
+    """Whether they differ at most in how an index is written, as w[t-1] and w[-1+t] do."""
+    if head_of(first) is not head_of(second) or first.type is not second.type:
+        return False
+    pairs = zip(arguments(first), arguments(second), strict=True)
+    return all(a is b or (a.type is INT and expand(a) == expand(b)) for a, b in pairs)
 
 
 def _is_about_reals(statement: Term) -> bool:
@@ -250,6 +259,15 @@ def definition_signs(context: Context, terms: Iterable[Term]) -> list[Theorem]:
     defined = (each for each in names if is_plain_definition(context, each))
     facts = (context.remember(("sign behind", each), partial(sign, each)) for each in defined)
     return [fact for fact in facts if fact]
+
+
+def unfolded_signs(context: Context, terms: Iterable[Term]) -> list[Theorem]:
+    """The signs of those of the terms whose definitions are cited."""
+    found = []
+    for term in (each for each in terms if head_of(each) in context.unfolding):
+        signs = (side(context, op(kind, term, ZERO), unfold=True) for kind in (">", ">="))
+        found.append(next(filter(None, signs), None))
+    return [fact for fact in found if fact]
 
 
 def binder_signs(context: Context, terms: Iterable[Term], unfold: bool = False) -> list[Theorem]:

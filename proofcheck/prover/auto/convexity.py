@@ -201,6 +201,15 @@ def _has_known_mean(task: DraftGoal, total: _Total, moment: Term) -> bool:
     return mean != own and mean <= stated | others and others <= mean | stated
 
 
+def _tangent_laws(task: DraftGoal, scope: Scope, shape: _Shape, mean: Term) -> list[Proof]:
+    """The library's tangent at the very point, which a normal form may have taken apart."""
+    if shape.curve is op("log", _POINT):
+        return [by(f"log_tangent(x = {task.show(op('*', shape.point, op('inv', mean)), scope)})")]
+    if shape.curve is op("exp", _POINT):
+        return [by(f"exp_tangent(x = {task.show(op('-', shape.point, mean), scope)})")]
+    return []
+
+
 def _tangent(
     task: DraftGoal, scope: Scope, total: _Total, shape: _Shape, solve: Solve
 ) -> Proof | None:
@@ -221,7 +230,8 @@ def _tangent(
     line = op("+", level, op("*", task.tidy(slope), op("-", shape.point, mean)))
     over = task.span(bound, index)
     claim = f"{task.show(shape.value, scope)} {total.sign} {task.show(line, scope)} for {over}"
-    proof = solve(task.part(claim))
+    part = task.part(claim)
+    proof = part.first(_tangent_laws(task, scope, shape, mean)) or solve(part)
     if proof is None:
         return None
     name = task.unused("tangent")

@@ -42,6 +42,7 @@ from proofcheck.prover.tactics import induction
 from proofcheck.prover.tactics.derivative import Stuck
 from proofcheck.prover.tactics.goals import Effort
 from proofcheck.prover.tactics.prove import FULL, LIGHT
+from proofcheck.prover.trace import Trace
 from proofcheck.refute.search import Glance
 from proofcheck.syntax.errors import Position
 
@@ -60,6 +61,7 @@ class LineOutcome:
     found: str | None = None
     after_hole: bool = False
     work: int = 0
+    trace: Trace = field(default_factory=Trace)
 
 
 @dataclass(frozen=True)
@@ -322,7 +324,8 @@ class ProofChecker:
             job = partial(ProofChecker._directly, line=line, obligations=hard)
             before = self.prover.spent
             theorem, trouble = self.persisted(job, line.resolved, line.claim_at, line.position)
-            outcome = LineOutcome(line, theorem, trouble, work=self.prover.spent - before)
+            work = self.prover.spent - before
+            outcome = LineOutcome(line, theorem, trouble, work=work, trace=self.prover.trace)
         self.lines.append(outcome)
         defined = [each.theorem for each in outcomes if each.theorem]
         return [outcome.theorem, *defined] if outcome.theorem else []
@@ -352,7 +355,9 @@ class ProofChecker:
         branch, theorem, text = found
         self.duties += branch.duties
         self.offered += [each.entry for done in branch.lines for each in done.line.resolved.results]
-        return LineOutcome(line, theorem, found=text if "auto" in line.resolved.methods else None)
+        trace = Trace([name for done in branch.lines for name in done.trace.closed])
+        found_text = text if "auto" in line.resolved.methods else None
+        return LineOutcome(line, theorem, found=found_text, trace=trace)
 
     def defined(
         self, duties: Sequence[Duty], claim_at: Position, reasons: Reasons | None = None

@@ -52,6 +52,7 @@ from proofcheck.prover.tactics.goals import Effort
 from proofcheck.prover.tactics.likelihood import reweighted
 from proofcheck.prover.tactics.prove import prove_line
 from proofcheck.prover.tactics.readings import unfolding_choices
+from proofcheck.prover.trace import Trace
 from proofcheck.syntax.errors import Position
 
 # What holds of any draw, and is used without being cited.
@@ -97,6 +98,7 @@ class Prover:
             self.recall = Recall()
         for table in (self._state.integer_answers, self._state.schemas, self._state.enclosures):
             table.clear()
+        self._state.unproved.clear()
 
     def allow(self, work: int = LINE_WORK, is_hopeless: Callable[[], bool] | None = None) -> None:
         """Start a new line's budget."""
@@ -107,6 +109,11 @@ class Prover:
     def spent(self) -> int:
         """All the work that has been done here."""
         return self._earlier_work + self._state.budget.spent
+
+    @property
+    def trace(self) -> Trace:
+        """That of the latest search."""
+        return self._state.budget.trace
 
     def recalled(self, key: Hashable, job: Callable[[], Theorem | None]) -> Theorem | None:
         """The job's result, or what it raised, at the same cost in work as the first time."""

@@ -64,6 +64,14 @@ def after_substituting(
     return prover(rewriting(informed), goal)
 
 
+def at_best_index(context: Context, goal: Term, prover: GoalProver) -> Theorem | None:
+    """Puts in the value at the best index for each maximum, in the goal and in the facts alike."""
+    values = [found for atom in atoms(goal) if (found := _attained(context, atom))]
+    if not values or "substituted" in context.methods:
+        return None
+    return prover(rewriting(context.apart().using("substituted").knowing(values)), goal)
+
+
 def _attained(context: Context, term: Term) -> Theorem | None:
     """A maximum or a minimum is the value at its best index."""
     bound = binding(term)

@@ -131,8 +131,11 @@ def _extremes(
 def _single_terms(context: Context, goal: Term) -> Iterator[Theorem | None]:
     """A sum of nonnegative terms is at least any of them that stands beside it in the goal."""
     present = atoms(goal)
-    for bound in filter(None, map(binding, present)):
-        for index in index_terms(subterms(goal))[:MOST_RANGES] if bound.kind == "sum" else ():
+    written = (index for atom in present if not binding(atom) for index in arguments(atom)[-1:])
+    indices = dict.fromkeys([*index_terms(subterms(goal)), *(e for e in written if e.type is INT)])
+    sums = (bound for atom in present if (bound := binding(atom)) and bound.kind == "sum")
+    for bound in sums:
+        for index in list(indices)[:MOST_RANGES]:
             value = right_of(normal(context, app(bound.function, index)))
             if atoms(value) and set(atoms(value)) <= set(present):
                 yield use(context, "term_below_sum", *bound.frame, bound.function, index)

@@ -7,16 +7,23 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from proofcheck import kernel
-from proofcheck.certify.shapes import ZERO
+from proofcheck.certify.shapes import ZERO, head_of
 from proofcheck.kernel import Theorem
-from proofcheck.kernel.terms import op, operator_of
+from proofcheck.kernel.terms import REAL, op, operands, operator_of
 from proofcheck.program.translation.shapes import binding, relation
 from proofcheck.prover.algebra.discrete import is_piecewise
-from proofcheck.prover.algebra.normal import normalised
+from proofcheck.prover.algebra.normal import normal, normalised
 from proofcheck.prover.algebra.polynomials import expand
-from proofcheck.prover.algebra.side import binder_signs, definition_signs, nearby, side
-from proofcheck.prover.subterms import atoms, subterms
+from proofcheck.prover.algebra.side import (
+    binder_signs,
+    definition_signs,
+    nearby,
+    side,
+    unfolded_signs,
+)
+from proofcheck.prover.subterms import all_subterms, atoms, right_of, subterms
 from proofcheck.prover.tactics import by_z3, cases, decompose
+from proofcheck.prover.tactics.gathering import gather
 from proofcheck.prover.tactics.goals import Effort, Goal
 from proofcheck.prover.tactics.lifting import lifted
 from proofcheck.prover.tactics.moves import usual_moves
@@ -108,6 +115,15 @@ def _has_a_denominator(goal: Goal) -> bool:
     return bool(goal.kind) and any(operator_of(atom) == "inv" for atom in atoms(goal.normal))
 
 
+def _has_an_extreme(goal: Goal) -> bool:
+    return _count_extremes(goal) > 0
+
+
+def _cites_a_law_beside_an_exponential(goal: Goal) -> bool:
+    cites_a_law = any(each.cited and not each.only_indices for each in goal.context.clauses)
+    return cites_a_law and any(operator_of(atom) == "exp" for atom in atoms(goal.normal))
+
+
 def _may_be_two_inequalities(goal: Goal) -> bool:
     kinds = {bound.kind for atom in atoms(goal.normal) if (bound := binding(atom))}
     return goal.kind == "=" and bool(kinds if goal.effort.guesses else kinds & {"max", "min"})
@@ -172,6 +188,34 @@ def _usual_moves(goal: Goal) -> Theorem | None:
     return goal.from_facts([*signs, *usual_moves(context, goal.normal, goal.stated, goal.facts)])
 
 
+def _signs_as_written(goal: Goal) -> Theorem | None:
+    """Multiplying out hides that a sum of squares, or of products of positive terms, has a sign."""
+    context = goal.context
+    stated = all_subterms([goal.stated, *(fact.statement for fact in context.ground)])
+    changed = [
+        term
+        for term in stated
+        if term.type is REAL and (binding(term) or head_of(term) in context.unfolding)
+        if right_of(normal(context, term)) is not term
+    ]
+    signs = [*binder_signs(context, changed, unfold=True), *unfolded_signs(context, changed)]
+    return goal.from_facts(normalised(context, fact) for fact in signs)
+
+
+def _best_index(goal: Goal) -> Theorem | None:
+    found = cases.at_best_index(goal.context, goal.normal, goal.prover)
+    return goal.from_normal(found)
+
+
+def _reciprocal_exponentials(goal: Goal) -> Theorem | None:
+    """A fact about exp(x) is one about exp(-x) too, once it is multiplied by that."""
+    exponents = (part for atom in atoms(goal.normal) for part in operands(atom, "exp"))
+    reciprocals = [op("exp", (-expand(exponent)).term()) for exponent in exponents]
+    known = {fact.statement for fact in goal.facts}
+    facts = gather(goal.context, [goal.stated, *reciprocals, goal.normal], goal.prover)
+    return goal.from_facts(fact for fact in facts if fact.statement not in known)
+
+
 def _cleared_denominator(goal: Goal) -> Theorem | None:
     informed, any_kind = cases.with_facts(goal.context, goal.facts), goal.effort.nonlinear
     found = decompose.without_denominator(informed, goal.compared, goal.prover, any_kind)
@@ -228,6 +272,9 @@ STRATEGIES = (
     Strategy("paired atoms", GUESS, _is_comparison, _paired_atoms),
     Strategy("paired summands", GUESS, _is_comparison, _paired_summands),
     Strategy("shared-out constant", GUESS, _is_comparison, _shared_out),
+    Strategy("signs as written", GUESS, _is_comparison, _signs_as_written),
+    Strategy("best index", GUESS, _has_an_extreme, _best_index),
+    Strategy("reciprocals", GUESS, _cites_a_law_beside_an_exponential, _reciprocal_exponentials),
     Strategy("cases", STRUCTURAL, _always, _cases),
     Strategy("nonlinear arithmetic", NONLINEAR, _always, _nonlinear),
     Strategy("two inequalities", STRUCTURAL, _may_be_two_inequalities, _two_inequalities),

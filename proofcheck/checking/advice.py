@@ -1,0 +1,53 @@
+"""The one thing that the author should do next about a line that is undecided."""
+
+from proofcheck.checking.phrases import Phrase
+from proofcheck.program import forms as fm
+from proofcheck.program.reading.proofs import ProofLine
+from proofcheck.program.transforms import chain_sides, shape_of
+from proofcheck.program.writing import written
+
+# A part with no more nodes than this, such as `W[t-1]`, has no step inside it.
+_SMALL = 5
+
+
+def advice_for(line: ProofLine, lacks_a_reason: bool, seems_true: bool) -> Phrase:
+    """It `lacks_a_reason` if the search found one that closes it, but is not to name that."""
+    if ends := _unreached_goal(line):
+        reached, wanted = map(written, ends)
+        return (" The chain has reached ", reached, ", and must end at ", wanted, ".")
+    if lacks_a_reason:
+        return (" It needs another reason.",)
+    if not seems_true:
+        return (" It may be false, so check it by hand first.",)
+    if _has_smaller_steps(line):
+        return (" Split it into smaller steps.",)
+    return (" It may need another reason, or a fact that is not stated yet.",)
+
+
+def _unreached_goal(line: ProofLine) -> tuple[fm.Form, fm.Form] | None:
+    """Where a chain has stopped, and the goal's other end, if it started from one end of that."""
+    sides = chain_sides(line.form) if line.form and line.kind == "goal" and not line.reasons else []
+    shown = [each.form for each in line.scope.hypotheses[-1:] if each.role == "shown"]
+    if not sides or not shown:
+        return None
+    whole = shown[0].body if isinstance(shown[0], fm.Always) else shown[0]
+    if not isinstance(whole, fm.Compare):
+        return None
+    for start, end in ((sides[0], sides[-1]), (sides[-1], sides[0])):
+        if shape_of(whole.left) == shape_of(start) and shape_of(whole.right) != shape_of(end):
+            return whole.right, end
+    return None
+
+
+def _has_smaller_steps(line: ProofLine) -> bool:
+    """Whether it leans on several reasons, or more than a name differs between its sides."""
+    if len(line.reasons) > 1 or not isinstance(line.form, fm.Compare):
+        return True
+    left, right = line.form.left, line.form.right
+    while type(left) is type(right) and len(fm.children(left)) == len(fm.children(right)):
+        pairs = zip(fm.children(left), fm.children(right), strict=True)
+        differing = [(a, b) for a, b in pairs if shape_of(a) != shape_of(b)]
+        if len(differing) != 1:
+            break
+        ((left, right),) = differing
+    return min(left.size, right.size) > _SMALL

@@ -1,0 +1,74 @@
+"""Each strategy of the table has a goal whose proof comes from it."""
+
+import pytest
+from proof_texts import block
+
+from proofcheck.checking.results import Verdict
+from proofcheck.cli.main import main
+from proofcheck.prover.tactics.strategies import STRATEGIES
+
+SETTING = """given integers k >= 2, n >= 1
+given reals x, y, a > 0, b > 0
+given reals f[i], g[i], p[i] >= 0 for i in 1..k
+"""
+GAME = """algorithm U for t in 1..n, i in 1..k:
+    policy P[t,i]
+    draw A[t] from P[t]
+"""
+BELOW = "assume below: f[i] <= g[i] for i in 1..k\n"
+F, G = "sum(f[i] for i in 1..k)", "sum(g[i] for i in 1..k)"
+MAX_F, MAX_G = "max(f[i] for i in 1..k)", "max(g[i] for i in 1..k)"
+
+EXAMPLES = {
+    "signs and ranges": "lemma l: a*exp(x) > 0",
+    "normal form": "lemma l: exp(x)*exp(y) = exp(x + y)",
+    "term by term": f"{BELOW}lemma l: {F} <= {G} by below",
+    "linear arithmetic": "lemma l: 1 + 2*x <= exp(x)^2 by exp_tangent(x = 2*x)",
+    "part by part": f"{BELOW}lemma l: exp({F}) <= exp({G}) by below",
+    "multiplied facts": "assume h: x <= y\nlemma l: a*x + b <= b + y*a by h",
+    "substitution": f"lemma l: exp(a*{MAX_F}) >= exp(a*f[1])*exp(-b)",
+    "two like atoms": f"{BELOW}lemma l: 2*exp({F}) - exp({G}) <= exp({F}) by below",
+    "shifted maxima": f"lemma l: max(f[i] + x for i in 1..k) = x + {MAX_F}",
+    "under one total": f"assume h: f[i] <= 1 for i in 1..k\nlemma l: 2*{F} <= 2*k by h",
+    "one of two maxima": f"{BELOW}lemma l: x + {MAX_F} <= {MAX_G} + x + a by below",
+    "outcome by outcome": f"{GAME}assume h: sum(P[t,1] for t in 1..n) <= x\n"
+    "lemma l: sum(E[P[t,1]] for t in 1..n) <= x by h",
+    "summed facts": f"{BELOW}lemma l: {F} < {G} + a by below",
+    "summed facts, as written": "assume h: f[i] <= 1 for i in 1..k\n"
+    "lemma l: sum(f[i] for i in 1..k if i != 1) <= k - 1 by h",
+    "a value for the maximum": f"assume h: f[i] <= x for i in 1..k\nlemma l: {MAX_F} <= x by h",
+    "usual moves": "lemma l: p[1] <= sum(p[i] for i in 1..k)",
+    "cleared denominator": "lemma l: 1/(a + b) + 1/(a + 1) = (2*a + b + 1)/((a + b)*(a + 1))",
+    "paired atoms": "lemma l: sqrt(a + 1)*b + log(a) <= sqrt(a + 1 + x^2)*(b + 1) + a\n"
+    "    by log_tangent",
+    "paired summands": "assume a <= 1\nlemma l: a*(1 + x) + (1 - a)*(1 + y)\n"
+    "    <= a*exp(x) + (1 - a)*exp(y) by exp_tangent",
+    "shared-out constant": "assume sum(p[i] for i in 1..k) = 1\n"
+    "lemma l: 2*sum(p[i]*f[i] for i in 1..k) <= sum(p[i]*f[i]^2 for i in 1..k) + 1",
+    "signs as written": "assume h: x = sum(p[i]*(f[i] - 1)^2 for i in 1..k)\nlemma l: x >= 0 by h",
+    "best index": f"assume h: 2*f[i] <= x + {MAX_F} for i in 1..k\nlemma l: a*{MAX_F} <= a*x by h",
+    "reciprocals": "lemma l: exp(-x^2/a)*(1 + x^2/a) <= 1 by exp_tangent",
+    "cases": "lemma l: [x >= a] <= x^2/a^2",
+    "nonlinear arithmetic": "lemma l: x^4 + y^4 >= x^3*y + x*y^3",
+    "two inequalities": f"assume h: f[i] <= f[1] for i in 1..k\nlemma l: {MAX_F} = f[1] by h",
+}
+
+
+def test_each_strategy_has_an_example_and_a_name_of_its_own():
+    assert list(EXAMPLES) == [each.name for each in STRATEGIES]
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_the_example_is_closed_by_it(session, name):
+    result = session.check(block(SETTING + EXAMPLES[name]))["l"]
+    assert result.verdict is Verdict.PROVED
+    assert name in result.lines[0].closed_by
+
+
+def test_explain_says_what_was_tried_and_what_closed_a_line(tmp_path, capsys):
+    path = tmp_path / "file.md"
+    path.write_text(f"```proof\n{SETTING}{EXAMPLES['usual moves']}\n```\n", encoding="utf-8")
+    assert main(["check", str(path), "--explain"]) == 0
+    lines = [line.strip() for line in capsys.readouterr().out.splitlines()]
+    tried = lines[lines.index("closed by: usual moves") + 1]
+    assert tried.startswith("tried in vain: ") and "linear arithmetic" in tried
