@@ -144,6 +144,10 @@ LAYOUTS = {
         ["erin_v1.md", "erin_v2.md", "erin scan.pdf", "hw.md", "hw_final.md"],
         {"erin": 3, "hw": 1, "hw_final": 1},
     ),
+    "numbers in weekdays": (
+        ["mon/1.md", "mon/2.md", "tue/1.md"],
+        {"mon/1": 1, "mon/2": 1, "tue/1": 1},
+    ),
     "one student's folder": (["a/proof.md", "a/scan.pdf"], {"a": 2}),
     "files saved from messages": (["hw.md", "hw (1).md"], {"hw": 1, "hw (1)": 1}),
     "full stops in names": (["a.one.md", "a.two.md", "a.two.md.bak"], {"a.one": 1, "a.two": 2}),
@@ -256,6 +260,7 @@ SURROUNDINGS = {
         (["erin/erin_v1.md", "erin/erin_v2.md"], ["erin"]),
         (["dan/v1/hw.md", "dan/v2/hw.md"], ["dan"]),
         ([f"fay/{name}.md" for name in ("hw", "draft1", "draft2", "hw_old", "final")], ["fay"]),
+        (["gus/hw1.md", "gus/hw1_v2.md", "gus/final.md", "gus/2.pdf"], ["gus"]),
         (["Ann Friday/hw.md", "Ann Friday/scan.pdf"], ["Ann Friday"]),
     ],
     ids=lambda files: files[-1],
@@ -275,6 +280,12 @@ def test_a_folder_with_telling_names_is_read_alike_wherever_it_is(files, names, 
         (["x/hw.md", "x/dave.md"], "folders"),
         (["x/carol.md", "x/dave.pdf"], "folders"),
         (["x/carol.md", "x/dave.md"], "folders"),
+        (["x/hw_1.md", "x/hw_2.md"], "folders"),
+        (["x/1.md", "x/2.md"], "folders"),
+        (["x/1.md", "x/2.md"], "sections"),
+        (["x/hw.md", "x/hw2.md"], "folders"),
+        (["x/1/hw.md", "x/2/hw.md"], "folders"),
+        (["x/hw_1_final.md", "x/proof_2.md"], "folders"),
     ],
 )
 @pytest.mark.parametrize("place", ["download", "download.zip"])
@@ -287,6 +298,19 @@ def test_an_unclear_folder_is_refused_until_it_is_named(grade, place, files, bes
     for option, name, count in (("--student", "x", 1), ("--section", f"{place}/x", 2)):
         assert f" of {len(others) + count} submissions" in grade(place, option, name)[1]
     assert "no such folder" in grade(place, "--student", "y")[1]
+
+
+@pytest.mark.parametrize("beside", ["files", "folders"])
+@pytest.mark.parametrize("name", ["Thu", "Mon", "Friday_hw"])
+@pytest.mark.parametrize("other", ["hw_v2.md", "regret.pdf"])
+def test_a_weekday_among_students_may_be_a_student(grade, name, other, beside):
+    files = [f"{name}/hw.md", f"{name}/{other}", *SURROUNDINGS[beside]]
+    write_files("download", {file: PDF if file.endswith("pdf") else ANSWER for file in files})
+    code, output = grade("download", "--csv", "marks.csv")
+    assert code == 2 and f"{name} has " in output and not Path("marks.csv").exists()
+    assert " of 4 submissions" in grade("download", "--section", name)[1]
+    assert " of 3 submissions" in grade("download", "--student", name, "--csv", "marks.csv")[1]
+    assert f"{name} has " in grade(f"download/{name}", "--csv", "marks.csv", "--add")[1]
 
 
 def test_gradescope_s_list_names_each_submitter_and_is_nobody_s_work():

@@ -102,7 +102,11 @@ def test_a_sheet_of_the_released_version_takes_a_late_student(grade, layout, aga
     shutil.copy(SHEETS / f"{layout}.csv", SHEET)
     edit_sheet(b"read,read", b"1,0.5")
     write_files(again, SECOND_DOWNLOADS[layout])
-    arguments = [again, *answer_for(layout, again)]
+    arguments = [again]
+    # With no fingerprints, numbered names in another folder may be another section's.
+    if layout in ("folders", "files") and again != "submissions.zip":
+        assert "--same-students" in grade(again, *ADD)[1]
+        arguments.append("--same-students")
     (late,), _ = added_by(grade, *arguments)
     assert "late" in late.lower() or "submission_24" in late
     assert sheet_rows()[-1]["marks"] == "2" and added_by(grade, *arguments)[0] == []
@@ -225,12 +229,30 @@ def test_a_row_that_may_be_the_student_s_is_asked_about(grade, folder, name, ans
     assert len(sheet_rows()) == rows
 
 
-def test_a_renamed_download_in_which_everybody_resubmitted_adds_only_the_late_student(grade):
-    write_files("first", {"ann.md": BLANK, "bo.md": FIRST_ONLY})
-    write_files("second", {"ann.md": SOLVED, "bo.md": SOLVED, "cy.md": SOLVED})
+@pytest.mark.parametrize("options", [WRITE, ADD])
+@pytest.mark.parametrize(("answer", "rows"), [("--same-students", 3), ("--new-students", 5)])
+@pytest.mark.parametrize("ann", [SOLVED, BLANK], ids=["none the same", "one the same"])
+def test_the_same_names_with_other_answers_are_asked_about(grade, ann, answer, rows, options):
+    write_files("cs101", {"ann.md": BLANK, "bo.md": FIRST_ONLY})
+    write_files("cs102", {"ann.md": ann, "bo.md": SOLVED, "cy.md": SOLVED})
+    grade("cs101", *WRITE)
+    before = SHEET.read_bytes()
+    code, output = grade("cs102", *options)
+    assert code == 2 and answer in output and SHEET.read_bytes() == before
+    grade("cs102", *options, answer)
+    assert len(sheet_rows()) == rows
+
+
+@pytest.mark.parametrize("again", ["first (1)", "second"])
+def test_a_download_in_which_few_resubmitted_is_the_same_class_unless_denied(grade, again):
+    answers = {"ann.md": BLANK, "bo.md": FIRST_ONLY, "cy.md": SOLVED}
+    write_files("first", answers)
+    write_files(again, answers | {"ann.md": SOLVED, "dee.md": SOLVED})
     grade("first", *WRITE)
-    (late,), output = added_by(grade, "second")
-    assert late.startswith("cy,") and "do not match their work now: ann, bo" in output
+    (late,), output = added_by(grade, again)
+    assert late.startswith("dee,") and "do not match their work now: ann." in output
+    assert len(added_by(grade, again, "--new-students")[0]) == 3
+    assert added_by(grade, again, "--new-students")[0] == []
 
 
 @pytest.mark.parametrize("named", ["class", "class/ann"])

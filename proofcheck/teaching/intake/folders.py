@@ -16,6 +16,8 @@ from proofcheck.teaching.intake.files import SubmittedFile
 from proofcheck.teaching.intake.names import absolute, ends_with, stem_of, stems_of
 from proofcheck.teaching.intake.students import Student
 from proofcheck.teaching.intake.words import (
+    are_serial,
+    has_weekday,
     is_attempt,
     is_collection,
     personal_words,
@@ -45,8 +47,13 @@ class _Holds(Enum):
 
     ONE = auto()
     LIKELY_ONE = auto()
+    NUMBERED = auto()
     UNCLEAR = auto()
     LIKELY_SEVERAL = auto()
+
+
+# No answer's name is another person's, but nor are they plainly versions of one.
+_PLAIN = (_Holds.LIKELY_ONE, _Holds.NUMBERED)
 
 
 @dataclass
@@ -129,6 +136,8 @@ def _holds(folder: _Folder) -> _Holds:
         return _Holds.LIKELY_SEVERAL
     if len(authors) > 1 or (others and any(authors)):
         return _Holds.UNCLEAR
+    if are_serial(folder.answers):
+        return _Holds.NUMBERED
     are_versions = len({versions_in(" ".join(stems)) for stems in works}) == len(works)
     return _Holds.ONE if are_versions and not others else _Holds.LIKELY_ONE
 
@@ -145,12 +154,14 @@ class _Reader:
         """It is the class, unless all in it is plainly one student's."""
         if _is_named(tree, self.given.students):
             return True
+        holds, has_row = _holds(tree), tree.name in self.given.earlier_names
+        if has_row and self._may_be_person(tree):
+            self.unclear.append(tree)
         if self._is_section(tree) or tree.path == Path.cwd():
             return False
-        holds, has_row = _holds(tree), tree.name in self.given.earlier_names
         if holds is _Holds.ONE:
             return has_row or not any(map(tree.person, tree.works))
-        may_be_copies = holds is _Holds.LIKELY_ONE and len(tree.answers) > 1
+        may_be_copies = holds in _PLAIN and len(tree.answers) > 1
         is_flat = not tree.folders() and personal_words(tree.name, tree.plain_words)
         if has_row or (may_be_copies and is_flat):
             self.unclear.append(tree)
@@ -166,25 +177,35 @@ class _Reader:
         folders = section.folders()
         evident = {folder.name for folder in folders if folder.has_one_plain_answer()}
         # `late` may lie beside students' folders, so it says nothing of them.
-        unnamed = (folder for folder in folders if not self._is_section(folder))
+        unnamed = [folder for folder in folders if not self._is_section(folder)]
         has_sections = any(_holds(folder) is _Holds.LIKELY_SEVERAL for folder in unnamed)
+        has_loose_answer = any(len(stems) == 1 for stems in section.answers)
+        may_have_students = among_students or has_loose_answer or (unnamed and not has_sections)
         for folder in folders:
             path, holds = (*start, folder.name), _holds(folder)
             beside_students = len(evident) > (folder.name in evident)
             is_likely_one = holds is _Holds.LIKELY_ONE
             if _is_named(folder, self.given.students) or is_attempt(folder.name):
                 yield from dict.fromkeys(folder.files, self._student(path)).items()
+            elif (may_have_students or beside_students) and self._may_be_person(folder):
+                self.unclear.append(folder)
             elif self._is_section(folder) or _is_wrapper(folder):
                 yield from self.students_in(folder, path, among_students or beside_students)
             elif holds is _Holds.ONE or (is_likely_one and (beside_students or among_students)):
                 yield from dict.fromkeys(folder.files, self._owner(folder, path)).items()
-            elif has_sections and not beside_students and not is_likely_one:
+            elif has_sections and not beside_students and holds not in _PLAIN:
                 yield from self.students_in(folder, path, among_students=False)
             else:
                 self.unclear.append(folder)
 
     def _is_section(self, folder: _Folder) -> bool:
         return is_collection(folder.name) or _is_named(folder, self.given.sections)
+
+    def _may_be_person(self, folder: _Folder) -> bool:
+        """Whether only a weekday in its name makes it a section, and no work in it names anyone."""
+        is_day = is_collection(folder.name) and has_weekday(folder.name)
+        is_plain = not any(map(folder.person, folder.works))
+        return is_day and is_plain and not _is_named(folder, self.given.sections)
 
     def _student(self, path: Stems, home: Stems = ()) -> Student:
         name = "/".join((*path[:-1], without_ending(path[-1])))

@@ -1,7 +1,7 @@
 """The words in the name of a file or a folder: some say what it is, and the rest may say whose."""
 
 import re
-from collections.abc import Set
+from collections.abc import Iterable, Set
 
 from proofcheck.teaching.intake.names import download_name
 
@@ -27,14 +27,13 @@ _ENDING = re.compile(
 _STAMP = re.compile(
     r"(?:_attempt_\d{4}(?:-\d\d){5}| - [A-Z][a-z]{2} \d\d?, \d{4} \d{3,4} [AP]M).*", re.DOTALL
 )
-_SECTION = re.compile(
-    r"\b(?:mon|tues?|wed|thu|thurs|fri|(?:mon|tues|wednes|thurs|fri)day"
-    r"|(?:section|sec|tutorial|recitation) ?(?:\d+|[a-z]))\b"
-)
+_WEEKDAY = r"mon|tues?|wed|thu|thurs|fri|(?:mon|tues|wednes|thurs|fri)day"
+_SECTION = re.compile(rf"\b(?:{_WEEKDAY}|(?:section|sec|tutorial|recitation) ?(?:\d+|[a-z]))\b")
 _COLLECTION = re.compile(
     r"\b(?:late|submissions|students|class|section|extensions?|e?mail(?:s|ed)?|inbox|downloads?)\b"
 )
 _BESIDE_A_COLLECTION = {"am", "pm", "morning", "afternoon", "group", "by", "from"}
+_NUMBER = re.compile(r"(?<!\d)\d{1,2}(?!\d)")
 _BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=\d)(?=[^\W\d])|\(s\)|[\W_]+")
 
 
@@ -61,6 +60,14 @@ def versions_in(name: str) -> tuple[str, ...]:
     return tuple(_VERSION.findall(_spaced(name)))
 
 
+def are_serial(paths: Iterable[Iterable[str]]) -> bool:
+    """Whether a bare number tells them apart, as in `hw_1` and `hw_2`. `v2` and `(1)` are not."""
+    names = {_VERSION.sub("", _spaced(" ".join(map(download_name, path)))) for path in paths}
+    split = {(_NUMBER.sub("", name).replace(" ", ""), *_NUMBER.findall(name)) for name in names}
+    words, numbers = {parts[0] for parts in split}, {parts[1:] for parts in split}
+    return len(words) < len(split) or len(numbers - {()}) > 1
+
+
 def without_ending(stem: str) -> str:
     """`ann` for `ann_v2` and `ann scan`. But `hw_final` and `hw` may be two students'."""
     start = _ENDING.sub("", _STAMP.sub("", stem))
@@ -76,6 +83,11 @@ def sections_in(name: str) -> set[str]:
     """The sections that it speaks of, in one spelling: `mon` for `Monday`."""
     found = _SECTION.findall(_spaced(name))
     return {re.sub(r"^(?:section|sec|tutorial|recitation) ?0*", "", word)[:3] for word in found}
+
+
+def has_weekday(name: str) -> bool:
+    """`Thu`, `Mon` and `Friday` are people's names too."""
+    return any(re.fullmatch(_WEEKDAY, word) for word in words_of(name))
 
 
 def is_collection(name: str) -> bool:

@@ -70,7 +70,8 @@ def rows_by_student(
 ) -> Matches:
     """Only those who have a row are listed. A sheet that was kept by file may give them several.
 
-    `are_same` is the user's answer to whether the rows that may be a student's are theirs.
+    `are_same` is the user's answer to whether the rows that may be a student's are theirs. If it
+    is no, nobody has a row from another folder by their name.
     """
     found = _by_identifier_or_file(rows, submissions)
     nameless = [submission for submission in submissions if submission.student.folder]
@@ -78,12 +79,14 @@ def rows_by_student(
     for submission, more in own.items():
         found.setdefault(submission, []).extend(more)
     others = [submission for submission in nameless if submission not in found]
-    own, namesakes = _in_other_folders(rows_left(rows, found), others)
-    found |= own
-    doubtful = {one: its for one, its in (doubtful | namesakes).items() if one not in found}
+    again, namesakes = _in_other_folders(rows_left(rows, found), others)
+    settled = found | again
+    doubtful = {one: its for one, its in (doubtful | namesakes).items() if one not in settled}
     if doubtful and are_same is None:
-        raise InputError(_question(doubtful))
-    if are_same:
+        # The answer holds for those who seem to have been downloaded again, too.
+        raise InputError(_question(doubtful | again))
+    if are_same is not False:
+        found = settled
         for submission, candidates in doubtful.items():
             if free := rows_left(candidates, found):
                 found[submission] = free[:1]
@@ -212,11 +215,11 @@ def _in_other_folders(
     is_shown = _are_distinctive({one for source in whole for one in by_source[source]})
     for source in sorted(by_source, key=lambda source: source not in whole):
         found, are_apart = by_source[source], _are_other_sections(source, here)
-        is_again = source in whole and (is_shown or _is_copy(source, here, found))
+        is_again = source in whole and _is_downloaded_again(source, here, found, is_shown)
         for submission, named in found.items():
             if is_again and not are_apart:
                 again[submission].append(source)
-            if not are_apart or (is_again and is_shown):
+            if not are_apart or (source in whole and is_shown):
                 doubtful.setdefault(submission, []).extend(named)
     own = {one: by_source[sources[0]][one] for one, sources in again.items() if len(sources) == 1}
     return own, doubtful
@@ -241,15 +244,20 @@ def _are_distinctive(submissions: Set[Submission]) -> bool:
     return len(set(filter(None, names))) > 1
 
 
-def _is_copy(source: Source, here: Source, found: Matches) -> bool:
-    """Whether the folders differ only as `x` and `x (1)` do, and no answer is known to differ."""
-    has_changed = any(
-        row.fingerprint not in ("", submission.fingerprint) and row.path.suffix.lower() in MARKDOWN
+def _is_downloaded_again(source: Source, here: Source, found: Matches, has_names: bool) -> bool:
+    """It takes two of these: distinctive names, folders like `x` and `x (1)`, the same answers."""
+    are_unchanged = [
+        row.fingerprint == submission.fingerprint
         for submission, rows in found.items()
         for row in rows
-    )
+        if row.fingerprint and row.path.suffix.lower() in (*MARKDOWN, ".txt")
+    ]
+    same, changed = are_unchanged.count(True), are_unchanged.count(False)
     first, second = (_source(Path(*map(download_name, folder))) for folder in (source, here))
-    return first == second and not has_changed
+    if first == second:
+        return has_names or (same > 0 and not changed)
+    # One answer may be the same by chance, as two blank copies are.
+    return has_names and same > max(changed, 1)
 
 
 def _are_other_sections(first: Source, second: Source) -> bool:
