@@ -19,7 +19,7 @@ from proofcheck.cli.showing.consoles import output_console, progress_console
 from proofcheck.cli.showing.terminal import Terminal
 from proofcheck.kernel.solver import Solver
 from proofcheck.syntax import tree
-from proofcheck.syntax.documents import read_document
+from proofcheck.syntax.documents import read_despite_errors
 
 if TYPE_CHECKING:
     from proofcheck.audit.assumptions import Assumptions
@@ -49,7 +49,7 @@ def run(options: argparse.Namespace) -> int:
     console = output_console()
     progress = progress_console(options.json or not console.is_terminal)
     with closing(solver_for(options)) as solver:
-        document = read_document(options.proof)
+        document = read_despite_errors(options.proof)
         with progress.status("checking the proof") as status:
             audit = _audit(document, solver, options, status.update)
     if options.json:

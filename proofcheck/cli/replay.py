@@ -16,7 +16,7 @@ from proofcheck.cli.inputs import with_imports
 from proofcheck.cli.options import add_limits, expanded, solver_for
 from proofcheck.cli.output import Writer, add_force, is_untouched
 from proofcheck.cli.showing.consoles import progress_console
-from proofcheck.syntax.documents import locate, read_document
+from proofcheck.syntax.documents import locate, read_despite_errors
 
 if TYPE_CHECKING:
     from proofcheck.replay.replaying import Outcome, Replay
@@ -44,7 +44,7 @@ def run(options: argparse.Namespace) -> int:
     from proofcheck.replay.replaying import export, not_compiled, replay
 
     sources = [locate(each) for each in expanded(options.proofs) or ["exp3"]]
-    documents = [read_document(each) for each in sources]
+    documents = [read_despite_errors(each) for each in sources]
     folder = options.output or Path(f"{sources[0].stem}-rocq")
     writer, rocq = Writer(options.force, with_imports(sources)), find_rocq()
     writer.require(folder / "Results.v", makes_folder=True)

@@ -15,9 +15,8 @@ from proofcheck.cli.inputs import with_imports
 from proofcheck.cli.options import add_fresh, add_limits, record_for, solver_for
 from proofcheck.cli.output import Writer, add_force
 from proofcheck.cli.showing.consoles import progress_console
-from proofcheck.program.loading import load
 from proofcheck.syntax import tree
-from proofcheck.syntax.documents import read_document
+from proofcheck.syntax.documents import read_despite_errors
 from proofcheck.syntax.errors import InputError, Position
 
 if TYPE_CHECKING:
@@ -51,7 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     path, kind = options.output, _kind(options)
-    document = read_document(options.proof)
+    document = read_despite_errors(options.proof)
     writer = Writer(options.force, with_imports([options.proof]))
     _refuse_proof_file(path)
     writer.require(path)
@@ -61,6 +60,7 @@ def run(options: argparse.Namespace) -> int:
             audit = jobs.enter_context(meanwhile(_audit, document, options))
         # Imported here, so that bad input is refused at once and Z3 starts up meanwhile.
         from proofcheck.checking.session import Session
+        from proofcheck.checking.validation import validate
         from proofcheck.report.figures.drawing import with_figures
         from proofcheck.report.figures.requests import validate_figures
         from proofcheck.report.material import gather
@@ -68,9 +68,10 @@ def run(options: argparse.Namespace) -> int:
         from proofcheck.report.prose import untypeset_in
         from proofcheck.report.writing import report_text
 
+        program = validate(document)
         steps = [step for each in options.steps for step in _listed(each)]
         chosen_parts(document, steps)
-        validate_figures(load(document))
+        validate_figures(program)
         with progress_console().status("starting") as status:
             material = gather(
                 document,
