@@ -7,13 +7,16 @@ from dataclasses import dataclass
 from proofcheck.program.entries import Program
 from proofcheck.program.imports import Provider
 from proofcheck.program.loading import load_despite_errors
+from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError, Position, gathered
 from proofcheck.syntax.parsing.builder import plain_name
+from proofcheck.syntax.parsing.subscripts import as_entries
 
 _WORD = re.compile(r"\d+(?:\.\d+)?|[^\W\d][\w']*")
+_RESULTS = ("lemma", "theorem", "corollary")
 # A declaration of these kinds matters only to those that name it.
-_ONLY_WHERE_NAMED = ("lemma", "theorem", "corollary", "define")
+_ONLY_WHERE_NAMED = (*_RESULTS, "define")
 # Without one of these kinds, there is no telling which names are missing.
 _ANY_NAMES = ("import", None)
 # A text with one of these has no meaning in a file that has lost its draws.
@@ -47,12 +50,22 @@ def results_above(document: tree.Document, line: int) -> tree.Document:
     return document.with_items(lambda item: [item] if 0 < item.position.line <= end else [])
 
 
+def _names_in(item: tree.Item) -> set[str]:
+    """Those that are written in it, and those that it may mean by a subscript, as in `mu_a`."""
+    uses = (part for part in tree.parts_of(item) if isinstance(part, ex.Name | ex.Index | ex.Call))
+    return tree.words_in((item, *(entry for use in uses for entry in as_entries(use))))
+
+
 class _Losses:
     """Goes down a file, and follows what each declaration that cannot be read takes with it."""
 
     def __init__(self, program: Program, failures: Mapping[Position, InputError]) -> None:
         self._document, self._names = program.document, program.scope.names
-        self._looks = program.notations
+        self._looks, self._own = program.notations, program.scope.own
+        self._obliged = {entry.source.position for entry in program.entries if entry.defines}
+        # A declaration's obligations wait for the next result, and may use what is assumed by then.
+        # They are overdue if that result is lost.
+        self._is_waiting = self._is_overdue = False
         self._errors = [(error.position.line, error) for error in self._document.errors]
         self._kept: set[Position] = set()
         # Of what is left out: its names and steps, other words that it may declare, and its kinds.
@@ -82,7 +95,11 @@ class _Losses:
         return document.without_errors()
 
     def _note_skipped(self, skipped: tree.Skipped) -> None:
-        self._lose(skipped.keyword, {skipped.owner} if skipped.owner else set(), skipped.position)
+        names = {skipped.owner} if skipped.owner else set()
+        if skipped.keyword == "define":
+            # `define x_t` may declare `x`.
+            names |= {name.rpartition("_")[0] for name in names} - {"", *self._own}
+        self._lose(skipped.keyword, names, skipped.position)
         if skipped.keyword == "define" or not skipped.owner:
             words = map(plain_name, _WORD.findall(skipped.text))
             self._perhaps_lost.update(word for word in words if word not in self._names)
@@ -92,8 +109,8 @@ class _Losses:
         lacks_lines = any(item.position.line <= line <= item.end_line for line in skipped)
         if error and not lacks_lines and not self._follows_from_losses(item, error):
             self._errors.append((item.position.line, error))
-        if not (error or lacks_lines or tree.words_in(item) & self._lost):
-            self._kept.add(item.position)
+        if not (error or lacks_lines or _names_in(item) & self._lost):
+            self._keep(item)
             return
         if isinstance(item, tree.Notation):
             return  # It is of a name that is unknown or lost.
@@ -103,11 +120,23 @@ class _Losses:
             names |= {item.step} if item.step else set()
         self._lose(keyword, names, item.position)
 
+    def _keep(self, item: tree.Item) -> None:
+        self._kept.add(item.position)
+        self._is_waiting |= item.position in self._obliged
+        if isinstance(item, tree.Lemma):
+            self._is_waiting = self._is_overdue = False
+        elif self._is_overdue and not isinstance(
+            item, tree.Define | tree.Notation | tree.Directive
+        ):
+            self._changes.append(item.position.line)
+
     def _lose(self, keyword: str | None, names: set[str], position: Position) -> None:
         # A name may be typed as its `notation` shows it.
         self._lost |= names | {plain_name(self._looks.get(name, name)) for name in names}
         self._keywords.add(keyword)
-        has_other_meaning = keyword == "define" and not names.isdisjoint(self._names)
+        self._is_overdue |= self._is_waiting and keyword in _RESULTS
+        # A definition whose name cannot be read may hide any name.
+        has_other_meaning = keyword == "define" and (not names or names & self._names.keys())
         if has_other_meaning or keyword not in _ONLY_WHERE_NAMED:
             self._changes.append(position.line)
 
@@ -121,4 +150,4 @@ class _Losses:
             return True
         word = _WORD.search(text)
         name = plain_name(word[0]) if word else ""
-        return not {name, name.partition("_")[0]}.isdisjoint(self._lost | self._perhaps_lost)
+        return not {name, *name.split("_")}.isdisjoint(self._lost | self._perhaps_lost)

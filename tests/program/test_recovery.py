@@ -29,6 +29,9 @@ lemma cites_chain: a < a + 2 by chain
 lemma misspelt: a = a by sqare
 lemma wrong: a < a"""
 
+MEANS = "given reals mu[i] for i in 1..2\n"
+WAITING = "given integer n >= 1\ngiven real c\nalgorithm A for t in 1..n:\n    V[t] = 1/c\n"
+
 
 def block(text):
     return f"```proof\n{text}\n```\n"
@@ -77,6 +80,18 @@ def test_results_below_a_lost_part_of_the_setting_get_no_verdict(damaged):
         ("define d = *\nassume d > 0\nlemma a: 1 = 1", []),
         ("given real x\ndefine f[m] = 1 if m <= 0 else f[m-1]/x\nassume x >\nlemma a: 1 = 1", []),
         ("notation d as w\ndefine d = *\nlemma a: w = w\nlemma b: 1 = 1", ["b"]),
+        (f"{MEANS}define a = *\nlemma l: (mu[2] with mu_a = 1) = 1\nlemma b: 1 = 1", ["b"]),
+        (f"{MEANS}define a = y\nlemma l: (mu[2] with muₐ = 1) = 1\nlemma b: 1 = 1", ["b"]),
+        (f"{MEANS}define a = *\nlemma l: mu_a = mu_a\nlemma b: 1 = 1", ["b"]),
+        (f"{MEANS}define $a = 1\nlemma l: (mu[2] with mu[a] = 1) = 1", []),
+        ("define e_i = * for i in 1..2\nlemma a: e^1 > 2", []),
+        (f"{WAITING}lemma a: *\nassume c > 0\nlemma b: V[1] > 0", []),
+        (f"{WAITING}lemma a: y > 0\ngiven real d in (0, c)\nlemma b: V[1] > 0", []),
+        (
+            f"{WAITING}lemma a: *\nlemma b: 1 = 1\nassume c > 0\nlemma d: 1 = 1",
+            ["A_defined", "b", "d"],
+        ),
+        ("given real c\nlemma a: *\nassume c > 0\nlemma b: c > 0", ["b"]),
         ("notation y as z\nlemma a: 1 = 1", ["a"]),
     ],
 )
@@ -136,6 +151,19 @@ def test_check_lists_and_underlines_every_error(tmp_path, monkeypatch, capsys):
         "    lemma misspelt: a = a by sqare",
         "                             ^^^^^",
     ]
+
+
+@pytest.mark.parametrize("command", [["report", "-o", "page.html"], ["replay"], ["audit"]])
+@pytest.mark.parametrize(
+    "text", [SEVERAL, SEVERAL.replace("- * a", "- a")], ids=["syntax", "names"]
+)
+def test_other_commands_list_the_same_errors(tmp_path, monkeypatch, capsys, command, text):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.md").write_text(block(text))
+    main(["check", "mine.md"])
+    errors = capsys.readouterr().err
+    assert main([*command, "mine.md"]) == 2
+    assert capsys.readouterr().err == errors and len(list(tmp_path.iterdir())) == 1
 
 
 def test_a_provider_takes_the_place_of_the_disk(tmp_path, monkeypatch):
