@@ -33,6 +33,7 @@ BAD_INPUT = 2
 FAULT = 4
 INTERRUPTED = 130
 BROKEN_PIPE = 141
+_OWN_OPTIONS = ("-h", "--help", "--version")
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
@@ -43,6 +44,9 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
         epilog="Exit codes: 0 proved or holds, 1 refuted or violated, 2 bad input, "
         "3 undecided or blocked, 4 a fault of proofcheck itself.",
     )
+    # Looking the version up takes time that no other command should pay.
+    version = _version() if chosen == "--version" else ""
+    parser.add_argument("--version", action="version", version=f"proofcheck {version}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
@@ -51,6 +55,15 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     return parser
+
+
+def _version() -> str:
+    from importlib.metadata import PackageNotFoundError, version
+
+    try:
+        return version("exp3-proofcheck")
+    except PackageNotFoundError:
+        return "(not installed, so its version is unknown)"
 
 
 def start() -> int:
@@ -75,7 +88,7 @@ def _leave(codes: list[int]) -> None:
 
 def main(argv: Sequence[str]) -> int:
     arguments = list(argv)
-    if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help")):
+    if not arguments or (arguments[0].startswith("-") and arguments[0] not in _OWN_OPTIONS):
         arguments.insert(0, "check")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

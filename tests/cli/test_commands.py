@@ -1,5 +1,6 @@
 """`check`, `claim`, the Python functions and the pytest plugin, as a user meets them."""
 
+import importlib.metadata
 import json
 import subprocess
 import sys
@@ -94,6 +95,14 @@ def test_the_python_functions_give_data():
     assert proofcheck.claim("x <= 2", given="x <= 1").verdict is proofcheck.Verdict.PROVED
     with pytest.raises(proofcheck.InputError, match="no file or shipped proof"):
         proofcheck.check("exp33")
+
+
+def test_the_version_is_that_of_the_installed_package(capsys):
+    with pytest.raises(SystemExit) as stopped:
+        main(["--version"])
+    assert stopped.value.code == 0
+    version = importlib.metadata.version("exp3-proofcheck")
+    assert capsys.readouterr().out == f"proofcheck {version}\n"
 
 
 def pytest_in(folder, *arguments):
