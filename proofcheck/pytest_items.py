@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import pytest
 
@@ -13,6 +13,7 @@ from proofcheck.checking.phrases import STATUSES
 from proofcheck.checking.results import Verdict
 from proofcheck.checking.session import Session
 from proofcheck.program.entries import Entry, Program
+from proofcheck.pytest_summary import Finding, Kind, Outline
 from proofcheck.runs.judging.quick_check import check_on_runs
 from proofcheck.runs.judging.run_facts import Facts, RunVerdict
 from proofcheck.syntax import tree
@@ -34,19 +35,25 @@ def shared_session(config: pytest.Config) -> Session:
 
 
 class ProofFile(pytest.File):
-    def collect(self) -> Iterator[pytest.Item]:
+    """Collects the tests of a proof, an exercise or a wrong argument."""
+
+    def collect(self) -> list["ProofItem"]:
         try:
             self.document = read_despite_errors(self.path)
-            if not self.document.errors and (marked := marked_lines(self.document)):
-                yield FailsWhereMarked.from_parent(self, name="mistake", marked=marked)
-            elif is_exercise(self.document):
-                yield from self._tasks()
-            else:
-                yield from self._results(shared_session(self.config).open(self.document))
+            self.tests = list(self._tests())
         except InputError as error:
             raise self.CollectError("\n".join(map(str, error.errors))) from None
+        return self.tests
 
-    def _tasks(self) -> Iterator[pytest.Item]:
+    def _tests(self) -> Iterator["ProofItem"]:
+        if not self.document.errors and (marked := marked_lines(self.document)):
+            yield FailsWhereMarked.from_parent(self, name="mistake", marked=marked)
+        elif is_exercise(self.document):
+            yield from self._tasks()
+        else:
+            yield from self._results(shared_session(self.config).open(self.document))
+
+    def _tasks(self) -> Iterator["ProofItem"]:
         standard = standard_within(self.document)
         marker = Marker(shared_session(self.config), standard, self.document)
         for task in marker.exercise.tasks:
@@ -55,8 +62,9 @@ class ProofFile(pytest.File):
                 self, name=_name(entry), entry=entry, marker=marker, task=task
             )
 
-    def _results(self, program: Program) -> Iterator[pytest.Item]:
-        runs = self.document.algorithm is not None and not self.config.getoption("--no-runs")
+    def _results(self, program: Program) -> Iterator["ProofItem"]:
+        no_runs = self.config.getoption("--proofcheck-no-runs")
+        runs = self.document.algorithm is not None and not no_runs
         for entry in program.select():
             name = _name(entry)
             yield Proved.from_parent(self, name=name, entry=entry)
@@ -67,13 +75,56 @@ class ProofFile(pytest.File):
     def facts(self) -> Facts:
         return check_on_runs(self.document)
 
+    @property
+    def shown_name(self) -> str:
+        folder = self.config.invocation_params.dir
+        if self.path.is_relative_to(folder):
+            return self.path.relative_to(folder).as_posix()
+        return str(self.path)
+
+    @cached_property
+    def outline(self) -> Outline:
+        headings = [block for block in self.document.blocks if isinstance(block, tree.Heading)]
+        return Outline(
+            name=self.shown_name,
+            titles={heading.step: heading.text for heading in headings if heading.step},
+            result_steps=[test.step for test in self.tests if test.kind == "result"],
+        )
+
 
 def _name(entry: Entry) -> str:
     return f"{entry.step}-{entry.name}" if entry.step else entry.name
 
 
-class FailsWhereMarked(pytest.Item):
+class ProofItem(pytest.Item):
+    """A test of a proof file, with the summary's words for when it passes and when it fails."""
+
+    kind: ClassVar[Kind]
+    if_passed: str
+    if_failed: str
+    step: str | None = None
+
+    def finding(self, report: pytest.TestReport, place: int) -> Finding:
+        assert isinstance(self.parent, ProofFile)
+        words = {"passed": self.if_passed, "failed": self.if_failed, "skipped": "skipped"}
+        # pytest calls an expected failure a skip.
+        outcome = "failed" if report.skipped and hasattr(report, "wasxfail") else report.outcome
+        return Finding(
+            file=self.parent.outline,
+            place=place,
+            kind=self.kind,
+            step=self.step,
+            words=words.get(outcome, self.if_failed),
+            passed=report.passed,
+        )
+
+
+class FailsWhereMarked(ProofItem):
     """A wrong argument passes if the checker refutes its marked line, or refuses it there."""
+
+    kind = "mistake"
+    if_passed = "a wrong argument, which fails where marked"
+    if_failed = "does not fail just where marked"
 
     def __init__(self, *, marked: range, **rest: Any) -> None:
         super().__init__(**rest)
@@ -88,16 +139,23 @@ class FailsWhereMarked(pytest.Item):
             pytest.fail("\n".join(["it does not fail just where it says", *found]), pytrace=False)
 
 
-class _AboutResult(pytest.Item):
+class _AboutResult(ProofItem):
     def __init__(self, *, entry: Entry, **rest: Any) -> None:
         super().__init__(**rest)
         self.entry = entry
+        self.step = entry.step
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self.entry.position.line - 1, f"{self.entry.kind} {self.entry.name}"
 
 
 class Proved(_AboutResult):
+    """A result passes if the kernel proves it, and is skipped if it rests on what is granted."""
+
+    kind = "result"
+    if_passed = "proved"
+    if_failed = "not proved"
+
     def runtest(self) -> None:
         result = shared_session(self.config).result(self.entry)
         if result.granted:
@@ -110,11 +168,16 @@ class Proved(_AboutResult):
             heading = f"{result.name}: {STATUSES[result.status].words}"
             pytest.fail("\n".join([heading, *reasons]), pytrace=False)
         if result.lacks_instance:
+            self.if_passed = STATUSES["no-instance"].counted
             warnings.warn(f"{result.name} is proved, but {result.instance_doubt}", stacklevel=1)
 
 
 class Complete(_AboutResult):
     """A result of an exercise, which may rest on what the exercise grants."""
+
+    kind = "result"
+    if_passed = "complete"
+    if_failed = "not complete"
 
     def __init__(self, *, marker: Marker, task: Task, **rest: Any) -> None:
         super().__init__(**rest)
@@ -130,6 +193,10 @@ class Complete(_AboutResult):
 
 class HoldsOnRuns(_AboutResult):
     """The statement and its links on sampled runs, which is a test and never a proof."""
+
+    kind = "runs"
+    if_passed = "held"
+    if_failed = "failed"
 
     def runtest(self) -> None:
         assert isinstance(self.parent, ProofFile)
