@@ -41,6 +41,7 @@ from proofcheck.kernel.terms import (
     substitute,
 )
 
+# Of one expression, with those of the definitions that it uses.
 MOST_OBLIGATIONS = 1_000
 _DOMAINS = {"inv": "!=", "log": ">", "sqrt": ">="}
 

@@ -15,5 +15,3 @@ NUMERAL_DIGITS = 100
 EXPONENT = 1_000
 # The size of an expression once its `let` names are written out.
 EXPRESSION_NODES = 20_000
-# Definedness obligations of one expression, with those of the definitions that it uses.
-OBLIGATIONS = 1_000
