@@ -15,7 +15,7 @@ from proofcheck.checking.results import Verdict
 from proofcheck.checking.session import Session
 from proofcheck.cli.main import main
 from proofcheck.kernel.solver import Solver
-from proofcheck.program import loading
+from proofcheck.program import imports, loading
 from proofcheck.syntax import documents, kept
 from proofcheck.syntax.documents import SHIPPED, is_shipped, parse_document, read_document
 
@@ -48,7 +48,7 @@ def shipped(tmp_path, monkeypatch):
         shutil.copy(SHIPPED / f"{name}.md", folder)
     write(folder / "lower.md", LOWER)
     write(folder / "upper.md", UPPER)
-    for module in (documents, loading, library_record):
+    for module in (documents, imports, loading, library_record):
         monkeypatch.setattr(module, "SHIPPED", folder)
     return folder
 

@@ -30,6 +30,7 @@ from proofcheck.prover.tactics.moves import usual_moves
 
 QUICK, STRUCTURAL = Effort(), Effort(structural=True)
 GUESS, NONLINEAR = Effort(structural=True, guesses=1), Effort(structural=True, nonlinear=True)
+LAST = Effort(structural=True, guesses=2, nonlinear=True)
 
 
 @dataclass(frozen=True)
@@ -119,9 +120,12 @@ def _has_an_extreme(goal: Goal) -> bool:
     return _count_extremes(goal) > 0
 
 
-def _cites_a_law_beside_an_exponential(goal: Goal) -> bool:
+def _multiplies_an_exponential(goal: Goal) -> bool:
+    """And cites a law about all numbers, which may have been meant for its reciprocal."""
     cites_a_law = any(each.cited and not each.only_indices for each in goal.context.clauses)
-    return cites_a_law and any(operator_of(atom) == "exp" for atom in atoms(goal.normal))
+    monomials = expand(goal.compared.gap).terms if cites_a_law and goal.kind else {}
+    products = (monomial for monomial in monomials if len(monomial) > 1)
+    return any(operator_of(atom) == "exp" for product in products for atom, _ in product)
 
 
 def _may_be_two_inequalities(goal: Goal) -> bool:
@@ -272,10 +276,11 @@ STRATEGIES = (
     Strategy("paired atoms", GUESS, _is_comparison, _paired_atoms),
     Strategy("paired summands", GUESS, _is_comparison, _paired_summands),
     Strategy("shared-out constant", GUESS, _is_comparison, _shared_out),
-    Strategy("signs as written", GUESS, _is_comparison, _signs_as_written),
-    Strategy("best index", GUESS, _has_an_extreme, _best_index),
-    Strategy("reciprocals", GUESS, _cites_a_law_beside_an_exponential, _reciprocal_exponentials),
     Strategy("cases", STRUCTURAL, _always, _cases),
     Strategy("nonlinear arithmetic", NONLINEAR, _always, _nonlinear),
     Strategy("two inequalities", STRUCTURAL, _may_be_two_inequalities, _two_inequalities),
+    # These come last, so that they spend none of the budget of a line that the others prove.
+    Strategy("signs as written", LAST, _is_comparison, _signs_as_written),
+    Strategy("best index", LAST, _has_an_extreme, _best_index),
+    Strategy("reciprocals", LAST, _multiplies_an_exponential, _reciprocal_exponentials),
 )
