@@ -48,8 +48,8 @@ EXAMPLES = {
     "cases": "lemma l: [x >= a] <= x^2/a^2",
     "nonlinear arithmetic": "lemma l: x^4 + y^4 >= x^3*y + x*y^3",
     "two inequalities": f"assume h: f[i] <= f[1] for i in 1..k\nlemma l: {MAX_F} = f[1] by h",
-    "signs as written": "assume f[i] < 1 for i in 1..k\n"
-    "assume h: x = sum(exp(g[i])*(1 - f[i]) for i in 1..k)\nlemma l: x > 0 by h",
+    "signs as written": "given reals q[i] > 0, m[i] in (0,1) for i in 1..k\n"
+    "assume h: 1 - x = sum(q[i]*(1 - m[i]) for i in 1..k)\nlemma l: 1 - x > 0 by h",
     "best index": f"assume h: 2*f[i] <= x + {MAX_F} for i in 1..k\nlemma l: a*{MAX_F} <= a*x by h",
     "reciprocals": "lemma l: exp(-x^2/a)*(1 + x^2/a) <= 1 by exp_tangent",
 }
