@@ -97,7 +97,7 @@ class Lam(Term):
 
 T = TypeVar("T", bound=Term)
 H = TypeVar("H", bound=Hashable)
-# An entry goes when its term does. `WeakValueDictionary` would take a tenth of a check's time.
+# An entry goes when its term does. `WeakValueDictionary` does the same, more slowly.
 _interned: dict[Hashable, ref[Term]] = {}
 
 
@@ -112,8 +112,14 @@ def _intern(key: Hashable, make: Callable[[], T]) -> T:
 
 
 def _keep(key: Hashable, term: Term) -> Term:
-    _interned[key] = ref(term, partial(_interned.pop, key))
+    _interned[key] = ref(term, partial(_forget, key))
     return term
+
+
+def _forget(key: Hashable, dead: ref[Term]) -> None:
+    """The term may have been made again since it died, and that one must stay."""
+    if _interned.get(key) is dead:
+        del _interned[key]
 
 
 def var(name: str, type: Type) -> Var:

@@ -178,3 +178,16 @@ def test_a_policy_is_certified_with_one_draw_or_none(session, draw):
         "given integers n >= 1, k >= 2\nalgorithm U for t in 1..n, i in 1..k:\n    policy P[t,i]\n"
     )
     assert session.check(block(f"{text}{draw}lemma l: P[1,1] >= 0")).verdict is Verdict.PROVED
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        "algorithm U for t in 1..2, i in 1..j:\n    policy P[t,i]",
+        "process P for t in 1..2, i in 1..j",
+    ],
+)
+def test_a_given_that_a_with_changes_cannot_become_a_size(later):
+    text = f"given integer j >= 1\ndefine d = (j with j = 2)\n{later}\nlemma l: d = d"
+    with pytest.raises(InputError, match="must come before any `with j`"):
+        load(block(text))

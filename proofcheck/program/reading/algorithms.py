@@ -5,8 +5,9 @@ from dataclasses import replace
 from fractions import Fraction
 
 from proofcheck.program import forms as fm
-from proofcheck.program.reading.declarations import require_plain_sizes
+from proofcheck.program.reading.declarations import NOT_A_SIZE, require_plain_sizes
 from proofcheck.program.reading.draws import LAST_CHOICE, coin, is_distribution, joined, table
+from proofcheck.program.reading.other_values import require_unchanged
 from proofcheck.program.reading.resolving import resolve, resolve_binders
 from proofcheck.program.scope import Hypothesis, Scope
 from proofcheck.program.symbols import Algorithm, Binder, Drawn, Process, Quantity
@@ -39,7 +40,7 @@ def _ranges(scope: Scope, source: tree.Algorithm) -> tuple[Binder, ...]:
             raise InputError(message, binder.position)
         for end in ex.bounds(binder):
             if ex.free_names(end) & indices:
-                raise InputError("a size must be a plain expression in the givens.", end.position)
+                raise InputError(NOT_A_SIZE, end.position)
     _, ranges = resolve_binders(scope, source.binders)
     require_plain_sizes(ranges)
     return ranges
@@ -226,6 +227,8 @@ class _LineReader:
             scope = replace(scope, process=algorithm.process)
         require_counts(algorithm.lines)
         policies = list(self._policies())
+        for policy in policies:
+            require_unchanged(scope, policy.form, algorithm.source.position)
         return scope.assuming(*policies).stating(algorithm, *policies)
 
     def _process(self) -> Process:

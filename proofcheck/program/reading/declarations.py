@@ -14,6 +14,11 @@ from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError
 
+NOT_A_SIZE = (
+    "a size must be a plain expression in the givens: it may use no index, and nothing that could "
+    "lack a value, such as `/`. Make it a given of its own, and assume its value."
+)
+
 
 def declare(scope: Scope, declared: tree.Variable, is_open: bool = False) -> Scope:
     name, position = declared.name, declared.position
@@ -69,6 +74,7 @@ def add_process(scope: Scope, item: tree.Process) -> Scope:
     process = Process(scope.givens[-1])
     require_plain_sizes(process.distribution.parameters)
     hypothesis = Hypothesis(distribution_statement(process), "process", process=process)
+    require_unchanged(scope, hypothesis.form, item.position)
     return replace(scope, process=process).assuming(hypothesis).stating(process)
 
 
@@ -76,7 +82,7 @@ def require_plain_sizes(binders: Sequence[Binder]) -> None:
     indices = {each.variable for each in binders}
     for end in (end for each in binders for end in each.bounds):
         if end.partial or end.random or end.free & indices:
-            raise InputError("a size must be a plain expression in the givens.", end.position)
+            raise InputError(NOT_A_SIZE, end.position)
 
 
 def distribution_statement(process: Process) -> fm.Form:
