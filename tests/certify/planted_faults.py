@@ -171,7 +171,7 @@ FAULTS = {
     ),
     "a recursion that may never end": Fault(
         DECLARATIONS, "        if not descends:", "        if False:",
-        "define f(m: integer) = 0 if m <= 0 else f(m)\nlemma l: f(1) = f(1)",
+        "define f(m: integer) = 0 if m <= 0 else f(m)\nassume h: f(1) = 0\nlemma l: 1 = 1",
     ),
     "a definition built from another body": Fault(
         DENOTATIONS, "_constant(symbol, term_of(symbol.body))",
@@ -190,17 +190,17 @@ FAULTS = {
     "an adversary that sees this round": Fault(
         ROUNDS, "app(PAST, W, offset(t, -1))", "app(PAST, W, t)",
         "algorithm U for t in 1..2:\n    adversary x[t]\n    draw X[t] from Bernoulli(1/2)\n"
-        "lemma l: 0*x[1] = 0",
+        "lemma l: 1 = 1",
     ),
     "a round that sees the future": Fault(
         ALGORITHMS, "if not (is_state and when == fm.apply(\"-\", now, fm.ONE)):", "if False:",
         "algorithm U for t in 1..2:\n    adversary x[t]\n    Z[t] = x[t+1] if t = 1 else 0\n"
-        "lemma l: 0*Z[1] = 0",
+        "lemma l: 1 = 1",
     ),
     "a state that is read a round early": Fault(
         ROUNDS, "return self.updated[use.symbol]", "return self.stand_ins[use.symbol]",
         "algorithm U for t in 1..2:\n    S[0] = 0\n    S[t] = S[t-1] + 1\n    Z[t] = S[t]\n"
-        "lemma l: 0*Z[1] = 0",
+        "lemma l: 1 = 1",
     ),
     "a state that starts elsewhere": Fault(
         ROUNDS, 'self.inside.term(e.initial, "real")', "num(1)",
