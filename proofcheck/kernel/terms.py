@@ -97,8 +97,10 @@ class Lam(Term):
 
 T = TypeVar("T", bound=Term)
 H = TypeVar("H", bound=Hashable)
-# An entry goes when its term does. `WeakValueDictionary` does the same, more slowly.
+# A term can die in any thread, and Python code that runs then would swallow a Ctrl-C. So its key
+# is only noted, and its entry goes when the next term is made. `WeakValueDictionary` is slower.
 _interned: dict[Hashable, ref[Term]] = {}
+_died: dict[Hashable, ref[Term]] = {}
 
 
 def union(first: frozenset[H], second: frozenset[H]) -> frozenset[H]:
@@ -112,14 +114,13 @@ def _intern(key: Hashable, make: Callable[[], T]) -> T:
 
 
 def _keep(key: Hashable, term: Term) -> Term:
-    _interned[key] = ref(term, partial(_forget, key))
+    while _died:
+        old, _ = _died.popitem()
+        if old in _interned and _interned[old]() is None:  # It may have been made again.
+            del _interned[old]
+        del old  # A key holds the parts of its term, which may now die in turn.
+    _interned[key] = ref(term, partial(_died.__setitem__, key))
     return term
-
-
-def _forget(key: Hashable, dead: ref[Term]) -> None:
-    """The term may have been made again since it died, and that one must stay."""
-    if _interned.get(key) is dead:
-        del _interned[key]
 
 
 def var(name: str, type: Type) -> Var:
