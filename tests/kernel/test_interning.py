@@ -37,3 +37,13 @@ def test_the_parts_of_a_dead_term_are_freed():
     del term
     terms.num(987_654_325)
     assert innermost() is None
+
+
+def test_a_term_whose_entry_went_before_its_death_was_noted_does_no_harm():
+    again = []
+    term = terms.num(987_654_326)
+    watchers = [weakref.ref(term, lambda _: again.append(terms.num(987_654_326)))]
+    del term
+    watchers.append(weakref.ref(again[0], lambda _: terms.num(987_654_327)))
+    again.clear()
+    assert terms.num(987_654_326).value == 987_654_326
