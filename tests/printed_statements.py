@@ -5,7 +5,7 @@ from functools import cache
 from proofcheck.certify.certificates import printed
 from proofcheck.kernel.terms import App, Const, Lam
 from proofcheck.program.loading import load
-from proofcheck.program.memory import deep_recursion
+from proofcheck.program.recursion_limit import deep_recursion
 from proofcheck.program.translation.records import result_of
 from proofcheck.syntax.documents import parse_document
 from proofcheck.syntax.errors import InputError

@@ -9,7 +9,7 @@ from proofcheck.checking.phrases import sorts_in_words
 from proofcheck.checking.results import Checked, Result
 from proofcheck.kernel.solver import Solver
 from proofcheck.program.claims import ResolvedClaim
-from proofcheck.program.memory import deep_recursion
+from proofcheck.program.recursion_limit import deep_recursion
 from proofcheck.refute.instances import find_instance
 from proofcheck.refute.search import find_counterexample
 from proofcheck.syntax.printer import Printer, show

@@ -12,7 +12,7 @@ from proofcheck.certify.memory import Memory
 from proofcheck.kernel import Theorem
 from proofcheck.program.entries import Entry, Program
 from proofcheck.program.loading import library_programs, load
-from proofcheck.program.memory import remembered
+from proofcheck.program.memoizing import memoize
 from proofcheck.syntax import tree
 from proofcheck.syntax.documents import SHIPPED, parse_shipped, read_document, shipped_names
 from proofcheck.syntax.kept import fingerprint, store, stored
@@ -34,7 +34,7 @@ def label(entry: Entry) -> str:
     return f"{entry.position.file} {entry.name}"
 
 
-@remembered
+@memoize
 def in_sight(program: Program) -> dict[str, Entry]:
     """By label, all that the file's results can use."""
     files = (*library_programs(), *(each.program for each in program.imported.values()), program)

@@ -12,7 +12,8 @@ from proofcheck.program import forms as fm
 from proofcheck.program.claims import ResolvedClaim, statement_claim
 from proofcheck.program.entries import Entry, Program
 from proofcheck.program.looks import Looks, looks_of
-from proofcheck.program.memory import deep_recursion, remembered
+from proofcheck.program.memoizing import memoize
+from proofcheck.program.recursion_limit import deep_recursion
 from proofcheck.program.symbols import Algorithm, Variable
 from proofcheck.program.translation.records import result_of
 from proofcheck.program.translation.showing import shown_conclusion, shown_hypothesis
@@ -307,13 +308,13 @@ class Result:
         return _typeset(self, self.variables, self.hypotheses)
 
 
-@remembered
+@memoize
 def _conclusion(entry: Entry) -> ex.Expr | None:
     with deep_recursion():
         return shown_conclusion(entry) if entry.opened else None
 
 
-@remembered
+@memoize
 def _hypotheses(entry: Entry) -> tuple[ex.Expr, ...]:
     with deep_recursion():
         return tuple(shown_hypothesis(each, entry) for each in entry.scope.hypotheses)

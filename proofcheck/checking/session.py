@@ -19,7 +19,7 @@ from proofcheck.kernel.solver import MEMORY_MEGABYTES, STEP_SECONDS, Solver
 from proofcheck.program.claims import assumed_of_the_draws
 from proofcheck.program.entries import Entry, Program
 from proofcheck.program.loading import library_programs
-from proofcheck.program.memory import deep_recursion
+from proofcheck.program.recursion_limit import deep_recursion
 from proofcheck.program.translation.showing import shown_hypothesis
 from proofcheck.prover.auto.strategy import search
 from proofcheck.prover.budget import Haste, Quota

@@ -2,9 +2,9 @@
 
 from proofcheck.program.entries import Program
 from proofcheck.program.imports import Provider, from_disk
-from proofcheck.program.memory import deep_recursion
 from proofcheck.program.reading.proofs import proof_of
 from proofcheck.program.recovery import Reading, read_program, results_above
+from proofcheck.program.recursion_limit import deep_recursion
 from proofcheck.program.translation.denotations import defined_constants
 from proofcheck.program.translation.duties import duties_of
 from proofcheck.prover.proofs.citations import meaning_of

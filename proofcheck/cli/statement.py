@@ -7,7 +7,7 @@ from proofcheck.checking.session import Session
 from proofcheck.checking.wording import renumbering_notes
 from proofcheck.cli.options import add_fresh, add_limits, record_for, solver_for
 from proofcheck.program.entries import Entry, Program
-from proofcheck.program.memory import deep_recursion
+from proofcheck.program.recursion_limit import deep_recursion
 from proofcheck.syntax import tree
 from proofcheck.syntax.documents import read_despite_errors
 from proofcheck.syntax.errors import InputError, Position

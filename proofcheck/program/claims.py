@@ -6,7 +6,7 @@ from functools import cached_property
 
 from proofcheck.program import forms as fm
 from proofcheck.program.entries import Entry
-from proofcheck.program.memory import remembered
+from proofcheck.program.memoizing import memoize
 from proofcheck.program.reading.proofs import Goal, proof_of
 from proofcheck.program.scope import Hypothesis, Scope
 from proofcheck.program.symbols import Algorithm, Binder, Quantity, Symbol, Variable
@@ -100,7 +100,7 @@ def claim_in(
     return ResolvedClaim(*parts, statement, scope, kind, position)
 
 
-@remembered
+@memoize
 def statement_claim(entry: Entry) -> ResolvedClaim | None:
     """Of a result, or that an algorithm's lines have values, or that a draw is well formed."""
     if isinstance(entry.defines, Algorithm):
@@ -122,7 +122,7 @@ def claim_on_all_outcomes(stronger: Entry) -> ResolvedClaim | None:
     return claim_in(stronger.scope, stronger.opened.statement, "statement", stronger.position)
 
 
-@remembered
+@memoize
 def claims_of(entry: Entry) -> dict[Position, ResolvedClaim]:
     """The statement first, and then each `have` and link that has no hole, in the file's order."""
     claims = [statement_claim(entry)]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import assumptions_in
 from proofcheck.program.entries import Program
-from proofcheck.program.memory import remembered
+from proofcheck.program.memoizing import memoize
 from proofcheck.program.reading.resolving import resolve
 from proofcheck.program.roles import coin_means, laws_of, played_in
 from proofcheck.program.scope import Scope
@@ -42,7 +42,7 @@ class Directives:
     default_families: Mapping[Variable, fm.Form]
 
 
-@remembered
+@memoize
 def directives_of(program: Program) -> Directives:
     document = program.document
     scope = _with_parameters(program)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from proofcheck.program import forms as fm
-from proofcheck.program.memory import remembered
+from proofcheck.program.memoizing import memoize
 from proofcheck.program.scope import Hypothesis, Scope
 from proofcheck.program.symbols import (
     OUTCOME_VARIABLE,
@@ -243,7 +243,7 @@ class Entry:
         return isinstance(self.defines, Variable)
 
 
-@remembered
+@memoize
 def on_all_outcomes(lemma: Entry) -> Entry:
     """The lemma and its proof, read as being about outcomes of probability 0 as well.
 

@@ -13,7 +13,7 @@ from proofcheck.program.claims import ResolvedClaim, claims_of
 from proofcheck.program.entries import Entry, Library, Program, Statement, Unread, open_statement
 from proofcheck.program.imports import Provider, from_disk, from_shipped
 from proofcheck.program.looks import looks_of
-from proofcheck.program.memory import deep_recursion, remembered
+from proofcheck.program.memoizing import memoize
 from proofcheck.program.reading.algorithms import add_algorithm
 from proofcheck.program.reading.declarations import (
     add_definition,
@@ -23,6 +23,7 @@ from proofcheck.program.reading.declarations import (
     distribution_statement,
 )
 from proofcheck.program.reading.resolving import resolve
+from proofcheck.program.recursion_limit import deep_recursion
 from proofcheck.program.scope import Scope
 from proofcheck.program.symbols import Algorithm, Definition, Quantity, Symbol
 from proofcheck.program.transforms import by_name, shape_of
@@ -121,7 +122,7 @@ def resolved(question: Claim | Setting | ResolvedClaim) -> ResolvedClaim | None:
     )
 
 
-@remembered
+@memoize
 def _loaded(setting: Setting) -> Program:
     return load(setting.document)
 

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from proofcheck.program.entries import Program
-from proofcheck.program.memory import remembered
+from proofcheck.program.memoizing import memoize
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError, did_you_mean, gathered
@@ -55,7 +55,7 @@ class Looks:
         return Printer(textbook=True, notation=self.text)
 
 
-@remembered
+@memoize
 def looks_of(program: Program) -> Looks:
     names, families = _names(program)
     notations = {e.name: e for e in program.document.items if isinstance(e, tree.Notation)}

@@ -6,14 +6,14 @@ from proofcheck import kernel
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import Term
 from proofcheck.program.entries import Entry, Library
-from proofcheck.program.memory import remembered
+from proofcheck.program.memoizing import memoize
 from proofcheck.program.translation.statements import statement_term
 
 # The names under which each statement has been assumed.
 _NAMES: WeakKeyDictionary[Term, set[str]] = WeakKeyDictionary()
 
 
-@remembered
+@memoize
 def assumed(entry: Entry) -> Theorem:
     """Other proofs take it as a hypothesis, and its own theorem is put in at the end."""
     _NAMES.setdefault(statement_term(entry), set()).add(entry.name)
@@ -39,6 +39,6 @@ class Laws:
         return next((each for each in named if statement_term(each) is statement), None)
 
 
-@remembered
+@memoize
 def laws_of(library: Library) -> Laws:
     return Laws(library)

@@ -9,7 +9,7 @@ from typing import Any
 
 from proofcheck.checking.results import Result
 from proofcheck.checking.session import Session
-from proofcheck.program.memory import deep_recursion
+from proofcheck.program.recursion_limit import deep_recursion
 from proofcheck.replay.compiling import STANDARD_AXIOMS, Compiler, Refusal
 from proofcheck.replay.export import Exported, Exporter
 from proofcheck.replay.items import Item, below

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from proofcheck.program.memory import deep_recursion
+from proofcheck.program.recursion_limit import deep_recursion
 from proofcheck.report import content as c
 from proofcheck.report.formats.markdown import markdown
 from proofcheck.report.formats.page import page

@@ -13,7 +13,7 @@ from proofcheck.checking import wording
 from proofcheck.checking.library_record import LibraryRecord
 from proofcheck.checking.session import Session
 from proofcheck.kernel.solver import Solver
-from proofcheck.program.memory import deep_recursion
+from proofcheck.program.recursion_limit import deep_recursion
 from proofcheck.report.formats.html import FONTS
 from proofcheck.report.material import gather
 from proofcheck.report.outline import outline

@@ -18,7 +18,7 @@ from agreement import Disagreement, HurriedSession, compare
 from generated_files import generated
 from stored_files import store
 
-from proofcheck.program.memory import OBJECTS_BETWEEN_COLLECTIONS
+from proofcheck.program.recursion_limit import OBJECTS_BETWEEN_COLLECTIONS
 
 
 def main(files=20_000, first_seed=0):

@@ -10,7 +10,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "stored"))
 from stored_lines import DATA, proof_files
 
 from proofcheck import InputError, Session, read_document
-from proofcheck.program.memory import OBJECTS_BETWEEN_COLLECTIONS
+from proofcheck.program.recursion_limit import OBJECTS_BETWEEN_COLLECTIONS
 from proofcheck.prover.tactics.strategies import STRATEGIES
 from proofcheck.syntax.printer import show
 

@@ -16,7 +16,7 @@ from proofcheck.program.entries import (
     open_statement,
     within,
 )
-from proofcheck.program.memory import remembered
+from proofcheck.program.memoizing import memoize
 from proofcheck.program.reading.declarations import add_let
 from proofcheck.program.reading.induction import induction_of
 from proofcheck.program.reading.reasons import Reasons, named_facts, resolve_reasons
@@ -108,13 +108,13 @@ class Goal:
     block: Block
 
 
-@remembered
+@memoize
 def proof_of(entry: Entry) -> Goal:
     assert isinstance(entry.source, tree.Lemma) and entry.opened is not None
     return read_proof(entry, entry.scope, entry.opened, entry.source.proof, entry.position)
 
 
-@remembered
+@memoize
 def proof_lines(entry: Entry) -> dict[Position, ProofLine]:
     return {line.position: line for line in proof_of(entry).block.lines() if line.reasons}
 

@@ -11,7 +11,7 @@ from proofcheck.kernel.terms import Const, Term, Var, app, define, op, substitut
 from proofcheck.program import forms as fm
 from proofcheck.program.entries import Program
 from proofcheck.program.loading import library_programs
-from proofcheck.program.memory import remembered
+from proofcheck.program.memoizing import memoize
 from proofcheck.program.symbols import Algorithm, Definition, Process, Quantity, Symbol, Variable
 from proofcheck.program.translation.rounds import Denotation, compile_algorithm
 from proofcheck.program.translation.shapes import ambient_of, parameters_of, type_of, variable_of
@@ -19,7 +19,7 @@ from proofcheck.program.translation.translator import Translator
 from proofcheck.syntax import expressions as ex
 
 
-@remembered
+@memoize
 def denotation_of(symbol: Symbol) -> Denotation:
     match symbol:
         case Variable():
@@ -48,7 +48,7 @@ def term_of(form: fm.Form, sort: ex.Sort | None = None) -> Term:
     return TRANSLATOR.term(form, sort)
 
 
-@remembered
+@memoize
 def frame_of(process: Process) -> records.Frame:
     """In plain terms."""
     return records.Frame(*map(unfolded, TRANSLATOR.frame(process)))
@@ -73,12 +73,12 @@ def library_name(term: Term) -> str:
     return head.name if head is library_constant(head.name) else ""
 
 
-@remembered
+@memoize
 def _compiled(algorithm: Algorithm) -> dict[Quantity, Denotation]:
     return compile_algorithm(algorithm, TRANSLATOR, library_constant("state_of"))
 
 
-@remembered
+@memoize
 def defined_constants(program: Program) -> dict[Const, Definition | Quantity]:
     """What each constant in the file's terms was declared as. The draw is `action_of`, not one."""
     symbols = (e for e in program.defined if not (isinstance(e, Quantity) and e.role == "draw"))

@@ -12,7 +12,7 @@ from proofcheck.certify.shapes import between, closed
 from proofcheck.kernel.terms import Declined, Term
 from proofcheck.program import forms as fm
 from proofcheck.program.entries import Entry, Opened
-from proofcheck.program.memory import remembered
+from proofcheck.program.memoizing import memoize
 from proofcheck.program.scope import Hypothesis, Scope
 from proofcheck.program.symbols import Algorithm, Definition, Process, Quantity, lead_of
 from proofcheck.program.transforms import has_terms
@@ -113,7 +113,7 @@ def premise_duties(scope: Scope, opened: Opened) -> list[Duty]:
     ]
 
 
-@remembered
+@memoize
 def declared_duties(entry: Entry) -> list[Duty]:
     """Those of the entry's own hypotheses, and of what it defines."""
     duties = [duty for scope, each in entry.premises for duty in duties_in(scope, each.form)]

@@ -8,7 +8,7 @@ from proofcheck.certify.obligations import Definedness
 from proofcheck.kernel.terms import Term, Var, substitute, var
 from proofcheck.program import forms as fm
 from proofcheck.program.entries import Entry
-from proofcheck.program.memory import remembered
+from proofcheck.program.memoizing import memoize
 from proofcheck.program.scope import Hypothesis, Preamble, Scope
 from proofcheck.program.symbols import Algorithm, Binder, Definition, Process, Quantity, Variable
 from proofcheck.program.translation.denotations import TRANSLATOR, denotation_of
@@ -17,7 +17,7 @@ from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 
 
-@remembered
+@memoize
 def result_of(entry: Entry) -> records.Result:
     assert entry.opened is not None
     own: tuple[records.Given | records.Assumption, ...] = (
@@ -29,12 +29,12 @@ def result_of(entry: Entry) -> records.Result:
     return records.Result(entry.name, setting_of(entry.outer.preamble), own, conclusion, uses)
 
 
-@remembered
+@memoize
 def setting_of(preamble: Preamble) -> records.Setting:
     return records.Setting(tuple(map(_declaration, preamble.items)))
 
 
-@remembered
+@memoize
 def definedness_of(preamble: Preamble) -> Definedness:
     return definedness_in(setting_of(preamble))
 
@@ -68,20 +68,20 @@ def _declaration(
     return _given(item)
 
 
-@remembered
+@memoize
 def _assumption(hypothesis: Hypothesis) -> records.Assumption:
     form = hypothesis.form
     return records.Assumption(hypothesis.name, TRANSLATOR.core(form), uses_of([form]))
 
 
-@remembered
+@memoize
 def _given(given: Variable | Quantity) -> records.Given:
     parameters = _parameters(given.parameters)
     uses = uses_of(_ends(given.parameters))
     return records.Given(given.name, denotation_of(given).term, parameters, uses)
 
 
-@remembered
+@memoize
 def definition_of(definition: Definition) -> records.Definition:
     binders = definition.parameters
     return records.Definition(
@@ -95,7 +95,7 @@ def definition_of(definition: Definition) -> records.Definition:
     )
 
 
-@remembered
+@memoize
 def algorithm_of(algorithm: Algorithm) -> records.Algorithm:
     process = algorithm.process
     return records.Algorithm(
@@ -119,7 +119,7 @@ def texts_of(algorithm: Algorithm) -> list[fm.Form]:
     ]
 
 
-@remembered
+@memoize
 def _quantity(quantity: Quantity) -> records.Quantity:
     parameters, uses = _parameters(quantity.parameters), uses_of(_ends(quantity.parameters))
     return records.Quantity(quantity.name, denotation_of(quantity).term, parameters, uses)

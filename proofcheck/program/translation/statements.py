@@ -3,14 +3,14 @@
 from proofcheck.certify.shapes import closed
 from proofcheck.kernel.terms import Term, require
 from proofcheck.program.entries import Entry, Introduction
-from proofcheck.program.memory import remembered
+from proofcheck.program.memoizing import memoize
 from proofcheck.program.scope import Hypothesis
 from proofcheck.program.symbols import Quantity
 from proofcheck.program.translation.denotations import frame_of, is_possible, term_of
 from proofcheck.program.translation.shapes import variable_of
 
 
-@remembered
+@memoize
 def introduced_term(introduction: Introduction | Quantity) -> Term:
     """A variable, or a hypothesis. That of an induction is the prover's to state and to justify."""
     if not isinstance(introduction, Hypothesis):
@@ -31,7 +31,7 @@ def context_of(entry: Entry) -> list[Term]:
     ]
 
 
-@remembered
+@memoize
 def conclusion_term(entry: Entry) -> Term:
     assert entry.opened is not None
     if entry.process:
@@ -39,6 +39,6 @@ def conclusion_term(entry: Entry) -> Term:
     return term_of(entry.opened.statement)
 
 
-@remembered
+@memoize
 def statement_term(entry: Entry) -> Term:
     return closed(conclusion_term(entry), context_of(entry))

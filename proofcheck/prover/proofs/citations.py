@@ -10,7 +10,7 @@ from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import REAL, Term, Var, lam, operands, substitute, var
 from proofcheck.program import forms as fm
 from proofcheck.program.entries import Entry, Introduction
-from proofcheck.program.memory import remembered
+from proofcheck.program.memoizing import memoize
 from proofcheck.program.reading.induction import Induction
 from proofcheck.program.reading.proofs import ProofLine
 from proofcheck.program.reading.reasons import Citation, FactInstance, Reasons
@@ -28,7 +28,7 @@ from proofcheck.prover.stated_laws import assumed
 from proofcheck.prover.tactics import induction
 
 
-@remembered
+@memoize
 def fact_term(introduction: Introduction) -> Term:
     if isinstance(introduction, Hypothesis) and introduction.induction:
         return principle_of(introduction.induction).hypothesis
@@ -40,7 +40,7 @@ class Meaning(NamedTuple):
     duties: list[Duty]
 
 
-@remembered
+@memoize
 def meaning_of(line: ProofLine) -> Meaning:
     assert line.form is not None
     return Meaning(term_of(line.form), duties_in(line.scope, line.form))
@@ -61,7 +61,7 @@ class Principle:
         return induction.hypothesis(self.claim, self.variable, self.start, self.downward)
 
 
-@remembered
+@memoize
 def principle_of(plan: Induction) -> Principle:
     t = variable_of(plan.variable)
     outer = (each for each in map(fact_term, plan.outer.hypotheses) if t in each.free)

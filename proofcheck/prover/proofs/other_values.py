@@ -9,7 +9,7 @@ from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import Term, Var, operands, substitute, var
 from proofcheck.program.claims import claims_of
 from proofcheck.program.entries import Entry
-from proofcheck.program.memory import remembered
+from proofcheck.program.memoizing import memoize
 from proofcheck.program.transforms import changes_in
 from proofcheck.program.translation.denotations import TRANSLATOR
 from proofcheck.program.translation.shapes import variable_of
@@ -28,7 +28,7 @@ class Change:
     indices: tuple[Var, ...]
 
 
-@remembered
+@memoize
 def changes_of(entry: Entry) -> tuple[Change, ...]:
     fixed = set(map(variable_of, entry.outer.givens))
     found = []

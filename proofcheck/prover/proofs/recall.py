@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 
 from proofcheck.program import forms as fm
 from proofcheck.program.entries import Program
-from proofcheck.program.memory import remembered
+from proofcheck.program.memoizing import memoize
 from proofcheck.program.reading.reasons import Reasons
 from proofcheck.program.scope import Scope
 from proofcheck.program.symbols import Variable
@@ -42,14 +42,14 @@ class Recall:
             self._tables = [{}, *self._tables[:VERSIONS]]
 
 
-@remembered
+@memoize
 def definitions_key(program: Program) -> Hashable:
     """Two files can define one constant, and write its equations in different terms."""
     denoted = map(denotation_of, program.defined)
     return tuple((each.term, each.parameters, each.sides) for each in denoted)
 
 
-@remembered
+@memoize
 def hypotheses_key(scope: Scope) -> Hashable:
     facts = tuple((each.name, each.role, fact_term(each)) for each in scope.hypotheses)
     return facts, tuple(map(variable_of, scope.givens)), scope.on_all_outcomes, scope.pinned

@@ -5,7 +5,7 @@ from functools import partial
 
 from proofcheck.kernel.terms import App, Const, Lam, Op, Term
 from proofcheck.program.entries import Entry
-from proofcheck.program.memory import remembered
+from proofcheck.program.memoizing import memoize
 from proofcheck.program.reading.proofs import LINK, ProofLine
 from proofcheck.program.reading.reasons import Reasons, visible
 from proofcheck.program.scope import Scope
@@ -120,7 +120,7 @@ def candidates(entry: Entry, scope: Scope, goal: Term) -> Iterator[str]:
     yield from (each.name for each in sorted(fitting, key=lambda e: len(stated - _about(e))))
 
 
-@remembered
+@memoize
 def _about(entry: Entry) -> frozenset[str]:
     assert entry.opened is not None
     return signature(term_of(entry.opened.target))

@@ -5,7 +5,7 @@ from typing import cast
 from proofcheck.certify.shapes import W, arguments, head_of
 from proofcheck.kernel.terms import INT, Const, Var, app, num, op, var
 from proofcheck.program.loading import library_programs
-from proofcheck.program.memory import remembered
+from proofcheck.program.memoizing import memoize
 from proofcheck.program.symbols import Definition, Quantity, Variable
 from proofcheck.program.translation.denotations import denotation_of
 from proofcheck.program.translation.shapes import constants, variable_of
@@ -21,7 +21,7 @@ def constant_of(symbol: Definition | Quantity) -> Const:
     return cast(Const, head_of(denotation_of(symbol).term))
 
 
-@remembered
+@memoize
 def _height(symbol: Definition | Quantity) -> int:
     if isinstance(symbol, Quantity):
         # A state comes last, since its update is the last word of a round.

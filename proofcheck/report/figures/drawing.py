@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from proofcheck.program.memory import deep_recursion
+from proofcheck.program.recursion_limit import deep_recursion
 from proofcheck.report import content as c
 from proofcheck.report.figures import games, gap, graphs, intervals, sweep
 from proofcheck.report.figures.requests import request_of

@@ -12,8 +12,8 @@ from typing import Any
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import statement_claim
 from proofcheck.program.entries import Entry
-from proofcheck.program.memory import deep_recursion
 from proofcheck.program.reading.proofs import cited_by
+from proofcheck.program.recursion_limit import deep_recursion
 from proofcheck.refute.confirming.display import counterexample_at
 from proofcheck.refute.confirming.judge import Judge, Truth
 from proofcheck.refute.confirming.number_systems import Floats, OutOfSteps

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from proofcheck.program.entries import Entry, Program
 from proofcheck.program.looks import looks_of
-from proofcheck.program.memory import remembered
+from proofcheck.program.memoizing import memoize
 from proofcheck.program.reading.proofs import LINK, proof_of
 from proofcheck.program.reading.reasons import (
     AXIOM_TEXTS,
@@ -53,7 +53,7 @@ def _offers(entry: Entry) -> Iterator[Offer]:
                 yield fact.name, "hypothesis", printer.show(written(form)) if form else ""
 
 
-@remembered
+@memoize
 def _statement(entry: Entry) -> str:
     assert isinstance(entry.source, tree.Lemma)
     printer = looks_of(entry.program).printer
@@ -63,7 +63,7 @@ def _statement(entry: Entry) -> str:
     return printer.show(entry.source.statement) + (f"\ngiven {given}" if given else "")
 
 
-@remembered
+@memoize
 def _equations(program: Program) -> dict[str, str]:
     """The lines that define each name, as they are typed."""
     document, found = program.document, dict[str, str]()

@@ -14,7 +14,7 @@ from proofcheck.checking.session import Session
 from proofcheck.checking.wording import still_searching
 from proofcheck.interruptions import stop_if_unwanted, while_wanted
 from proofcheck.kernel.solver import LimitReached, Solver
-from proofcheck.program.memory import deep_recursion
+from proofcheck.program.recursion_limit import deep_recursion
 from proofcheck.site.browser.checks import UNTIMED_SECONDS, Job, check_events
 from proofcheck.site.browser.updating import update_events
 

@@ -16,7 +16,7 @@ from proofcheck.program.claims import claims_of
 from proofcheck.program.directives import directives_of
 from proofcheck.program.entries import Entry, Program
 from proofcheck.program.loading import load
-from proofcheck.program.memory import remembered
+from proofcheck.program.memoizing import memoize
 from proofcheck.program.reading.proofs import proof_of
 from proofcheck.program.symbols import Variable
 from proofcheck.program.transforms import by_name, shape_of, substituted, unfolded
@@ -170,7 +170,7 @@ def _has_open_value(form: fm.Form) -> bool:
     return any(isinstance(symbol, Variable) and symbol.is_open for symbol in form.mentions)
 
 
-@remembered
+@memoize
 def _expressions(program: Program) -> list[Expression]:
     """Every number in the file, as it is written and with its definitions written out."""
     found = []

@@ -13,7 +13,7 @@ from math import prod
 
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import ResolvedClaim
-from proofcheck.program.memory import remembered
+from proofcheck.program.memoizing import memoize
 from proofcheck.program.symbols import Binder, Definition, Quantity, Symbol, Variable
 from proofcheck.program.transforms import conjuncts
 
@@ -112,7 +112,7 @@ def fingerprints(claim: ResolvedClaim, with_hypotheses: bool = False) -> Iterato
             yield Fingerprint(part)
 
 
-@remembered
+@memoize
 def meaning(symbol: Symbol) -> int:
     """Equal for symbols that are declared or defined alike, whatever their names."""
     return _meaning(symbol, ())

@@ -6,7 +6,7 @@ from dataclasses import replace
 from proofcheck.checking.session import Session
 from proofcheck.checking.validation import validate
 from proofcheck.program.entries import Program
-from proofcheck.program.memory import deep_recursion
+from proofcheck.program.recursion_limit import deep_recursion
 from proofcheck.site.contents import Homework, Proof, programs_behind
 from proofcheck.site.privacy.answers import AnswerSearch
 from proofcheck.site.privacy.solutions import Question

@@ -10,7 +10,7 @@ from proofcheck.program import forms as fm
 from proofcheck.program.claims import ResolvedClaim, claim_in, statement_claim
 from proofcheck.program.entries import Entry, Program
 from proofcheck.program.loading import load
-from proofcheck.program.memory import remembered
+from proofcheck.program.memoizing import memoize
 from proofcheck.program.reading.proofs import LINK, Block, Calculation, Goal, ProofLine, proof_of
 from proofcheck.program.reading.resolving import OpenHole, resolve
 from proofcheck.program.transforms import chain_sides, conjuncts, shape_of
@@ -67,14 +67,14 @@ def shipped_programs() -> tuple[Program, ...]:
     return tuple(load(read_document(name)) for name in shipped_names())
 
 
-@remembered
+@memoize
 def whole_proof(entry: Entry) -> Passage:
     claim = statement_claim(entry)
     assert claim is not None
     return Passage(entry, claim, list(proof_of(entry).block.parts()))
 
 
-@remembered
+@memoize
 def passages_of(entry: Entry) -> list[Passage]:
     return [whole_proof(entry), *_inner_passages(entry, proof_of(entry).block)]
 
@@ -103,7 +103,7 @@ def _runs_of_links(entry: Entry, links: Sequence[ProofLine]) -> Iterator[Passage
                 yield Passage(entry, claim, run)
 
 
-@remembered
+@memoize
 def sides_of(link: ProofLine) -> list[fm.Form | None]:
     """In an exercise, one side of a link may be given while the other is a gap."""
     if link.form:

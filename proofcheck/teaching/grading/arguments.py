@@ -14,10 +14,10 @@ from proofcheck.checking.session import Session
 from proofcheck.kernel.terms import Term
 from proofcheck.program import forms as fm
 from proofcheck.program.entries import Entry
-from proofcheck.program.memory import deep_recursion
 from proofcheck.program.reading.proofs import LINK, Block, Calculation, Goal, ProofLine, proof_of
 from proofcheck.program.reading.reasons import Reasons
 from proofcheck.program.reading.resolving import OpenHole, resolve
+from proofcheck.program.recursion_limit import deep_recursion
 from proofcheck.program.transforms import by_name, shape_of, substituted
 from proofcheck.program.writing import text_of
 from proofcheck.prover.budget import FIRST_WORK

@@ -13,7 +13,7 @@ from proofcheck.checking.results import Failure, Result, Verdict
 from proofcheck.checking.session import Session
 from proofcheck.program.entries import Entry
 from proofcheck.program.loading import library_programs
-from proofcheck.program.memory import deep_recursion
+from proofcheck.program.recursion_limit import deep_recursion
 from proofcheck.prover.budget import Quota
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree

@@ -1,18 +1,13 @@
-"""Room to work in, and a cache that lasts as long as what it is about."""
+"""Raises the recursion limit while a file is read or checked."""
 
 import gc
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import wraps
-from typing import TypeVar, cast
 
 RECURSION_LIMIT = 12_000
 OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
-
-_Subject = TypeVar("_Subject")
-_Answer = TypeVar("_Answer")
 
 _ONE_AT_A_TIME = threading.RLock()
 
@@ -33,17 +28,3 @@ def deep_recursion() -> Iterator[None]:
         finally:
             sys.setrecursionlimit(depth)
             gc.set_threshold(*thresholds)
-
-
-def remembered(compute: Callable[[_Subject], _Answer]) -> Callable[[_Subject], _Answer]:
-    """Like `functools.cache`, but the answer is kept on its subject, and is freed with it."""
-    key = f"{compute.__module__}.{compute.__name__}"
-
-    @wraps(compute)
-    def recall(subject: _Subject) -> _Answer:
-        kept = vars(subject)
-        if key not in kept:
-            kept[key] = compute(subject)
-        return cast(_Answer, kept[key])
-
-    return recall
