@@ -9,7 +9,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from proofcheck.audit.obligations import Script
-from proofcheck.kernel.solver import MEMORY_MEGABYTES, LimitReached
+from proofcheck.kernel.limits import MEMORY_MEGABYTES, LimitReached
 from proofcheck.kernel.worker import Worker
 
 SECONDS = 3.0

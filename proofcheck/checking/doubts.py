@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from itertools import takewhile
 
-from proofcheck.kernel.solver import LimitReached
+from proofcheck.kernel.limits import LimitReached
 from proofcheck.program.claims import ResolvedClaim, claims_of
 from proofcheck.program.entries import Entry
 from proofcheck.program.reading.proofs import ProofLine

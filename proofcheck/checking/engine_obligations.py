@@ -37,7 +37,7 @@ def _evidence(pending: list[Theorem]) -> Iterator[Evidence]:
 
 def _as_text(scope: Scope, evidence: Evidence) -> EngineCall:
     terms = _with_plain_variables(scope, (*evidence.premises, evidence.goal))
-    named = defined_constants(scope.program).keys()
+    named = defined_constants(scope.file).keys()
     is_written = all(_has_words(each) and constants(each) <= named for each in terms)
     statements = [read_back(scope, each) for each in terms] if is_written else []
     if evidence.engine == "Z3":
@@ -52,7 +52,7 @@ def _as_text(scope: Scope, evidence: Evidence) -> EngineCall:
     names = set[str]().union(*map(ex.free_names, statements))
     steps = scope.algorithm.steps if scope.algorithm else ()
     hidden = (each.name for each in steps if each.is_hidden)
-    if not statements or names & {W.name, "expect", *scope.program.vocabulary, *hidden}:
+    if not statements or names & {W.name, "expect", *scope.file.vocabulary, *hidden}:
         return call
     *premises, goal = map(_readable, statements)
     return replace(call, premises=tuple(premises), goal=goal)

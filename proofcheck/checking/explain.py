@@ -8,7 +8,7 @@ from proofcheck.checking.advice import advice_for
 from proofcheck.checking.doubts import Doubts
 from proofcheck.checking.phrases import Phrase, Typed
 from proofcheck.checking.results import Failure, Premise
-from proofcheck.kernel.solver import LimitReached
+from proofcheck.kernel.limits import LimitReached
 from proofcheck.kernel.terms import Declined, op
 from proofcheck.program import forms as fm
 from proofcheck.program.entries import Entry

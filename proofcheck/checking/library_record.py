@@ -14,8 +14,8 @@ from proofcheck.program.entries import Entry, Program
 from proofcheck.program.loading import library_programs, load
 from proofcheck.program.memoizing import memoize
 from proofcheck.syntax import tree
+from proofcheck.syntax.disk_cache import fingerprint, store, stored
 from proofcheck.syntax.documents import SHIPPED, parse_shipped, read_document, shipped_names
-from proofcheck.syntax.kept import fingerprint, store, stored
 
 # All the code that has a say in whether a result is proved.
 _CHECKER = ("syntax", "program", "kernel", "certify", "refute", "prover", "checking")

@@ -7,11 +7,11 @@ from functools import cache
 from itertools import groupby
 
 from proofcheck.program import forms as fm
+from proofcheck.program.forms import Variable
 from proofcheck.program.reading.reasons import AXIOM_TEXTS
-from proofcheck.program.symbols import Variable
 from proofcheck.program.writing import written
 from proofcheck.syntax import expressions as ex
-from proofcheck.syntax.kept import kept
+from proofcheck.syntax.disk_cache import cached
 from proofcheck.syntax.parser import parse_expression
 from proofcheck.syntax.printer import Printer, show, show_sort
 
@@ -99,7 +99,7 @@ def _axioms() -> dict[str, ex.Expr]:
     def parsed() -> dict[str, ex.Expr]:
         return {name: parse_expression(text) for name, text in AXIOM_TEXTS.items()}
 
-    return kept("axioms", repr(AXIOM_TEXTS), parsed)
+    return cached("axioms", repr(AXIOM_TEXTS), parsed)
 
 
 def axiom_parts(name: str) -> tuple[ex.Expr, ...]:

@@ -11,10 +11,10 @@ from proofcheck.checking.phrases import STATUSES, Phrase, in_words, sorts_in_wor
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import ResolvedClaim, statement_claim
 from proofcheck.program.entries import Entry, Program
+from proofcheck.program.forms import Algorithm, Variable
 from proofcheck.program.looks import Looks, looks_of
 from proofcheck.program.memoizing import memoize
 from proofcheck.program.recursion_limit import deep_recursion
-from proofcheck.program.symbols import Algorithm, Variable
 from proofcheck.program.translation.records import result_of
 from proofcheck.program.translation.showing import shown_conclusion, shown_hypothesis
 from proofcheck.program.writing import written

@@ -15,7 +15,8 @@ from proofcheck.checking.phrases import NO_INSTANCE, NOT_AN_EVENT, Phrase, no_la
 from proofcheck.checking.results import Checked, Failure, Premise, Result, Verdict, worst
 from proofcheck.checking.validation import validate
 from proofcheck.kernel import AXIOMS
-from proofcheck.kernel.solver import MEMORY_MEGABYTES, STEP_SECONDS, Solver
+from proofcheck.kernel.limits import MEMORY_MEGABYTES, STEP_SECONDS
+from proofcheck.kernel.solver import Solver
 from proofcheck.program.claims import assumed_of_the_draws
 from proofcheck.program.entries import Entry, Program
 from proofcheck.program.loading import library_programs

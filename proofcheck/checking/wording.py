@@ -7,10 +7,9 @@ from proofcheck.checking.phrases import NOT_AN_EVENT, counted, in_words
 from proofcheck.checking.results import Failure, LineResult, Result
 from proofcheck.program.claims import assumed_of_the_draws
 from proofcheck.program.entries import Entry, Program
-from proofcheck.program.forms import children
+from proofcheck.program.forms import Definition, children
 from proofcheck.program.loading import unread_namesakes
 from proofcheck.program.looks import looks_of
-from proofcheck.program.symbols import Definition
 from proofcheck.refute.counterexample import Counterexample
 from proofcheck.syntax.errors import Position
 from proofcheck.syntax.printer import show

@@ -6,7 +6,8 @@ import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from proofcheck.kernel.solver import MEMORY_MEGABYTES, STEP_SECONDS, Solver
+from proofcheck.kernel.limits import MEMORY_MEGABYTES, STEP_SECONDS
+from proofcheck.kernel.solver import Solver
 
 if TYPE_CHECKING:
     from proofcheck.checking.library_record import LibraryRecord

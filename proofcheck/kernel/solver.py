@@ -3,18 +3,11 @@
 import sys
 import threading
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, final
+from typing import Any, Protocol, final
 
-if TYPE_CHECKING:
-    from proofcheck.kernel.worker import Worker
+from proofcheck.kernel.limits import MEMORY_MEGABYTES, STEP_SECONDS
 
-STEP_SECONDS = 30.0
-MEMORY_MEGABYTES = 1_000
 _MOST_ANSWERS = 20_000
-
-
-class LimitReached(Exception):
-    """A backstop fired. Unlike Z3's `rlimit`, this can depend on the machine's speed."""
 
 
 class Observer(Protocol):
@@ -42,12 +35,6 @@ class _InThisProcess:
             return self._engine.answer(*request)
 
 
-def _own_process() -> "Worker":
-    from proofcheck.kernel.worker import Worker
-
-    return Worker("Z3", Path(__file__).with_name("z3_worker.py"))
-
-
 @final
 class Solver:
     """One Z3 process. It ends with this object or its parent."""
@@ -68,7 +55,12 @@ class Solver:
             f"(set-option :smt.random_seed {seed:d})(set-option :nlsat.seed {seed:d})"
         )
         self._answers: dict[tuple[str, bool, bool], str] = {}
-        self._worker = _InThisProcess() if sys.platform == "emscripten" else _own_process()
+        if sys.platform == "emscripten":
+            self._worker = _InThisProcess()
+        else:
+            from proofcheck.kernel.worker import Worker  # It needs psutil, which a browser lacks.
+
+            self._worker = Worker("Z3", Path(__file__).with_name("z3_worker.py"))
 
     def close(self) -> None:
         self._worker.close()

@@ -13,12 +13,9 @@ from pathlib import Path
 
 import psutil
 
-from proofcheck.kernel.solver import LimitReached
+from proofcheck.kernel.limits import PATIENCE, LimitReached
 
 _POLL_SECONDS = 0.05
-# Limits are on processor time, so that load changes nothing. A process that waits, and so uses
-# none, is ended after this many times its limit by the clock.
-PATIENCE = 100
 # Each new context of Z3 takes some megabytes. Unless told otherwise, Linux's C library hands them
 # back when the context ends, and fetching them again takes five times as long as a question does.
 _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}

@@ -6,10 +6,10 @@ from functools import cached_property
 
 from proofcheck.program import forms as fm
 from proofcheck.program.entries import Entry
+from proofcheck.program.forms import Algorithm, Binder, Quantity, Symbol, Variable
 from proofcheck.program.memoizing import memoize
 from proofcheck.program.reading.proofs import Goal, proof_of
 from proofcheck.program.scope import Hypothesis, Scope
-from proofcheck.program.symbols import Algorithm, Binder, Quantity, Symbol, Variable
 from proofcheck.program.transforms import mentioned, substituted
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import NOWHERE, Position

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import assumptions_in
 from proofcheck.program.entries import Program
+from proofcheck.program.forms import Algorithm, Binder, Drawn, Quantity, Variable
 from proofcheck.program.memoizing import memoize
 from proofcheck.program.reading.resolving import resolve
 from proofcheck.program.roles import coin_means, laws_of, played_in
 from proofcheck.program.scope import Scope
-from proofcheck.program.symbols import Algorithm, Binder, Drawn, Quantity, Variable
 from proofcheck.program.transforms import asserted, mentioned
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree

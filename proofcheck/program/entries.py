@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from proofcheck.program import forms as fm
-from proofcheck.program.memoizing import memoize
-from proofcheck.program.scope import Hypothesis, Scope
-from proofcheck.program.symbols import (
+from proofcheck.program.forms import (
     OUTCOME_VARIABLE,
     Algorithm,
     Definition,
@@ -19,24 +16,11 @@ from proofcheck.program.symbols import (
     Symbol,
     Variable,
 )
+from proofcheck.program.memoizing import memoize
+from proofcheck.program.scope import Hypothesis, Introduction, Opened, Scope, SymbolTable
 from proofcheck.program.transforms import by_name, shape_of
-from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError, Position, did_you_mean
-from proofcheck.syntax.latex import as_text
-
-# A variable or a hypothesis, which a statement is closed over.
-Introduction = Variable | Hypothesis
-
-
-@dataclass(frozen=True, eq=False)
-class Opened:
-    """`statement` with its outcome, its `for` and its `->` introduced, which leaves `target`."""
-
-    statement: fm.Form
-    introductions: tuple[Introduction, ...]
-    target: fm.Form
-    scope: Scope
 
 
 def open_statement(scope: Scope, form: fm.Form) -> Opened:
@@ -101,37 +85,20 @@ class Unread:
 
 
 @dataclass(eq=False, repr=False)
-class Program:
-    """A file, as far as it has been read. `scope` is that at its end.
+class Program(SymbolTable):
+    """A file's symbols together with its results, as far as it has been read.
 
-    `vocabulary` has the library's definitions, and `imported` the results that its `imports` bring.
-    `defined` has each definition and quantity that its terms can hold, with the file's own last.
-    `recursions` are the obligations of its recursive definitions, and of all that it imports.
+    `imported` has the results that its `imports` bring. `recursions` are the obligations of its
+    recursive definitions, and of all that it imports.
     """
 
-    document: tree.Document
-    vocabulary: dict[str, Definition]
     entries: list[Entry] = field(default_factory=list)
     by_name: dict[str, Entry] = field(default_factory=dict)
     imports: list[Program] = field(default_factory=list)
     imported: dict[str, Entry] = field(default_factory=dict)
-    defined: list[Definition | Quantity] = field(default_factory=list)
     recursions: list[Entry] = field(default_factory=list)
     # Each line that gives a new meaning to an imported name that lines above it use.
     hidings: list[tuple[tree.Item, Definition]] = field(default_factory=list)
-    # Each text, such as `p_i`, that stands for another name: one use of it, and what that means.
-    respellings: dict[str, tuple[ex.Expr, ex.Name | ex.Index | ex.Call]] = field(
-        default_factory=dict
-    )
-    scope: Scope = field(init=False)
-
-    @cached_property
-    def notations(self) -> dict[str, str]:
-        """The look in a terminal that a `notation` line asks for, if no other asks for it too."""
-        lines = (each for each in self.document.items if isinstance(each, tree.Notation))
-        looks = {each.name: as_text(each.latex) for each in lines}
-        counts = Counter(looks.values())
-        return {name: look for name, look in looks.items() if look and counts[look] == 1}
 
     def identity(self, symbol: Symbol) -> Hashable:
         """As `by_name`, but it tells apart two definitions of one name."""
@@ -155,10 +122,6 @@ class Program:
         policies = self.scope.algorithm.policies if self.scope.algorithm else ()
         drawn = self.scope.process and _shape_of_draws(self.scope.process)
         return (*declared, *assumed, tuple(map(by_name, policies)), drawn)
-
-    def require_library(self, name: str, position: Position) -> None:
-        if name not in self.vocabulary:
-            raise InputError(f"this needs the library's `{name}`, which comes later.", position)
 
     def select(self, only: Iterable[str] = ()) -> list[Entry]:
         """The entries of the given steps or names, or all."""

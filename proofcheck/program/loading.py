@@ -11,6 +11,7 @@ from typing import Any, assert_never
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import ResolvedClaim, claims_of
 from proofcheck.program.entries import Entry, Library, Program, Statement, Unread, open_statement
+from proofcheck.program.forms import Algorithm, Definition, Quantity, Symbol
 from proofcheck.program.imports import Provider, from_disk, from_shipped
 from proofcheck.program.looks import looks_of
 from proofcheck.program.memoizing import memoize
@@ -25,7 +26,6 @@ from proofcheck.program.reading.declarations import (
 from proofcheck.program.reading.resolving import resolve
 from proofcheck.program.recursion_limit import deep_recursion
 from proofcheck.program.scope import Scope
-from proofcheck.program.symbols import Algorithm, Definition, Quantity, Symbol
 from proofcheck.program.transforms import by_name, shape_of
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree

@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from proofcheck.program.entries import Program
 from proofcheck.program.memoizing import memoize
+from proofcheck.program.scope import SymbolTable
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError, did_you_mean, gathered
@@ -56,9 +56,9 @@ class Looks:
 
 
 @memoize
-def looks_of(program: Program) -> Looks:
-    names, families = _names(program)
-    notations = {e.name: e for e in program.document.items if isinstance(e, tree.Notation)}
+def looks_of(file: SymbolTable) -> Looks:
+    names, families = _names(file)
+    notations = {e.name: e for e in file.document.items if isinstance(e, tree.Notation)}
     if unknown := [
         InputError(f"unknown name `{name}`.{did_you_mean(name, names)}", notation.position)
         for name, notation in notations.items()
@@ -80,35 +80,35 @@ def looks_of(program: Program) -> Looks:
         else:
             break
     unused = tuple(each for name, each in notations.items() if name not in granted)
-    for text, (use, meant) in program.respellings.items():
+    for text, (use, meant) in file.respellings.items():
         subscripts = ex.children(meant)[: len(ex.children(meant)) - len(ex.children(use))]
         latex.setdefault(text, Latex(latex).entry(meant.name, subscripts))
     return Looks(_texts(names, granted), latex, unused)
 
 
-def _names(program: Program) -> tuple[list[str], set[str]]:
+def _names(file: SymbolTable) -> tuple[list[str], set[str]]:
     """Every name that can be shown with the file's results, and those that take indices."""
     names, families = dict[str, None](), set[str]()
-    for item in program.document.items:
+    for item in file.document.items:
         for part in tree.parts_of(item):
             is_reason = isinstance(part, tree.Reason | tree.Lemma | tree.Have | tree.Assume)
-            if isinstance(part, ex.Name | ex.Index | ex.Call) and _is_borrowed(program, part):
+            if isinstance(part, ex.Name | ex.Index | ex.Call) and _is_borrowed(file, part):
                 continue
             if not is_reason and not isinstance(part, tree.Notation | tree.Algorithm):
                 name = getattr(part, "name", None)
                 names |= {name: None} if name and name not in BUILT_IN else {}
                 if name and (isinstance(part, ex.Index) or getattr(part, "indices", None)):
                     families.add(name)
-    for name, known in program.scope.symbols.items():
-        if name not in program.vocabulary:
+    for name, known in file.scope.symbols.items():
+        if name not in file.vocabulary:
             names[name] = None
             families |= {name} if known.indexed else set()
     return list(names), families
 
 
-def _is_borrowed(program: Program, use: ex.Name | ex.Index | ex.Call) -> bool:
+def _is_borrowed(file: SymbolTable, use: ex.Name | ex.Index | ex.Call) -> bool:
     """Whether it may be a use of something else. If it is declared too, that is where it counts."""
-    return use.name in UNRESERVED or (getattr(use, "typed", "") or use.name) in program.respellings
+    return use.name in UNRESERVED or (getattr(use, "typed", "") or use.name) in file.respellings
 
 
 def _wish(latex: str) -> str | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Algorithm, Binder, Drawn, Quantity, Symbol, Variable
+from proofcheck.program.forms import Algorithm, Binder, Drawn, Quantity, Symbol, Variable
 from proofcheck.program.transforms import unfolded
 
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Literal
+from functools import cached_property
+from typing import Literal
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import (
+from proofcheck.program.forms import (
     Algorithm,
     Binder,
     Definition,
@@ -17,12 +19,10 @@ from proofcheck.program.symbols import (
     Variable,
 )
 from proofcheck.syntax import expressions as ex
+from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError, Position, did_you_mean, meant_function
+from proofcheck.syntax.latex import as_text
 from proofcheck.syntax.operators import BUILT_IN, UNRESERVED
-
-if TYPE_CHECKING:
-    from proofcheck.program.entries import Program
-    from proofcheck.program.reading.induction import Induction
 
 # "assumed" holds on all outcomes, and "premise" on the present one. "possible" is that this one has
 # positive probability, "process" that the draws are from a distribution; "shown" is a line above.
@@ -50,6 +50,37 @@ class Hypothesis:
         return self.induction.earlier if self.induction else self.form
 
 
+# A variable or a hypothesis, which a statement is closed over.
+Introduction = Variable | Hypothesis
+
+
+@dataclass(frozen=True, eq=False)
+class Opened:
+    """A `statement` with its outcome, `for` and `->` introduced, which leaves `target`."""
+
+    statement: fm.Form
+    introductions: tuple[Introduction, ...]
+    target: fm.Form
+    scope: Scope
+
+
+@dataclass(frozen=True, eq=False)
+class Induction:
+    """An induction on `variable`, to prove `opened` in the scope `outer`.
+
+    Its hypothesis holds for all values of the statement's variables, but for those that are `held`.
+    `earlier` is that hypothesis, or None if the variable is out of reach inside a definition.
+    """
+
+    variable: Variable
+    start: fm.Form
+    downward: bool
+    outer: Scope
+    opened: Opened
+    held: frozenset[Symbol]
+    earlier: fm.Form | None
+
+
 @dataclass(frozen=True, eq=False)
 class Abbreviation:
     """A `let`, or an argument of one. Its names mean what they meant in `scope`."""
@@ -66,6 +97,36 @@ class Preamble:
     items: tuple[Variable | Quantity | Hypothesis | Algorithm | Process, ...] = ()
 
 
+@dataclass(eq=False, repr=False)
+class SymbolTable:
+    """The symbols of a whole file, as far as it has been read. `scope` is that at its end.
+
+    `vocabulary` has the library's definitions. `defined` has each definition and quantity that the
+    file's terms can hold, with its own last.
+    """
+
+    document: tree.Document
+    vocabulary: dict[str, Definition]
+    defined: list[Definition | Quantity] = field(default_factory=list)
+    # Each text, such as `p_i`, that stands for another name: one use of it, and what that means.
+    respellings: dict[str, tuple[ex.Expr, ex.Name | ex.Index | ex.Call]] = field(
+        default_factory=dict
+    )
+    scope: Scope = field(init=False)
+
+    @cached_property
+    def notations(self) -> dict[str, str]:
+        """The look in a terminal that a `notation` line asks for, if no other asks for it too."""
+        lines = (item for item in self.document.items if isinstance(item, tree.Notation))
+        looks = {line.name: as_text(line.latex) for line in lines}
+        counts = Counter(looks.values())
+        return {name: look for name, look in looks.items() if look and counts[look] == 1}
+
+    def require_library(self, name: str, position: Position) -> None:
+        if name not in self.vocabulary:
+            raise InputError(f"this needs the library's `{name}`, which comes later.", position)
+
+
 @dataclass(frozen=True, eq=False)
 class Scope:
     """`givens` are what a result is stated for, adversaries included, and `binders` its `for`.
@@ -75,7 +136,7 @@ class Scope:
     is from a distribution, and the stronger forms that the prover may show of a lemma.
     """
 
-    program: Program
+    file: SymbolTable
     names: Mapping[str, Symbol | Abbreviation] = field(default_factory=dict)
     # The names that this file has declared, as opposed to those it imports.
     own: frozenset[str] = frozenset()

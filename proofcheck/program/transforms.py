@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import assert_never
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Binder, Definition, Quantity, Symbol, Variable
+from proofcheck.program.forms import Binder, Definition, Quantity, Symbol, Variable
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import limits
 from proofcheck.syntax.errors import InputError

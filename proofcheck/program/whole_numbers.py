@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Definition, Quantity, Symbol
+from proofcheck.program.forms import Definition, Quantity, Symbol
 from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.printer import show
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import assert_never
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Binder, Variable, lead_of
+from proofcheck.program.forms import Binder, Variable, lead_of
 from proofcheck.program.transforms import chain_links, chain_sides
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.operators import FUNCTIONS, INFIX

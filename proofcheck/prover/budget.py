@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from proofcheck.interruptions import stop_if_unwanted
-from proofcheck.kernel.solver import LimitReached
+from proofcheck.kernel.limits import LimitReached
 from proofcheck.prover.trace import Trace
 
 # Work is counted, not timed, so that a verdict does not depend on the machine's load.

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from proofcheck.kernel.solver import LimitReached, Solver
+from proofcheck.kernel.limits import LimitReached
+from proofcheck.kernel.solver import Solver
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import ResolvedClaim
 from proofcheck.program.loading import resolved

@@ -11,7 +11,7 @@ from proofcheck.certify.operators import one_step, opened, operator_in, unfolded
 from proofcheck.certify.shapes import OUTCOME, W, arguments, closed, head_of
 from proofcheck.kernel.terms import Const, Lam, Term, Var, app, lam, var
 from proofcheck.program.entries import Program
-from proofcheck.program.symbols import Definition
+from proofcheck.program.forms import Definition
 from proofcheck.program.translation.denotations import defined_constants
 from proofcheck.program.translation.records import definition_of
 from proofcheck.program.translation.shapes import constants

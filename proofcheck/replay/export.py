@@ -12,7 +12,7 @@ from proofcheck.checking.session import Session
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import Term, Var
 from proofcheck.program.entries import Entry
-from proofcheck.program.symbols import Algorithm
+from proofcheck.program.forms import Algorithm
 from proofcheck.program.translation.duties import Duty, duties_of
 from proofcheck.program.translation.records import algorithm_of, result_of
 from proofcheck.program.translation.statements import (

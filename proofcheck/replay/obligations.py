@@ -5,7 +5,8 @@ from contextlib import suppress
 from functools import partial, reduce
 
 from proofcheck.certify.shapes import arguments, function_of
-from proofcheck.kernel.solver import LimitReached, Solver
+from proofcheck.kernel.limits import LimitReached
+from proofcheck.kernel.solver import Solver
 from proofcheck.kernel.terms import INT, Term, app, op, var
 from proofcheck.prover.algebra.polynomials import Polynomial
 from proofcheck.prover.budget import GaveUp

@@ -7,7 +7,7 @@ from typing import TypeGuard
 
 from proofcheck.program import forms as fm
 from proofcheck.program.directives import directives_of
-from proofcheck.program.symbols import Symbol
+from proofcheck.program.forms import Symbol
 from proofcheck.program.writing import written
 from proofcheck.report import content as c
 from proofcheck.report.material import Material

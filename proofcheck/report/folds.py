@@ -10,7 +10,7 @@ from proofcheck.checking.results import EngineCall, LineResult, Result, Verdict
 from proofcheck.checking.wording import renumbering_notes
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import ResolvedClaim, claims_of
-from proofcheck.program.symbols import Binder, Variable
+from proofcheck.program.forms import Binder, Variable
 from proofcheck.program.transforms import chain_links, chain_sides, changes_in, unfolded
 from proofcheck.report import content as c
 from proofcheck.report.material import Material

@@ -8,8 +8,8 @@ from proofcheck.checking import wording
 from proofcheck.checking.results import Verdict
 from proofcheck.checking.wording import hiding_note
 from proofcheck.program.entries import Entry
+from proofcheck.program.forms import Definition
 from proofcheck.program.reading.proofs import cited_by
-from proofcheck.program.symbols import Definition
 from proofcheck.report import content as c
 from proofcheck.report import overview
 from proofcheck.report.declarations import (

@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import groupby
 
 from proofcheck.checking.results import Result
+from proofcheck.program.forms import Definition, Quantity
 from proofcheck.program.reading.proofs import ProofLine
 from proofcheck.program.reading.reasons import Reasons
-from proofcheck.program.symbols import Definition, Quantity
 from proofcheck.report import content as c
 from proofcheck.report.material import Material, latex_for
 from proofcheck.syntax import expressions as ex

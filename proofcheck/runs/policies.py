@@ -2,8 +2,8 @@
 
 from functools import cache
 
+from proofcheck.program.forms import Quantity
 from proofcheck.program.loading import load
-from proofcheck.program.symbols import Quantity
 from proofcheck.runs import adversaries
 from proofcheck.runs.adversarial import against_adversary
 from proofcheck.runs.adversaries import Game, Learning, Policy

@@ -12,7 +12,7 @@ from typing import cast
 import numpy as np
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Definition, Symbol, Variable, lead_of
+from proofcheck.program.forms import Definition, Symbol, Variable, lead_of
 from proofcheck.program.writing import text_of
 from proofcheck.runs.adversaries import AdversaryLike
 from proofcheck.runs.execution.enumerated import every_outcome

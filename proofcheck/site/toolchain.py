@@ -19,9 +19,9 @@ from zipfile import ZipFile
 
 from proofcheck.checking.library_record import complete_record_text
 from proofcheck.site.licences import licences_text
+from proofcheck.syntax.disk_cache import cache_folder
 from proofcheck.syntax.documents import SHIPPED
 from proofcheck.syntax.errors import InputError
-from proofcheck.syntax.kept import cache_folder
 
 ASSETS = Path(__file__).with_name("assets")
 _PACKAGE = Path(__file__).parent.parent

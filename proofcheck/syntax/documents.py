@@ -9,8 +9,8 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from proofcheck.syntax import limits, tree
+from proofcheck.syntax.disk_cache import cached
 from proofcheck.syntax.errors import InputError, Position, did_you_mean, gathered
-from proofcheck.syntax.kept import kept
 from proofcheck.syntax.parsing.lines import as_seen
 from proofcheck.syntax.recovery import Recovery
 
@@ -113,7 +113,7 @@ def read_despite_errors(proof: str | Path) -> tree.Document:
 
 
 def parse_shipped(source: str, file: str) -> tree.Document:
-    return kept(f"trees/{Path(file).stem}", file + source, lambda: parse_document(source, file))
+    return cached(f"trees/{Path(file).stem}", file + source, lambda: parse_document(source, file))
 
 
 def require_no_errors(document: tree.Document) -> tree.Document:

@@ -14,8 +14,8 @@ from lark.exceptions import VisitError
 
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import limits, tree
+from proofcheck.syntax.disk_cache import cached
 from proofcheck.syntax.errors import InputError, Position, did_you_mean
-from proofcheck.syntax.kept import kept
 from proofcheck.syntax.parsing.binders import Entry
 from proofcheck.syntax.parsing.builder import check_size, plain_name
 from proofcheck.syntax.parsing.line_builder import Header, LineBuilder, Links, Show
@@ -36,7 +36,7 @@ _ARGUMENT = Position("<expression>", 1, 1)
 
 @cache
 def _grammar() -> Lark:
-    return Lark.load(io.BytesIO(kept("parser", "", _tables)))
+    return Lark.load(io.BytesIO(cached("parser", "", _tables)))
 
 
 def _tables() -> bytes:

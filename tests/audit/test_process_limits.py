@@ -12,7 +12,8 @@ import psutil
 import pytest
 
 from proofcheck.cli.main import main
-from proofcheck.kernel.solver import LimitReached, Solver
+from proofcheck.kernel.limits import LimitReached
+from proofcheck.kernel.solver import Solver
 
 # Z3 ignores its own limits on this, and works on it for minutes.
 RUNAWAY = """lemma hard:

@@ -145,7 +145,7 @@ FAULTS = {
         "lemma l: log(x) = log(x) for real x",
     ),
     "an index taken to be in range": Fault(
-        "program/symbols", "return any(each.bounds for each in self.parameters)", "return False",
+        "program/forms", "return any(each.bounds for each in self.parameters)", "return False",
         FAMILY + "lemma l: p[0] = p[0]",
     ),
     "an empty maximum taken for defined": Fault(
@@ -282,9 +282,9 @@ def _plant(fault):
         return self.source_to_code(source.replace(fault.old, fault.new), self.path)
 
     loader.get_code = get_code
-    from proofcheck.syntax import kept
+    from proofcheck.syntax import disk_cache
 
-    kept.store.__code__ = (lambda *_: None).__code__
+    disk_cache.store.__code__ = (lambda *_: None).__code__
     from proofcheck.certify.certificates import Certifier
 
     for method in ("certify", "meet"):

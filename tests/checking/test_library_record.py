@@ -16,7 +16,7 @@ from proofcheck.checking.session import Session
 from proofcheck.cli.main import main
 from proofcheck.kernel.solver import Solver
 from proofcheck.program import imports, loading
-from proofcheck.syntax import documents, kept
+from proofcheck.syntax import disk_cache, documents
 from proofcheck.syntax.documents import SHIPPED, is_shipped, parse_document, read_document
 
 USES_LIBRARY = "lemma mine: exp(x) >= x for real x by exp_tangent"
@@ -34,7 +34,7 @@ def write(path, text):
 @pytest.fixture(autouse=True)
 def cache(tmp_path, monkeypatch):
     loading.library_programs()
-    monkeypatch.setattr(kept, "cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr(disk_cache, "cache_folder", lambda: tmp_path / "cache")
     monkeypatch.chdir(tmp_path)
     return tmp_path / "cache"
 
@@ -121,26 +121,29 @@ def test_having_no_home_only_costs_time(check, monkeypatch):
     def homeless():
         raise RuntimeError("could not determine the home directory")
 
-    monkeypatch.setattr(kept, "cache_folder", homeless)
+    monkeypatch.setattr(disk_cache, "cache_folder", homeless)
     assert check(USES_LIBRARY).verdict is Verdict.PROVED
 
 
 def test_a_failed_write_leaves_no_draft(cache):
     (cache / "kind" / "key").mkdir(parents=True)
-    kept.store("kind", "key", b"content")
-    assert kept.stored("kind", "key") is None
+    disk_cache.store("kind", "key", b"content")
+    assert disk_cache.stored("kind", "key") is None
     assert [each.name for each in (cache / "kind").iterdir()] == ["key"]
 
 
 def test_what_was_stored_under_another_key_is_not_taken(cache):
-    kept.store("kind", "old", b"content")
+    disk_cache.store("kind", "old", b"content")
     shutil.copy(cache / "kind" / "old", cache / "kind" / "new")
-    assert (kept.stored("kind", "old"), kept.stored("kind", "new")) == (b"content", None)
+    assert (disk_cache.stored("kind", "old"), disk_cache.stored("kind", "new")) == (
+        b"content",
+        None,
+    )
 
 
 def test_old_versions_do_not_pile_up(cache):
     for number in range(12):
-        kept.store("kind", str(number), b"")
+        disk_cache.store("kind", str(number), b"")
     assert len(list((cache / "kind").iterdir())) == 5
 
 

@@ -10,7 +10,8 @@ import pytest
 from proof_texts import block
 
 from proofcheck import Verdict
-from proofcheck.kernel.solver import LimitReached, Solver
+from proofcheck.kernel.limits import LimitReached
+from proofcheck.kernel.solver import Solver
 
 
 def test_a_shared_session_proves_no_false_lemma(session):

@@ -4,7 +4,8 @@ from contextlib import closing
 
 import pytest
 
-from proofcheck.kernel.solver import LimitReached, Solver
+from proofcheck.kernel.limits import LimitReached
+from proofcheck.kernel.solver import Solver
 
 SATISFIABLE = "(declare-const x Int)(assert (> x 0))(check-sat)"
 

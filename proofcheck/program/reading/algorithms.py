@@ -5,12 +5,12 @@ from dataclasses import replace
 from fractions import Fraction
 
 from proofcheck.program import forms as fm
+from proofcheck.program.forms import Algorithm, Binder, Drawn, Process, Quantity
 from proofcheck.program.reading.declarations import NOT_A_SIZE, require_plain_sizes
 from proofcheck.program.reading.draws import LAST_CHOICE, coin, is_distribution, joined, table
 from proofcheck.program.reading.other_values import require_unchanged
 from proofcheck.program.reading.resolving import resolve, resolve_binders
 from proofcheck.program.scope import Hypothesis, Scope
-from proofcheck.program.symbols import Algorithm, Binder, Drawn, Process, Quantity
 from proofcheck.program.transforms import changes_in
 from proofcheck.program.whole_numbers import require_counts
 from proofcheck.syntax import expressions as ex
@@ -216,7 +216,7 @@ class _LineReader:
 
     def finished(self) -> Scope:
         algorithm = self.algorithm
-        self.scope.program.require_library("expect", algorithm.source.position)
+        self.scope.file.require_library("expect", algorithm.source.position)
         for state in algorithm.with_role("state"):
             if state.body is None:
                 raise InputError(f"`{state.name}` is never updated.", state.start)
@@ -236,8 +236,8 @@ class _LineReader:
             case [Drawn(action)], [tree.Draw(_, str(source))]:
                 action.role = "draw"
                 return Process(self.quantities[source], action)
-        self.scope.program.require_library(LAST_CHOICE, self.draw_lines[0].position)
-        return joined(self.algorithm, self.draws, self.scope.program.vocabulary)
+        self.scope.file.require_library(LAST_CHOICE, self.draw_lines[0].position)
+        return joined(self.algorithm, self.draws, self.scope.file.vocabulary)
 
     def _policies(self) -> Iterator[Hypothesis]:
         for policy in self.algorithm.policies:

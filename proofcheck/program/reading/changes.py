@@ -8,10 +8,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from proofcheck.program import forms as fm
+from proofcheck.program.forms import Binder, Variable
 from proofcheck.program.reading.names import Use, respelled
 from proofcheck.program.reading.other_values import changeable, hypotheses_on
 from proofcheck.program.scope import Scope
-from proofcheck.program.symbols import Binder, Variable
 from proofcheck.program.transforms import substituted
 from proofcheck.program.writing import text_of
 from proofcheck.syntax import expressions as ex

@@ -6,10 +6,10 @@ from dataclasses import replace
 from fractions import Fraction
 
 from proofcheck.program import forms as fm
+from proofcheck.program.forms import Binder, Definition, Process, Variable
 from proofcheck.program.reading.other_values import require_unchanged
 from proofcheck.program.reading.resolving import OpenHole, abbreviation, resolve, resolve_binders
 from proofcheck.program.scope import Abbreviation, Hypothesis, Scope, require_ordinary
-from proofcheck.program.symbols import Binder, Definition, Process, Variable
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError
@@ -68,7 +68,7 @@ def add_process(scope: Scope, item: tree.Process) -> Scope:
     if scope.process or [binder.low for binder in item.binders] != [ex.Number(Fraction(1))] * 2:
         message = "a file may have one process, written `process P for t in 1..n, i in 1..k`."
         raise InputError(message, item.position)
-    scope.program.require_library("is_process", item.position)
+    scope.file.require_library("is_process", item.position)
     declared = tree.Variable(item.name, "real", item.binders, True, position=item.position)
     scope = declare(scope, declared)
     process = Process(scope.givens[-1])

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import reduce
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import (
+from proofcheck.program.forms import (
     Algorithm,
     Binder,
     Definition,

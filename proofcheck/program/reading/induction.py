@@ -1,61 +1,45 @@
 """What `induction on t` means: where it starts, and what may be assumed one step earlier."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
 from proofcheck.program import forms as fm
-from proofcheck.program.entries import Opened
+from proofcheck.program.forms import Definition, Process, Quantity, Symbol, Variable
 from proofcheck.program.reading.reasons import variable_named
 from proofcheck.program.reading.resolving import resolve
-from proofcheck.program.scope import Scope
-from proofcheck.program.symbols import Definition, Process, Quantity, Symbol, Variable
+from proofcheck.program.scope import Induction, Opened, Scope
 from proofcheck.program.transforms import changes_in, mentioned, substituted, unfolded
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError
 
 
-@dataclass(frozen=True, eq=False)
-class Induction:
-    """An induction on `variable`, to prove `opened` in the scope `outer`.
+def _held(opened: Opened, t: Variable, start: fm.Form) -> frozenset[Symbol]:
+    """The induction's variable, those that say where it starts, and the statement's functions."""
+    variables = (binder.variable for binder in opened.scope.binders)
+    functions = (f for f in variables if isinstance(f.sort, ex.Arrow) and f.sort != ex.OUTCOME)
+    return start.free.union([t], functions)
 
-    The hypothesis holds for all values of the statement's variables, but for those that are `held`.
-    """
 
-    variable: Variable
-    start: fm.Form
-    downward: bool
-    outer: Scope
-    opened: Opened
-
-    @property
-    def held(self) -> frozenset[Symbol]:
-        """Its own variable, those that say where it starts, and the functions that it is about."""
-        variables = (each.variable for each in self.opened.scope.binders)
-        functions = (e for e in variables if isinstance(e.sort, ex.Arrow) and e.sort != ex.OUTCOME)
-        return self.start.free.union([self.variable], functions)
-
-    @cached_property
-    def earlier(self) -> fm.Form | None:
-        """The hypothesis as a form, or None if the variable is out of reach inside a definition."""
-        t, now = self.variable, fm.Use(self.variable)
-        about = (e for e in self.outer.hypotheses if t in e.form.mentions or e.induction)
-        guards = [each.statement for each in about]
-        if None in guards:
+def _hypothesis(
+    outer: Scope, statement: fm.Form, t: Variable, start: fm.Form, downward: bool
+) -> fm.Form | None:
+    """The statement one step earlier, or None if `t` is out of reach inside a definition."""
+    about_t = (fact for fact in outer.hypotheses if t in fact.form.mentions or fact.induction)
+    guards = [fact.statement for fact in about_t]
+    if None in guards:
+        return None
+    claim = fm.for_all((), statement, [guard for guard in guards if guard])
+    if t in outer.givens:
+        try:
+            claim = unfolded(claim)
+        except InputError:
             return None
-        premises = [each for each in guards if each]
-        claim = fm.for_all((), _holding(self.opened.statement, self.held), premises)
-        if t in self.outer.givens:
-            try:
-                claim = unfolded(claim)
-            except InputError:
-                return None
-            if any(t in _inside(each) for each in claim.free) or changes_in([claim]):
-                return None
-        step = fm.apply("+" if self.downward else "-", now, fm.ONE)
-        past = fm.Compare(now, "<" if self.downward else ">", self.start)
-        return fm.Logic("->", past, substituted(claim, {t: step}))
+        if any(t in _inside(symbol) for symbol in claim.free) or changes_in([claim]):
+            return None
+    step = fm.apply("+" if downward else "-", fm.Use(t), fm.ONE)
+    is_past_start = fm.Compare(fm.Use(t), "<" if downward else ">", start)
+    return fm.Logic("->", is_past_start, substituted(claim, {t: step}))
 
 
 def _inside(symbol: Symbol) -> frozenset[Symbol]:
@@ -112,7 +96,9 @@ def _induction(scope: Scope, opened: Opened, step: tree.Induction) -> Induction:
     start = resolve(opened.scope, step.start, "integer") if step.start else start
     if t in start.mentions:
         raise InputError(f"the start may not mention `{name}`.", position)
-    return Induction(t, start, step.downward, scope, opened)
+    held = _held(opened, t, start)
+    earlier = _hypothesis(scope, _holding(opened.statement, held), t, start, step.downward)
+    return Induction(t, start, step.downward, scope, opened, held, earlier)
 
 
 def _behind_draws(process: Process) -> frozenset[Symbol]:

@@ -16,7 +16,7 @@ Use = ex.Name | ex.Index | ex.Call
 
 def respelled(scope: Scope, use: Use) -> Use | None:
     """`p[i]` for `p_i`, if p is a family; or `S` for `Ŝ`, if that is how it is shown."""
-    shown = {plain_name(look): name for name, look in scope.program.notations.items()}
+    shown = {plain_name(look): name for name, look in scope.file.notations.items()}
     for each in (use, *as_entries(use)):
         name = each.name if each.name in scope.names else shown.get(each.name, "")
         if (meaning := scope.names.get(name)) is None:
@@ -24,7 +24,7 @@ def respelled(scope: Scope, use: Use) -> Use | None:
         is_family = isinstance(meaning, Abbreviation) or meaning.indexed
         if each is use or (is_family and len(meaning.parameters) == len(ex.children(each))):
             found = replace(each, name=name)
-            scope.program.respellings[getattr(use, "typed", "") or use.name] = (use, found)
+            scope.file.respellings[getattr(use, "typed", "") or use.name] = (use, found)
             return found
     return None
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from proofcheck.program import forms as fm
+from proofcheck.program.forms import Binder, Definition, Quantity, Symbol, Variable
 from proofcheck.program.scope import Scope
-from proofcheck.program.symbols import Binder, Definition, Quantity, Symbol, Variable
 from proofcheck.program.transforms import changes_in, dependencies, mentioned
 from proofcheck.syntax.errors import InputError, Position
 
@@ -56,7 +56,7 @@ def hypotheses_on(scope: Scope, givens: Sequence[Variable]) -> tuple[fm.Form, ..
 
 def require_unchanged(scope: Scope, hypothesis: fm.Form, position: Position) -> None:
     """A `with` answers only for the hypotheses above it, so none on its givens may come later."""
-    bodies = (each.body for each in scope.program.defined if isinstance(each, Definition))
+    bodies = (each.body for each in scope.file.defined if isinstance(each, Definition))
     above = changes_in([*bodies, *(each.form for each in scope.hypotheses), hypothesis])
     for given in (given for each in above for given in each.givens):
         if given in dependencies(hypothesis):

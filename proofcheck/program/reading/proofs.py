@@ -8,20 +8,13 @@ from functools import partial, reduce
 from typing import TypeVar
 
 from proofcheck.program import forms as fm
-from proofcheck.program.entries import (
-    Entry,
-    Introduction,
-    Opened,
-    any_outcome,
-    open_statement,
-    within,
-)
+from proofcheck.program.entries import Entry, any_outcome, open_statement, within
 from proofcheck.program.memoizing import memoize
 from proofcheck.program.reading.declarations import add_let
 from proofcheck.program.reading.induction import induction_of
 from proofcheck.program.reading.reasons import Reasons, named_facts, resolve_reasons
 from proofcheck.program.reading.resolving import OpenHole, resolve, resolve_sides
-from proofcheck.program.scope import Abbreviation, Hypothesis, Scope
+from proofcheck.program.scope import Abbreviation, Hypothesis, Introduction, Opened, Scope
 from proofcheck.program.writing import spelled_out, written
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from proofcheck.program import forms as fm
 from proofcheck.program.entries import Entry
+from proofcheck.program.forms import OUTCOME_VARIABLE, Definition, Quantity, Variable, lead_of
 from proofcheck.program.reading.resolving import resolve
 from proofcheck.program.scope import Hypothesis, Scope
-from proofcheck.program.symbols import OUTCOME_VARIABLE, Definition, Quantity, Variable, lead_of
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError, Position, did_you_mean
@@ -134,7 +134,7 @@ def _reason(entry: Entry, scope: Scope, text: ex.Expr, reason: tree.Reason) -> R
         return Reasons(facts=(named[-1],))
     if name == "derivative":
         return Reasons(derivatives=(_derivative(scope, reason),))
-    meaning = meaning or scope.program.vocabulary.get(name)
+    meaning = meaning or scope.file.vocabulary.get(name)
     if isinstance(meaning, Definition | Quantity):
         is_draw = isinstance(meaning, Quantity) and meaning.role == "draw"
         return Reasons(definitions=() if is_draw else (meaning,))

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from proofcheck.program import forms as fm
+from proofcheck.program.forms import Binder, Process, Quantity, Symbol, lead_of
 from proofcheck.program.reading.changes import read_changes, require_steady, under
 from proofcheck.program.reading.names import Use, likely_line, respelled
 from proofcheck.program.scope import Abbreviation, Scope
 from proofcheck.program.shorthands import real_power, unreserved
-from proofcheck.program.symbols import Binder, Process, Quantity, Symbol, lead_of
 from proofcheck.program.transforms import has_terms, substituted
 from proofcheck.program.whole_numbers import where_whole
 from proofcheck.program.writing import spelled_out, text_of
@@ -205,7 +205,7 @@ class _Resolver:
         base = _number(self.read(scope, expr.base))
         if exponent.sort != "integer":
             return replace(real_power(base, exponent), shorthand=expr)
-        scope.program.require_library("integer_power_of", expr.position)
+        scope.file.require_library("integer_power_of", expr.position)
         return fm.apply("^", base, exponent)
 
     def _unreserved(self, scope: Scope, expr: ex.Expr, name: str) -> fm.Form:
@@ -344,7 +344,7 @@ def _reduced(
 ) -> fm.Form:
     reduction = REDUCTIONS[big.operator]
     is_filtered = big.filtered and BIG_OPERATORS[reduction].empty is None
-    scope.program.require_library(library_name(reduction, is_filtered), big.position)
+    scope.file.require_library(library_name(reduction, is_filtered), big.position)
     if is_filtered and not is_innermost:
         assert isinstance(body, fm.Reduce)
         body = fm.If(_some_term(body), body, fm.ZERO)

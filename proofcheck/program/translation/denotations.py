@@ -9,10 +9,10 @@ from proofcheck.certify.operators import unfolded
 from proofcheck.certify.shapes import W, function_of, head_of
 from proofcheck.kernel.terms import Const, Term, Var, app, define, op, substitute, var
 from proofcheck.program import forms as fm
-from proofcheck.program.entries import Program
+from proofcheck.program.forms import Algorithm, Definition, Process, Quantity, Symbol, Variable
 from proofcheck.program.loading import library_programs
 from proofcheck.program.memoizing import memoize
-from proofcheck.program.symbols import Algorithm, Definition, Process, Quantity, Symbol, Variable
+from proofcheck.program.scope import SymbolTable
 from proofcheck.program.translation.rounds import Denotation, compile_algorithm
 from proofcheck.program.translation.shapes import ambient_of, parameters_of, type_of, variable_of
 from proofcheck.program.translation.translator import Translator
@@ -79,9 +79,9 @@ def _compiled(algorithm: Algorithm) -> dict[Quantity, Denotation]:
 
 
 @memoize
-def defined_constants(program: Program) -> dict[Const, Definition | Quantity]:
+def defined_constants(file: SymbolTable) -> dict[Const, Definition | Quantity]:
     """What each constant in the file's terms was declared as. The draw is `action_of`, not one."""
-    symbols = (e for e in program.defined if not (isinstance(e, Quantity) and e.role == "draw"))
+    symbols = (e for e in file.defined if not (isinstance(e, Quantity) and e.role == "draw"))
     heads = ((head_of(denotation_of(each).term), each) for each in symbols)
     return {head: symbol for head, symbol in heads if isinstance(head, Const)}
 

@@ -11,10 +11,10 @@ from proofcheck.certify.operators import unfolded
 from proofcheck.certify.shapes import between, closed
 from proofcheck.kernel.terms import Declined, Term
 from proofcheck.program import forms as fm
-from proofcheck.program.entries import Entry, Opened
+from proofcheck.program.entries import Entry
+from proofcheck.program.forms import Algorithm, Definition, Process, Quantity, lead_of
 from proofcheck.program.memoizing import memoize
-from proofcheck.program.scope import Hypothesis, Scope
-from proofcheck.program.symbols import Algorithm, Definition, Process, Quantity, lead_of
+from proofcheck.program.scope import Hypothesis, Opened, Scope
 from proofcheck.program.transforms import has_terms
 from proofcheck.program.translation import records
 from proofcheck.program.translation.denotations import TRANSLATOR, term_of

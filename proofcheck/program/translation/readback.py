@@ -33,9 +33,9 @@ from proofcheck.kernel.terms import (
     var,
 )
 from proofcheck.program import forms as fm
+from proofcheck.program.forms import Definition, Quantity, Variable, lead_of
 from proofcheck.program.looks import looks_of
 from proofcheck.program.scope import Scope
-from proofcheck.program.symbols import Definition, Quantity, Variable, lead_of
 from proofcheck.program.translation.denotations import (
     defined_constants,
     denotation_of,
@@ -97,8 +97,8 @@ class _TermReader:
         self.scope = scope
         self.names = [each.binder.variable.label for each in like if isinstance(each, fm.Binding)]
         self.as_written = {term_of(each): each for each in like if _is_known_by_its_term(each)}
-        self.defined = defined_constants(scope.program)
-        looks = looks_of(scope.program)
+        self.defined = defined_constants(scope.file)
+        looks = looks_of(scope.file)
         self.notations = {e for name, e in looks.text.items() if e != name}
         self.frame: tuple[Term, ...] = frame_of(scope.process) if scope.process else ()
         self.givens = {variable_of(each): each for each in scope.givens}

@@ -8,9 +8,9 @@ from proofcheck.certify.obligations import Definedness
 from proofcheck.kernel.terms import Term, Var, substitute, var
 from proofcheck.program import forms as fm
 from proofcheck.program.entries import Entry
+from proofcheck.program.forms import Algorithm, Binder, Definition, Process, Quantity, Variable
 from proofcheck.program.memoizing import memoize
 from proofcheck.program.scope import Hypothesis, Preamble, Scope
-from proofcheck.program.symbols import Algorithm, Binder, Definition, Process, Quantity, Variable
 from proofcheck.program.translation.denotations import TRANSLATOR, denotation_of
 from proofcheck.program.translation.shapes import variable_of
 from proofcheck.syntax import expressions as ex

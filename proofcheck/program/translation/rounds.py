@@ -27,7 +27,7 @@ from proofcheck.kernel.terms import (
     var,
 )
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Algorithm, Process, Quantity
+from proofcheck.program.forms import Algorithm, Process, Quantity
 from proofcheck.program.translation.shapes import ambient_of, parameters_of, type_of, variable_of
 from proofcheck.program.translation.translator import Translator
 from proofcheck.syntax.errors import InputError

@@ -23,7 +23,7 @@ from proofcheck.kernel.terms import (
     operator_of,
     var,
 )
-from proofcheck.program.symbols import Quantity, Symbol, Variable
+from proofcheck.program.forms import Quantity, Symbol, Variable
 from proofcheck.syntax import expressions as ex
 
 TYPES = {"integer": INT, "real": REAL, "truth": BOOL}

@@ -2,10 +2,10 @@
 
 from proofcheck.certify.shapes import closed
 from proofcheck.kernel.terms import Term, require
-from proofcheck.program.entries import Entry, Introduction
+from proofcheck.program.entries import Entry
+from proofcheck.program.forms import Quantity
 from proofcheck.program.memoizing import memoize
-from proofcheck.program.scope import Hypothesis
-from proofcheck.program.symbols import Quantity
+from proofcheck.program.scope import Hypothesis, Introduction
 from proofcheck.program.translation.denotations import frame_of, is_possible, term_of
 from proofcheck.program.translation.shapes import variable_of
 

@@ -9,7 +9,7 @@ from proofcheck.certify.records import Frame
 from proofcheck.certify.shapes import ONE, W, alike, integer, to_real
 from proofcheck.kernel.terms import INT, REAL, Term, Var, app, lam, num, op, require
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Process, Quantity, Variable
+from proofcheck.program.forms import Process, Quantity, Variable
 from proofcheck.program.translation.shapes import variable_of
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import limits

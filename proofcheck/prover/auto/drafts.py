@@ -8,13 +8,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from proofcheck.kernel import Theorem
-from proofcheck.kernel.solver import LimitReached
+from proofcheck.kernel.limits import LimitReached
 from proofcheck.kernel.terms import Term, Var
 from proofcheck.program import forms as fm
-from proofcheck.program.entries import Opened, open_statement
+from proofcheck.program.entries import open_statement
 from proofcheck.program.reading.proofs import read_proof
 from proofcheck.program.reading.resolving import resolve
-from proofcheck.program.scope import Hypothesis, Scope
+from proofcheck.program.scope import Hypothesis, Opened, Scope
 from proofcheck.program.translation.denotations import term_of
 from proofcheck.program.translation.readback import read_back
 from proofcheck.program.translation.shapes import Binding, variable_of

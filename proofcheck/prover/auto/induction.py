@@ -9,8 +9,8 @@ from proofcheck.kernel.terms import (
     op,
     substitute,
 )
+from proofcheck.program.forms import Variable
 from proofcheck.program.reading.induction import natural_start
-from proofcheck.program.symbols import Variable
 from proofcheck.program.translation.denotations import term_of
 from proofcheck.program.translation.shapes import Binding, binding, relation
 from proofcheck.prover.algebra.side import side

@@ -9,8 +9,8 @@ from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import Term
 from proofcheck.program.claims import claim_on_all_outcomes, claims_of
 from proofcheck.program.entries import Entry, on_all_outcomes
+from proofcheck.program.forms import Quantity
 from proofcheck.program.reading.proofs import cited_by, proof_of
-from proofcheck.program.symbols import Quantity
 from proofcheck.program.transforms import mentioned
 from proofcheck.program.translation.duties import declared_duties
 from proofcheck.program.translation.statements import (

@@ -10,7 +10,7 @@ from functools import partial
 from proofcheck import kernel
 from proofcheck.certify.shapes import OUTCOME, W, offset
 from proofcheck.kernel import Theorem
-from proofcheck.kernel.solver import LimitReached
+from proofcheck.kernel.limits import LimitReached
 from proofcheck.kernel.terms import Declined, Term, Var, operands
 from proofcheck.program import forms as fm
 from proofcheck.program.entries import Entry

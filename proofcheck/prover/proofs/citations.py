@@ -9,13 +9,12 @@ from proofcheck.certify.shapes import W, arguments, closed
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import REAL, Term, Var, lam, operands, substitute, var
 from proofcheck.program import forms as fm
-from proofcheck.program.entries import Entry, Introduction
+from proofcheck.program.entries import Entry
+from proofcheck.program.forms import OUTCOME_VARIABLE, Variable
 from proofcheck.program.memoizing import memoize
-from proofcheck.program.reading.induction import Induction
 from proofcheck.program.reading.proofs import ProofLine
 from proofcheck.program.reading.reasons import Citation, FactInstance, Reasons
-from proofcheck.program.scope import Hypothesis, Scope
-from proofcheck.program.symbols import OUTCOME_VARIABLE, Variable
+from proofcheck.program.scope import Hypothesis, Induction, Introduction, Scope
 from proofcheck.program.translation.denotations import term_of
 from proofcheck.program.translation.duties import Duty, duties_in
 from proofcheck.program.translation.shapes import variable_of

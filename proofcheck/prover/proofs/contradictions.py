@@ -8,16 +8,17 @@ from itertools import islice, product
 from proofcheck import kernel
 from proofcheck.certify.shapes import OUTCOME, W, arguments
 from proofcheck.kernel import Theorem
+from proofcheck.kernel.limits import LimitReached
 from proofcheck.kernel.smt import script
-from proofcheck.kernel.solver import LimitReached, Solver
+from proofcheck.kernel.solver import Solver
 from proofcheck.kernel.terms import BOOL, INT, Term, Type, app, lam, num, op, substitute, var
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import ResolvedClaim, assumed_of_the_draws, statement_claim
 from proofcheck.program.entries import Entry
+from proofcheck.program.forms import Quantity, Variable
 from proofcheck.program.reading.induction import natural_start
 from proofcheck.program.reading.proofs import proof_of
 from proofcheck.program.scope import Hypothesis, Scope
-from proofcheck.program.symbols import Quantity, Variable
 from proofcheck.program.transforms import asserted, mentioned
 from proofcheck.program.translation.denotations import term_of
 from proofcheck.program.translation.shapes import constants, relation

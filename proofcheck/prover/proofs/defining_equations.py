@@ -5,7 +5,7 @@ from proofcheck.certify import records
 from proofcheck.certify.shapes import arguments
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import Term, operands, operator_of
-from proofcheck.program.symbols import Algorithm
+from proofcheck.program.forms import Algorithm
 from proofcheck.program.translation.records import algorithm_of
 from proofcheck.prover.context import Context
 from proofcheck.prover.logic import apply, chain, unfold_head

@@ -15,10 +15,10 @@ from proofcheck.certify.operators import unfolded
 from proofcheck.certify.shapes import ONE, OUTCOME, ZERO, W, arguments, closed, offset, to_real
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, REAL, Term, app, lam, num, op, operands, substitute, var
+from proofcheck.program.forms import Process, Quantity
 from proofcheck.program.reading.draws import FIRST_CHOICE, LAST_CHOICE
 from proofcheck.program.reading.proofs import ProofLine
 from proofcheck.program.reading.reasons import Reasons, named_facts
-from proofcheck.program.symbols import Process, Quantity
 from proofcheck.program.translation.denotations import denotation_of, term_of
 from proofcheck.program.translation.records import algorithm_of
 from proofcheck.program.translation.shapes import Binding, binding, variable_of

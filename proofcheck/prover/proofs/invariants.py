@@ -8,8 +8,8 @@ from proofcheck.certify.shapes import W, closed
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, Term, lam, num, op
 from proofcheck.program import forms as fm
+from proofcheck.program.forms import Definition, Quantity
 from proofcheck.program.scope import Scope
-from proofcheck.program.symbols import Definition, Quantity
 from proofcheck.program.transforms import substituted
 from proofcheck.program.translation.denotations import term_of
 from proofcheck.program.translation.shapes import variable_of
@@ -29,7 +29,7 @@ Defined = Definition | Quantity
 def with_invariants(scope: Scope) -> tuple[Defined, ...]:
     """The file's own definitions and quantities in sight, of which something may be known."""
     own = (each for name, each in scope.symbols.items() if name in scope.own)
-    library = scope.program.vocabulary
+    library = scope.file.vocabulary
     authors = (e for e in own if isinstance(e, Defined) and library.get(e.name) is not e)
     return tuple(each for each in authors if any(_guesses(each)))
 

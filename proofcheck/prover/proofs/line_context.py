@@ -11,10 +11,10 @@ from proofcheck.kernel import Theorem
 from proofcheck.kernel.solver import Solver
 from proofcheck.kernel.terms import Const, Term, op, operands
 from proofcheck.program.entries import Entry, Library, Program
+from proofcheck.program.forms import Definition, Quantity
 from proofcheck.program.loading import library_programs
 from proofcheck.program.reading.reasons import Citation, Reasons
 from proofcheck.program.scope import Scope
-from proofcheck.program.symbols import Definition, Quantity
 from proofcheck.program.translation.denotations import (
     defined_constants,
     denotation_of,
@@ -162,7 +162,7 @@ class Prover:
 
     def _invariants_of(self, defined: Defined, context: Context, scope: Scope) -> list[Clause]:
         facts = tuple(fact_term(each) for each in scope.hypotheses if not each.name)
-        key = (invariants, denotation_of(defined).term, definitions_key(scope.program), facts)
+        key = (invariants, denotation_of(defined).term, definitions_key(scope.file), facts)
         return self.recall.get(key, lambda: list(invariants(context, defined)))
 
     def file_context(self, entry: Entry, standing: Sequence[Entry]) -> Context:

@@ -9,10 +9,10 @@ from typing import Any, TypeVar, cast
 
 from proofcheck.program import forms as fm
 from proofcheck.program.entries import Program
+from proofcheck.program.forms import Variable
 from proofcheck.program.memoizing import memoize
 from proofcheck.program.reading.reasons import Reasons
-from proofcheck.program.scope import Scope
-from proofcheck.program.symbols import Variable
+from proofcheck.program.scope import Scope, SymbolTable
 from proofcheck.program.translation.denotations import denotation_of, term_of
 from proofcheck.program.translation.shapes import variable_of
 from proofcheck.program.translation.statements import statement_term
@@ -43,7 +43,7 @@ class Recall:
 
 
 @memoize
-def definitions_key(program: Program) -> Hashable:
+def definitions_key(program: SymbolTable) -> Hashable:
     """Two files can define one constant, and write its equations in different terms."""
     denoted = map(denotation_of, program.defined)
     return tuple((each.term, each.parameters, each.sides) for each in denoted)

@@ -4,9 +4,9 @@ from typing import cast
 
 from proofcheck.certify.shapes import W, arguments, head_of
 from proofcheck.kernel.terms import INT, Const, Var, app, num, op, var
+from proofcheck.program.forms import Definition, Quantity, Variable
 from proofcheck.program.loading import library_programs
 from proofcheck.program.memoizing import memoize
-from proofcheck.program.symbols import Definition, Quantity, Variable
 from proofcheck.program.translation.denotations import denotation_of
 from proofcheck.program.translation.shapes import constants, variable_of
 from proofcheck.prover.context import Context

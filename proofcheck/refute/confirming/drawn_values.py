@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
-from proofcheck.program.symbols import Drawn
+from proofcheck.program.forms import Drawn
 from proofcheck.refute.confirming.evaluator import Undefined
 from proofcheck.refute.confirming.identities import Real
 from proofcheck.refute.confirming.number_systems import OutOfSteps, Unknown

@@ -6,7 +6,7 @@ from functools import partial, reduce
 from typing import Generic, assert_never, cast
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Binder, Quantity, Variable
+from proofcheck.program.forms import Binder, Quantity, Variable
 from proofcheck.refute.confirming.number_systems import Arithmetic, Number, Unknown, satisfies
 from proofcheck.refute.confirming.problem import Actions
 from proofcheck.syntax.errors import NOWHERE

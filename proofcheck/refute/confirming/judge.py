@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Any, Generic
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Binder, Variable
+from proofcheck.program.forms import Binder, Variable
 from proofcheck.refute.confirming.evaluator import Bound, Undefined
 from proofcheck.refute.confirming.number_systems import Number, Unknown, satisfies
 from proofcheck.refute.confirming.problem import Actions

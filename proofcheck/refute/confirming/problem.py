@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import ResolvedClaim
-from proofcheck.program.symbols import Definition, Quantity, Symbol, Variable
+from proofcheck.program.forms import Definition, Quantity, Symbol, Variable
 from proofcheck.program.transforms import mentioned
 
 Actions = tuple[int, ...]
@@ -60,7 +60,7 @@ class Problem:
         yield from claim.hypotheses
         lines = self.algorithm.lines if self.algorithm else []
         reached = claim.mentions | mentioned(lines)
-        for definition in claim.scope.program.defined:
+        for definition in claim.scope.file.defined:
             if isinstance(definition, Definition) and definition in reached:
                 yield fm.for_all(definition.parameters, definition.body)
         yield from lines

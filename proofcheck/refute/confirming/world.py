@@ -12,7 +12,7 @@ from itertools import product
 from typing import TypeVar, assert_never
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Binder, Definition, Quantity, Symbol, Variable, lead_of
+from proofcheck.program.forms import Binder, Definition, Quantity, Symbol, Variable, lead_of
 from proofcheck.program.transforms import substituted
 from proofcheck.program.writing import text_of
 from proofcheck.refute.confirming.evaluator import Bound, ScalarEvaluator, Undefined

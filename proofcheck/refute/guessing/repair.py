@@ -6,7 +6,7 @@ from fractions import Fraction
 from random import Random
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Variable
+from proofcheck.program.forms import Variable
 from proofcheck.program.transforms import chain_links, substituted
 from proofcheck.refute.confirming.evaluator import Bound
 from proofcheck.refute.confirming.number_systems import (

@@ -6,7 +6,7 @@ This is only a guess at good values: the equations are still confirmed with the 
 from collections.abc import Iterator
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Binder, Quantity, Symbol
+from proofcheck.program.forms import Binder, Quantity, Symbol
 from proofcheck.program.transforms import asserted
 from proofcheck.refute.confirming.problem import Problem
 from proofcheck.refute.confirming.world import Formula

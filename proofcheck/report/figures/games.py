@@ -8,7 +8,7 @@ import numpy as np
 
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import statement_claim
-from proofcheck.program.symbols import Binder
+from proofcheck.program.forms import Binder
 from proofcheck.program.transforms import chain_sides, unfolded
 from proofcheck.program.writing import spelled_out
 from proofcheck.report import content as c

@@ -13,8 +13,8 @@ import numpy as np
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import claims_of
 from proofcheck.program.entries import Entry
+from proofcheck.program.forms import Binder, Variable
 from proofcheck.program.reading.proofs import Calculation, ProofLine, proof_of
-from proofcheck.program.symbols import Binder, Variable
 from proofcheck.program.transforms import changes_in, unfolded
 from proofcheck.program.writing import spelled_out
 from proofcheck.report import content as c

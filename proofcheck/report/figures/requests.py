@@ -8,9 +8,9 @@ from functools import partial
 from proofcheck.program import forms as fm
 from proofcheck.program.directives import assignments
 from proofcheck.program.entries import Program
+from proofcheck.program.forms import Quantity, Variable
 from proofcheck.program.reading.resolving import resolve
 from proofcheck.program.scope import Scope
-from proofcheck.program.symbols import Quantity, Variable
 from proofcheck.runs import adversaries
 from proofcheck.runs.instances.instance import Instance
 from proofcheck.runs.instances.model import Model

@@ -13,7 +13,7 @@ from typing import assert_never
 import numpy as np
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Binder, Quantity, Variable
+from proofcheck.program.forms import Binder, Quantity, Variable
 from proofcheck.program.transforms import unfolded
 from proofcheck.program.writing import text_of
 from proofcheck.runs.execution.tape import Register, Tape, joined_axes

@@ -7,7 +7,7 @@ from typing import cast
 import numpy as np
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Binder, Quantity
+from proofcheck.program.forms import Binder, Quantity
 from proofcheck.runs.execution.compiler import Compiler, Scaled, is_multiplicative
 from proofcheck.runs.execution.feeds import Feeds, Played, arm_places
 from proofcheck.runs.execution.tape import Register, Tape

@@ -11,7 +11,7 @@ from operator import itemgetter
 import numpy as np
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Quantity
+from proofcheck.program.forms import Quantity
 from proofcheck.runs.execution.feeds import Feeds, Played, arm_places
 from proofcheck.runs.execution.recorded import Recorded, weighted
 from proofcheck.runs.instances.instance import Instance

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from proofcheck.program.symbols import Quantity
+from proofcheck.program.forms import Quantity
 from proofcheck.runs.execution.recorded import Recorded
 from proofcheck.runs.instances.instance import FIRST_STREAM, Instance
 from proofcheck.runs.numbers import truth, wide

@@ -5,7 +5,7 @@ from collections.abc import Container
 import numpy as np
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Symbol
+from proofcheck.program.forms import Symbol
 from proofcheck.runs.execution.engine import Execution
 from proofcheck.runs.instances.instance import Instance
 from proofcheck.runs.numbers.array_evaluator import KEPT

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Quantity, Symbol
+from proofcheck.program.forms import Quantity, Symbol
 from proofcheck.runs.instances.instance import Instance
 from proofcheck.runs.instances.model import reads_run
 from proofcheck.runs.numbers import truth, wide

@@ -9,7 +9,7 @@ from operator import itemgetter
 import numpy as np
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Quantity, Symbol
+from proofcheck.program.forms import Quantity, Symbol
 from proofcheck.program.transforms import unfolded
 from proofcheck.runs.execution.engine import Execution, Sampler
 from proofcheck.runs.execution.recorded import Recorded

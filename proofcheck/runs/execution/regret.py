@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Process
+from proofcheck.program.forms import Process
 from proofcheck.program.transforms import unfolded
 from proofcheck.runs.execution.merged import needs_only_means
 from proofcheck.runs.execution.totals import Totals

@@ -13,7 +13,7 @@ import numpy as np
 from mpmath import libmp
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Quantity, Symbol
+from proofcheck.program.forms import Quantity, Symbol
 from proofcheck.refute.confirming.evaluator import Undefined
 from proofcheck.refute.confirming.identities import Enclosed, Real
 from proofcheck.refute.confirming.number_systems import Meter, OutOfSteps, Unknown

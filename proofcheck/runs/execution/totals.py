@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Binder, Quantity, Symbol, Variable
+from proofcheck.program.forms import Binder, Quantity, Symbol, Variable
 from proofcheck.program.transforms import substituted
 from proofcheck.program.writing import text_of
 from proofcheck.runs.execution.engine import Execution

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Binder, Symbol, Variable
+from proofcheck.program.forms import Binder, Symbol, Variable
 from proofcheck.program.transforms import asserted, conjuncts, substituted
 from proofcheck.program.writing import text_of
 from proofcheck.runs.numbers import truth, wide

@@ -11,7 +11,7 @@ from types import MappingProxyType
 import numpy as np
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Binder, Quantity, Variable
+from proofcheck.program.forms import Binder, Quantity, Variable
 from proofcheck.runs.adversaries import Adversary, Game, Play, Policy
 from proofcheck.runs.instances.families import FamilyFiller
 from proofcheck.runs.instances.model import Model

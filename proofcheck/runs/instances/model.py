@@ -8,10 +8,10 @@ from proofcheck.program import forms as fm
 from proofcheck.program.claims import assumptions_in
 from proofcheck.program.directives import Directives, arm_of, directives_of, is_table
 from proofcheck.program.entries import Program
+from proofcheck.program.forms import Algorithm, Binder, Definition, Quantity, Symbol, Variable
 from proofcheck.program.reading.resolving import resolve, resolve_binders
 from proofcheck.program.recursion_limit import deep_recursion
 from proofcheck.program.roles import arms_of, drawn_from
-from proofcheck.program.symbols import Algorithm, Binder, Definition, Quantity, Symbol, Variable
 from proofcheck.program.transforms import mentioned
 from proofcheck.program.writing import written_binder
 from proofcheck.syntax import expressions as ex

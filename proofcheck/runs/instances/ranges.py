@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Binder, Quantity, Symbol, Variable
+from proofcheck.program.forms import Binder, Quantity, Symbol, Variable
 from proofcheck.program.transforms import unfolded
 from proofcheck.runs.instances.instance import Instance
 from proofcheck.runs.numbers.entries import Entries

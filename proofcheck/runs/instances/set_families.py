@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import ArrayLike
 
-from proofcheck.program.symbols import Symbol, Variable
+from proofcheck.program.forms import Symbol, Variable
 from proofcheck.program.transforms import conjuncts
 from proofcheck.program.writing import text_of
 from proofcheck.runs.instances.families import FamilyFiller

@@ -9,7 +9,7 @@ from functools import partial, reduce
 import numpy as np
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Binder, Quantity, Variable
+from proofcheck.program.forms import Binder, Quantity, Variable
 from proofcheck.program.transforms import asserted, chain_links, chain_sides, conjuncts
 from proofcheck.program.writing import text_of, written
 from proofcheck.refute.confirming.number_systems import Meter

@@ -11,7 +11,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Symbol, Variable
+from proofcheck.program.forms import Symbol, Variable
 from proofcheck.program.writing import text_of
 from proofcheck.runs.execution.recorded import Estimate
 from proofcheck.runs.execution.totals import (

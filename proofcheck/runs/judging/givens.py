@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Variable
+from proofcheck.program.forms import Variable
 from proofcheck.program.transforms import conjuncts
 from proofcheck.runs.instances.model import Model, inputs_of
 from proofcheck.runs.instances.parameters import Values, as_numbers

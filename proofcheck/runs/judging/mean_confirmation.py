@@ -10,7 +10,7 @@ from itertools import product
 import numpy as np
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Symbol
+from proofcheck.program.forms import Symbol
 from proofcheck.refute.confirming.number_systems import Meter, OutOfSteps
 from proofcheck.runs.execution.engine import Sampler
 from proofcheck.runs.execution.recorder import MOST_RECORDED, Recorder

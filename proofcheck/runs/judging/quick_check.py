@@ -10,8 +10,8 @@ import numpy as np
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import assumptions_in
 from proofcheck.program.entries import Program
+from proofcheck.program.forms import Variable
 from proofcheck.program.loading import load
-from proofcheck.program.symbols import Variable
 from proofcheck.runs import adversaries
 from proofcheck.runs.adversaries import Adversary
 from proofcheck.runs.execution.enumerated import every_outcome

@@ -8,9 +8,9 @@ from proofcheck.program import forms as fm
 from proofcheck.program.claims import ResolvedClaim, claims_of
 from proofcheck.program.directives import is_table
 from proofcheck.program.entries import Entry
+from proofcheck.program.forms import Algorithm, Binder, Symbol, Variable
 from proofcheck.program.reading.declarations import round_distribution
 from proofcheck.program.reading.proofs import proof_of
-from proofcheck.program.symbols import Algorithm, Binder, Symbol, Variable
 from proofcheck.program.transforms import unfolded
 from proofcheck.program.writing import text_of
 from proofcheck.runs.instances.instance import Instance

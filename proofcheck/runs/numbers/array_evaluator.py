@@ -15,7 +15,7 @@ import numpy as np
 
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import has_values
-from proofcheck.program.symbols import Binder, Definition, Quantity, Symbol, Variable
+from proofcheck.program.forms import Binder, Definition, Quantity, Symbol, Variable
 from proofcheck.program.transforms import shape_of, unfolded
 from proofcheck.program.writing import text_of
 from proofcheck.runs.numbers import discrete, truth, wide

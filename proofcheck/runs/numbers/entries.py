@@ -10,7 +10,7 @@ from types import MappingProxyType
 import numpy as np
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Symbol
+from proofcheck.program.forms import Symbol
 from proofcheck.runs.numbers import wide
 from proofcheck.runs.numbers.balls import Array
 from proofcheck.runs.numbers.wide import Wide

@@ -11,7 +11,7 @@ import numpy as np
 from mpmath import libmp
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Definition, Symbol, Variable
+from proofcheck.program.forms import Definition, Symbol, Variable
 from proofcheck.refute.confirming.evaluator import Bound, ScalarEvaluator, Undefined
 from proofcheck.refute.confirming.identities import Enclosed, Real
 from proofcheck.refute.confirming.number_systems import Meter, OutOfSteps, Unknown

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Quantity, Symbol, Variable
+from proofcheck.program.forms import Quantity, Symbol, Variable
 from proofcheck.program.transforms import dependencies, mentioned
 from proofcheck.runs.numbers import truth, wide
 from proofcheck.runs.numbers.balls import Array

@@ -1,7 +1,7 @@
 """Recognises the recursive definitions that can be evaluated without recursing."""
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Binder, Definition, Variable
+from proofcheck.program.forms import Binder, Definition, Variable
 from proofcheck.program.transforms import substituted
 
 

@@ -1,7 +1,7 @@
 """Two terms of an `argmax` are equal, whatever their rounding, if they read the same numbers."""
 
 from proofcheck.program import forms as fm
-from proofcheck.program.symbols import Quantity, Variable
+from proofcheck.program.forms import Quantity, Variable
 from proofcheck.program.transforms import substituted, unfolded
 
 

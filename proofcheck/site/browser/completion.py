@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from proofcheck.program.entries import Entry, Program
+from proofcheck.program.forms import Definition, Quantity
 from proofcheck.program.looks import looks_of
 from proofcheck.program.memoizing import memoize
 from proofcheck.program.reading.proofs import LINK, proof_of
@@ -13,7 +14,6 @@ from proofcheck.program.reading.reasons import (
     METHODS,
     visible,
 )
-from proofcheck.program.symbols import Definition, Quantity
 from proofcheck.program.writing import written
 from proofcheck.site.browser.margin import Data
 from proofcheck.syntax import tree

@@ -23,7 +23,7 @@ def compile_archive(source: str, target: str) -> None:
 def add_cache(target: str, installed: str) -> None:
     """Add the parser's tables and the library's trees, so that no browser has to make them."""
     from proofcheck.program.loading import library_programs
-    from proofcheck.syntax.kept import cache_folder
+    from proofcheck.syntax.disk_cache import cache_folder
     from proofcheck.syntax.parser import parse_expression
 
     library_programs()

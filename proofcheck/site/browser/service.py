@@ -13,7 +13,8 @@ from proofcheck.checking.library_record import LibraryRecord
 from proofcheck.checking.session import Session
 from proofcheck.checking.wording import still_searching
 from proofcheck.interruptions import stop_if_unwanted, while_wanted
-from proofcheck.kernel.solver import LimitReached, Solver
+from proofcheck.kernel.limits import LimitReached
+from proofcheck.kernel.solver import Solver
 from proofcheck.program.recursion_limit import deep_recursion
 from proofcheck.site.browser.checks import UNTIMED_SECONDS, Job, check_events
 from proofcheck.site.browser.updating import update_events

@@ -15,10 +15,10 @@ from proofcheck.program import forms as fm
 from proofcheck.program.claims import claims_of
 from proofcheck.program.directives import directives_of
 from proofcheck.program.entries import Entry, Program
+from proofcheck.program.forms import Variable
 from proofcheck.program.loading import load
 from proofcheck.program.memoizing import memoize
 from proofcheck.program.reading.proofs import proof_of
-from proofcheck.program.symbols import Variable
 from proofcheck.program.transforms import by_name, shape_of, substituted, unfolded
 from proofcheck.program.writing import spelled_out
 from proofcheck.refute.search import find_witness

@@ -13,8 +13,8 @@ from math import prod
 
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import ResolvedClaim
+from proofcheck.program.forms import Binder, Definition, Quantity, Symbol, Variable
 from proofcheck.program.memoizing import memoize
-from proofcheck.program.symbols import Binder, Definition, Quantity, Symbol, Variable
 from proofcheck.program.transforms import conjuncts
 
 _PRIME = 2**61 - 1

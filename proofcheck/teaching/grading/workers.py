@@ -16,7 +16,7 @@ from pebble import ProcessExpired, ProcessPool
 from proofcheck.checking.library_record import LibraryRecord
 from proofcheck.checking.session import Session
 from proofcheck.interruptions import ignoring_interrupts
-from proofcheck.kernel.worker import PATIENCE
+from proofcheck.kernel.limits import PATIENCE
 from proofcheck.syntax.documents import parse_document
 from proofcheck.teaching.exercises import Exercise, read_exercise
 from proofcheck.teaching.grading.marking import prove_library

@@ -55,7 +55,7 @@ def store(kind: str, key: str, content: bytes) -> None:
             old.unlink()
 
 
-def kept(kind: str, source: str, make: Callable[[], T]) -> T:
+def cached(kind: str, source: str, make: Callable[[], T]) -> T:
     """What `make` gives, which must depend only on the `source` and on this folder's code."""
     key = fingerprint(_parser_fingerprint(), source)
     if content := stored(kind, key):
