@@ -12,15 +12,13 @@ from numpy.typing import ArrayLike
 
 from proofcheck.program.entries import Program
 from proofcheck.program.loading import load
-from proofcheck.program.transforms import unfolded
 from proofcheck.runs.adversarial import against_adversary
 from proofcheck.runs.adversaries import Adversary, AdversaryLike, adversary_from
 from proofcheck.runs.execution.curves import CurveRecorder, Curves
-from proofcheck.runs.execution.engine import Chooser, Enumerator, Execution, Sampler
-from proofcheck.runs.execution.merged import Merger, can_merge
+from proofcheck.runs.execution.engine import Chooser, Execution, Sampler
+from proofcheck.runs.execution.enumerator import Enumerator
 from proofcheck.runs.execution.regret import Regret, RegretMeter
 from proofcheck.runs.execution.totals import Totals
-from proofcheck.runs.instances import ranges
 from proofcheck.runs.instances.instance import MOST_ENTRIES, Instance, instance_of
 from proofcheck.runs.instances.model import Model, model_of
 from proofcheck.runs.instances.parameters import (
@@ -48,8 +46,6 @@ USUAL_RUNS = 1_000
 FEWEST_USUAL_RUNS = 10
 # Rounds times entries times runs that the default number of runs stays within.
 USUAL_WORK = 200_000_000
-# Outcomes times entries.
-MOST_ENUMERATED = 2**21
 
 
 @dataclass(frozen=True)
@@ -249,53 +245,30 @@ def simulation_of(
     model = instance.model
     if runs is not None and not (isinstance(runs, int | np.integer) and runs >= 1):
         raise InputError(f"there must be a whole number of runs, at least 1, not {runs}.")
-    is_large = (
-        exact and model.algorithm.draw and instance.outcomes * instance.width > MOST_ENUMERATED
-    )
-    if is_large and not can_merge(instance):
-        raise InputError(
-            f"an exact sum over all {instance.choices}^{instance.rounds} outcomes would not "
-            f"finish: at most {MOST_ENUMERATED // instance.width:,} are allowed here. "
-            "Sample instead."
-        )
+    draw, regret = model.algorithm.draw, model.directives.regret
+    enumerator = Enumerator(instance) if exact or not draw else None
     bound = bound_at(model, instance.values, instance.families)
-    sampled = Execution(instance, int(runs or _usual_runs(instance)) if model.algorithm.draw else 1)
+    sampled = Execution(instance, int(runs or _usual_runs(instance)) if draw else 1)
     totals = Totals(sampled)
     evidence = FactCollector(totals, thorough, exact) if facts else None
-    measuring, enumerator = totals, None
-    if exact or not model.algorithm.draw:
-        measuring, enumerator = _summing(instance, bool(is_large))
-    regret = model.directives.regret
-    meter = RegretMeter(measuring, regret, bool(is_large)) if regret else None
-    if is_large and meter and not meter.needs_only_means:
-        raise InputError(
-            "an exact sum over so many rounds needs a regret that is linear in the sums over the "
-            "rounds. Sample instead."
-        )
+    measuring = Totals(enumerator.execution) if enumerator else totals
+    is_merged = enumerator is not None and enumerator.merges
+    meter = RegretMeter(measuring, regret, is_merged) if regret else None
     recorder = CurveRecorder(measuring, meter, enumerator) if curves else None
     observers = [recorder.note] if recorder else []
     sampling = [evidence.note] if evidence else []
     if enumerator:
-        merging = [enumerator.merge] if isinstance(enumerator, Merger) else []
-        _play(measuring.execution, enumerator, observers + merging, progress)
-        _require_negligible(enumerator, instance)
+        _play(enumerator.execution, enumerator, [*observers, enumerator.end_round], progress)
     if evidence or not enumerator:
         watching = sampling if enumerator else sampling + observers
         _play(sampled, Sampler(instance, sampled.runs), watching, progress)
     found = evidence.facts(progress) if evidence else Facts()
-    if (fault := measuring.execution.fault) and model.algorithm.draw and not found.violations:
-        raise InputError(fault, model.algorithm.draw.position)
+    if (fault := measuring.execution.fault) and draw and not found.violations:
+        raise InputError(fault, draw.position)
     weights = enumerator.weights if enumerator else None
     measured = meter.measure(instance.rounds, weights) if meter else None
-    if (
-        measured
-        and not math.isfinite(measured.mean)
-        and model.directives.regret
-        and not found.violations
-    ):
-        raise InputError(
-            "the regret is undefined or too large here.", model.directives.regret.position
-        )
+    if regret and measured and not math.isfinite(measured.mean) and not found.violations:
+        raise InputError("the regret is undefined or too large here.", regret.position)
     is_above = bool(
         meter
         and measured
@@ -338,11 +311,6 @@ def _exceeds_bound(
     return regret.is_above(highest) and regret.is_above(highest + meter.rounding(weights))
 
 
-def _summing(instance: Instance, is_merged: bool) -> tuple[Totals, Enumerator | Merger]:
-    execution = Execution(instance, instance.choices if is_merged else int(instance.outcomes))
-    return Totals(execution), Merger(execution) if is_merged else Enumerator(instance)
-
-
 def _usual_runs(instance: Instance) -> int:
     affordable = max(USUAL_WORK // (instance.rounds * instance.width), FEWEST_USUAL_RUNS)
     return min(USUAL_RUNS, affordable, MOST_ENTRIES // instance.width)
@@ -361,16 +329,3 @@ def _play(
             observer(number)
         if number % stride == 0:
             progress("rounds", number, rounds)
-
-
-def _require_negligible(enumerator: Enumerator | Merger, instance: Instance) -> None:
-    """Dropping unlikely outcomes is harmless only for a regret that is bounded."""
-    model = instance.model
-    if enumerator.dropped and model.directives.regret:
-        low, high = ranges.range_of(unfolded(model.directives.regret), instance, {})
-        if not enumerator.dropped * (high - low) < 1e-12:
-            raise InputError(
-                "the exact value is out of reach: some outcomes are too unlikely for floats, "
-                "and the regret has no known bound on them.",
-                model.directives.regret.position,
-            )

@@ -9,7 +9,7 @@ import pytest
 from proof_texts import block as proof
 
 from proofcheck.cli.main import main
-from proofcheck.runs import adversaries, simulation
+from proofcheck.runs import adversaries
 from proofcheck.runs.run import record
 from proofcheck.runs.simulation import read_model, simulate
 from proofcheck.syntax.errors import InputError
@@ -53,7 +53,7 @@ def test_sampled_regret(shipped, means, n, runs, regret, error):
 @pytest.mark.parametrize("name", ["ucb", "etc"])
 def test_merging_runs_leaves_the_exact_sum_as_it_is(shipped, name, monkeypatch):
     whole = simulate(shipped[name], n=7, values=TABLES, exact=True, **QUICK)
-    monkeypatch.setattr(simulation, "MOST_ENUMERATED", 10)
+    monkeypatch.setattr("proofcheck.runs.execution.enumerator.MOST_ENUMERATED", 10)
     merged = simulate(shipped[name], n=7, values=TABLES, exact=True, **QUICK)
     assert merged.runs < whole.runs == 3**7
     assert merged.regret == pytest.approx(whole.regret, abs=1e-12)

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from proofcheck.program import forms as fm
-from proofcheck.runs.execution.engine import Enumerator
-from proofcheck.runs.execution.merged import Merger
+from proofcheck.runs.execution.enumerator import Enumerator
 from proofcheck.runs.execution.regret import RegretMeter
 from proofcheck.runs.execution.totals import Totals
 from proofcheck.runs.instances.parameters import bound_at
@@ -38,7 +37,7 @@ class Curves:
 
 class CurveRecorder:
     def __init__(
-        self, totals: Totals, meter: RegretMeter | None, enumerator: Enumerator | Merger | None
+        self, totals: Totals, meter: RegretMeter | None, enumerator: Enumerator | None
     ) -> None:
         self._execution = execution = totals.execution
         self._meter = meter

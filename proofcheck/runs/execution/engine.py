@@ -199,30 +199,3 @@ class Sampler:
         # Counting is several times faster in the smallest type that can hold the count.
         below = (cumulative < level).view(np.uint8)
         return np.asarray(below.sum(axis=0, dtype=np.min_scalar_type(len(below))), dtype=np.intp)
-
-
-class Enumerator:
-    """Makes run r play the digits of r in base k, and keeps each run's probability.
-
-    A run whose probability becomes negligible gets weight 0 and plays likely arms from then on,
-    since its estimates would overflow. `dropped` is the probability lost that way.
-    """
-
-    NEGLIGIBLE = 1e-30
-
-    def __init__(self, instance: Instance) -> None:
-        self._remaining = int(instance.outcomes)
-        self._runs = np.arange(self._remaining)
-        self.weights = np.ones(self._remaining)
-        self.dropped = 0.0
-
-    def __call__(self, probabilities: Array, cumulative: Array) -> Array:
-        arms = len(probabilities)
-        self._remaining //= arms
-        actions = self._runs // self._remaining % arms
-        probabilities = np.broadcast_to(probabilities, (arms, len(actions)))
-        weights = self.weights * probabilities[actions, self._runs]
-        kept = weights > self.NEGLIGIBLE
-        self.dropped += float(weights[~kept].sum()) / self._remaining
-        self.weights = np.where(kept, weights, 0.0)
-        return np.where(kept, actions, probabilities.argmax(axis=0))

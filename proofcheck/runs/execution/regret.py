@@ -9,7 +9,7 @@ import numpy as np
 from proofcheck.program import forms as fm
 from proofcheck.program.forms import Process
 from proofcheck.program.transforms import unfolded
-from proofcheck.runs.execution.merged import needs_only_means
+from proofcheck.runs.execution.enumerator import needs_only_means
 from proofcheck.runs.execution.totals import Totals
 from proofcheck.runs.numbers import wide
 from proofcheck.runs.numbers.balls import Array, Ball
@@ -74,10 +74,11 @@ class RegretMeter:
             raise InputError(message, self._position) from None
         process = totals.execution.instance.model.algorithm.process
         self._averaged = _best_on_average(self.form, process) if process else self.form
-
-    @property
-    def needs_only_means(self) -> bool:
-        return needs_only_means(self.form, self._totals.summed)
+        if is_merged and not needs_only_means(self.form, totals.summed):
+            raise InputError(
+                "an exact sum over so many rounds needs a regret that is linear in the sums over "
+                "the rounds. Sample instead."
+            )
 
     def measure(self, rounds: int, weights: Array | None) -> Regret:
         """The regret after that many rounds, which must be the number played so far."""
