@@ -1,12 +1,10 @@
-"""Reads what introduces names: a quantifier, and the range under a sum or the like."""
-
-from __future__ import annotations
+"""Works out the binders of a quantifier, or of a sum or the like, from the entries under it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import reduce
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from proofcheck.latex_in.counting import (
     Extent,
@@ -18,17 +16,11 @@ from proofcheck.latex_in.counting import (
     over_reals,
     usage_of,
 )
-from proofcheck.latex_in.names import conjuncts
-from proofcheck.latex_in.punctuation import tidied
-from proofcheck.latex_in.terms import two_meanings
-from proofcheck.latex_in.tokens import Tokens, find, split
+from proofcheck.latex_in.names import Vocabulary
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.parsing.binders import is_range
 from proofcheck.syntax.printer import show, subject_of
-
-if TYPE_CHECKING:
-    from proofcheck.latex_in.statements import Scope
 
 ONE = ex.Number(Fraction(1))
 
@@ -52,7 +44,7 @@ class Ranges(NamedTuple):
     implied: list[ex.Binder]
 
 
-def _subject(entry: ex.Expr) -> ex.Expr:
+def subject_in(entry: ex.Expr) -> ex.Expr:
     return entry.subject if isinstance(entry, Sorted) else subject_of(entry)
 
 
@@ -77,47 +69,14 @@ def range_binder(entry: ex.Expr) -> ex.Binder | None:
     return None
 
 
-class Binding:
-    """Reads the entries that introduce names, in one scope."""
+@dataclass(frozen=True)
+class Bindings:
+    """The names in sight. `bound` has those that a sum or a quantifier around introduces."""
 
-    def __init__(self, scope: Scope) -> None:
-        self.scope, self.vocabulary = scope, scope.vocabulary
+    vocabulary: Vocabulary
+    bound: frozenset[str] = frozenset()
 
-    def _entries(self, tokens: Tokens) -> list[ex.Expr]:
-        signs = ("@for", ":", r"\mid", "@such", "@with")
-        parts = [tidied(each[each[:1] == ["@that"] :]) for each in split(tokens, signs)]
-        parts = [each[: -1 if each[-1] == "@and" else None] for each in parts if each]
-        return [entry for each in parts for entry in conjuncts(self.scope.hypothesis(each))]
-
-    def for_all(self, body: Tokens, tokens: Tokens, comes_first: bool) -> ex.Expr:
-        """A quantifier that `comes_first` covers a condition at the end of its body too."""
-        if len(pieces := split(tokens, ("@for",))) > 1 and not all(
-            map(self.only_binds, pieces[:-1])
-        ):
-            raise InputError("which part is each `for` about? Give one claim at a time.")
-        entries = self._entries(tokens)
-        names = {subject.name for subject in map(_subject, entries) if isinstance(subject, ex.Name)}
-        statement = self.scope.binding(names).statement(body)
-        match statement:
-            case ex.Logic("->", premise, conclusion) if names & ex.free_names(premise):
-                # As in "A if B for all i", which says that B holds for all i.
-                is_after_if = not comes_first and bool(find(body, ("@if",)))
-                is_in_conclusion = bool(names & ex.free_names(conclusion))
-                on_premise = ex.Logic("->", self._quantified(premise, entries), conclusion)
-                if is_after_if and not is_in_conclusion:
-                    return on_premise
-                if is_after_if or not (is_in_conclusion or self.vocabulary.is_typeset):
-                    raise two_meanings(on_premise, self._quantified(statement, entries))
-        return self._quantified(statement, entries)
-
-    def only_binds(self, tokens: Tokens) -> bool:
-        """Whether each entry introduces a name, so that none of them could be a claim."""
-        entries = self._entries(tokens)
-        subjects = [_subject(entry) for entry in entries if not isinstance(entry, Sorted)]
-        are_names = all(isinstance(subject, ex.Name) for subject in subjects)
-        return are_names and len(set(subjects)) == len(subjects)
-
-    def _quantified(self, statement: ex.Expr, entries: list[ex.Expr]) -> ex.Expr:
+    def quantified(self, statement: ex.Expr, entries: list[ex.Expr]) -> ex.Expr:
         binders, conditions = self.binders(entries, statement)
         for condition in reversed(conditions):
             statement = ex.Logic("->", condition, statement)
@@ -129,7 +88,7 @@ class Binding:
         binders, conditions = dict[str, ex.Binder](), list[ex.Expr]()
         sorts = {entry.subject: entry.sort for entry in entries if isinstance(entry, Sorted)}
         for entry in entries:
-            subject = _subject(entry)
+            subject = subject_in(entry)
             if isinstance(subject, ex.Name) and subject.name not in binders:
                 if subject in sorts:
                     binder = ex.Binder(subject.name, sort=sorts[subject])
@@ -161,17 +120,17 @@ class Binding:
             return ex.Binder(name, sort="real")
         raise integer_or_real(name, usage.is_index)
 
-    def ranges(self, below: Tokens, above: Tokens) -> Ranges:
-        """Those under a sum or the like."""
+    def ranges_of(self, entries: list[ex.Expr], top: ex.Expr | None) -> Ranges:
+        """Those of a sum or the like, from the entries under it and the end above it."""
         binders, conditions = dict[str, ex.Binder](), list[ex.Expr]()
-        has_ends, written_out = not above, set[str]()
-        for entry in self._entries(below):
+        has_ends, written_out = top is None, set[str]()
+        for entry in entries:
             span = range_binder(entry)
             match entry:
-                case ex.Compare((ex.Name(name), low), ("=",)) if above and all(
+                case ex.Compare((ex.Name(name), low), ("=",)) if top and all(
                     each.low == low for each in binders.values()
                 ):
-                    binders[name], has_ends = ex.Binder(name, low, self.scope.term(above)), True
+                    binders[name], has_ends = ex.Binder(name, low, top), True
                     written_out.add(name)
                 case ex.Name(name):
                     binders[name] = self._known_range(name)
@@ -179,7 +138,7 @@ class Binding:
                     binders[span.name] = span
                     written_out.update([span.name] if is_range(entry) else [])
                 case ex.Compare((ex.Name("i"), ex.Name("j"))) if not binders and (
-                    "j" not in self.scope.bound
+                    "j" not in self.bound
                 ):
                     raise InputError("is this over `i`, or over pairs? Give each index a range.")
                 case ex.Compare((ex.Name(name), high), ("<" | "<=" as sign,)) if not binders:
@@ -200,7 +159,7 @@ class Binding:
 
     def _refuse_further_names(self, conditions: list[ex.Expr], indices: Iterable[str]) -> None:
         r"""A condition on none of the indices, such as `p \in [0,1]`, may be one more range."""
-        known = {*self.scope.bound, *self.vocabulary.declared}
+        known = {*self.bound, *self.vocabulary.declared}
         for condition in conditions:
             subject = subject_of(condition)
             is_new = isinstance(subject, ex.Name) and subject.name not in known
@@ -212,3 +171,13 @@ class Binding:
             return replace(found, name=name)
         advice = rf"If it runs over integers, write it, as in `{name} \in [k]`."
         raise InputError(f"the range of `{name}` is not known. {advice}")
+
+    def require_whole(self, spans: list[ex.Binder], body: ex.Expr) -> None:
+        """A sum is over integers, but a maximum may be over reals."""
+        for span in spans:
+            usage = usage_of(span.name, [body])
+            if usage.is_index and span in self.vocabulary.ranges.get(span.name, ()):
+                continue
+            extent = Extent(span.low, span.high)
+            if not is_evidently_whole(span.name, extent, usage, self.vocabulary):
+                raise over_reals(span.name)

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from proofcheck.latex_in.binding import Sorted
+from proofcheck.latex_in.grammar import Scope
 from proofcheck.latex_in.names import conjuncts, is_index_letter, whole_names
 from proofcheck.latex_in.punctuation import quantifier_of, tidied
 from proofcheck.latex_in.spacing import ends_a_factor
-from proofcheck.latex_in.statements import Scope
 from proofcheck.latex_in.tokens import (
     GAPS,
     LABEL,

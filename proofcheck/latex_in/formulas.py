@@ -13,16 +13,16 @@ from proofcheck.latex_in.conditions import (
     require_ranged_indices,
 )
 from proofcheck.latex_in.counting import Extent, Usage, is_evidently_whole
+from proofcheck.latex_in.grammar import Scope
 from proofcheck.latex_in.names import Vocabulary, conjuncts, is_index_letter
 from proofcheck.latex_in.punctuation import quantifier_of, tidied
 from proofcheck.latex_in.spacing import without_spaces
-from proofcheck.latex_in.statements import Scope
-from proofcheck.latex_in.terms import are_plain_arguments
 from proofcheck.latex_in.tokens import (
     CLOSERS,
     OPENERS,
     Tokens,
     after_scripts,
+    are_plain_arguments,
     closing,
     find,
     is_name,

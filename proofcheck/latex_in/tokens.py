@@ -66,6 +66,12 @@ def is_statement(tokens: Tokens) -> bool:
     return find(tokens[1:-1] if is_bracket else tokens, VERBS) is not None
 
 
+def are_plain_arguments(inside: Tokens) -> bool:
+    """Whether they are several, or one symbol: nobody puts such a factor in brackets."""
+    top = [token for _, token in outside(inside) if token not in ("_", "^", "{", "}")]
+    return "," in top or len(top) == 1
+
+
 def closing(tokens: Tokens, start: int) -> int:
     """The place of the bracket that closes the one at `start`."""
     depth = 0

@@ -7,7 +7,7 @@ that NumPy's broadcasting does the bookkeeping.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Protocol, assert_never
 
@@ -16,7 +16,7 @@ import numpy as np
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import has_values
 from proofcheck.program.forms import Binder, Definition, Quantity, Symbol, Variable
-from proofcheck.program.transforms import shape_of, unfolded
+from proofcheck.program.transforms import dependencies, mentioned, shape_of, unfolded
 from proofcheck.program.writing import text_of
 from proofcheck.runs.numbers import discrete, truth, wide
 from proofcheck.runs.numbers.balls import Array
@@ -24,7 +24,6 @@ from proofcheck.runs.numbers.entries import Entries, Families
 from proofcheck.runs.numbers.errors import CannotJudge, NotFixed, TakesTooLong, TooLarge
 from proofcheck.runs.numbers.grids import Grid, Value
 from proofcheck.runs.numbers.operations import combining, operate
-from proofcheck.runs.numbers.other_values import value_under
 from proofcheck.runs.numbers.recursion import closed_form, counts_down
 from proofcheck.runs.numbers.ties import inputs_by
 from proofcheck.runs.numbers.wide import Wide
@@ -136,7 +135,7 @@ class ArrayEvaluator:
             case fm.Fixed() | fm.Known() | fm.Always():
                 return self.runs().across(self, form, scope)
             case fm.Under():
-                return value_under(self, form, scope)
+                return self._under(form, scope)
             case fm.Lambda():
                 raise NotFixed("it uses `fun`, which has no value on a run")
         assert_never(form)
@@ -158,6 +157,66 @@ class ArrayEvaluator:
         if self.outcomes is None:
             raise CannotJudge("it depends on a run")
         return self.outcomes
+
+    def _under(self, form: fm.Under, scope: Grid) -> Value:
+        """A `with`: its body, on the runs that there would be at the givens' new values."""
+        result: Value = np.asarray(np.int8(truth.UNKNOWN)) if form.sort == "truth" else wide.UNKNOWN
+        for here, pinned, point in self._points(form, scope):
+            value = self._at_one_point(form, scope, pinned, point)
+            if isinstance(value, Wide) and isinstance(result, Wide):
+                result = wide.choose(here, value, result) if here.ndim else value
+            elif not isinstance(value, Wide) and not isinstance(result, Wide):
+                result = np.where(here, value, result)
+        return result
+
+    def _points(self, form: fm.Under, scope: Grid) -> Iterator[tuple[Array, ArrayEvaluator, Grid]]:
+        """Each distinct point of the grid that the new values depend on, and where it is."""
+        variables = sorted(mentioned(form.values), key=lambda each: each.name)
+        known = {e: self.variable(e, scope) for e in variables if isinstance(e, Variable)}
+        numbers = {each: value for each, value in known.items() if isinstance(value, Wide)}
+        shape = np.broadcast_shapes(*(each.shape for each in numbers.values()))
+        columns = [np.broadcast_to(each.floats(), shape).ravel() for each in numbers.values()]
+        keys = np.stack([np.zeros(shape).ravel(), *columns])
+        _, firsts, groups = np.unique(keys, axis=1, return_index=True, return_inverse=True)
+        for group, first in enumerate(firsts):
+            at = {each: wide.entry(value, shape, first) for each, value in numbers.items()}
+            givens = {each.name: value for each, value in at.items() if each not in scope.values}
+            pinned = replace(self, parameters={**self.parameters, **givens})
+            bound = {each: at[each] for each in at if each in scope.values}
+            point = replace(scope, values=bound, depth=0, branch=None)
+            yield (groups == group).reshape(shape), pinned, point
+
+    def _at_one_point(
+        self, form: fm.Under, scope: Grid, pinned: ArrayEvaluator, point: Grid
+    ) -> Value:
+        numbers: dict[str, Wide] = {}
+        tables: dict[Symbol, Entries] = {}
+        for given, new in zip(form.givens, form.values, strict=True):
+            if given.parameters:
+                tables[given] = pinned.table(new, point)
+            else:
+                numbers[given.name] = pinned.number(new, point).rearranged(np.squeeze)
+        inside = replace(
+            self, parameters={**self.parameters, **numbers}, families={**self.families, **tables}
+        )
+        reads = (each for part in (form.body, *form.hypotheses) for each in dependencies(part))
+        if any(isinstance(each, Quantity) for each in reads):
+            inside.outcomes = self.runs().under(numbers, tables)
+        allowed = np.atleast_1d(inside.truth(fm.both(form.hypotheses), scope)).min(
+            -1, keepdims=True
+        )
+        is_lacking = allowed <= truth.FALSE
+        for change in form.changes:
+            if change.partial:
+                is_lacking = is_lacking | (self.truth(change, scope) == truth.UNDEFINED)
+        value = inside.value(form.body, scope)
+        self.work = inside.work
+        if np.any(unsure := allowed < truth.TIE):
+            if isinstance(value, Wide):
+                value = wide.choose(unsure, wide.UNKNOWN, value)
+            else:
+                value = np.where(unsure, np.int8(truth.UNKNOWN), value)
+        return truth.undefined_where(is_lacking, value)
 
     def _quotient(self, form: fm.Form, scope: Grid) -> tuple[Wide, Wide | None]:
         """Its top and its bottom, if it is a quotient; or else just its value."""

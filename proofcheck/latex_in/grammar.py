@@ -1,47 +1,274 @@
-"""Reads a number, by the conventions of print. What has two meanings there is refused."""
+"""The grammar of a formula, by the conventions of print. Statements and numbers hold each other."""
 
 from __future__ import annotations
 
-import itertools
+from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
-from typing import TYPE_CHECKING
 
-from proofcheck.latex_in.counting import Extent, is_evidently_whole, over_reals, usage_of
-from proofcheck.latex_in.names import is_index_letter
-from proofcheck.latex_in.numerals import one_numeral
+from proofcheck.latex_in.ambiguities import (
+    INNER_PRODUCT,
+    refuse_inner_product,
+    refuse_listed_numerals,
+    refuse_own_round,
+    refuse_shared_bounds,
+    refuse_split_numerals,
+    two_meanings,
+)
+from proofcheck.latex_in.binding import (
+    ONE,
+    Bindings,
+    Ranges,
+    Sorted,
+    joined,
+    subject_in,
+    undeclaring,
+)
+from proofcheck.latex_in.names import conjuncts, is_index_letter
+from proofcheck.latex_in.punctuation import quantifier_of, tidied
 from proofcheck.latex_in.tokens import (
     CLOSERS,
     OPENERS,
     RELATIONS,
+    VERBS,
     Tokens,
+    are_plain_arguments,
     closing,
     find,
     is_name,
+    is_statement,
     outside,
     split,
 )
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import limits
 from proofcheck.syntax.errors import InputError
-from proofcheck.syntax.printer import show
-
-if TYPE_CHECKING:
-    from proofcheck.latex_in.statements import Scope
+from proofcheck.syntax.operators import NEGATIONS
+from proofcheck.syntax.printer import show, subject_of
 
 _BRACKETS = ("(", "[", r"\{")
 _BIG = (r"\sum", r"\prod", r"\max", r"\min", r"\argmax", r"\argmin")
 _OPERATORS = (*_BIG, r"\log", r"\exp", r"\sqrt", r"\mathbb{E}", r"\Pr", r"\mathbb{1}")
 _FENCED = {r"\lvert": "abs", r"\lfloor": "floor", r"\lceil": "ceil"}
 _FUNCTION_LETTERS = ("f", "g", "h", "F", "phi", "varphi", "Phi", "psi", "Psi")
-_INNER_PRODUCT = r"write an inner product as a sum, as in `\sum_{i=1}^k p_i x_i`."
 _ROUNDS = ("t", "T", "s", "tau")
+_SORTS = {r"\mathbb{R}": "real", r"\mathbb{Z}": "integer", "truth": "truth"}
 
 
-def two_meanings(likely: ex.Expr, other: ex.Expr) -> InputError:
-    choice = f"`{show(likely)}`, which is likelier, or `{show(other)}`"
-    return InputError(f"this could mean {choice}. Write out the one that you mean.")
+class Scope(Bindings):
+    """Reads tokens as comparisons, logic and membership of a set, with those names in sight."""
+
+    def binding(self, names: Iterable[str]) -> Scope:
+        return replace(self, bound=self.bound.union(names))
+
+    def term(self, tokens: Tokens) -> ex.Expr:
+        if place := find(tokens, ("@if",)):
+            if end := find(tokens, ("@else",)):
+                condition, otherwise = self.statement(tokens[place + 1 : end]), tokens[end + 1 :]
+                return ex.Conditional(self.term(tokens[:place]), condition, self.term(otherwise))
+            raise InputError("an `if` needs an `else`.")
+        if place := find(tokens, (r"\bmod",)):
+            if find(tokens[1:], ("+", "-")) is not None:
+                raise InputError(r"a sum beside `\bmod` needs brackets.")
+            return ex.Remainder(self.term(tokens[:place]), self.term(tokens[place + 1 :]))
+        return _TermReader(tokens, self).read()
+
+    def changed(self, body: ex.Expr, tokens: Tokens) -> ex.With:
+        """The body at the values that the tokens give, as in `j = 0, mu_i = 1/2`."""
+        changes: dict[ex.Expr, ex.Expr] = {}
+        for change in split(tidied(tokens), ","):
+            match [self.term(side) for side in split(change, ("=",))]:
+                case [ex.Name() | ex.Index() as target, value] if target not in changes:
+                    changes[target] = ex.Compare((target, value), ("=",))
+                case _:
+                    raise InputError(r"give each name one value, as in `\mathbb{E}_{j = 0}`.")
+        return ex.With(body, tuple(changes.values()))
+
+    def statement(self, tokens: Tokens) -> ex.Expr:
+        """Or a term, since a bracket may hold either."""
+        return undeclaring(self.hypothesis(tokens))
+
+    def hypothesis(self, tokens: Tokens) -> ex.Expr:
+        """A statement whose conjuncts may be declarations."""
+        tokens = tidied(tokens)
+        if place := find(tokens, (r"\mapsto",)):
+            binders, _ = self.binders(conjuncts(self.hypothesis(tokens[:place])), ex.Hole())
+            body = self.binding(each.name for each in binders).statement(tokens[place + 1 :])
+            return ex.Lambda(body, binders)
+        rest, entries = quantifier_of(tokens)
+        if entries or rest != tokens:
+            has_colon = find(tokens, (":", r"\colon")) is not None
+            if tokens[0] == "@for" and not has_colon and not self._only_binds(entries):
+                raise InputError(r"where does the range of its `\forall` end? Put a `:` there.")
+            return self._for_all(rest, entries, comes_first=tokens[0] == "@for")
+        if tokens[:1] == ["@if"] and (place := find(tokens, ("@then",))):
+            tokens = [*tokens[1:place], r"\implies", *tokens[place + 1 :]]
+        if place := find(tokens, (r"\implies",)):
+            if find(tokens[place + 1 :], (r"\implies",)) and not self.vocabulary.is_typeset:
+                advice = r"Join hypotheses with `\text{ and }`, or give one implication at a time."
+                raise InputError(f"is its middle part claimed, or assumed? {advice}")
+            return joined("->", map(self.statement, (tokens[:place], tokens[place + 1 :])))
+        if place := find(tokens, ("@if",)):
+            is_value = find(tokens[:place], VERBS) is None and find(tokens, ("@else",))
+            if is_value or not is_statement(tokens[:place]):
+                return self.term(tokens)
+            return joined("->", map(self.statement, (tokens[place + 1 :], tokens[:place])))
+        for word in ("or", "and"):
+            if len(parts := split(tokens, (f"@{word}",))) > 1:
+                return joined(word, map(self.hypothesis, parts))
+        if tokens[:1] == ["@not"]:
+            return ex.Not(self.statement(tokens[1:]))
+        return joined("and", self._listed(split(tokens, ",")))
+
+    def _entries(self, tokens: Tokens) -> list[ex.Expr]:
+        signs = ("@for", ":", r"\mid", "@such", "@with")
+        parts = [
+            tidied(part[1:] if part[:1] == ["@that"] else part) for part in split(tokens, signs)
+        ]
+        parts = [part[:-1] if part[-1] == "@and" else part for part in parts if part]
+        return [entry for part in parts for entry in conjuncts(self.hypothesis(part))]
+
+    def _for_all(self, body: Tokens, tokens: Tokens, comes_first: bool) -> ex.Expr:
+        """A quantifier that `comes_first` covers a condition at the end of its body too."""
+        if len(pieces := split(tokens, ("@for",))) > 1 and not all(
+            map(self._only_binds, pieces[:-1])
+        ):
+            raise InputError("which part is each `for` about? Give one claim at a time.")
+        entries = self._entries(tokens)
+        names = {
+            subject.name for subject in map(subject_in, entries) if isinstance(subject, ex.Name)
+        }
+        statement = self.binding(names).statement(body)
+        match statement:
+            case ex.Logic("->", premise, conclusion) if names & ex.free_names(premise):
+                # As in "A if B for all i", which says that B holds for all i.
+                is_after_if = not comes_first and bool(find(body, ("@if",)))
+                is_in_conclusion = bool(names & ex.free_names(conclusion))
+                on_premise = ex.Logic("->", self.quantified(premise, entries), conclusion)
+                if is_after_if and not is_in_conclusion:
+                    return on_premise
+                if is_after_if or not (is_in_conclusion or self.vocabulary.is_typeset):
+                    raise two_meanings(on_premise, self.quantified(statement, entries))
+        return self.quantified(statement, entries)
+
+    def _only_binds(self, tokens: Tokens) -> bool:
+        """Whether each entry introduces a name, so that none of them could be a claim."""
+        entries = self._entries(tokens)
+        subjects = [subject_in(entry) for entry in entries if not isinstance(entry, Sorted)]
+        are_names = all(isinstance(subject, ex.Name) for subject in subjects)
+        return are_names and len(set(subjects)) == len(subjects)
+
+    def _listed(self, parts: list[Tokens]) -> list[ex.Expr]:
+        """In `a, b > 0`, the end of one part belongs to those before it too."""
+        refuse_split_numerals(parts)
+        found: list[ex.Expr] = []
+        ending: Tokens = []
+        for part in reversed(parts):
+            verb = find(part, VERBS)
+            ending = ending if verb is None else part[verb:]
+            found.insert(0, self._clause(part + ending if verb is None else part))
+        refuse_shared_bounds(found)
+        return found
+
+    def _clause(self, tokens: Tokens) -> ex.Expr:
+        if tokens[:1] in (["@real"], ["@integer"]):
+            entry = self._clause(tokens[1:])
+            declared = Sorted(subject_of(entry), tokens[0][1:])
+            return ex.Logic("and", declared, entry) if isinstance(entry, ex.Compare) else declared
+        if (place := find(tokens, VERBS)) is None:
+            return self.term(tokens)
+        left, verb, right = tokens[:place], tokens[place], tokens[place + 1 :]
+        if (dots := find(left, ("..",))) and find(left, ("+", "-", "*")) is None:
+            return self._each_entry(left[:dots], left[dots + 1 :], tokens[place:])
+        match verb, right:
+            case "@is", ["@fixed"] | ["@fixed", "@in", "@advance"] if len(left) == 1:
+                return ex.Fixed(left[0])
+            case "@is", ["@known", "@after", "@round", *when]:
+                return ex.Known(self.term(left), self.term(when))
+            case r"\colon", _:
+                return Sorted(self.term(left), _sort(right))
+            case r"\in", _:
+                return self._membership(self.term(left), right)
+            case "=", _ if (dots := find(right, ("..",))) and right[dots - 1] not in "+-*":
+                return self._membership(self.term(left), [r"\{", *right, r"\}"])
+        signs = tuple(token for _, token in outside(tokens) if token in RELATIONS)
+        return ex.Compare(tuple(map(self.term, split(tokens, RELATIONS))), signs)
+
+    def _each_entry(self, first: Tokens, last: Tokens, ending: Tokens) -> ex.Expr:
+        """`x_1, ..., x_n > 0`"""
+        name = ex.fresh_name("i", [*first, *last, *ending])
+        if first[:3] == last[:3] and first[1:2] == ["_"] and first[-1] == last[-1] == "}":
+            binder = ex.Binder(name, self.term(first[3:-1]), self.term(last[3:-1]))
+            return ex.ForAll(self._clause([*first[:3], name, "}", *ending]), (binder,))
+        raise InputError(r"dots are read as in `t = 1, \dots, n` and `x_1, \dots, x_n > 0`.")
+
+    def _membership(self, subject: ex.Expr, tokens: Tokens) -> ex.Expr:
+        match tokens:
+            case [r"\mathbb{R}" | r"\mathbb{Z}" as name]:
+                return Sorted(subject, _SORTS[name])
+            case [r"\mathbb{R}" | r"\mathbb{Z}" as name, "_", "{", ">" | ">=" as sign, end, "}"]:
+                bound = ex.Compare((subject, self.term([end])), (sign,))
+                return ex.Logic("and", Sorted(subject, _SORTS[name]), bound)
+            case [r"\mathbb{N}"] | [r"\mathbb{R}" | r"\mathbb{Z}", _, "{", "+", "}"]:
+                likely = r"\mathbb{R}_{>0}" if "R" in tokens[0] else r"\mathbb{Z}_{\ge 1}"
+                raise InputError(f"books differ on whether this set has 0. Write, say, `{likely}`.")
+            case [("[" | "(" | r"\{") as opener, *inside, closer] if (
+                closing(tokens, 0) == len(tokens) - 1
+            ):
+                parts, ends = split(inside, ","), split(inside, ("..",))
+                if len(parts) == 1 and (len(ends) == 2 or (opener, closer) == ("[", "]")):
+                    low, high = [ONE, *map(self.term, ends)][-2:]
+                    return ex.Compare((low, subject, high), ("<=", "<="), spelling="range")
+                if opener == r"\{":
+                    return joined(
+                        "or", (ex.Compare((subject, self.term(e)), ("=",)) for e in parts)
+                    )
+                if len(parts) == 2:
+                    signs = tuple("<=" if each in "[]" else "<" for each in (opener, closer))
+                    if parts[1] in ([r"\infty"], ["+", r"\infty"]):
+                        return ex.Compare((self.term(parts[0]), subject), signs[:1])
+                    sides = (self.term(parts[0]), subject, self.term(parts[1]))
+                    return ex.Compare(sides, signs, spelling="interval")
+        raise InputError(r"after `\in` comes a range, as `[k]`, or an interval, as `[0,1]`.")
+
+    def ranges(self, below: Tokens, above: Tokens) -> Ranges:
+        return self.ranges_of(self._entries(below), self.term(above) if above else None)
+
+    def cases(self, tokens: Tokens) -> ex.Expr:
+        rows = [split(row, "&") for row in split(tokens, ("\\\\",)) if row]
+        values = [self.term(tidied(row[0])) for row in rows]
+        cells = [tidied([token for cell in row[1:] for token in cell]) for row in rows]
+        tests = [cell[1:] if cell[:1] in (["@if"], ["@for"]) else cell for cell in cells]
+        if len(rows) < 2 or not all(tests):
+            raise InputError("each of the cases needs a value, an `&` and a condition.")
+        conditions = [self.statement(each) for each in tests[:-1]]
+        if tests[-1] not in (["@else"], ["otherwise"]):
+            last = self.statement(tests[-1])
+            if len(rows) > 2 or not _are_opposite(conditions[0], last):
+                raise InputError(rf"write `\text{{otherwise}}` if `{show(last)}` is all the rest.")
+        value = values.pop()
+        for then, condition in reversed(list(zip(values, conditions, strict=True))):
+            value = ex.Conditional(then, condition, value)
+        return value
+
+
+def _are_opposite(first: ex.Expr, second: ex.Expr) -> bool:
+    match first:
+        case ex.Compare(sides, (sign,)):
+            return second == ex.Compare(sides, (NEGATIONS[sign],))
+    return False
+
+
+def _sort(tokens: Tokens) -> ex.Sort:
+    if place := find(tokens, (r"\to",)):
+        return ex.Arrow(_sort(tokens[:place]), _sort(tokens[place + 1 :]))
+    match tokens:
+        case ["(", *inside, ")"]:
+            return _sort(inside)
+        case [name] if name in (*_SORTS, "outcome"):
+            return _SORTS.get(name, ex.OUTCOME)
+    raise InputError(r"a type is made of `\mathbb{R}`, `\mathbb{Z}` and `\to`.")
 
 
 def _raised(base: ex.Expr, exponent: ex.Expr) -> ex.Expr:
@@ -53,23 +280,6 @@ def _raised(base: ex.Expr, exponent: ex.Expr) -> ex.Expr:
     return ex.Raised(base, exponent)
 
 
-def _last_factor(value: ex.Expr) -> ex.Expr:
-    match value:
-        case ex.Binary("*" | "/", _, last) | ex.Negate(last):
-            return _last_factor(last)
-    return value
-
-
-def _summands(factor: ex.Expr) -> list[ex.Expr]:
-    """The names and entries that a factor such as `(p - q)` adds up."""
-    match factor:
-        case ex.Binary("+" | "-") | ex.Negate():
-            return [part for child in ex.children(factor) for part in _summands(child)]
-        case ex.Name() | ex.Index():
-            return [factor]
-    return []
-
-
 def _counter(tokens: Tokens) -> str:
     """The t of `t`, `t + 1` or `t - 1`."""
     match tokens:
@@ -78,7 +288,9 @@ def _counter(tokens: Tokens) -> str:
     return ""
 
 
-class Terms:
+class _TermReader:
+    """Reads tokens as one number, from left to right."""
+
     def __init__(self, tokens: Tokens, scope: Scope) -> None:
         self.tokens, self.place, self.scope = tokens, 0, scope
         self.vocabulary = scope.vocabulary
@@ -152,7 +364,7 @@ class Terms:
             if is_bare and isinstance(right, ex.Number) and before[-1].isalnum():
                 raise InputError(rf"`{before} {after}` needs a `\cdot`, or a `_` for an index.")
             if sign != "/":
-                self._refuse_inner_product(_last_factor(value), right, has_dot=bool(sign))
+                refuse_inner_product(value, right, bool(sign), self.scope)
             match value, right:
                 case ex.Number(), ex.Binary("/", ex.Number(), ex.Number()) if is_bare and (
                     after == r"\frac"
@@ -164,30 +376,6 @@ class Terms:
                 raise two_meanings(under, ex.Binary("*", product, rest))
             value = product
         return value
-
-    def _refuse_inner_product(self, left: ex.Expr, right: ex.Expr, has_dot: bool) -> None:
-        """With a dot, one factor that is known as a row is enough, if the other looks like it."""
-        for first, second in itertools.product(_summands(left), _summands(right)):
-            rows = [factor for factor in (first, second) if self._is_row(factor)]
-            if has_dot:
-                is_doubtful = bool(rows) and type(first) is type(second)
-            else:
-                is_doubtful = len(rows) == 2 and all(isinstance(row, ex.Index) for row in rows)
-            if is_doubtful:
-                raise InputError(
-                    f"is `{show(ex.Binary('*', left, right))}` an inner product, or a product of "
-                    f"two numbers? `{show(rows[0])}` has entries elsewhere. "
-                    f"Give a number a letter of its own, and {_INNER_PRODUCT}"
-                )
-
-    def _is_row(self, factor: ex.Expr) -> bool:
-        """Whether it has fewer indices than it has elsewhere."""
-        match factor:
-            case ex.Index(name, (_,)):
-                return name in self.vocabulary.tables
-            case ex.Name(name) if name not in self.scope.bound:
-                return name in self.vocabulary.vectors
-        return False
 
     def _signed(self) -> ex.Expr:
         if sign := self._take("+", "-"):
@@ -214,7 +402,7 @@ class Terms:
         if token == r"\begin{cases}":
             return self.scope.cases(self._enclosed())
         if token == r"\langle":
-            raise InputError(_INNER_PRODUCT)
+            raise InputError(INNER_PRODUCT)
         if token in (r"\sup", r"\inf"):
             raise InputError(
                 rf"`{token}` cannot be read. Over integers, write `\max` or `\min`. "
@@ -297,7 +485,7 @@ class Terms:
         if past and not (given and all(name.lower() in (*_ROUNDS, "n") for name in names)):
             raise InputError(r"an expectation is over all draws, or is `\mathbb{E}_{t-1}`.")
         if has_subscript and isinstance(given, ex.Name) and not self.vocabulary.is_typeset:
-            _refuse_own_round(given, body)
+            refuse_own_round(given, body)
         average = ex.expectation(ex.Indicator(body) if is_probability else body, given)
         if opener == "(" and not is_probability and (power := self._script("^")):
             exponent = self.scope.term(power)
@@ -309,14 +497,14 @@ class Terms:
         above, below = self._script("^"), self._script("_")
         if not below and operator in ("max", "min") and self._peek() in _BRACKETS:
             values = [self.scope.term(part) for part in split(self._enclosed(), ",")]
-            _refuse_split_numerals(values)
+            refuse_listed_numerals(values)
             return reduce(lambda first, second: ex.Call(operator, (first, second)), values)
         binders, only, implied = self.scope.ranges(below, above or self._script("^"))
         outer, start = self.scope, len(self.loose)
         self.scope = outer.binding(each.name for each in binders)
         body, self.scope = self._product(), outer
         if operator not in ("sum", "prod"):
-            self._require_whole(implied, body)
+            self.scope.require_whole(implied, body)
         big = ex.Big(operator, body, binders)
         match body:
             case ex.Binary(sign, left, ex.Big() as right) if (
@@ -330,16 +518,6 @@ class Terms:
             big = ex.Big(operator, ex.Conditional(body, only, neutral), binders, filtered=True)
         self.loose.append(big)
         return big
-
-    def _require_whole(self, spans: list[ex.Binder], body: ex.Expr) -> None:
-        """A sum is over integers, but a maximum may be over reals."""
-        for span in spans:
-            usage = usage_of(span.name, [body])
-            if usage.is_index and span in self.vocabulary.ranges.get(span.name, ()):
-                continue
-            extent = Extent(span.low, span.high)
-            if not is_evidently_whole(span.name, extent, usage, self.vocabulary):
-                raise over_reals(span.name)
 
     def _function(self, name: str) -> ex.Expr:
         power, base = self._script("^"), self._script("_") if name == "log" else []
@@ -445,30 +623,6 @@ class Terms:
             )
             raise InputError(error.message + r" A product takes `\cdot`.")
         return False
-
-
-def are_plain_arguments(inside: Tokens) -> bool:
-    """Whether they are several, or one symbol: nobody puts such a factor in brackets."""
-    top = [token for _, token in outside(inside) if token not in ("_", "^", "{", "}")]
-    return "," in top or len(top) == 1
-
-
-def _refuse_split_numerals(values: list[ex.Expr]) -> None:
-    """Nobody lists two numerals and more under one `max`, unless the two are one, as 1,500 is."""
-    for first, second in itertools.pairwise(values):
-        if len(values) > 2 and isinstance(first, ex.Number) and isinstance(second, ex.Number):
-            raise one_numeral(show(first), show(second))
-
-
-def _refuse_own_round(given: ex.Name, body: ex.Expr) -> None:
-    """Books differ on whether the t under an expectation is the last round given, or the next."""
-    entries = (part for part in ex.walk(body) if isinstance(part, ex.Index))
-    rounds = {index for entry in entries for index in entry.arguments}
-    is_ahead = any(isinstance(index, ex.Binary) and index.operator == "+" for index in rounds)
-    if not is_ahead:
-        name = given.name
-        choices = rf"`\mid \mathcal{{F}}_{{{name}}}` or `\mid \mathcal{{F}}_{{{name}-1}}`"
-        raise InputError(f"is round {name} itself given in this expectation? Write {choices}.")
 
 
 def _is_round(tokens: Tokens) -> bool:

@@ -1,0 +1,100 @@
+"""Refuses notation that has two meanings in print, with a question that offers both."""
+
+import itertools
+
+from proofcheck.latex_in.binding import Bindings, joined
+from proofcheck.latex_in.numerals import one_numeral
+from proofcheck.latex_in.tokens import VERBS, Tokens, find
+from proofcheck.syntax import expressions as ex
+from proofcheck.syntax.errors import InputError
+from proofcheck.syntax.printer import show
+
+INNER_PRODUCT = r"write an inner product as a sum, as in `\sum_{i=1}^k p_i x_i`."
+
+
+def two_meanings(likely: ex.Expr, other: ex.Expr) -> InputError:
+    choice = f"`{show(likely)}`, which is likelier, or `{show(other)}`"
+    return InputError(f"this could mean {choice}. Write out the one that you mean.")
+
+
+def refuse_inner_product(left: ex.Expr, right: ex.Expr, has_dot: bool, names: Bindings) -> None:
+    """With a dot, one factor that is known as a row is enough, if the other looks like it."""
+    left = _last_factor(left)
+    for first, second in itertools.product(_summands(left), _summands(right)):
+        rows = [factor for factor in (first, second) if _is_row(factor, names)]
+        if has_dot:
+            is_doubtful = bool(rows) and type(first) is type(second)
+        else:
+            is_doubtful = len(rows) == 2 and all(isinstance(row, ex.Index) for row in rows)
+        if is_doubtful:
+            raise InputError(
+                f"is `{show(ex.Binary('*', left, right))}` an inner product, or a product of "
+                f"two numbers? `{show(rows[0])}` has entries elsewhere. "
+                f"Give a number a letter of its own, and {INNER_PRODUCT}"
+            )
+
+
+def _is_row(factor: ex.Expr, names: Bindings) -> bool:
+    """Whether it has fewer indices than it has elsewhere."""
+    match factor:
+        case ex.Index(name, (_,)):
+            return name in names.vocabulary.tables
+        case ex.Name(name) if name not in names.bound:
+            return name in names.vocabulary.vectors
+    return False
+
+
+def _last_factor(value: ex.Expr) -> ex.Expr:
+    match value:
+        case ex.Binary("*" | "/", _, last) | ex.Negate(last):
+            return _last_factor(last)
+    return value
+
+
+def _summands(factor: ex.Expr) -> list[ex.Expr]:
+    """The names and entries that a factor such as `(p - q)` adds up."""
+    match factor:
+        case ex.Binary("+" | "-") | ex.Negate():
+            return [part for child in ex.children(factor) for part in _summands(child)]
+        case ex.Name() | ex.Index():
+            return [factor]
+    return []
+
+
+def refuse_listed_numerals(values: list[ex.Expr]) -> None:
+    """Nobody lists two numerals and more under one `max`, unless the two are one, as 1,500 is."""
+    for first, second in itertools.pairwise(values):
+        if len(values) > 2 and isinstance(first, ex.Number) and isinstance(second, ex.Number):
+            raise one_numeral(show(first), show(second))
+
+
+def refuse_own_round(given: ex.Name, body: ex.Expr) -> None:
+    """Books differ on whether the t under an expectation is the last round given, or the next."""
+    entries = (part for part in ex.walk(body) if isinstance(part, ex.Index))
+    rounds = {index for entry in entries for index in entry.arguments}
+    is_ahead = any(isinstance(index, ex.Binary) and index.operator == "+" for index in rounds)
+    if not is_ahead:
+        name = given.name
+        choices = rf"`\mid \mathcal{{F}}_{{{name}}}` or `\mid \mathcal{{F}}_{{{name}-1}}`"
+        raise InputError(f"is round {name} itself given in this expectation? Write {choices}.")
+
+
+def refuse_split_numerals(parts: list[Tokens]) -> None:
+    """A comma between digits may be part of a numeral, unless both sides of it are statements."""
+    for first, second in itertools.pairwise(parts):
+        ends = "".join(first[-1:]), "".join(second[:1])
+        are_statements = all(find(part, VERBS) is not None for part in (first, second))
+        if all(end[:1].isdigit() for end in ends) and not (are_statements or ".." in parts[-1]):
+            raise one_numeral(*ends)
+
+
+def refuse_shared_bounds(clauses: list[ex.Expr]) -> None:
+    """In `0 < a, b < 1`, both bounds may be meant of both names."""
+    for first, second in itertools.pairwise(clauses):
+        match first, second:
+            case (
+                ex.Compare((ex.Number() | ex.Negate() as low, one), ("<" | "<=" as above,)),
+                ex.Compare((other, high), ("<" | "<=" as below,)),
+            ) if all(isinstance(each, ex.Name | ex.Index) for each in (one, other)):
+                both = (ex.Compare((low, each, high), (above, below)) for each in (one, other))
+                raise two_meanings(joined("and", both), joined("and", (first, second)))
