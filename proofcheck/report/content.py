@@ -226,16 +226,6 @@ class Intervals:
     centre_label: Math
     mean_label: Math
 
-    @property
-    def legend(self) -> dict[str, Line]:
-        """By the kind of mark."""
-        return {
-            "played": ("the arm that is played",),
-            "idle": ("another arm",),
-            "mean": (self.mean_label,),
-            "centre": (self.centre_label,),
-        }
-
 
 @dataclass(frozen=True)
 class Node:

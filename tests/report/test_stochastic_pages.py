@@ -12,7 +12,7 @@ from proofcheck.report import content as c
 from proofcheck.report.failures import violation_blocks, why_needed
 from proofcheck.report.figures.drawing import figure
 from proofcheck.report.figures.requests import validate_figures
-from proofcheck.report.formats.geometry import interval_layout
+from proofcheck.report.formats.geometry import plot_of
 from proofcheck.report.outline import outline
 from proofcheck.report.writing import FORMATS
 from proofcheck.runs.judging.quick_check import check_on_runs
@@ -50,9 +50,9 @@ def test_the_arm_that_ucb_plays_has_the_highest_interval(material):
 
 def test_an_arm_with_no_average_yet_has_no_interval(material):
     picture = drawn(material("ucb"), f"{INTERVALS} for t in 1..3 with n = 9, k = 2").picture
-    marks = interval_layout(picture).marks
+    marks = plot_of(picture).strokes
     kinds = [kind for kind, _ in marks]
-    assert (kinds.count("mean"), kinds.count("centre")) == (6, 3)
+    assert (kinds.count("mark-mean"), kinds.count("mark-centre")) == (6, 3)
     assert all(0 <= share <= 1 for _, ends in marks for point in ends for share in point)
 
 

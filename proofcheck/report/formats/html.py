@@ -6,6 +6,7 @@ from html import escape
 from importlib import resources
 
 from proofcheck.report import content as c
+from proofcheck.report.formats.html_figures import figure_html
 from proofcheck.report.formats.html_text import HtmlText, status, tag
 from proofcheck.report.mathml import mathml, width
 
@@ -47,9 +48,6 @@ def _block(text: HtmlText, block: c.Block) -> str:
             return tag("div", blocks_html(text, blocks), class_=kind, id=anchor)
         case c.Fold(summary, blocks):
             return tag("details", tag("summary", text.line(summary)) + blocks_html(text, blocks))
-    # It needs matplotlib, and a browser typesets proofs without that.
-    from proofcheck.report.formats.html_figures import figure_html
-
     return figure_html(text, block)
 
 

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
 
 from proofcheck.report import content as c
 from proofcheck.report.formats import geometry
@@ -10,20 +9,15 @@ from proofcheck.report.formats.html_text import HtmlText, status, tag
 from proofcheck.report.formats.tables import stepper_table
 from proofcheck.report.mathml import mathml
 
-# The share of a layer's height that a node of the map takes.
-NODE_HEIGHT = 0.7
-
 
 def figure_html(text: HtmlText, figure: c.Figure) -> str:
     match figure.picture:
-        case c.Chart() as chart:
+        case c.Chart() | c.Intervals() as chart:
             picture = _chart(text, chart, c.text_of(figure.caption))
         case c.Bars() as bars:
             picture = _bars(text, bars)
         case c.Stepper() as stepper:
             picture = _stepper(text, stepper)
-        case c.Intervals() as intervals:
-            picture = _intervals(text, intervals, c.text_of(figure.caption))
         case c.Graph() as graph:
             picture = _map(text, graph)
         case None:
@@ -40,99 +34,63 @@ def _percent(share: float) -> str:
     return f"{100 * share:.2f}%"
 
 
-def _svg(inside: str, height: float = 100) -> str:
-    box = f"0 0 100 {height:g}"
-    return tag("svg", inside, viewBox=box, preserveAspectRatio="none", aria_hidden="true")
+def _svg(inside: str) -> str:
+    return tag("svg", inside, viewBox="0 0 100 100", preserveAspectRatio="none", aria_hidden="true")
 
 
-def _grid(up: geometry.Axis) -> tuple[list[str], list[str]]:
-    """Its lines, and their labels."""
-    lines = [tag("path", d=f"M0 {100 - 100 * at:.2f}H100", class_="grid") for at, _ in up.ticks]
-    labels = [tag("span", s, class_="up", style=f"bottom:{_percent(at)}") for at, s in up.ticks]
-    return lines, labels
+def _polyline(points: Iterable[geometry.Point], **attributes: str) -> str:
+    listed = " ".join(f"{100 * x:.2f},{100 - 100 * y:.2f}" for x, y in points)
+    return tag("polyline", points=listed, **attributes)
 
 
-def _labels_across(ticks: Iterable[tuple[float, str]], style: str = "across") -> list[str]:
-    return [tag("span", label, class_=style, style=f"left:{_percent(at)}") for at, label in ticks]
-
-
-def _polyline(stroke: Iterable[geometry.Point], style: str) -> str:
-    points = " ".join(f"{100 * x:.2f},{100 - 100 * y:.2f}" for x, y in stroke)
-    return tag("polyline", points=points, class_=style)
-
-
-def _intervals(text: HtmlText, picture: c.Intervals, description: str) -> str:
-    layout = geometry.interval_layout(picture)
-    lines, labels = _grid(layout.up)
-    lines += (_polyline(ends, f"mark-{kind}") for kind, ends in layout.marks)
-    labels += _labels_across(layout.arms, "across arm") + _labels_across(layout.rounds)
-    legend = []
-    for kind, label in picture.legend.items():
-        sample = tag(
-            "path", d="M50 50h0" if kind == "centre" else "M0 50H100", class_=f"mark-{kind}"
-        )
-        legend.append(tag("li", _svg(sample) + text.line(label)))
-    drawing = _svg("".join(lines)) + "".join(labels)
-    across = text.line(("arm, and below it the round ", c.Math(picture.round_name)))
-    parts = (
-        tag("ul", "".join(legend), class_="legend"),
-        tag("div", drawing, class_="plot", role="img", aria_label=description),
-        tag("div", across, class_="across-label"),
+def _chart(text: HtmlText, chart: c.Chart | c.Intervals, description: str) -> str:
+    plot = geometry.plot_of(chart)
+    slider = _slider(text, chart, plot.path) if isinstance(chart, c.Chart) and plot.marked else ""
+    reading = tag("output", class_="scripted") if slider else ""
+    keys = (
+        tag("li", _svg(_polyline(geometry.sample_of(pen), class_=pen)) + text.line(label) + reading)
+        for pen, label in plot.legend.items()
     )
-    return tag("div", "".join(parts), class_="chart intervals")
-
-
-def _chart(text: HtmlText, chart: c.Chart, description: str) -> str:
-    across, up = geometry.axes_of(chart)
-    lines, labels = _grid(up)
-    lines.append(tag("path", d=f"M0 {100 - 100 * up.share(0):.2f}H100", class_="zero"))
-    labels += _labels_across(across.ticks)
-    legend = []
-    for number, series in enumerate(chart.series):
-        style = f"curve curve-{number if chart.has_reference else number + 1}"
-        lines += (_polyline(stroke, style) for stroke in geometry.strokes(chart, series))
-        sample = _svg(tag("path", d="M0 50H100", class_=style))
-        reading = tag("output", class_="scripted") if chart.chosen is not None else ""
-        legend.append(tag("li", sample + text.line(series.label) + reading))
-    shade = ""
-    if chart.shaded:
-        low, high, label = chart.shaded
-        sides = f"left:{_percent(across.share(low))};right:{_percent(1 - across.share(high))}"
-        shade = tag("div", text.line(label), class_="shade", style=sides)
-    slider = ""
-    if chart.chosen is not None:
-        x, y = (
-            across.share(chart.across[chart.chosen]),
-            up.share(chart.series[0].values[chart.chosen]),
-        )
-        place = f"left:{_percent(x)};bottom:{_percent(y)}"
-        labels.append(
-            tag("span", tag("b", text.line(chart.chosen_label)), class_="dot", style=place)
-        )
-        labels.append(tag("span", class_="cursor scripted", style=place))
-        slider = _slider(text, chart)
-    drawing = shade + _svg("".join(lines)) + "".join(labels)
     parts = (
-        tag("ul", "".join(legend), class_="legend"),
-        tag("div", text.line(chart.up_label), class_="up-label") if chart.up_label else "",
-        tag("div", drawing, class_="plot", role="img", aria_label=description),
-        tag("div", text.line(chart.across_label), class_="across-label"),
+        tag("ul", "".join(keys), class_="legend"),
+        tag("div", text.line(plot.up_label), class_="up-label") if plot.up_label else "",
+        tag(
+            "div", "".join(_drawing(text, plot)), class_="plot", role="img", aria_label=description
+        ),
+        tag("div", text.line(plot.across_label), class_="across-label"),
         slider,
     )
-    return tag("div", "".join(parts), class_="chart")
+    return tag("div", "".join(parts), class_="chart intervals" if plot.across[1:] else "chart")
 
 
-def _slider(text: HtmlText, chart: c.Chart) -> str:
+def _drawing(text: HtmlText, plot: geometry.Plot) -> Iterator[str]:
+    if plot.shaded:
+        left, right, words = plot.shaded
+        sides = f"left:{_percent(left)};right:{_percent(1 - right)}"
+        yield tag("div", text.line(words), class_="shade", style=sides)
+    yield _svg("".join(_polyline(points, class_=pen) for pen, points in plot.strokes))
+    for y, label in plot.up:
+        yield tag("span", label, class_="up", style=f"bottom:{_percent(y)}")
+    for row, ticks in enumerate(plot.across):
+        for x, label in ticks:
+            yield tag("span", label, class_=f"across ticks-{row}", style=f"left:{_percent(x)}")
+    if plot.marked:
+        (x, y), words = plot.marked
+        place = f"left:{_percent(x)};bottom:{_percent(y)}"
+        yield tag("span", tag("b", text.line(words)), class_="dot", style=place)
+        yield tag("span", class_="cursor scripted", style=place)
+
+
+def _slider(text: HtmlText, chart: c.Chart, path: Iterable[geometry.Point]) -> str:
     """Each stop carries its own numbers, so that the page computes nothing."""
-    across, up = geometry.axes_of(chart)
     stops = [
         {
-            "left": _percent(across.share(value)),
-            "bottom": _percent(up.share(chart.series[0].values[place])),
-            "at": c.number_text(value, 6),
-            "values": [c.number_text(each.values[place]) for each in chart.series],
+            "left": _percent(x),
+            "bottom": _percent(y),
+            "at": c.number_text(chart.across[place], 6),
+            "values": [c.number_text(series.values[place]) for series in chart.series],
         }
-        for place, value in enumerate(chart.across)
+        for place, (x, y) in enumerate(path)
     ]
     control = f'<input type="range" min="0" max="{len(stops) - 1}" value="{chart.chosen}"'
     # A browser would put the thumb back where it was, and tell no script.
@@ -143,10 +101,9 @@ def _slider(text: HtmlText, chart: c.Chart) -> str:
 
 
 def _bars(text: HtmlText, bars: c.Bars) -> str:
-    axis, rows = geometry.bars_axis(bars), []
-    for bar in bars.bars:
-        low, high = sorted(map(axis.share, (bar.start, bar.end)))
-        extent = f"margin-left:{_percent(low)};width:{_percent(high - low)}"
+    rows = []
+    for bar, left, length in geometry.bar_extents(bars):
+        extent = f"margin-left:{_percent(left)};width:{_percent(length)}"
         cells = (
             tag("div", text.line(bar.label), class_="label"),
             tag("div", tag("i", style=extent), class_="track"),
@@ -199,9 +156,9 @@ def _cells(quantity: c.Quantity, number: int, drawn: int | None) -> Iterator[str
 
 def _map(text: HtmlText, graph: c.Graph) -> str:
     layout = geometry.layout_of(graph)
-    height = layout.layers - 1 + NODE_HEIGHT
+    height = layout.height
     edges = (
-        tag("path", d=_route(route), data_ends=f"{source} {target}")
+        _polyline(route, data_ends=f"{source} {target}")
         for (source, target), route in zip(graph.edges, layout.routes, strict=True)
     )
     nodes = []
@@ -211,7 +168,7 @@ def _map(text: HtmlText, graph: c.Graph) -> str:
         words = tag("b", node.number) + " " + text.line(_unlinked(node.title))
         place = (
             f"left:{_percent(across - layout.node_width / 2)};width:{_percent(layout.node_width)};"
-            f"top:{_percent(layer / height)};height:{_percent(NODE_HEIGHT / height)}"
+            f"top:{_percent(layer / height)};height:{_percent(geometry.NODE_HEIGHT / height)}"
         )
         nodes.append(
             tag(
@@ -223,21 +180,10 @@ def _map(text: HtmlText, graph: c.Graph) -> str:
                 title=f"Uses {uses}" if uses else "",
             )
         )
-    drawing = _svg("".join(edges), 100 * height) + "".join(nodes)
+    drawing = _svg("".join(edges)) + "".join(nodes)
     return tag("nav", drawing, class_="map", style=f"--layers:{height:g}", aria_label="Map")
 
 
 def _unlinked(line: c.Line) -> c.Line:
     """A link cannot stand inside another."""
     return tuple(c.text_of((each,)) if isinstance(each, c.WebLink) else each for each in line)
-
-
-def _route(route: tuple[tuple[float, int], ...]) -> str:
-    """Down through each layer, and across only in the gaps between layers."""
-    path = f"M{100 * route[0][0]:.2f} {100 * route[0][1]}"
-    for (above, layer), (below, _) in pairwise(route):
-        start, end = 100 * (layer + NODE_HEIGHT), 100 * (layer + 1) - 8
-        middle = (start + end) / 2
-        bend = f"{100 * above:.2f} {middle:g} {100 * below:.2f} {middle:g}"
-        path += f"V{start:g}C{bend} {100 * below:.2f} {end:g}"
-    return path + "v8"
