@@ -6,9 +6,9 @@ from random import Random
 
 import pytest
 
+from proofcheck.program.loading import document_claims
 from proofcheck.refute.answers import evaluate_at
 from proofcheck.refute.search import find_counterexample
-from proofcheck.syntax.claims import document_claims
 from proofcheck.syntax.documents import parse_document, read_document
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
