@@ -157,7 +157,7 @@ class Proved(_AboutResult):
     if_failed = "not proved"
 
     def runtest(self) -> None:
-        result = shared_session(self.config).result(self.entry)
+        result = shared_session(self.config).run(self.entry.program, [self.entry]).results[0]
         if result.granted:
             pytest.skip("granted, not proved")
         if result.proved_if_granted:

@@ -13,7 +13,9 @@ from proofcheck.program.entries import Entry
 from proofcheck.program.reading.resolving import resolve
 from proofcheck.program.translation.showing import shown_conclusion
 from proofcheck.prover.proofs.attempts import Attempt, Attempter
-from proofcheck.prover.proofs.line_context import Prover
+from proofcheck.prover.proofs.prover import Prover
+from proofcheck.prover.proofs.scheduler import Scheduler
+from proofcheck.prover.tiers import Tier
 from proofcheck.refute.counterexample import Counterexample
 from proofcheck.refute.search import find_counterexample
 from proofcheck.syntax import expressions as ex
@@ -68,15 +70,16 @@ class Break:
 
 
 class BreakFinder:
-    """A line that is refuted need not be tried in full, so a hurried attempt comes first."""
+    """A line that is refuted need not be tried in full, so a quick attempt comes first."""
 
     def __init__(self, solver: Solver) -> None:
         self._prover = Prover(solver, QUICK_WORK)
         self._attempts: dict[Entry, Attempt] = {}
 
-    def glance(self, entry: Entry) -> Attempt:
+    def quick_attempt(self, entry: Entry) -> Attempt:
         if entry not in self._attempts:
-            self._attempts[entry] = Attempter(self._prover, None, self.glance).attempt(entry)
+            attempter = Attempter(Scheduler(self._prover, entry), None, self.quick_attempt)
+            self._attempts[entry] = attempter.attempt()
         return self._attempts[entry]
 
     def refuted(self, attempt: Attempt) -> Break | None:
@@ -84,7 +87,7 @@ class BreakFinder:
 
         If it is the only one, then it is false too wherever the statement is.
         """
-        result = findings(Explainer(attempt, effort=0, suggest=False), keep_obligations=False)
+        result = findings(Explainer(attempt, Tier.FULL_PROOF), keep_obligations=False)
         if len(result.failures) == 1:
             found = self.first_break(attempt, result)
             return found if found.is_false else None
@@ -95,7 +98,7 @@ class BreakFinder:
         explainer = _explainer(attempt)
         if found := _at_first_failure(explainer, result):
             return found
-        example = explainer.doubts.counterexample(result.position)
+        example = explainer.counterexamples.counterexample(result.position)
         found = Break(_broken(result.entry), result.failures[0], example, example is not None)
         claim, program = result.claim, attempt.entry.program
         if example or not (claim and claim.closed.averages and program.scope.algorithm):
@@ -146,7 +149,7 @@ def _just_outside(entry: Entry, bound: ex.Expr) -> fm.Form | None:
 
 
 def _explainer(attempt: Attempt) -> Explainer:
-    return Explainer(attempt, SEARCH_EFFORT, suggest=False)
+    return Explainer(attempt, Tier.FULL_REFUTATION, SEARCH_EFFORT)
 
 
 def _at_first_failure(explainer: Explainer, result: Result) -> Break | None:

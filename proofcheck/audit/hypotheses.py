@@ -12,6 +12,7 @@ from proofcheck.checking.session import Session
 from proofcheck.program.entries import Entry, Program
 from proofcheck.program.recursion_limit import deep_recursion
 from proofcheck.prover.proofs.attempts import Attempt
+from proofcheck.prover.tiers import Tier
 from proofcheck.refute.counterexample import example_json
 from proofcheck.syntax import tree
 from proofcheck.syntax.printer import show
@@ -78,11 +79,12 @@ class _Dropper:
     def __init__(self, document: tree.Document, session: Session) -> None:
         self.session = session
         self.finder = BreakFinder(session.solver)
-        self.original = session.open(document)
+        # Explaining every failure of a result would take far longer than explaining the first.
+        self.original = session.open(document, Tier.FULL_PROOF)
         self.faulty: dict[str, bool] = {}
 
     def drop(self, hypothesis: Droppable) -> Dropped:
-        program = self.session.open(hypothesis.without)
+        program = self.session.open(hypothesis.without, Tier.FULL_PROOF)
         try:
             return self._judged(hypothesis, _assuming(program, hypothesis))
         finally:
@@ -94,13 +96,13 @@ class _Dropper:
             if found and not self._failed_before(entry.name):
                 return Dropped(hypothesis, Necessity.NEEDED, found)
         for entry in entries:
-            attempt = self.finder.glance(entry)
+            attempt = self.finder.quick_attempt(entry)
             if attempt.sound or self._failed_before(entry.name):
                 continue
             if found := self.finder.refuted(attempt) or self._break_in(attempt):
                 finding = Necessity.NEEDED if found.is_false else Necessity.USED
                 return Dropped(hypothesis, finding, found)
-        # A glance proves nothing: only the session's own verdicts make a hypothesis needless.
+        # A quick attempt proves nothing: only the session's verdicts make a hypothesis needless.
         proved = all(self._checked(each).verdict is Verdict.PROVED for each in entries)
         return Dropped(hypothesis, Necessity.NOT_NEEDED if proved else Necessity.UNTESTED)
 
@@ -112,17 +114,12 @@ class _Dropper:
         """A line that fails with every hypothesis in force says nothing about any of them."""
         if name not in self.faulty:
             entry = self.original.by_name.get(name)
-            doubtful = entry if entry and not self.finder.glance(entry).sound else None
+            doubtful = entry if entry and not self.finder.quick_attempt(entry).sound else None
             self.faulty[name] = bool(doubtful and self._checked(doubtful).failures)
         return self.faulty[name]
 
     def _checked(self, entry: Entry) -> Result:
-        """Explaining every failure of a result would take far longer than explaining the first."""
-        explain, self.session.explain = self.session.explain, False
-        try:
-            return self.session.result(entry, root=False)
-        finally:
-            self.session.explain = explain
+        return self.session.result(entry, root=False)
 
 
 def _assuming(program: Program, hypothesis: Droppable) -> list[Entry]:

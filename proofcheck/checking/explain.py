@@ -1,11 +1,10 @@
 """Says why a line or an obligation is not proved, in the author's notation."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
-from functools import partial
 
 from proofcheck.checking.advice import advice_for
-from proofcheck.checking.doubts import Doubts
+from proofcheck.checking.counterexamples import CounterexampleSearch
 from proofcheck.checking.phrases import Phrase, Typed
 from proofcheck.checking.results import Failure, Premise
 from proofcheck.kernel.limits import LimitReached
@@ -20,13 +19,15 @@ from proofcheck.program.translation.denotations import term_of
 from proofcheck.program.translation.readback import read_back
 from proofcheck.program.translation.showing import shown_conclusion, shown_hypothesis
 from proofcheck.program.writing import blamed, text_of, written
-from proofcheck.prover.budget import FIRST_WORK, GaveUp, OutOfWork, PastQuota
+from proofcheck.prover.budget import TRIAL_WORK, GaveUp, OutOfWork, PastQuota
 from proofcheck.prover.proofs.attempts import Attempt
-from proofcheck.prover.proofs.checker import DutyOutcome, LineOutcome, Trouble
+from proofcheck.prover.proofs.checker import DutyOutcome, LineOutcome
 from proofcheck.prover.proofs.citations import fact_term, meaning_of
 from proofcheck.prover.proofs.line_context import induction_cases
+from proofcheck.prover.proofs.line_prover import Trouble
 from proofcheck.prover.proofs.suggestions import ReasonSearch
 from proofcheck.prover.tactics.derivative import Stuck
+from proofcheck.prover.tiers import Deferred, Tier
 from proofcheck.refute.counterexample import Counterexample, NoValue
 from proofcheck.refute.search import Tried
 from proofcheck.syntax import expressions as ex
@@ -38,38 +39,54 @@ _SO_FAR = " Only a short search has been made so far."
 
 
 class Explainer:
-    """With `suggest`, it names missing reasons. `effort` and `holds` are those of its `Doubts`."""
+    """Takes the failures of one attempt through the last two tiers, and puts them into words.
+
+    `effort` and `holds` are those of its search for `counterexamples`.
+    """
 
     def __init__(
         self,
         attempt: Attempt,
-        effort: float,
-        suggest: bool,
+        last_tier: Tier = Tier.SUGGESTIONS,
+        effort: float = 1.0,
         holds: Callable[[Entry], bool] = lambda _: False,
     ) -> None:
-        self.attempt, self.entry, self.suggest = attempt, attempt.entry, suggest
-        self.doubts = Doubts(attempt.checker, effort, holds)
+        self.attempt, self.entry = attempt, attempt.entry
+        self._lines = attempt.checker.line_prover
+        self._scheduler = attempt.checker.scheduler.up_to(last_tier)
+        self.counterexamples = CounterexampleSearch(attempt.checker, self._scheduler, effort, holds)
+
+    def _is_deferred(self, claim_at: Position, key: Hashable, trouble: Trouble | None) -> bool:
+        """A claim that is plainly false is not, since its counterexample is soon found."""
+        if isinstance(trouble, Deferred):
+            return True
+        scheduler = self._scheduler
+        if scheduler.schedule.stop >= Tier.FULL_REFUTATION:
+            return False
+        is_false = scheduler.refute_quickly(claim_at).is_false
+        return not is_false and scheduler.defers(Tier.FULL_REFUTATION, key)
 
     def of_duty(self, outcome: DutyOutcome) -> Failure:
         obligation, part = outcome.duty.obligation, outcome.duty.part
         if isinstance(outcome.trouble, PastQuota):
             return Failure("limit", part.position, blamed(part), (_limit(outcome.trouble).strip(),))
         at, example = outcome.claim_at, None
-        is_put_off = self.doubts.try_to_put_off(at, obligation.term, outcome.trouble)
-        if not is_put_off:
-            example = self.doubts.counterexample(at)
-            self.doubts.settle(at, obligation.term)
+        key = (self._scheduler.claim_key(at), obligation.term)
+        is_deferred = self._is_deferred(at, key, outcome.trouble)
+        if not is_deferred:
+            example = self.counterexamples.counterexample(at)
+            self._scheduler.finish(Tier.FULL_REFUTATION, key)
         # A counterexample belongs only to the obligation that it breaks.
         if not (example and example.no_value and _breaks(example.no_value, part)):
             example = None
-        limit = _SO_FAR if is_put_off else _limit(outcome.trouble)
+        limit = _SO_FAR if is_deferred else _limit(outcome.trouble)
         lack = ", which can fail." if example else f", which is not shown.{limit}"
         is_filtered = isinstance(part, fm.Reduce) and part.filtered
         needed = "some index passes its filter" if is_filtered else outcome.duty.condition
         words = (blamed(part), " is defined only if ", needed, lack)
         premises = _distinct(self._hypotheses(outcome.duty.scope, named=True))
         failure = Failure("undefined", part.position, blamed(part), words, premises)
-        return self._refuted(replace(failure, is_put_off=is_put_off), example, at)
+        return self._refuted(replace(failure, is_provisional=is_deferred), example, at)
 
     def of_equations(self, trouble: Trouble) -> Failure:
         words = "the equations of its definitions and its algorithm could not be derived."
@@ -91,17 +108,18 @@ class Explainer:
             return Failure("limit", line.position, line.written, (_limit(outcome.trouble).strip(),))
         premises = _distinct([*_cited(line), *self._hypotheses(line.scope, named=False)])
         failure = Failure("unproved", line.position, line.written, (), premises)
-        if self.doubts.try_to_put_off(line.claim_at, line.reasons, outcome.trouble):
+        key = (self._scheduler.claim_key(line.claim_at), line.reasons)
+        if self._is_deferred(line.claim_at, key, outcome.trouble):
             words = (f"{self._subject(line)} does not follow at once from ", _means(line), ".")
-            return replace(failure, explanation=(*words, _SO_FAR), is_put_off=True)
-        failure = self._searched(outcome, failure)
-        self.doubts.settle(line.claim_at, line.reasons)
+            return replace(failure, explanation=(*words, _SO_FAR), is_provisional=True)
+        failure = self._searched(outcome, failure, key)
+        self._scheduler.finish(Tier.FULL_REFUTATION, key)
         return failure
 
-    def _searched(self, outcome: LineOutcome, failure: Failure) -> Failure:
+    def _searched(self, outcome: LineOutcome, failure: Failure, key: Hashable) -> Failure:
         """The failure, with a counterexample or else with the reasons that the line lacks."""
-        line, reasons = outcome.line, ReasonSearch(self.attempt.checker, outcome)
-        sampling = self.doubts.sampling_of(outcome, reasons)
+        line, reasons = outcome.line, ReasonSearch(self._lines, outcome)
+        sampling = self.counterexamples.sampling_of(outcome, reasons)
         if sampling and (example := sampling.counterexample):
             place = line.written.position
             position = (
@@ -115,7 +133,7 @@ class Explainer:
             return self._refuted(failure, example, line.claim_at)
         if isinstance(outcome.trouble, LimitReached):
             return replace(failure, kind="limit", explanation=(_limit(outcome.trouble).strip(),))
-        hints = reasons.fully() if self.suggest else ()
+        hints = self._suggestions(reasons, key)
         explanation: Phrase = (
             *self._unproved(outcome),
             _what_was_tried(sampling.tried) if sampling else "",
@@ -124,6 +142,14 @@ class Explainer:
             seems_true = sampling is None or sampling.tried is not None
             explanation += advice_for(line, bool(reasons.found), seems_true)
         return replace(failure, explanation=explanation, suggestions=hints)
+
+    def _suggestions(self, reasons: ReasonSearch, key: Hashable) -> tuple[str, ...]:
+        scheduler = self._scheduler
+        if not scheduler.includes(Tier.SUGGESTIONS) or scheduler.defers(Tier.SUGGESTIONS, key):
+            return ()
+        found = reasons.fully()
+        scheduler.finish(Tier.SUGGESTIONS, key)
+        return found
 
     def _takes_advice(self, outcome: LineOutcome) -> bool:
         """Not if its failure already says which part is stuck, or is no step of the author's."""
@@ -180,16 +206,15 @@ class Explainer:
 
     def _induction(self, line: ProofLine) -> Phrase:
         """Which half fails, of a line that is both the start of an induction and its step."""
-        checker = self.attempt.checker.branch(FIRST_WORK)
-        checker.prover.allow()
-        cases = induction_cases(checker.context(line.scope), line.resolved)
+        self._lines.prover.allow()
+        cases = induction_cases(self._lines.context(line.scope), line.resolved)
         if not cases:
             return ()
         start = read_back(line.scope, cases[0])
         others = tuple(each for each in line.resolved.facts if not each.induction)
         cites_none = replace(line.resolved, facts=others)
         at_start = op("->", cases[0], meaning_of(line).term)
-        if checker.tried(partial(checker.prove, line.scope, at_start, cites_none))[0]:
+        if self._lines.limited(TRIAL_WORK).attempt(line.scope, at_start, cites_none).theorem:
             return (" The start of the induction, ", start, ", holds. Its step is what fails.")
         return (" The start of the induction, ", start, ", is what fails.")
 
@@ -205,8 +230,7 @@ class Explainer:
         if mean.free - line.form.free:
             return ()
         known = term_of(fm.Known(mean.body, fm.apply("+", mean.given, fm.ONE), mean.process))
-        checker = self.attempt.checker.branch(2_000)
-        if checker.tried(partial(checker.prove, line.scope, known, Reasons()))[0]:
+        if self._lines.limited(TRIAL_WORK).attempt(line.scope, known, Reasons()).theorem:
             return ()
         return (
             *(" ", Typed("draw"), f" sums over the one round after {text_of(mean.given)}, but "),

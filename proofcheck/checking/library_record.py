@@ -11,11 +11,11 @@ from weakref import WeakKeyDictionary
 from proofcheck.certify.memory import Memory
 from proofcheck.kernel import Theorem
 from proofcheck.program.entries import Entry, Program
-from proofcheck.program.loading import library_programs, load
+from proofcheck.program.loading import library_programs
 from proofcheck.program.memoizing import memoize
 from proofcheck.syntax import tree
 from proofcheck.syntax.disk_cache import fingerprint, store, stored
-from proofcheck.syntax.documents import SHIPPED, parse_shipped, read_document, shipped_names
+from proofcheck.syntax.documents import SHIPPED, parse_shipped, shipped_names
 
 # All the code that has a say in whether a result is proved.
 _CHECKER = ("syntax", "program", "kernel", "certify", "refute", "prover", "checking")
@@ -123,19 +123,6 @@ class LibraryRecord:
 
     def _has_text(self, document: tree.Document) -> bool:
         return self._texts.get(document.file) == document.source
-
-
-def complete_record_text() -> str:
-    """A record of every shipped result that a file can use without proving it."""
-    from proofcheck.checking.session import Session
-
-    record = LibraryRecord.usual()
-    with Session(record=record, explain=False) as session:
-        for name in (each for each in shipped_names() if "/" not in each):
-            for entry in load(read_document(SHIPPED / f"{name}.md")).entries:
-                session.result(entry, root=False)
-            session.release()
-    return record.text()
 
 
 def _shipped_texts() -> dict[str, str]:

@@ -1,6 +1,6 @@
 """Hands the prover's theorems to `certify/`, which alone says whether an entry is proved."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from weakref import WeakKeyDictionary
 
@@ -9,6 +9,7 @@ from proofcheck.certify import records
 from proofcheck.certify.certificates import Certificate, Certifier
 from proofcheck.certify.demands import Demand
 from proofcheck.certify.memory import Memory
+from proofcheck.checking.dependencies import Dependencies
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import Var
 from proofcheck.program.entries import Entry
@@ -24,15 +25,13 @@ from proofcheck.syntax import tree
 
 
 class Offers:
-    """A result that `is_remembered` stays a hypothesis, which the `memory` must then vouch for."""
+    """Offers theorems for each demand of a certificate.
 
-    def __init__(
-        self,
-        attempt_of: Callable[[Entry], Attempt],
-        is_remembered: Callable[[Entry], bool],
-        memory: Memory,
-    ) -> None:
-        self._attempt_of, self._is_remembered = attempt_of, is_remembered
+    A result that is remembered stays a hypothesis, which the `memory` must then vouch for.
+    """
+
+    def __init__(self, dependencies: Dependencies, memory: Memory) -> None:
+        self._attempt_of, self._noted = dependencies.attempt, dependencies.noted
         self._certifier = Certifier(memory)
         self._theorems: WeakKeyDictionary[Entry, Theorem] = WeakKeyDictionary()
         self._trusts: WeakKeyDictionary[Entry, frozenset[str]] = WeakKeyDictionary()
@@ -77,7 +76,7 @@ class Offers:
         yield from filter(None, [side(self._without_facts(entry), demand.goal)])
 
     def _without_facts(self, entry: Entry) -> Context:
-        prover = self._attempt_of(entry).checker.prover
+        prover = self._attempt_of(entry).checker.line_prover.prover
         prover.allow()
         return prover.without_facts(entry.program)
 
@@ -89,7 +88,7 @@ class Offers:
         return defining_equations.of_algorithm(context, entry.scope.algorithm, demand.goal)
 
     def _closed(self, theorem: Theorem, attempt: Attempt) -> Theorem:
-        used = (each for each in attempt.results_behind(theorem) if not self._is_remembered(each))
+        used = (each for each in attempt.results_behind(theorem) if not self._noted(each))
         return cut(theorem, filter(None, map(self.theorem, used)))
 
 

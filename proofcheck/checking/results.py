@@ -81,7 +81,7 @@ class Failure:
     `kind` is "unproved", "undefined" (a definedness obligation), "open" (a hole),
     "contradictory" or "limit". `premises` are the facts that the line had, and `suggestions` the
     reasons that would close it. A counterexample is `to_statement`, or only to a line of its proof.
-    One that `is_put_off` comes from a check in haste, and a longer search may yet decide it.
+    One that `is_provisional` has had only the quick tiers, and a later pass may yet decide it.
     """
 
     kind: str
@@ -92,7 +92,7 @@ class Failure:
     suggestions: tuple[str, ...] = ()
     counterexample: Counterexample | None = None
     to_statement: bool = False
-    is_put_off: bool = False
+    is_provisional: bool = False
 
     @property
     def statement(self) -> str:

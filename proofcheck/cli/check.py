@@ -5,16 +5,19 @@ import json
 from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 
-from proofcheck.checking.results import Checked, Verdict, worst
+from proofcheck.checking import events
+from proofcheck.checking.results import Checked, Result, Verdict, worst
 from proofcheck.cli.background import Job, meanwhile
 from proofcheck.cli.options import add_fresh, add_limits, expanded, record_for, solver_for
 from proofcheck.cli.showing.consoles import output_console, progress_console
-from proofcheck.cli.showing.terminal import Terminal, checking, needs_attention
+from proofcheck.cli.showing.progress import showing_progress
+from proofcheck.cli.showing.terminal import Terminal, needs_attention
+from proofcheck.program.reading.proofs import cited_by
 from proofcheck.syntax import tree
 from proofcheck.syntax.documents import locate, read_despite_errors
 from proofcheck.syntax.errors import InputError, Position
@@ -108,17 +111,16 @@ def check_documents(
             "`--hint` is for exercises, and this is none.", Position(documents[0].file)
         )
     programs = [None if is_exercise(each) else session.open(each) for each in documents]
-    selections = [program.select(options.step) if program else [] for program in programs]
+    for opened in filter(None, programs):
+        opened.select(options.step)  # An unknown step is refused before any file is checked.
     found: list[Found] = []
-    for document, program, entries in zip(documents, programs, selections, strict=True):
+    for document, program in zip(documents, programs, strict=True):
         if found:
             console.print()
-        # In an exercise, a missing citation is named only as a hint.
-        session.suggest = program is not None or options.hint in GRADES[1:]
         try:
             if program:
                 started = None if found else early
-                found.append(_check_proof(session, program, entries, console, options, started))
+                found.append(_ProofReport(session, program, console, options, started).run())
             else:
                 from proofcheck.cli.check_exercise import check_exercise
 
@@ -132,31 +134,65 @@ def check_documents(
     return min({each.exit_code for each in found} - {0}, default=0)
 
 
-def _check_proof(
-    session: "Session",
-    program: "Program",
-    entries: list["Entry"],
-    console: Console,
-    options: argparse.Namespace,
-    started: Job[Tests] | None,
-) -> Found:
-    progress = progress_console(console.quiet or not console.is_terminal)
-    with progress.status("running the algorithm"):
-        runs = not options.no_runs and not options.watch
-        facts, samples = _tested(session, program, entries, started) if runs else ({}, {})
-    terminal = Terminal(console, program, facts, options.verbose, options.explain)
-    terminal.opening()
-    # A report that is to be read at each save has to fit in the window.
-    lists_all = options.verbose or not (options.watch and console.is_terminal)
-    for number, entry in enumerate(entries, start=1):
-        with checking(progress, session, f"checking {entry.name} ({number} of {len(entries)})"):
-            result = session.result(entry)
-        if lists_all or needs_attention(result):
-            terminal.result(result)
-            terminal.cited(result, lambda cited: session.result(cited, root=False), samples)
-    checked = session.collect(program, entries)
-    terminal.closing(checked)
-    return Found(checked, facts, samples)
+class _ProofReport:
+    """Prints each result as it is found. It holds them back until the tests on runs are done."""
+
+    def __init__(
+        self,
+        session: "Session",
+        program: "Program",
+        console: Console,
+        options: argparse.Namespace,
+        tests: Job[Tests] | None,
+    ) -> None:
+        self._session, self._program, self._tests = session, program, tests
+        self._console, self._options = console, options
+        self._entries = program.select(options.step)
+        self._unshown: list[Result] = []
+
+    def run(self) -> Found:
+        with showing_progress(self._console, self._listen) as listen:
+            checked = self._session.run(self._program, self._entries, listen)
+        return Found(checked, *self._tested)
+
+    def _listen(self, event: events.Event) -> None:
+        match event:
+            case events.ResultFound(result):
+                self._unshown.append(result)
+                if self._tests is None or self._tests.done():
+                    self._show_results()
+            case events.FileChecked(checked):
+                self._show_results()
+                self._terminal.closing(checked)
+
+    def _show_results(self) -> None:
+        terminal, (_, samples) = self._terminal, self._tested
+        # A report that is to be read at each save has to fit in the window.
+        lists_all = self._options.verbose or not (self._options.watch and self._console.is_terminal)
+        for result in self._unshown:
+            if lists_all or needs_attention(result):
+                terminal.result(result)
+                terminal.cited(result, partial(self._session.result, root=False), samples)
+        self._unshown.clear()
+
+    @cached_property
+    def _terminal(self) -> Terminal:
+        options, (facts, _) = self._options, self._tested
+        terminal = Terminal(self._console, self._program, facts, options.verbose, options.explain)
+        terminal.opening()
+        return terminal
+
+    @cached_property
+    def _tested(self) -> tuple[Facts, Samples]:
+        if self._options.no_runs or self._options.watch:
+            return {}, {}
+        program, entries = self._program, self._entries
+        with progress_console(self._console.quiet).status("running the algorithm"):
+            facts, sampled = self._tests.result() if self._tests else _tests(program, entries)
+        cited = (result for entry in entries for result in cited_by(entry))
+        return facts, {
+            entry: sampled[entry.position] for entry in cited if entry.position in sampled
+        }
 
 
 def _on_runs(program: "Program", names: set[str]) -> Facts:
@@ -166,19 +202,6 @@ def _on_runs(program: "Program", names: set[str]) -> Facts:
 
     wanted = names | {program.scope.algorithm.name}
     return {name: fact for name, fact in check_on_runs(program).items() if name in wanted}
-
-
-def _tested(
-    session: "Session", program: "Program", entries: list["Entry"], started: Job[Tests] | None
-) -> tuple[Facts, Samples]:
-    """Until the other process has finished, this one gets on with the proofs."""
-    from proofcheck.runs.judging.sample_check import cited_elsewhere
-
-    for entry in entries:
-        if started and not started.done():
-            session.result(entry)
-    facts, sampled = started.result() if started else _tests(program, entries)
-    return facts, {each: sampled[each.position] for each in cited_elsewhere(entries)}
 
 
 def _tests_of(document: tree.Document, steps: list[str]) -> Tests:

@@ -4,14 +4,16 @@ import argparse
 
 from rich.console import Console
 
+from proofcheck.checking import events
 from proofcheck.checking.results import Checked
 from proofcheck.checking.session import Session
-from proofcheck.cli.showing.consoles import progress_console
-from proofcheck.cli.showing.terminal import ExerciseTerminal, checking
+from proofcheck.cli.showing.progress import showing_progress
+from proofcheck.cli.showing.terminal import ExerciseTerminal
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError, Position, gathered
+from proofcheck.teaching.exercises import GRADES
 from proofcheck.teaching.grading.marking import Marker
-from proofcheck.teaching.grading.marks import Marked, Status
+from proofcheck.teaching.grading.marks import Mark, Marked, Status
 from proofcheck.teaching.grading.standard import standard_within
 from proofcheck.teaching.hints import hints_for
 from proofcheck.teaching.seal import SEALED
@@ -34,28 +36,33 @@ def check_exercise(
     except InputError as error:
         # A line that could not be read is the likelier cause.
         raise (gathered(document.errors) if document.skipped else error) from None
-    marker = Marker(session, standard, document)
-    program, progress = marker.program, progress_console(console.quiet or not console.is_terminal)
+    suggests = options.hint in GRADES[1:]
+    marker = Marker(session, standard, document, suggests=suggests)
+    program = marker.program
     entries = program.select(options.step)
     tasks = {e.name: e for e in standard.exercise.tasks if program.by_name[e.name] in entries}
     if not tasks:
         message = f"the exercise asks for nothing in {', '.join(options.step)}."
         raise InputError(message, Position(document.file))
-    terminal = ExerciseTerminal(console, program, options.verbose, session.suggest)
+    terminal = ExerciseTerminal(console, program, options.verbose, suggests)
     terminal.opening()
-    marks, hints = [], {}
-    for entry in (each for each in entries if not each.granted and each.kind != "definition"):
-        task = tasks.get(entry.name)
-        with checking(progress, session, f"checking {entry.name}"):
-            result = session.result(entry, root=task is not None)
-            mark = marker.mark(task) if task else None
-        if task and mark:
-            marks.append(mark)
-            if options.hint and mark.faults:
-                hints[task.name] = hints_for(document, task, result, options.hint)
-            terminal.task(task, result, mark, hints.get(task.name, []))
-        else:
-            terminal.helper(result)
+    marks: list[Mark] = []
+    hints: dict[str, list[str]] = {}
+
+    def listen(event: events.Event) -> None:
+        match event:
+            case events.ResultFound(result) if task := tasks.get(result.name):
+                marks.append(mark := marker.mark(task))
+                if options.hint and mark.faults:
+                    hints[task.name] = hints_for(document, task, result, options.hint)
+                terminal.task(task, result, mark, hints.get(task.name, []))
+            case events.ResultFound(result):
+                terminal.helper(result)
+
+    own = [entry for entry in entries if not entry.granted and entry.kind != "definition"]
+    helpers = [entry for entry in own if entry.name not in tasks]
+    with showing_progress(console, listen) as with_progress:
+        session.run(program, own, with_progress, helpers)
     marked, errors = Marked(document.file, tuple(marks)), marker.work.errors
     faults = [each for mark in marks for each in mark.faults if each.status is Status.UNREADABLE]
     costly = [each for each in errors if each.position.line in {fault.line for fault in faults}]
@@ -65,4 +72,4 @@ def check_exercise(
     if costly:
         raise gathered(costly)
     # What was granted is gone through only for the JSON, which lists every result.
-    return session.collect(program, entries if options.json else []), marked, hints
+    return session.run(program, entries if options.json else []), marked, hints

@@ -3,19 +3,21 @@
 import gc
 import itertools
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 
 from rich.console import Console
 from rich.text import Text
 
+from proofcheck.checking import events
 from proofcheck.checking.session import Session
 from proofcheck.cli.saves import Saves
 from proofcheck.cli.showing.errors import error_lines
 from proofcheck.cli.showing.terminal import Speaker
 from proofcheck.interruptions import while_wanted
 from proofcheck.program.loading import LIBRARY
+from proofcheck.prover.tiers import Tier
 from proofcheck.syntax import tree
 from proofcheck.syntax.documents import read_despite_errors
 from proofcheck.syntax.errors import InputError
@@ -25,9 +27,13 @@ from proofcheck.teaching.grading.marking import prove_library
 Check = Callable[[list[tree.Document]], object]
 # To look for garbage among all objects, and not only the new ones, takes longer than a check does.
 _SAVES_PER_SWEEP = 50
+_FULL = (Tier.SUGGESTIONS,)
+_TWO_REPORTS = (Tier.QUICK_REFUTATION, *_FULL)
 
 
 class Watcher(Speaker):
+    """Checks the files again at each save of one of them, or of what they import."""
+
     def __init__(self, console: Console, session: Session, paths: list[Path], check: Check) -> None:
         super().__init__(console)
         self._session, self._paths, self._check = session, paths, check
@@ -39,7 +45,7 @@ class Watcher(Speaker):
             self.console.clear()
             # Only in a terminal can one report take the place of another.
             with self._until_a_save() if self.console.is_terminal else nullcontext():
-                self._answer(in_haste=count > 1 and self.console.is_terminal)
+                self._answer(_TWO_REPORTS if count > 1 and self.console.is_terminal else _FULL)
             # Both while the author types, so that no later save waits for them.
             with self._until_a_save():
                 prove_library(self._session)
@@ -50,21 +56,27 @@ class Watcher(Speaker):
     def _until_a_save(self) -> AbstractContextManager[None]:
         return while_wanted(lambda: not self._saves.has_come())
 
-    def _answer(self, in_haste: bool) -> None:
-        """In haste, it shows what short searches find, and then what the long ones do."""
-        start = time.monotonic()
-        with self._session.hastily() if in_haste else nullcontext():
-            self._report()
-            is_final = not self._session.has_put_off
-        if not is_final:
-            self._say_time(
-                "Checked briefly", start, "A longer search is under way; a save ends it."
-            )
-            with self.console.capture() as report:
+    def _answer(self, stops: Sequence[Tier]) -> None:
+        """Each pass's report takes the place of the one before."""
+        start, is_first = time.monotonic(), True
+
+        def report() -> None:
+            if is_first:
+                self._report()
+                return
+            with self.console.capture() as captured:
                 self._report()
             self.console.clear()
-            self.console.print(Text.from_ansi(report.get().rstrip("\n")), soft_wrap=True)
-        self._session.end_version()
+            self.console.print(Text.from_ansi(captured.get().rstrip("\n")), soft_wrap=True)
+
+        def listen(event: events.Event) -> None:
+            nonlocal is_first
+            is_first = False
+            if isinstance(event, events.PassEnded) and event.deferred:
+                more = "A longer search is under way; a save ends it."
+                self._say_time("Checked briefly", start, more)
+
+        self._session.in_passes(stops, report, listen)
         self._say_time("Checked", start, "Waiting for a save; Ctrl-C stops.")
 
     def _report(self) -> None:

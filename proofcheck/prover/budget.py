@@ -1,7 +1,6 @@
 """How much the automation may do for one line."""
 
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from proofcheck.interruptions import stop_if_unwanted
@@ -9,8 +8,8 @@ from proofcheck.kernel.limits import LimitReached
 from proofcheck.prover.trace import Trace
 
 # Work is counted, not timed, so that a verdict does not depend on the machine's load.
-HOPEFUL_WORK = 1_000
-FIRST_WORK = 3_000
+QUICK_WORK = 1_000
+TRIAL_WORK = 3_000
 LINE_WORK = 28_000
 FAILURE_WORK = 2_000
 LINEAR_RLIMIT = 1_000_000
@@ -23,17 +22,6 @@ class GaveUp(Exception):
 
 class OutOfWork(Exception):
     """The line's budget is spent."""
-
-
-class PutOff(Exception):
-    """The line does not follow at once, and a hasty check leaves the rest to a later one."""
-
-
-@dataclass
-class Haste:
-    """Of a check that puts off the long searches. Unless it `has_put_off` one, it is final."""
-
-    has_put_off: bool = False
 
 
 class PastQuota(LimitReached):
@@ -50,10 +38,7 @@ class Quota:
 
 @dataclass
 class Budget:
-    """`seconds` is only a backstop, and is processor time.
-
-    `is_hopeless` is asked once, when `HOPEFUL_WORK` is spent. If it says so, the work ends there.
-    """
+    """The work that one search may do. `seconds` is only a backstop, and is processor time."""
 
     seconds: float
     work: int = LINE_WORK
@@ -61,7 +46,6 @@ class Budget:
     started: float = field(default_factory=time.thread_time)
     # How many rewrite rules are being applied inside one another.
     nesting: int = 0
-    is_hopeless: Callable[[], bool] | None = None
     trace: Trace = field(default_factory=Trace)
 
     def exceeded(self) -> str | None:
@@ -72,9 +56,6 @@ class Budget:
 
     def spend(self, work: int) -> None:
         self.spent += work
-        if self.is_hopeless and self.spent > HOPEFUL_WORK:
-            ask, self.is_hopeless = self.is_hopeless, None
-            self.work = HOPEFUL_WORK if ask() else self.work
         if self.spent > self.work:
             raise OutOfWork
         # Reading the processor's clock takes longer than most steps do.

@@ -4,52 +4,40 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from enum import Enum
 from typing import Any, TypeVar, cast
 
 from proofcheck import kernel
 from proofcheck.certify.shapes import OUTCOME, head_of
 from proofcheck.kernel import Theorem
-from proofcheck.kernel.solver import Solver
-from proofcheck.kernel.terms import BOOL, INT, Const, Term, Type, Var, app, op, operands, var
+from proofcheck.kernel.terms import INT, Const, Term, Type, Var, app, op, var
 from proofcheck.program.translation.denotations import library_constant
 from proofcheck.program.translation.shapes import Binding
-from proofcheck.prover.budget import LINEAR_RLIMIT, NONLINEAR_RLIMIT, Budget, GaveUp
 from proofcheck.prover.facts import Clause, Rule, Unfolding, clauses_of
 from proofcheck.prover.laws import is_law
-from proofcheck.prover.logic import apply, close, specialized
+from proofcheck.prover.logic import specialized
+from proofcheck.prover.state import ProverState
 from proofcheck.prover.stated_laws import Laws
 
 T = TypeVar("T")
-_LETTERS = (var("~p", BOOL), var("~q", BOOL))
-LARGEST_PROBLEM = 200_000
 
 
-@dataclass
-class ProverState:
-    """What all the proofs of a session share. `budget` is that of the line being checked."""
+class Mode(Enum):
+    """Where in a search the automation is. Most of these keep a step from being taken for ever."""
 
-    solver: Solver
-    budget: Budget
-
-    integer_answers: dict[tuple[Term, ...], Theorem | None] = field(default_factory=dict)
-    # The questions that Z3 has not answered with a proof. Many come up again.
-    unproved: set[Hashable] = field(default_factory=set)
-    schemas: dict[Hashable, Theorem] = field(default_factory=dict)
-    enclosures: dict[Term, Theorem] = field(default_factory=dict)
-
-    def once(self, key: Hashable, prove: Callable[[], Theorem]) -> Theorem:
-        """A theorem of pure logic, which is proved the first time and then only instantiated."""
-        if key not in self.schemas:
-            self.schemas[key] = prove()
-        return self.schemas[key]
+    UNDER_A_SIGN = "it is finding the sign of a total's terms"
+    SUBSTITUTED = "values have been put in for totals"
+    SPLIT_AT_START = "it is in a case on whether a recursion is at its start"
+    BEHIND_DEFINITIONS = "the sign of a defined name may be read off its definition"
 
 
 @dataclass(frozen=True, eq=False)
 class Context:
-    """`library` holds the laws that the automation uses unasked, as far as they are stated yet.
+    """The facts in force at one point of a search, with a memo of what has followed from them.
 
-    `methods` holds the words draw, tower and known where they apply, and `unfolding` the
-    definitions that may be used. `depth` counts the variables that the automation has introduced.
+    `library` holds the laws that the automation uses unasked, as far as they are stated yet.
+    `methods` holds the author's words, such as draw and tower, and `unfolding` the definitions that
+    may be used. `depth` counts the variables that the automation has introduced.
     """
 
     state: ProverState
@@ -64,11 +52,10 @@ class Context:
     standing_rules: int = 0
     unfolding: tuple[Const, ...] = ()
     methods: frozenset[str] = frozenset()
+    modes: frozenset[Mode] = frozenset()
     depth: int = 0
     # Side conditions that were shown in this result's other contexts, from no definition.
     evident: dict[Term, list[Theorem]] | None = None
-    # The context that this result shares with others of its file, in any version of that.
-    origin: Context | None = None
     memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
     normal_forms: dict[Term, Theorem] = field(default_factory=dict, init=False, repr=False)
 
@@ -133,6 +120,9 @@ class Context:
             ("using", method), lambda: replace(self, methods=self.methods | {method})
         )
 
+    def in_mode(self, mode: Mode) -> Context:
+        return self.remember(mode, lambda: replace(self, modes=self.modes | {mode}))
+
     def constant(self, name: str) -> Const:
         return library_constant(name)
 
@@ -149,38 +139,7 @@ class Context:
         return self.library.get(name) if is_law(name) else None
 
     def smt(self, premises: Sequence[Theorem], goal: Term, mode: str = "linear") -> Theorem | None:
-        distinct = list({premise.statement: premise for premise in premises}.values())
-        size = goal.size + sum(premise.statement.size for premise in distinct)
-        if size > LARGEST_PROBLEM:
-            raise GaveUp("it is too large for Z3")
-        linear = mode == "linear"
-        self.spend((4 if linear else 400) + len(distinct) // 3 + size // 150)
-        limit = LINEAR_RLIMIT if linear else NONLINEAR_RLIMIT
-        question = (goal, mode, *(premise.statement for premise in distinct))
-        if question in self.state.unproved:
-            return None
-        theorem = kernel.smt(self.state.solver, distinct, goal, mode, limit)
-        if theorem is None:
-            self.state.unproved.add(question)
-        return theorem
-
-    def _conjunct(self, place: int) -> Theorem:
-        """∀p q. p and q → p, or → q."""
-        both = op("and", *_LETTERS)
-        return self.state.once(
-            ("conjunct", place),
-            lambda: close(self.entails([kernel.assume(both)], _LETTERS[place]), [*_LETTERS, both]),
-        )
+        return self.state.smt(premises, goal, mode)
 
     def entails(self, premises: list[Theorem], goal: Term) -> Theorem:
-        """A step that linear arithmetic is known to take."""
-        for premise in premises:
-            if premise.statement is goal:
-                return premise
-        parts = operands(premises[0].statement, "and") if len(premises) == 1 else ()
-        if goal in parts and goal not in _LETTERS:
-            return apply(self._conjunct(parts.index(goal)), *parts, premises[0])
-        theorem = self.smt(premises, goal)
-        if theorem is None:
-            raise GaveUp("Z3 did not confirm a routine step")
-        return theorem
+        return self.state.entails(premises, goal)

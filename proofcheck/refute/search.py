@@ -57,7 +57,7 @@ class Sampling:
 
 
 @dataclass(frozen=True)
-class Glance:
+class QuickRefutation:
     """As a `Sampling`, without the work of making the values simple and fit to show."""
 
     is_false: bool = False
@@ -77,9 +77,9 @@ def sample(claim: ResolvedClaim | None, solver: Solver, effort: float) -> Sampli
     return Sampling(example, tried)
 
 
-def glance(claim: ResolvedClaim, solver: Solver, effort: float) -> Glance:
+def refute_quickly(claim: ResolvedClaim, solver: Solver, effort: float) -> QuickRefutation:
     witness, tried = _searched(claim, solver, effort, simplest=False)
-    return Glance(witness is not None, tried is not None)
+    return QuickRefutation(witness is not None, tried is not None)
 
 
 def find_witness(

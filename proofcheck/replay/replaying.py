@@ -93,7 +93,7 @@ def export(
         programs = [session.open(each) for each in documents]
         try:
             progress("checking the proof")
-            checked = [session.collect(each, each.select()) for each in programs]
+            checked = [session.run(each, each.select()) for each in programs]
             asked = {result.entry: result for each in checked for result in each.results}
             beneath = {
                 e.entry: e for each in checked for e in each.imported if e.entry not in asked

@@ -18,7 +18,8 @@ from proofcheck.report.formats.html import FONTS
 from proofcheck.report.material import gather
 from proofcheck.report.outline import outline
 from proofcheck.report.writing import FORMATS
-from proofcheck.site.browser.checks import Job, check_events, first_view
+from proofcheck.site.browser.checks import Job, check_job, first_view
+from proofcheck.site.browser.margin import Data
 from proofcheck.site.contents import Homework, Proof
 from proofcheck.site.pages import Pages, editing_name, reading_name
 from proofcheck.site.toolchain import ASSETS, Announce, Files, checker_files, digest
@@ -66,7 +67,8 @@ def build(
     with deep_recursion():
         for homework in exercises:
             job = Job(homework.text, blank=homework.blank)
-            events = list(check_events(session_for(settings), job))
+            events: list[Data] = []
+            check_job(session_for(settings), job, events.append)
             site.files[editing_name(homework)] = pages.editing(homework, events).encode()
     site.files["index.html"] = pages.front(proofs, exercises).encode()
     return site

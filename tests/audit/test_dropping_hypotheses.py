@@ -2,6 +2,7 @@ from fractions import Fraction
 from itertools import takewhile
 
 import pytest
+from proof_texts import block
 
 from proofcheck.audit.hypotheses import Necessity, dropped_hypotheses, each_dropped
 from proofcheck.audit.weakening import hypotheses_in, parts_of
@@ -141,4 +142,5 @@ def test_exp3_needs_its_hypotheses_where_the_textbook_says(session):
         "x[t,i] <= 1 for t in 1..n, i in 1..k": "3.1",
     }
     assert all(each.finding is Necessity.NEEDED for each in shared.values())
-    assert session.explain
+    (failure,) = session.check(block("lemma it: x <= 0 for real x")).failures
+    assert failure.counterexample

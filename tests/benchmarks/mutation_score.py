@@ -14,7 +14,7 @@ from proofcheck.checking.session import Session
 def main(proof="exp3", stride="1"):
     mutants = {"exp3": exp3_mutants, "short-forms": short_form_mutants}[proof]()
     counts = Counter()
-    with Session(suggest=False) as session:
+    with Session() as session:
         for mutant in mutants[:: int(stride)]:
             outcome = judged(session, mutant, searches_all=proof != "exp3")
             counts[outcome] += 1

@@ -3,7 +3,8 @@
 import pytest
 from proof_texts import block
 
-from proofcheck import Session, Verdict
+from proofcheck import Verdict
+from proofcheck.prover.tiers import Tier
 
 ADVICE = ("The chain has reached", "needs another", "may be false", "smaller steps", "may need")
 SETTING = "given reals x, y, a > 0\ndefine d = x^2 + 1\nassume order: x <= y\n"
@@ -30,7 +31,8 @@ SETTING = "given reals x, y, a > 0\ndefine d = x^2 + 1\nassume order: x <= y\n"
     ids=["reason", "chain", "doubt", "large", "small"],
 )
 def test_the_advice(session, text, advice):
-    result = Session(solver=session.solver, suggest=False).check(block(SETTING + text))["l"]
+    program = session.open(block(SETTING + text), Tier.FULL_REFUTATION)
+    result = session.result(program.by_name["l"])
     assert result.verdict is Verdict.UNDECIDED
     (failure,) = result.failures
     assert failure.message.endswith(advice)

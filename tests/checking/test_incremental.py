@@ -1,15 +1,17 @@
 """A session that keeps its work from one version of a file to the next says what a new one says."""
 
 import random
+from functools import partial
 
 import pytest
+from passes import first_pass
 from proof_texts import block
 
-from proofcheck.checking import doubts
+from proofcheck.checking import counterexamples
 from proofcheck.checking.results import Verdict
 from proofcheck.checking.session import Session
 from proofcheck.prover import budget
-from proofcheck.prover.proofs import checker
+from proofcheck.prover.proofs import line_prover
 from proofcheck.syntax.documents import read_document
 from proofcheck.syntax.errors import InputError
 
@@ -67,8 +69,10 @@ def watching(session):
 @pytest.fixture(autouse=True)
 def brief_searches(monkeypatch):
     """Nearly all the time would go to looking for counterexamples to true lines."""
-    sample = doubts.sample
-    monkeypatch.setattr(doubts, "sample", lambda claim, solver, _: sample(claim, solver, 0.05))
+    sample = counterexamples.sample
+    monkeypatch.setattr(
+        counterexamples, "sample", lambda claim, solver, _: sample(claim, solver, 0.05)
+    )
 
 
 def test_a_series_of_edits(watching, session):
@@ -85,19 +89,18 @@ def test_a_series_of_edits(watching, session):
     assert {each[1] for each in said(watching, "\n".join(right))} == {"proved"}
 
 
-def test_a_series_of_edits_that_are_first_checked_in_haste(watching, session, monkeypatch):
-    monkeypatch.setattr(budget, "HOPEFUL_WORK", 10)
+def test_a_series_of_edits_that_are_first_checked_quickly(watching, session, monkeypatch):
+    monkeypatch.setattr(budget, "QUICK_WORK", 10)
     edits = [(place, line) for place, lines in enumerate(LINES) for line in lines[1:]]
     kinds = set()
     for place, line in random.Random(1).sample(edits, 12):
         text = "\n".join(line if n == place else each[0] for n, each in enumerate(LINES))
-        with watching.hastily():
-            early, has_put_off = said(watching, text), watching.has_put_off
+        early, deferred = first_pass(watching, partial(said, watching, text))
         fresh = said(session, text)
-        assert (said(watching, text) if has_put_off else early) == fresh, text
+        assert (said(watching, text) if deferred else early) == fresh, text
         for first, last in zip(early, fresh, strict=True) if early != fresh else ():
             assert first[1] in (last[1], "undecided", "blocked"), text
-        kinds.add((has_put_off, early == fresh))
+        kinds.add((bool(deferred), early == fresh))
     assert kinds >= {(False, True), (True, False)}
 
 
@@ -137,20 +140,20 @@ def test_what_was_found_of_one_definition_is_not_kept_for_its_namesake(session, 
 def test_only_the_edited_line_is_proved_again(watching, monkeypatch):
     text = "\n".join(each[0] for each in LINES)
     watching.check(block(text))
-    attempt, tried = checker.attempt, []
+    attempt, tried = line_prover.prove_from_reasons, []
 
     def counted(context, entry, *rest):
         tried.append(entry.name)
         return attempt(context, entry, *rest)
 
-    monkeypatch.setattr(checker, "attempt", counted)
+    monkeypatch.setattr(line_prover, "prove_from_reasons", counted)
     edited = "# Every line moves.\n" + text.replace("f(b)/a >= 1/a", "f(b)/a >= 1/a - 5")
     assert watching.check(block(edited)).verdict is Verdict.PROVED
     assert tried == ["last"]
 
 
 def test_work_that_was_given_up_for_a_false_line_is_done_once_it_is_true(watching, monkeypatch):
-    monkeypatch.setattr(budget, "HOPEFUL_WORK", 0)
+    monkeypatch.setattr(budget, "QUICK_WORK", 0)
     text = "given real a\nassume big: a > 1\nlemma small: 1/a {} 1 by big"
     assert watching.check(block(text.format(">"))).verdict is Verdict.REFUTED
     assert watching.check(block(text.format("<"))).verdict is Verdict.PROVED

@@ -3,10 +3,10 @@
 import pytest
 from proof_texts import block
 
-from proofcheck.checking import doubts
+from proofcheck.checking import counterexamples, events
 from proofcheck.checking.results import Verdict
-from proofcheck.prover.proofs import quick_refute
-from proofcheck.refute.search import Glance
+from proofcheck.prover.proofs import scheduler
+from proofcheck.refute.search import QuickRefutation
 
 GAP = "given reals a, b\nassume order: a <= b\n"
 
@@ -14,20 +14,20 @@ GAP = "given reals a, b\nassume order: a <= b\n"
 @pytest.fixture
 def long_searches(monkeypatch):
     """The claims that get a long search for a counterexample."""
-    searched, sample = [], doubts.sample
+    searched, sample = [], counterexamples.sample
 
     def noting(claim, solver, effort):
         searched.append(claim)
         return sample(claim, solver, effort / 10)
 
-    monkeypatch.setattr(doubts, "sample", noting)
+    monkeypatch.setattr(counterexamples, "sample", noting)
     return searched
 
 
 @pytest.fixture
-def unlucky_glances(monkeypatch):
+def unlucky_quick_search(monkeypatch):
     """As for a claim whose counterexamples are rare."""
-    monkeypatch.setattr(quick_refute, "glance", lambda *_: Glance(seems_true=True))
+    monkeypatch.setattr(scheduler, "refute_quickly", lambda *_: QuickRefutation(seems_true=True))
 
 
 def test_a_line_that_another_reason_closes_needs_no_long_search(session, long_searches):
@@ -36,7 +36,7 @@ def test_a_line_that_another_reason_closes_needs_no_long_search(session, long_se
     assert long_searches == []
 
 
-def test_a_line_that_no_reason_closes_gets_one(session, long_searches, unlucky_glances):
+def test_a_line_that_no_reason_closes_gets_one(session, long_searches, unlucky_quick_search):
     (failure,) = session.check(block(f"{GAP}lemma it: a + 1 <= b")).failures
     assert failure.counterexample and len(long_searches) == 1
 
@@ -52,7 +52,7 @@ def test_a_line_that_no_reason_closes_gets_one(session, long_searches, unlucky_g
     ],
     ids=["cited", "cited in turn", "standing", "a line above", "granted"],
 )
-def test_a_reason_that_leans_on_something_false_spares_nothing(session, unlucky_glances, text):
+def test_a_reason_that_leans_on_something_false_spares_nothing(session, unlucky_quick_search, text):
     result = session.check(block(GAP + text)).results[-1]
     assert {each.verdict for each in result.failures} == {Verdict.REFUTED}
 
@@ -71,12 +71,12 @@ def test_a_reason_that_closes_one_case_spares_nothing(session, opening):
     assert session.check(block(text)).verdict is Verdict.REFUTED
 
 
-def test_only_a_line_that_does_not_follow_at_once_is_named(session, monkeypatch):
-    named = []
-    monkeypatch.setattr(session, "on_slow", named.append)
+def test_only_a_line_that_does_not_follow_at_once_is_named(session):
     text = f"{GAP}lemma easy: a <= b + 1 by order\nlemma lacking: a <= b + 2"
-    (failure,) = session.check(block(text)).failures
-    assert {each.line for each in named} == {failure.position.line} == {5}
+    program, told = session.open(block(text)), []
+    (failure,) = session.run(program, program.select(), told.append).failures
+    named = [event.position for event in told if isinstance(event, events.LineIsSlow)]
+    assert {position.line for position in named} == {failure.position.line} == {5}
 
 
 @pytest.mark.parametrize("extreme", ["max", "min"])

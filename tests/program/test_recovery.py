@@ -221,4 +221,4 @@ def test_what_is_left_of_a_damaged_proof_is_still_proved(session):
     reading = read(parse_despite_errors(damaged(source, lemma, chance)))
     program = session.admit(reading.program)
     assert len(program.select()) > 2
-    assert session.collect(program, program.select()).verdict == "proved"
+    assert session.run(program, program.select()).verdict == "proved"

@@ -8,8 +8,8 @@ import sys
 import pytest
 
 from proofcheck.checking.session import Session
-from proofcheck.site.browser.checks import Job, check_events
-from proofcheck.site.browser.claims import claim_events
+from proofcheck.site.browser.checks import Job, check_job
+from proofcheck.site.browser.claims import claim_message
 from proofcheck.site.browser.service import Service
 from proofcheck.syntax.documents import parse_document
 from proofcheck.teaching.setting.choosing import set_exercise
@@ -40,10 +40,8 @@ def told(session):
     """The last event of each type, and each result's by its name."""
 
     def events(text, **job):
-        try:
-            found = list(check_events(session, Job(text, **job)))
-        finally:
-            session.suggest = True
+        found = []
+        check_job(session, Job(text, **job), found.append)
         return {each["name" if each["type"] == "result" else "type"]: each for each in found}
 
     return events
@@ -150,7 +148,7 @@ def test_hints_come_a_grade_at_a_time(told, sheet):
 def test_what_is_typed_stays_text(told, session):
     found = told(PROOF.replace("# Growth", "# <b>\n\n<b>bold</b> `<b>`"))
     assert "<b>" not in json.dumps(found) and "&lt;b&gt;" in json.dumps(found)
-    assert "<b>" not in next(claim_events(session, "x <b> 1", []))["html"]
+    assert "<b>" not in (claim_message(session, "x <b> 1", []))["html"]
 
 
 def test_a_question_that_was_given_up_costs_only_its_line():
@@ -200,7 +198,8 @@ def test_an_edit_gets_a_brief_verdict_and_then_the_full_one():
 def test_a_hint_does_not_wait_for_the_long_searches(session, sheet):
     text = sheet.solved.replace("exp_tangent", "algebra")
     job = Job(text, blank=sheet.blank, hint=("growth", "idea"))
-    events = check_events(Session(solver=session.solver, incremental=True), job, in_haste=True)
+    events = []
+    check_job(Session(solver=session.solver, incremental=True), job, events.append, True)
     told = [each.get("is_final", "hint") for each in events if each["type"] in ("verdict", "hint")]
     assert told == [False, "hint", True, "hint"]
 
@@ -214,7 +213,7 @@ def test_the_browser_needs_no_library_that_it_lacks():
 
 
 def test_the_claim_box_asks_where_a_counterexample_may_not_be_meant(session):
-    answer = next(claim_events(session, r"n^2 \ge n \quad (n \ge 0)", []))
+    answer = claim_message(session, r"n^2 \ge n \quad (n \ge 0)", [])
     assert "unreadable" in str(answer) and "refuted" not in str(answer)
 
 

@@ -4,8 +4,8 @@ from itertools import permutations
 
 import pytest
 
-from proofcheck.site.browser.checks import Job, check_events
-from proofcheck.site.browser.updating import update_events
+from proofcheck.site.browser.checks import Job, check_job
+from proofcheck.site.browser.updating import update_message
 from proofcheck.syntax.documents import parse_document
 from proofcheck.teaching.grading.standard import sealed_standard
 from proofcheck.teaching.grading.submissions import mark_text
@@ -65,7 +65,7 @@ def sheets(session):
 @pytest.fixture
 def brought(session):
     def update(text, base, new):
-        (event,) = update_events(session, text, base, new)
+        event = update_message(session, text, base, new)
         return event["text"], " ".join(event["notes"])
 
     return update
@@ -87,10 +87,8 @@ def changed(session, request, *replacement):
 
 def test_a_page_marks_work_on_any_other_version_as_grade_does(session, sheets, graded):
     for old, new in permutations(sheets.values(), 2):
-        try:
-            events = list(check_events(session, Job(old.solved, blank=new.blank)))
-        finally:
-            session.suggest = True
+        events = []
+        check_job(session, Job(old.solved, blank=new.blank), events.append)
         shown = {event["name"]: event["status"] for event in events if event["type"] == "result"}
         assert graded(old.solved, new.blank).items() <= shown.items()
         assert events[-1]["type"] == "preview"

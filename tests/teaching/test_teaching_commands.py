@@ -28,7 +28,6 @@ def folder(tmp_path, monkeypatch):
 def command(folder, capsys, monkeypatch, session):
     """Runs a command line, with the library that the other tests have proved."""
     monkeypatch.setattr("proofcheck.checking.session.Session", lambda **_: session)
-    monkeypatch.setattr(session, "suggest", session.suggest)
 
     def run(*arguments):
         code = main(arguments)

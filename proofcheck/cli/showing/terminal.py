@@ -1,8 +1,7 @@
 """The step-by-step report of a check, in a terminal."""
 
 import shlex
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,7 +25,6 @@ from proofcheck.teaching.exercises import Task
 from proofcheck.teaching.grading.marks import Fault, Mark, Marked, Status
 
 if TYPE_CHECKING:
-    from proofcheck.checking.session import Session
     from proofcheck.runs.judging.run_facts import Fact
     from proofcheck.runs.judging.sample_check import Sampled
 
@@ -40,20 +38,6 @@ def _colour(status: str) -> str:
 def _why(fact: "Fact") -> str:
     is_told = fact.verdict == "not applicable" and not fact.violations
     return f", since {fact.reason}" if is_told else ""
-
-
-@contextmanager
-def checking(progress: Console, session: "Session", words: str) -> Iterator[None]:
-    """Shows the words while the session works, and names a line that is taking long."""
-    if progress.quiet:
-        yield
-        return
-    with progress.status(words) as status:
-        session.on_slow = lambda at: status.update(f"{words}: {wording.still_searching(at)}")
-        try:
-            yield
-        finally:
-            session.on_slow = None
 
 
 def needs_attention(result: Result) -> bool:
@@ -308,7 +292,7 @@ class ExerciseTerminal(Terminal):
         self.say((first, _colour(fault.status)), indent=6)
         for text in rest:
             self.say(text, indent=6)
-        is_final = fault.failure and not fault.failure.is_put_off
+        is_final = fault.failure and not fault.failure.is_provisional
         if is_final and fault.status is Status.UNDECIDED and not self.suggests:
             advice = "`--hint lemma` looks for a missing citation."
             self.say(advice, indent=8)

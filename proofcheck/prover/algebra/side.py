@@ -12,7 +12,7 @@ from proofcheck.prover.algebra.matching import Targets, instances
 from proofcheck.prover.algebra.polynomials import Polynomial, expand, without
 from proofcheck.prover.algebra.signs import order_facts, sign_facts
 from proofcheck.prover.budget import LINEAR_RLIMIT
-from proofcheck.prover.context import Context
+from proofcheck.prover.context import Context, Mode
 from proofcheck.prover.facts import Clause
 from proofcheck.prover.logic import applied, apply, close, cut, ring, specialized
 from proofcheck.prover.subterms import (
@@ -25,9 +25,6 @@ from proofcheck.prover.subterms import (
     right_of,
     subterms,
 )
-
-# The method under which the sign of a defined name may be read off its definition.
-BEHIND = "signs behind definitions"
 
 
 def side(context: Context, goal: Term, unfold: bool = False) -> Theorem | None:
@@ -42,7 +39,7 @@ def _side(context: Context, goal: Term, unfold: bool) -> Theorem | None:
     known = context.remember("known", lambda: {each.statement: each for each in context.ground})
     if goal in known:
         return known[goal]
-    if unfold or context.evident is None or BEHIND in context.methods:
+    if unfold or context.evident is None or Mode.BEHIND_DEFINITIONS in context.modes:
         return _afresh(context, goal, unfold)
     earlier = context.evident.setdefault(goal, [])
     in_force = context.remember("in force", lambda: _in_force(context)) if earlier else frozenset()
@@ -246,7 +243,7 @@ def is_plain_definition(context: Context, term: Term) -> bool:
 
 
 def definition_signs(context: Context, terms: Iterable[Term]) -> list[Theorem]:
-    """The signs of the defined names among the terms, under the method `BEHIND`."""
+    """The signs of the defined names among the terms, if the context looks behind definitions."""
 
     def sign(term: Term) -> Theorem | None:
         equation = by_definition(context, term)
@@ -255,7 +252,11 @@ def definition_signs(context: Context, terms: Iterable[Term]) -> list[Theorem]:
                 return context.entails([equation, found], op(kind, term, ZERO))
         return None
 
-    names = [each for each in terms if each.type is REAL] if BEHIND in context.methods else []
+    names = (
+        [each for each in terms if each.type is REAL]
+        if Mode.BEHIND_DEFINITIONS in context.modes
+        else []
+    )
     defined = (each for each in names if is_plain_definition(context, each))
     facts = (context.remember(("sign behind", each), partial(sign, each)) for each in defined)
     return [fact for fact in facts if fact]
@@ -282,12 +283,14 @@ def binder_signs(context: Context, terms: Iterable[Term], unfold: bool = False) 
 
 def _binder_sign(context: Context, bound: Binding, unfold: bool) -> Theorem | None:
     inner, variable, introduced = context.under(bound)
-    inner = inner.using("signs")
+    inner = inner.in_mode(Mode.UNDER_A_SIGN)
     body = app(bound.function, variable)
     for kind, law in ((">", "positive"), (">=", "nonnegative"), ("<=", "nonpositive")):
         if context.stated(f"{bound.kind}_{law}"):
             # Each unfolding can bring in more sums, so one under a sum is the last.
-            termwise = side(inner, op(kind, body, ZERO), unfold and "signs" not in context.methods)
+            termwise = side(
+                inner, op(kind, body, ZERO), unfold and Mode.UNDER_A_SIGN not in context.modes
+            )
             if found := termwise and use(
                 context,
                 f"{bound.kind}_{law}",

@@ -146,7 +146,7 @@ class DraftGoal:
 
     def works(self, proof: Proof, efforts: Sequence[Effort] = DIRECT, work: int = TRY_WORK) -> bool:
         """Whether a draft checks. One on which Z3 runs away is just another that does not."""
-        prover = self.checker.prover
+        prover = self.checker.line_prover.prover
         if self.budget.work < 0:
             raise OutOfWork
         if time.thread_time() - self.budget.started > prover.seconds:
@@ -169,7 +169,7 @@ class DraftGoal:
         try:
             return method(replace(self, budget=share))
         except OutOfWork:
-            self.checker.prover.allow()
+            self.checker.line_prover.prover.allow()
             return None
         finally:
             self.budget.work = kept + share.work
@@ -181,7 +181,7 @@ class DraftGoal:
     def check(
         self, proof: Proof, efforts: Sequence[Effort] = FULL, work: int = LINE_WORK
     ) -> tuple[ProofChecker, Theorem] | None:
-        branch = self.checker.branch(work, efforts)
+        trial = self.checker.trial(work, efforts)
         try:
             (lemma,) = parse_block(under("lemma draft: 0 = 0", [*proof, ""]), _HERE, None)
             assert isinstance(lemma, tree.Lemma)
@@ -189,8 +189,8 @@ class DraftGoal:
             goal = read_proof(self.checker.entry, self.scope, opened, lemma.proof, _HERE)
         except InputError:
             return None  # Such as a law that this file has withheld.
-        theorem = branch.goal(goal)
-        for outcome in branch.lines:
+        theorem = trial.goal(goal)
+        for outcome in trial.lines:
             if isinstance(outcome.trouble, LimitReached):
                 raise outcome.trouble
-        return (branch, theorem) if theorem and branch.sound else None
+        return (trial, theorem) if theorem and trial.sound else None

@@ -47,9 +47,7 @@ BOUNDS = (
 
 def search(checker: ProofChecker, line: ProofLine) -> tuple[ProofChecker, Theorem, str] | None:
     """A proof of the line, as the checker that checked it, the theorem and the text."""
-    if checker.glance(line.claim_at).is_false:
-        return None
-    checker.prover.allow()
+    checker.line_prover.prover.allow()
     assert line.form is not None
     task, strategy = DraftGoal(checker, line.scope, line.form, SearchBudget()), _Strategy()
     if "auto" not in line.resolved.methods:
@@ -63,11 +61,11 @@ def search(checker: ProofChecker, line: ProofLine) -> tuple[ProofChecker, Theore
     checked = proof and task.check(proof)
     if not proof or not checked:
         return None
-    branch, theorem = checked
+    trial, theorem = checked
     # A statement about the outcome was proved for all outcomes, and is wanted for this one.
     for each in map(fact_term, open_statement(task.scope, task.form).introductions):
         theorem = apply(theorem, each if isinstance(each, Var) else kernel.assume(each))
-    return branch, checker.file.entails([theorem], meaning_of(line).term), "\n".join(proof)
+    return trial, checker.file.entails([theorem], meaning_of(line).term), "\n".join(proof)
 
 
 def _with_own_reasons(task: DraftGoal, line: ProofLine) -> DraftGoal:

@@ -17,22 +17,23 @@ from proofcheck.program.translation.statements import (
     context_of,
     statement_term,
 )
-from proofcheck.prover.budget import Budget, Haste, Quota
+from proofcheck.prover.budget import Budget, Quota
 from proofcheck.prover.logic import close
 from proofcheck.prover.proofs.checker import DutyOutcome, LineOutcome, ProofChecker, Search
 from proofcheck.prover.proofs.distribution import prove_distribution
-from proofcheck.prover.proofs.line_context import DISTRIBUTION_LAWS, Prover
-from proofcheck.prover.proofs.quick_refute import EFFORT as GLANCE_EFFORT
-from proofcheck.prover.proofs.strengthening import Strengthening, can_be_strengthened
+from proofcheck.prover.proofs.line_prover import LineProver
+from proofcheck.prover.proofs.prover import DISTRIBUTION_LAWS
+from proofcheck.prover.proofs.scheduler import QUICK_EFFORT, Scheduler
+from proofcheck.prover.proofs.strengthening import can_be_strengthened
 from proofcheck.prover.stated_laws import laws_of
 from proofcheck.prover.subterms import order
-from proofcheck.refute.search import glance
+from proofcheck.refute.search import refute_quickly
 from proofcheck.syntax import tree
 
 
 @dataclass(frozen=True)
 class Attempt:
-    """`theorem` is the entry's statement, if it has one and every line holds.
+    """The prover's work on an entry. `theorem` is its statement, if every line holds.
 
     `unhelpful` are the lemmas that could not help to show that the draw is from a distribution.
     """
@@ -51,7 +52,7 @@ class Attempt:
     def _by_statement(self) -> dict[Term, Entry]:
         cited = [each.entry for line in self.checker.lines for each in line.line.resolved.results]
         offered = [*self.checker.offered, *self.entry.standing, *cited]
-        offered += self.checker.strengthening.results(offered)
+        offered += self.checker.line_prover.strengthening.results(offered)
         return {statement_term(each): each for each in offered}
 
     def results_behind(self, theorem: Theorem) -> list[Entry]:
@@ -87,15 +88,15 @@ class Attempt:
 
 @dataclass(frozen=True)
 class Attempter:
-    """Attempts entries. `attempt_of` gives the attempt on another entry, however it is kept."""
+    """Attempts the scheduler's entry. `attempt_of` gives the attempt on any other."""
 
-    prover: Prover
+    scheduler: Scheduler
     search: Search | None
     attempt_of: Callable[[Entry], Attempt]
     quota: Quota | None = None
-    haste: Haste | None = None
 
-    def attempt(self, entry: Entry) -> Attempt:
+    def attempt(self) -> Attempt:
+        entry = self.scheduler.entry
         if entry.strengthens:
             return self._stronger_form(entry, entry.strengthens)
         first = self._attempt(entry)
@@ -129,7 +130,8 @@ class Attempter:
         stronger = on_all_outcomes(lemma)
         if lemma.granted:
             claim = claim_on_all_outcomes(stronger)
-            return not (claim and glance(claim, self.prover.solver, GLANCE_EFFORT).is_false)
+            solver = self.scheduler.prover.solver
+            return not (claim and refute_quickly(claim, solver, QUICK_EFFORT).is_false)
         return not self.attempt_of(lemma).sound or self.attempt_of(stronger).sound
 
     def _stronger_form(self, entry: Entry, lemma: Entry) -> Attempt:
@@ -145,13 +147,10 @@ class Attempter:
     def _checker(
         self, entry: Entry, standing: Sequence[Entry], stronger: Sequence[Entry]
     ) -> ProofChecker:
-        strengthening = Strengthening(entry, frozenset(stronger))
-        file = self.prover.file_context(entry, strengthening.results(standing))
-        checker = ProofChecker(
-            self.prover, entry, file, standing, strengthening, self.holds_on_all, self.search
-        )
-        checker.haste, checker.stop_early = self.haste, entry.strengthens is not None
-        checker.offered += strengthening.results((*standing, *stronger))
+        lines = LineProver.of(self.scheduler.prover, entry, standing, stronger)
+        checker = ProofChecker(lines, self.scheduler, self.holds_on_all, self.search)
+        checker.is_trial = entry.strengthens is not None
+        checker.offered += lines.strengthening.results((*standing, *stronger))
         return checker
 
     def _attempt(
@@ -163,14 +162,18 @@ class Attempter:
     ) -> Attempt:
         standing = [each for each in entry.standing if knows_distribution or not each.process]
         checker = self._checker(entry, (*helpers, *standing), stronger)
-        checker.left = Budget(self.quota.seconds, self.quota.work) if self.quota else None
+        unlimited = checker.line_prover
+        if self.quota:
+            quota = Budget(self.quota.seconds, self.quota.work)
+            checker.line_prover = replace(unlimited, quota=quota)
         theorem = None
         if isinstance(entry.source, tree.Lemma) and not entry.granted:
             theorem = checker.goal(proof_of(entry))
         checker.defined(declared_duties(entry), entry.position)
         if entry.process:
             theorem = prove_distribution(checker, entry.process)
-        checker.left = None
+        # Explaining a failure is not charged to the quota.
+        checker.line_prover = unlimited
         return Attempt(entry, checker, theorem and close(theorem, context_of(entry)))
 
 

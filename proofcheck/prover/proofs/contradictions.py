@@ -30,8 +30,8 @@ from proofcheck.prover.budget import LINEAR_RLIMIT
 from proofcheck.prover.context import Context
 from proofcheck.prover.facts import clauses_of
 from proofcheck.prover.logic import apply, restate
-from proofcheck.prover.proofs.checker import ProofChecker
 from proofcheck.prover.proofs.citations import fact_term
+from proofcheck.prover.proofs.line_prover import LineProver
 from proofcheck.prover.subterms import FALSE, atoms, comparisons, is_quantified, order
 from proofcheck.prover.tactics.prove import DIRECT, prove_line
 from proofcheck.prover.tactics.readings import unfolding_choices
@@ -44,7 +44,7 @@ MOST_ROUNDS = 3
 
 
 @dataclass(frozen=True)
-class Emptiness:
+class Vacuity:
     """No values were found that meet the hypotheses, or none with a size above its `cap`.
 
     Those in `clash` are shown to have none. The `event` is one that some outcomes meet and others
@@ -57,7 +57,7 @@ class Emptiness:
 
 
 class Consistency:
-    """Remembers its answers, since most results of a file have the same hypotheses."""
+    """Looks for values that meet hypotheses. It keeps its answers, since results share theirs."""
 
     def __init__(self) -> None:
         self._instances: dict[tuple[tuple[Term, ...], float, tuple[Term, ...]], bool] = {}
@@ -67,46 +67,44 @@ class Consistency:
         """One may rest on a standing result, which the file's next version need not have."""
         self._clashes.clear()
 
-    def emptiness(self, checker: ProofChecker, is_proved: bool) -> Emptiness | None:
+    def vacuity(self, lines: LineProver, is_proved: bool) -> Vacuity | None:
         """None if the hypotheses can hold. The lines of a result that `is_proved` are evidence."""
-        entry = checker.entry
+        entry = lines.entry
         assert entry.opened is not None
         stated = {fact_term(e): e for e in entry.opened.scope.hypotheses if e.role != "possible"}
-        checker, hypotheses = checker.branch(WORK), tuple(stated)
+        lines, hypotheses = lines.limited(WORK), tuple(stated)
         least = _least_sizes(entry) if not all(map(_is_linear, hypotheses)) else {}
-        if self._has_instance(checker, hypotheses, EFFORTS[0], least):
+        if self._has_instance(lines, hypotheses, EFFORTS[0], least):
             return None
-        if least and self._has_instance(checker, hypotheses, EFFORTS[0], {}):
-            return self._capped(checker, hypotheses, least)
+        if least and self._has_instance(lines, hypotheses, EFFORTS[0], {}):
+            return self._capped(lines, hypotheses, least)
         clash = next((each for each in self._clashes if each <= stated.keys()), None)
         if clash is None:
             shown = _established(entry) if is_proved else []
-            if falsehood := _contradiction(checker, hypotheses, shown):
+            if falsehood := _contradiction(lines, hypotheses, shown):
                 by_lines = not falsehood.hypotheses.isdisjoint(shown)
                 clash = {each for each in hypotheses if by_lines or each in falsehood.hypotheses}
                 self._clashes.append(clash)
         if clash is not None:
-            return Emptiness(tuple(stated[each] for each in hypotheses if each in clash))
-        if self._has_instance(checker, hypotheses, EFFORTS[1], {}):
-            return self._capped(checker, hypotheses, least)
-        return Emptiness(event=_assumed_event(entry, checker.prover.solver))
+            return Vacuity(tuple(stated[each] for each in hypotheses if each in clash))
+        if self._has_instance(lines, hypotheses, EFFORTS[1], {}):
+            return self._capped(lines, hypotheses, least)
+        return Vacuity(event=_assumed_event(entry, lines.prover.solver))
 
     def _capped(
-        self, checker: ProofChecker, hypotheses: tuple[Term, ...], least: Mapping[Variable, int]
-    ) -> Emptiness | None:
+        self, lines: LineProver, hypotheses: tuple[Term, ...], least: Mapping[Variable, int]
+    ) -> Vacuity | None:
         """A size that never gets above its least value, though no plain bound keeps it there."""
         plain = list(filter(_is_linear, hypotheses))
         for size, value in least.items():
-            may_grow = _is_satisfiable(
-                [*plain, term_of(_above(size, value))], checker.prover.solver
-            )
-            if may_grow and not self._has_instance(checker, hypotheses, EFFORTS[1], {size: value}):
-                return Emptiness(cap=(size, value))
+            may_grow = _is_satisfiable([*plain, term_of(_above(size, value))], lines.prover.solver)
+            if may_grow and not self._has_instance(lines, hypotheses, EFFORTS[1], {size: value}):
+                return Vacuity(cap=(size, value))
         return None
 
     def _has_instance(
         self,
-        checker: ProofChecker,
+        lines: LineProver,
         hypotheses: tuple[Term, ...],
         effort: float,
         exceeded: Mapping[Variable, int],
@@ -115,14 +113,14 @@ class Consistency:
         wishes = [_above(size, value) for size, value in exceeded.items()]
         key = (hypotheses, effort, tuple(map(term_of, wishes)))
         if key not in self._instances:
-            claim, solver = statement_claim(checker.entry), checker.prover.solver
+            claim, solver = statement_claim(lines.entry), lines.prover.solver
             assert claim is not None
             if all(map(_is_linear, hypotheses)):
                 found = not hypotheses or _is_satisfiable(hypotheses, solver)
             else:
                 wished = replace(claim.denied(), assumptions=(*wishes, *claim.assumptions))
                 found = find_witness(wished, solver, effort) is not None
-                found = found or (_has_functions(claim) and _assumed_at_one(checker))
+                found = found or (_has_functions(claim) and _assumed_at_one(lines))
             self._instances[key] = found
         return self._instances[key]
 
@@ -189,7 +187,7 @@ def _has_functions(claim: ResolvedClaim) -> bool:
     return any(isinstance(each, Variable) and not each.is_numeric for each in variables)
 
 
-def _assumed_at_one(checker: ProofChecker) -> bool:
+def _assumed_at_one(lines: LineProver) -> bool:
     """Whether all that is assumed is proved where each number and each function's value is 1."""
 
     def one(type: Type) -> Term:
@@ -197,35 +195,35 @@ def _assumed_at_one(checker: ProofChecker) -> bool:
             return lam(var("argument", type.argument), one(type.result))
         return op("=", one(INT), one(INT)) if type is BOOL else num(1, type)
 
-    assumed = [fact_term(each) for each in checker.entry.scope.hypotheses]
+    assumed = [fact_term(each) for each in lines.entry.scope.hypotheses]
     goals = (substitute(each, {v: one(v.type) for v in each.free}) for each in assumed)
-    blank = checker.file.blank()
+    blank = lines.file.blank()
     jobs = (partial(prove_line, blank, e, (), sorted(constants(e), key=order), True) for e in goals)
-    return bool(assumed) and all(checker.tried(job)[0] for job in jobs)
+    return bool(assumed) and all(lines.run(job).theorem for job in jobs)
 
 
 def _established(entry: Entry) -> list[Term]:
     """What the proof has shown to follow from the hypotheses: its lines, and its target."""
     goal = proof_of(entry)
-    lines = (each for each in goal.block.closing.scope.hypotheses if each.role == "shown")
-    return [term_of(goal.opened.target), *map(fact_term, lines)]
+    shown = (each for each in goal.block.closing.scope.hypotheses if each.role == "shown")
+    return [term_of(goal.opened.target), *map(fact_term, shown)]
 
 
 def _contradiction(
-    checker: ProofChecker, hypotheses: Sequence[Term], shown: Sequence[Term]
+    lines: LineProver, hypotheses: Sequence[Term], shown: Sequence[Term]
 ) -> Theorem | None:
-    assert checker.entry.opened is not None
-    facts, blank = [kernel.assume(each) for each in hypotheses], checker.file.blank()
+    assert lines.entry.opened is not None
+    facts, blank = [kernel.assume(each) for each in hypotheses], lines.file.blank()
     everything = [*facts, *map(kernel.assume, shown)]
     jobs = [
         partial(blank.smt, facts, FALSE),
         partial(prove_line, blank, FALSE, facts, efforts=DIRECT),
-        partial(_across_outcomes, blank, checker.entry.opened.scope, facts),
+        partial(_across_outcomes, blank, lines.entry.opened.scope, facts),
         *(partial(_against, blank, fact, facts) for fact in reversed(facts)),
         partial(blank.smt, everything, FALSE),
-        partial(prove_line, checker.file, FALSE, everything, efforts=DIRECT),
+        partial(prove_line, lines.file, FALSE, everything, efforts=DIRECT),
     ]
-    found = (checker.tried(job)[0] for job in (jobs if shown else jobs[:-2]))
+    found = (lines.run(job).theorem for job in (jobs if shown else jobs[:-2]))
     return next(filter(None, found), None)
 
 

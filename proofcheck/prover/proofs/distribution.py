@@ -38,6 +38,8 @@ from proofcheck.prover.logic import (
     with_arguments,
 )
 from proofcheck.prover.proofs.checker import DutyOutcome, LineOutcome, ProofChecker
+from proofcheck.prover.proofs.line_prover import LineProver
+from proofcheck.prover.proofs.scheduler import Task
 from proofcheck.prover.proofs.unfolding import constant_of
 from proofcheck.prover.subterms import exchange, left_of, right_of, subterms
 from proofcheck.prover.tactics.prove import DIRECT, prove_line
@@ -60,10 +62,12 @@ def prove_distribution(checker: ProofChecker, process: Process) -> Theorem | Non
         return None
     theorem, trouble = None, None
     if shown := [outcome.theorem for outcome in conditions if outcome.theorem]:
-        theorem, _ = checker.tried(partial(_from_each_draw, checker, process, shown))
+        lines = checker.line_prover
+        theorem = lines.run(partial(_from_each_draw, lines, process, shown)).theorem
     if theorem is None:
-        job = partial(_from_the_definitions, reasons=reasons)
-        theorem, trouble = checker.persisted(job, reasons, at, at)
+        search = partial(_from_the_definitions, reasons=reasons)
+        task = Task(entry.scope, conclusion_term(entry), reasons, search, at, at)
+        theorem, trouble = checker.prove(task)
     checker.lines.append(LineOutcome(line, theorem, trouble))
     return theorem
 
@@ -78,16 +82,16 @@ def _conditions(checker: ProofChecker, process: Process) -> list[DutyOutcome]:
     return [outcomes[unfolded(is_distribution(algorithm, e))] for e in draws_of(algorithm)]
 
 
-def _from_the_definitions(checker: ProofChecker, reasons: Reasons) -> Theorem | None:
-    return _part_by_part(checker, lambda part: checker.prove(checker.entry.scope, part, reasons))
+def _from_the_definitions(lines: LineProver, reasons: Reasons) -> Theorem | None:
+    return _part_by_part(lines, lambda part: lines.prove(lines.entry.scope, part, reasons))
 
 
 def _from_each_draw(
-    checker: ProofChecker, process: Process, conditions: Sequence[Theorem]
+    lines: LineProver, process: Process, conditions: Sequence[Theorem]
 ) -> Theorem | None:
     """The joint chances are a product, and nothing need be known of how each factor comes about."""
     sizes = [term_of(drawn.choice.bounds[1]) for drawn in process.draws]
-    context = checker.file
+    context = lines.file
     for size in sizes:
         has_choices = prove_line(context, op(">=", size, _FIRST), efforts=DIRECT)
         context = context.knowing([_required(has_choices)])
@@ -107,20 +111,20 @@ def _from_each_draw(
     theorems = [close(fact, [outcome, time, *in_range]) for fact in (shown.signs, shown.total)]
     proved = {theorem.statement: theorem for theorem in theorems}
     assert isinstance(process.distribution, Quantity)
-    by_its_line = partial(prove_line, checker.file, definitions=[constant_of(process.distribution)])
+    by_its_line = partial(prove_line, lines.file, definitions=[constant_of(process.distribution)])
     # The third part, that the past determines the chances, is not always evident.
-    return _part_by_part(checker, lambda part: proved.get(part) or by_its_line(part))
+    return _part_by_part(lines, lambda part: proved.get(part) or by_its_line(part))
 
 
-def _part_by_part(checker: ProofChecker, prove: Callable[[Term], Theorem | None]) -> Theorem | None:
-    opened = unfold_head(conclusion_term(checker.entry))
+def _part_by_part(lines: LineProver, prove: Callable[[Term], Theorem | None]) -> Theorem | None:
+    opened = unfold_head(conclusion_term(lines.entry))
     parts = []
     for part in _conjuncts(right_of(opened)):
-        found = adapted(checker.file, part) or prove(part)
+        found = adapted(lines.file, part) or prove(part)
         if found is None:
             return None
         parts.append(found)
-    return restate_back(opened, checker.file.entails(parts, right_of(opened)))
+    return restate_back(opened, lines.file.entails(parts, right_of(opened)))
 
 
 def _conjuncts(statement: Term) -> list[Term]:

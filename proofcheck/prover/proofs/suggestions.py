@@ -11,8 +11,9 @@ from proofcheck.program.reading.reasons import Reasons, visible
 from proofcheck.program.scope import Scope
 from proofcheck.program.translation.denotations import term_of
 from proofcheck.program.translation.shapes import constants
-from proofcheck.prover.proofs.checker import LineOutcome, ProofChecker
+from proofcheck.prover.proofs.checker import LineOutcome
 from proofcheck.prover.proofs.citations import fact_term, meaning_of
+from proofcheck.prover.proofs.line_prover import LineProver
 from proofcheck.prover.tactics.goals import Effort
 from proofcheck.prover.tactics.prove import FULL, LIGHT
 from proofcheck.syntax import tree
@@ -31,9 +32,9 @@ class ReasonSearch:
     It may be made `briefly`, and then taken up again. `found` has their names.
     """
 
-    def __init__(self, checker: ProofChecker, outcome: LineOutcome) -> None:
-        self._checker, self._outcome = checker, outcome
-        self._guesses = _guesses(checker, outcome.line)
+    def __init__(self, lines: LineProver, outcome: LineOutcome) -> None:
+        self._lines, self._outcome = lines, outcome
+        self._guesses = _guesses(lines, outcome.line)
         self._spent = 0
         self.found: list[str] = []
 
@@ -47,7 +48,7 @@ class ReasonSearch:
         return (", ".join(self.found),) if self.found else ()
 
     def _search(self, work: int) -> None:
-        prover, closes = self._checker.prover, partial(_closes, self._checker, self._outcome.line)
+        prover, closes = self._lines.prover, partial(_closes, self._lines, self._outcome.line)
         while not self.found and self._spent <= work and (guess := next(self._guesses, None)):
             (needed, efforts), before = guess, prover.spent
             if closes(needed, efforts):
@@ -58,11 +59,9 @@ class ReasonSearch:
             self._spent += prover.spent - before
 
 
-def _guesses(
-    checker: ProofChecker, line: ProofLine
-) -> Iterator[tuple[list[str], Sequence[Effort]]]:
+def _guesses(lines: LineProver, line: ProofLine) -> Iterator[tuple[list[str], Sequence[Effort]]]:
     """Each reason alone, cheaply and then less so; then each with the file's own definitions."""
-    if line.form is None or line.kind == "cases" or checker.entry.kind == "definition":
+    if line.form is None or line.kind == "cases" or lines.entry.kind == "definition":
         return
     if "auto" in line.resolved.methods:
         return
@@ -71,29 +70,28 @@ def _guesses(
     names = [name for name in bearing if name not in written][:MOST_TRIED]
     cost = {}
     for name in names:
-        before = checker.prover.spent
+        before = lines.prover.spent
         yield [name], LIGHT[:1]
-        cost[name] = checker.prover.spent - before
+        cost[name] = lines.prover.spent - before
     yield from (([name], LIGHT[1:2]) for name in sorted(names, key=cost.__getitem__))
-    assumed = [each.name for each in checker.entry.scope.hypotheses if each.name in names]
+    assumed = [each.name for each in lines.entry.scope.hypotheses if each.name in names]
     usual = [name for name in ("definition", *assumed) if name and name in names]
     yield from ((usual, FULL),) if usual else ()
     others = [name for name in names if name not in usual and name not in ("draw", "tower")]
     for name in others if usual else ():
         yield [*usual, name], LIGHT[:2]
     # The usual shape of a step: a law of the library, and a result that supplies its premise.
-    library = checker.entry.library.entries
+    library = lines.entry.library.entries
     for law in [name for name in others if name in library][:3]:
         yield [law, *(name for name in others if name not in library)], LIGHT[:2]
 
 
 def _closes(
-    checker: ProofChecker, line: ProofLine, names: list[str], efforts: Sequence[Effort]
+    lines: LineProver, line: ProofLine, names: list[str], efforts: Sequence[Effort]
 ) -> bool:
     reasons = line.resolved | line.citing(map(tree.Reason, names))
-    branch = checker.branch(WORK, efforts)
-    job = partial(branch.prove, line.scope, meaning_of(line).term, reasons)
-    return bool(branch.tried(job)[0])
+    outcome = lines.limited(WORK, efforts).attempt(line.scope, meaning_of(line).term, reasons)
+    return outcome.theorem is not None
 
 
 def candidates(entry: Entry, scope: Scope, goal: Term) -> Iterator[str]:

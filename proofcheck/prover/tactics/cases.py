@@ -17,7 +17,7 @@ from proofcheck.prover.algebra.side import (
     side,
     use,
 )
-from proofcheck.prover.context import Context
+from proofcheck.prover.context import Context, Mode
 from proofcheck.prover.subterms import (
     all_subterms,
     atoms,
@@ -58,18 +58,18 @@ def after_substituting(
             each: found for each in sorted(buried, key=order) if (found := _attained(context, each))
         }
         values |= {left: fact for fact, (left, _) in equations if left in buried}
-    if not values or "substituted" in context.methods:
+    if not values or Mode.SUBSTITUTED in context.modes:
         return None
-    informed = context.apart().using("substituted").knowing(values.values())
+    informed = context.apart().in_mode(Mode.SUBSTITUTED).knowing(values.values())
     return prover(rewriting(informed), goal)
 
 
 def at_best_index(context: Context, goal: Term, prover: GoalProver) -> Theorem | None:
     """Puts in the value at the best index for each maximum, in the goal and in the facts alike."""
     values = [found for atom in atoms(goal) if (found := _attained(context, atom))]
-    if not values or "substituted" in context.methods:
+    if not values or Mode.SUBSTITUTED in context.modes:
         return None
-    return prover(rewriting(context.apart().using("substituted").knowing(values)), goal)
+    return prover(rewriting(context.apart().in_mode(Mode.SUBSTITUTED).knowing(values)), goal)
 
 
 def _attained(context: Context, term: Term) -> Theorem | None:
@@ -100,7 +100,9 @@ def by_cases(
         return from_both(with_facts(context, facts), goal, parts, partial(_in_case, prover=prover))
     for condition in _starts(context, goal):
         parts = [op("->", case, goal) for case in (condition, op("not", condition))]
-        return from_both(with_facts(context, facts).using("started"), goal, parts, prover)
+        return from_both(
+            with_facts(context, facts).in_mode(Mode.SPLIT_AT_START), goal, parts, prover
+        )
     for either in _alternatives(context, goal, facts):
         options = arguments(either.statement)
         if not any(side(context, each) for each in options):
@@ -147,7 +149,7 @@ def open_conditions(context: Context, goal: Term) -> Iterator[Term]:
 
 def _starts(context: Context, goal: Term) -> Iterator[Term]:
     """Whether a recursion that is cited is at its start. That is asked once, or it has no end."""
-    for part in subterms(goal) if "started" not in context.methods else ():
+    for part in subterms(goal) if Mode.SPLIT_AT_START not in context.modes else ():
         if (place := counter(context, part)) is not None:
             condition = op("<=", arguments(part)[place], num(0, INT))
             yield from [condition] if _is_open(context, condition) else ()

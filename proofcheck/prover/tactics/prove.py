@@ -14,11 +14,10 @@ from proofcheck.program.translation.shapes import constants
 from proofcheck.prover.algebra.outcomes import known
 from proofcheck.prover.algebra.rewriting import rewriting
 from proofcheck.prover.algebra.side import (
-    BEHIND,
     is_plain_definition,
 )
 from proofcheck.prover.budget import GaveUp
-from proofcheck.prover.context import Context
+from proofcheck.prover.context import Context, Mode
 from proofcheck.prover.logic import restate_back, unfold_head
 from proofcheck.prover.subterms import (
     right_of,
@@ -55,7 +54,9 @@ def prove_line(
     for effort, ways in zip(efforts, copies, strict=True):
         looks_behind = has_definitions and effort.behind
         for reading in ways:
-            if found := prove(reading.using(BEHIND) if looks_behind else reading, goal, effort):
+            if found := prove(
+                reading.in_mode(Mode.BEHIND_DEFINITIONS) if looks_behind else reading, goal, effort
+            ):
                 return found
     return None
 

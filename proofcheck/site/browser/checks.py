@@ -1,15 +1,15 @@
 """Checks the text in an editor, and tells what it finds as soon as it finds it."""
 
-from collections.abc import Generator, Mapping, Sequence
-from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
-from proofcheck.checking import wording
-from proofcheck.checking.results import Checked, Failure
+from proofcheck.checking import events, wording
+from proofcheck.checking.results import Checked, Failure, Result
 from proofcheck.checking.session import Session
 from proofcheck.checking.validation import read, validate
 from proofcheck.program.entries import Entry
 from proofcheck.program.imports import from_texts
+from proofcheck.prover.tiers import Tier
 from proofcheck.report.material import Material
 from proofcheck.site.browser.completion import completions
 from proofcheck.site.browser.margin import (
@@ -36,6 +36,8 @@ from proofcheck.teaching.hints import hints_for
 # Work is counted, so a slow device gives the verdicts of a fast one. Only the page has a clock.
 UNTIMED_SECONDS = 24 * 60 * 60
 
+Send = Callable[[Data], None]
+
 
 @dataclass(frozen=True)
 class Job:
@@ -57,36 +59,34 @@ class Job:
     imports: Mapping[str, str] = field(default_factory=dict)
 
 
-def check_events(session: Session, job: Job, in_haste: bool = False) -> Generator[Data, None, None]:
-    """Every verdict is told before the slow search for missing citations starts.
+def check_job(session: Session, job: Job, send: Send, quick_first: bool = False) -> None:
+    """Every verdict is sent before the slow search for missing citations starts.
 
-    A check `in_haste` tells them before the other long searches too, and again after those.
+    With `quick_first`, they are sent before the other long searches too, and again after those.
     """
-    try:
-        session.suggest = False
+
+    def listen(event: events.Event) -> None:
+        if event == events.PassEnded(Tier.SUGGESTIONS):
+            send({"type": "searching"})
+
+    def check() -> None:
         if job.hides_verdicts:
-            with session.hastily():
-                document = parse_despite_errors(job.text, job.file)
-                program = session.admit(validate(document, from_texts(job.imports)))
-                material = Material(session.collect(program, program.select()))
-                session.end_version()
-                yield from first_view(material, job.text, verdicts=False)
-            return
-        with session.hastily() if in_haste else nullcontext():
-            check = _Check(session, job)
-            yield from check.events()
-            is_final = not session.has_put_off
-        session.suggest = check.lacks_reasons and (job.suggests or not job.blank)
-        if session.suggest and is_final:
-            yield {"type": "searching"}
-        if session.suggest or not is_final:
-            session.release()
-            yield from _Check(session, replace(job, hint=()) if is_final else job).events()
-        session.end_version()
+            document = parse_despite_errors(job.text, job.file)
+            program = session.admit(validate(document, from_texts(job.imports)))
+            material = Material(session.run(program, program.select()))
+            for message in first_view(material, job.text, verdicts=False):
+                send(message)
+        else:
+            _Editor(session, job, send).check()
+
+    stops = [Tier.QUICK_REFUTATION if quick_first else Tier.FULL_REFUTATION, Tier.SUGGESTIONS]
+    try:
+        if job.hides_verdicts:
+            session.in_passes([Tier.QUICK_REFUTATION], check, events.ignore)
+        else:
+            session.in_passes(stops, check, listen)
     except InputError as error:
-        yield _unreadable(error.errors, THEIRS if job.blank else job.file)
-    finally:
-        session.release()
+        send(_unreadable(error.errors, THEIRS if job.blank else job.file))
 
 
 def first_view(material: Material, text: str, verdicts: bool) -> list[Data]:
@@ -115,17 +115,20 @@ def _unreadable(errors: Sequence[InputError], file: str) -> Data:
     return _verdict("unreadable", summary, notes) | {"is_read": False}
 
 
-class _Check:
-    """An exercise is marked as `grade` marks it, against the lecturer's blank copy."""
+class _Editor:
+    """Turns the events of one pass into the page's messages.
 
-    def __init__(self, session: Session, job: Job) -> None:
-        self.session, self.job = session, job
+    An exercise is marked as `grade` marks it, against the lecturer's blank copy.
+    """
+
+    def __init__(self, session: Session, job: Job, send: Send) -> None:
+        self.session, self.job, self.send = session, job, send
         self.marker: Marker | None = None
         self.document = parse_despite_errors(job.text, THEIRS if job.blank else job.file)
         self.errors: Sequence[InputError] = ()
         if job.blank:
             standard = sealed_standard(job.blank)
-            self.marker = Marker(session, standard, self.document, UNTIMED_SECONDS)
+            self.marker = Marker(session, standard, self.document, UNTIMED_SECONDS, job.suggests)
             self.program, self.errors = self.marker.program, self._errors_of_work(self.marker)
         else:
             reading = read(self.document, from_texts(job.imports))
@@ -136,33 +139,39 @@ class _Check:
         self.material = Material(Checked(self.program, ()))
         self.outcomes: dict[str, Outcome] = {}
 
-    @property
-    def lacks_reasons(self) -> bool:
-        outcomes = (each for each in self.outcomes.values() if not each.lacks_a_line)
-        failures = (failure for each in outcomes for failure in each.result.failures)
-        return any(each.kind != "open" and not each.counterexample for each in failures)
-
-    def events(self) -> Generator[Data, None, None]:
+    def check(self) -> None:
         entries = self.program.select()
         if self.marker:
-            entries = [each for each in entries if each.kind != "definition"]
+            entries = [entry for entry in entries if entry.kind != "definition"]
         listed = [entry for entry in entries if not self._is_given(entry)]
-        yield {"type": "opened", "results": self._listings(listed)}
+        self.send({"type": "opened", "results": self._listings(listed)})
         if self.errors:
-            yield {"type": "slips", "notes": margin_json(self._error_notes())}
-        for entry in sorted(listed, key=lambda each: not self._has_cursor(each)):
-            yield {"type": "working", "name": entry.name}
-            yield {"type": "result", **self._outcome(entry).to_json()}
-        verdict = self._marks() if self.marker else self._tally(entries)
-        yield verdict | {"is_final": not self.session.has_put_off}
-        if not verdict["is_read"]:
+            self.send({"type": "slips", "notes": margin_json(self._error_notes())})
+        listed.sort(key=lambda entry: not self._has_cursor(entry))
+        helpers = [entry for entry in listed if self.marker and entry.name not in self.tasks]
+        self.session.run(self.program, listed, self._listen, helpers)
+        if self.errors and not self.marker:
             return  # The page keeps the preview and the completions of the last whole text.
         if self.job.hint:
-            yield self._hint(*self.job.hint)
-        for entry in entries:
-            self._outcome(entry)
-        yield {"type": "completions", **completions(self.program, self._may_cite)}
-        yield {"type": "preview", "parts": preview(self.material, self.document, self.outcomes)}
+            self.send(self._hint(*self.job.hint))
+        for entry in filter(self._is_given, entries):
+            self._note(self.session.result(entry, root=False))
+        self.send({"type": "completions", **completions(self.program, self._may_cite)})
+        self.send(
+            {"type": "preview", "parts": preview(self.material, self.document, self.outcomes)}
+        )
+
+    def _listen(self, event: events.Event) -> None:
+        match event:
+            case events.ResultStarted(entry):
+                self.send({"type": "working", "name": entry.name})
+            case events.LineIsSlow(position):
+                self.send({"type": "slow", "text": wording.still_searching(position)})
+            case events.ResultFound(result):
+                self.send({"type": "result", **self._note(result).to_json()})
+            case events.FileChecked(checked, deferred):
+                verdict = self._marks() if self.marker else self._tally(checked)
+                self.send(verdict | {"is_final": deferred in (None, Tier.SUGGESTIONS)})
 
     def _is_given(self, entry: Entry) -> bool:
         """A result that is asked for gets its mark, even if the student's text grants it."""
@@ -190,15 +199,13 @@ class _Check:
     def _has_cursor(self, entry: Entry) -> bool:
         return entry.position.line <= self.job.cursor <= entry.source.end_line
 
-    def _outcome(self, entry: Entry) -> Outcome:
-        if entry.name not in self.outcomes:
-            task = self.tasks.get(entry.name)
-            result = self.session.result(entry, root=not self.marker or task is not None)
-            mark = self.marker.mark(task) if self.marker and task else None
-            is_to_refute = task is not None and task.values is not None
-            outcome = Outcome(self.material, self.document, result, mark, is_to_refute)
-            self.outcomes[entry.name] = outcome
-        return self.outcomes[entry.name]
+    def _note(self, result: Result) -> Outcome:
+        task = self.tasks.get(result.name)
+        mark = self.marker.mark(task) if self.marker and task else None
+        is_to_refute = task is not None and task.values is not None
+        outcome = Outcome(self.material, self.document, result, mark, is_to_refute)
+        self.outcomes[result.name] = outcome
+        return outcome
 
     def _marks(self) -> Data:
         assert self.marker is not None
@@ -219,10 +226,9 @@ class _Check:
     def _error_notes(self) -> list[Note]:
         return [error_note(error, self.document.file) for error in self.errors]
 
-    def _tally(self, entries: list[Entry]) -> Data:
+    def _tally(self, checked: Checked) -> Data:
         if self.errors:
             return _unreadable(self.errors, self.document.file)
-        checked = self.session.collect(self.program, entries)
         # Such as a hypothesis that has no value, or a result of an imported file.
         notes = [
             fault_note(failure.status, *self._placed(failure))

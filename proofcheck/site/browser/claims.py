@@ -1,6 +1,6 @@
 """The front page's box, which settles a claim as `proofcheck claim` does."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 
 from proofcheck.checking.claim_answers import pasteable, perhaps_whole
 from proofcheck.checking.session import Session
@@ -15,18 +15,17 @@ from proofcheck.site.browser.markup import html_of, worded
 from proofcheck.syntax.errors import InputError
 
 
-def claim_events(session: Session, goal: str, givens: Sequence[str]) -> Generator[Data, None, None]:
+def claim_message(session: Session, goal: str, givens: Sequence[str]) -> Data:
     try:
         status, blocks = _settled(session, goal, givens)
     except InputError as error:
         place = f"In the {error.position.file.strip('<>')}: " if error.position.file else ""
         status, blocks = "unreadable", fault_note("unreadable", 0, place + error.message).blocks
-    yield {"type": "claim", **look(status), "html": html_of(blocks)}
+    return {"type": "claim", **look(status), "html": html_of(blocks)}
 
 
 def _settled(session: Session, goal: str, givens: Sequence[str]) -> tuple[str, c.Blocks]:
     document, readings = read_claim(goal, givens)
-    session.suggest = True
     checked = session.check(document)
     (result,), material = checked.results, Material(checked)
     refuse_doubtful_counterexample(result, givens, readings)

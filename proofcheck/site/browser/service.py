@@ -7,17 +7,16 @@ takes too long. The next worker is given that question's digest, and gives up on
 import hashlib
 import json
 from collections.abc import Callable
-from contextlib import closing
+from typing import Any
 
 from proofcheck.checking.library_record import LibraryRecord
 from proofcheck.checking.session import Session
-from proofcheck.checking.wording import still_searching
 from proofcheck.interruptions import stop_if_unwanted, while_wanted
 from proofcheck.kernel.limits import LimitReached
 from proofcheck.kernel.solver import Solver
 from proofcheck.program.recursion_limit import deep_recursion
-from proofcheck.site.browser.checks import UNTIMED_SECONDS, Job, check_events
-from proofcheck.site.browser.updating import update_events
+from proofcheck.site.browser.checks import UNTIMED_SECONDS, Job, check_job
+from proofcheck.site.browser.updating import update_message
 
 
 class Service:
@@ -35,26 +34,27 @@ class Service:
         remembered = LibraryRecord.from_text(record)
         self.solver = Solver(seconds=UNTIMED_SECONDS, observer=self)
         self._session = Session(solver=self.solver, record=remembered, incremental=True)
-        self._session.on_slow = lambda at: self._tell({"type": "slow", "text": still_searching(at)})
 
     def answer(self, request_text: str) -> None:
         request = json.loads(request_text)
         self._given_up = request.pop("given_up", {})
+        with while_wanted(self._is_wanted), deep_recursion():
+            self._answer(request)
+            self._has_checked = True
+
+    def _answer(self, request: dict[str, Any]) -> None:
         if "goal" in request:
             # Reading LaTeX takes a library that no other page needs.
-            from proofcheck.site.browser.claims import claim_events
+            from proofcheck.site.browser.claims import claim_message
 
-            events = claim_events(self._session, **request)
+            self._tell(claim_message(self._session, **request))
         elif "base" in request:
-            events = update_events(self._session, **request)
+            self._tell(update_message(self._session, **request))
         else:
             job = Job(**request)
-            # In haste, the slow lines of a correct proof would show as undecided on opening it.
-            events = check_events(self._session, job, in_haste=self._has_checked or bool(job.blank))
-        with while_wanted(self._is_wanted), deep_recursion(), closing(events):
-            for event in events:
-                self._tell(event)
-            self._has_checked = True
+            # Or the slow lines of a correct proof would show as undecided on opening it.
+            quick_first = self._has_checked or bool(job.blank)
+            check_job(self._session, job, self._tell, quick_first)
 
     def _tell(self, event: object) -> None:
         stop_if_unwanted()

@@ -6,7 +6,7 @@ what has no place in the new version is quoted at its end.
 
 import re
 from collections import defaultdict
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from textwrap import dedent
@@ -29,20 +29,19 @@ _SEAL_LINE = re.compile(r"exercise seal \S+\s*")
 _SET_ASIDE = ("## Set aside", "", "These lines are kept for you to read. They are not checked.")
 
 
-def update_events(session: Session, text: str, base: str, new: str) -> Generator[Data, None, None]:
+def update_message(session: Session, text: str, base: str, new: str) -> Data:
     """The student's `text` began as `base`. The `notes` name all that did not simply carry over."""
     try:
         update = _Update(version_of(text), base, version_of(new))
     except InputError as error:
         note = f"Your text stays as it is, since it cannot be read: {error.message}"
-        yield {"type": "updated", "text": text, "notes": [note]}
-        return
+        return {"type": "updated", "text": text, "notes": [note]}
     notes = _notes_on_marks(session, update) if update.is_exercise else _notes_on_clashes(update)
     if update.displaced:
         names = ", ".join(f"`{piece.name}`" for piece in update.displaced if piece.name)
         lines = f"Your work on {names} has" if names else "Some lines of your text have"
         notes.append(f"{lines} no place in the new version. See “Set aside”, at the end.")
-    yield {"type": "updated", "text": update.text(), "notes": notes}
+    return {"type": "updated", "text": update.text(), "notes": notes}
 
 
 class _Update:

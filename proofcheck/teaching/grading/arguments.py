@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 from proofcheck.checking.session import Session
 from proofcheck.kernel.terms import Term
@@ -20,7 +19,7 @@ from proofcheck.program.reading.resolving import OpenHole, resolve
 from proofcheck.program.recursion_limit import deep_recursion
 from proofcheck.program.transforms import by_name, shape_of, substituted
 from proofcheck.program.writing import text_of
-from proofcheck.prover.budget import FIRST_WORK
+from proofcheck.prover.budget import TRIAL_WORK
 from proofcheck.prover.proofs.attempts import Attempt
 from proofcheck.prover.proofs.citations import fact_term, meaning_of
 from proofcheck.prover.tactics.prove import FULL
@@ -255,12 +254,13 @@ def _spare_reasons(
 def _spare(attempt: Attempt, line: ProofLine, cited: Sequence[Cited]) -> Iterator[Cited]:
     """Those that the line is quickly proved without. Its only reason is left to it."""
     # To cite a definition for its sign is no guess, though the checker can do without that.
-    checker = attempt.checker.branch(FIRST_WORK, [replace(each, behind=False) for each in FULL])
+    efforts = [replace(effort, behind=False) for effort in FULL]
+    lines = attempt.checker.line_prover.limited(TRIAL_WORK, efforts)
     kept, left = list(line.reasons), len(cited)
     links = Reasons(facts=tuple(each for each in line.resolved.facts if each.name == LINK))
     for each in reversed(cited):
         fewer = [reason for reason in kept if reason not in each]
-        job = partial(checker.prove, line.scope, meaning_of(line).term, line.citing(fewer) | links)
-        if left > 1 and checker.tried(job)[0]:
+        reasons = line.citing(fewer) | links
+        if left > 1 and lines.attempt(line.scope, meaning_of(line).term, reasons).theorem:
             kept, left = fewer, left - 1
             yield each

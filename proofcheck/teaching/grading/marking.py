@@ -15,6 +15,7 @@ from proofcheck.program.entries import Entry
 from proofcheck.program.loading import library_programs
 from proofcheck.program.recursion_limit import deep_recursion
 from proofcheck.prover.budget import Quota
+from proofcheck.prover.tiers import Tier
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import NOWHERE
@@ -39,7 +40,10 @@ def prove_library(session: Session) -> None:
 
 
 class Marker:
-    """Marks the work in `document`, which is the student's file as far as it could be read."""
+    """Marks the work in `document`, which is the student's file as far as it could be read.
+
+    A missing citation is named only if it `suggests`, as a hint makes it do.
+    """
 
     def __init__(
         self,
@@ -47,10 +51,12 @@ class Marker:
         standard: Standard,
         document: tree.Document,
         seconds: float = RESULT_SECONDS,
+        suggests: bool = False,
     ) -> None:
+        last_tier = Tier.SUGGESTIONS if suggests else Tier.FULL_REFUTATION
         self.session, self.standard, self.exercise = session, standard, standard.exercise
         with deep_recursion():
-            self.work = merged(session, standard, document, Quota(RESULT_WORK, seconds))
+            self.work = merged(session, standard, document, last_tier, Quota(RESULT_WORK, seconds))
         self.program, self.known = self.work.program, self.work.known
         self._offered = offered_values(document)
 

@@ -14,6 +14,7 @@ from proofcheck.program.entries import Program
 from proofcheck.program.imports import from_shipped
 from proofcheck.program.loading import LIBRARY, load
 from proofcheck.prover.budget import Quota
+from proofcheck.prover.tiers import Tier
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.parsing.builder import plain_name
@@ -45,7 +46,9 @@ class Merged:
     errors: list[InputError] = field(default_factory=list)
 
 
-def merged(session: Session, standard: Standard, document: tree.Document, quota: Quota) -> Merged:
+def merged(
+    session: Session, standard: Standard, document: tree.Document, last_tier: Tier, quota: Quota
+) -> Merged:
     merger = _Merger(standard, document)
     while True:
         try:
@@ -54,7 +57,7 @@ def merged(session: Session, standard: Standard, document: tree.Document, quota:
         except InputError as error:
             merger.set_aside(error)
             continue
-        session.admit_exercise(program, quota)
+        session.admit(program, last_tier, quota)
         if not merger.disarm(session, program):
             return merger.found
 

@@ -86,7 +86,7 @@ def _worker_state(source: str) -> tuple[Session, Standard]:
     """A worker's checker, made ready before any submission's time starts to run."""
     # Most of a proof's objects stay alive, so collecting them often is wasted time.
     gc.set_threshold(1_000_000)
-    session = Session(suggest=False, record=LibraryRecord.usual())
+    session = Session(record=LibraryRecord.usual())
     prove_library(session)
     session.release()
     gc.freeze()

@@ -1,33 +1,39 @@
 """Searches for counterexamples to the lines that are not proved, where that is worth its time."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
+from functools import partial
 from itertools import takewhile
 
 from proofcheck.kernel.limits import LimitReached
 from proofcheck.program.claims import ResolvedClaim, claims_of
 from proofcheck.program.entries import Entry
 from proofcheck.program.reading.proofs import ProofLine
-from proofcheck.prover.budget import PutOff
-from proofcheck.prover.proofs.checker import LineOutcome, ProofChecker, Trouble
-from proofcheck.prover.proofs.quick_refute import claim_key
+from proofcheck.prover.proofs.checker import LineOutcome, ProofChecker
+from proofcheck.prover.proofs.scheduler import Scheduler
 from proofcheck.prover.proofs.suggestions import ReasonSearch
+from proofcheck.prover.tiers import Tier
 from proofcheck.refute.counterexample import Counterexample
 from proofcheck.refute.search import Sampling, sample
 from proofcheck.syntax.errors import Position
 
 
-class Doubts:
-    """Of one result. At an `effort` of 0 there is no search.
+class CounterexampleSearch:
+    """The full refutation of the lines of one result, with that `effort`.
 
     `holds` says whether another result may be relied on: a line that soon follows from such results
     needs no long search.
     """
 
     def __init__(
-        self, checker: ProofChecker, effort: float, holds: Callable[[Entry], bool]
+        self,
+        checker: ProofChecker,
+        scheduler: Scheduler,
+        effort: float,
+        holds: Callable[[Entry], bool],
     ) -> None:
-        self._checker, self._effort, self._holds = checker, effort, holds
-        self._entry, self._prover = checker.entry, checker.prover
+        self._checker, self._scheduler, self._holds = checker, scheduler, holds
+        self._effort = effort if scheduler.includes(Tier.FULL_REFUTATION) else 0
+        self._entry, self._prover = checker.entry, scheduler.prover
         self._samplings: dict[Position, Sampling] = {}
         self._true_lines: set[ProofLine] = set()
 
@@ -40,21 +46,18 @@ class Doubts:
 
     def _sampled(self, claim: ResolvedClaim, position: Position) -> Sampling:
         """A search in vain is long, and is not repeated. A counterexample is always found anew."""
-        in_vain = list[Sampling]()
-        if self._prover.is_incremental:
-            in_vain = self._prover.recall.get((Sampling, self._key(position)), list)
-        found = in_vain[0] if in_vain else sample(claim, self._prover.solver, self._effort)
-        in_vain[:] = () if found.counterexample else [found]
+        key = (Sampling, self._scheduler.claim_key(position), self._effort)
+        search = partial(sample, claim, self._prover.solver, self._effort)
+        found = self._prover.cache.get(key, search) if self._prover.cache.has(key) else search()
+        if not found.counterexample:
+            self._prover.cache.put(key, found)
         return found
-
-    def _key(self, position: Position) -> Hashable:
-        return claim_key(self._prover, self._entry, position)
 
     def sampling_of(self, outcome: LineOutcome, reasons: ReasonSearch) -> Sampling | None:
         line = outcome.line
         if line.kind == "cases" or line.claim_at not in claims_of(self._entry) or not self._effort:
             return None
-        self._prover.on_slow(self._entry, line.position)
+        self._scheduler.on_slow(line.position)
         if self._follows_otherwise(outcome, reasons):
             self._true_lines.add(line)
             return None
@@ -65,7 +68,7 @@ class Doubts:
         line = outcome.line
         if isinstance(outcome.trouble, LimitReached) or not self._is_on_firm_ground(line):
             return False
-        if not self._checker.glance(line.claim_at).seems_true:
+        if not self._scheduler.refute_quickly(line.claim_at).seems_true:
             return False
         cited = (each.entry for each in (line.resolved | reasons.briefly()).results)
         relied_on = (*cited, *self._entry.standing, *self._entry.requires)
@@ -77,30 +80,9 @@ class Doubts:
         Not so if it is one case of that, or if something above it is in doubt.
         """
         checker = self._checker
-        if any(e.line is not line and e.line.claim_at == line.claim_at for e in checker.lines):
+        lines = (outcome.line for outcome in checker.lines)
+        if any(other is not line and other.claim_at == line.claim_at for other in lines):
             return False
         above = takewhile(lambda each: each.line is not line, checker.lines)
         are_true = all(each.theorem or each.line in self._true_lines for each in above)
         return are_true and all(each.theorem for each in checker.duties)
-
-    def try_to_put_off(self, position: Position, means: Hashable, trouble: Trouble | None) -> bool:
-        """In haste, leave a failure of the claim there to a later check, and say whether it was.
-
-        It is not if the claim is plainly false, or if its failure by those `means` is settled.
-        """
-        if isinstance(trouble, PutOff):
-            return True
-        haste = self._checker.haste
-        if haste is None or means in self._settled(position):
-            return False
-        if self._checker.glance(position).is_false:
-            return False
-        haste.has_put_off = True
-        return True
-
-    def settle(self, position: Position, means: Hashable) -> None:
-        """Note that the searches on this failure are done, and will cost no time again."""
-        self._settled(position).add(means)
-
-    def _settled(self, position: Position) -> set[Hashable]:
-        return self._prover.recall.get((Doubts, self._key(position)), set)

@@ -24,8 +24,8 @@ T = TypeVar("T")
 VERSIONS = 8
 
 
-class Recall:
-    """A table whose entries last while they are used."""
+class VersionCache:
+    """A table whose entries last while the versions of a file use them."""
 
     def __init__(self) -> None:
         self._tables: list[dict[Hashable, Any]] = [{}]
@@ -35,6 +35,16 @@ class Recall:
         value = compute() if table is None else table[key]
         self._tables[0][key] = value
         return cast(T, value)
+
+    def put(self, key: Hashable, value: object) -> None:
+        self._tables[0][key] = value
+
+    def has(self, key: Hashable) -> bool:
+        """Asking counts as a use."""
+        is_stored = any(key in table for table in self._tables)
+        if is_stored:
+            self.get(key, lambda: None)
+        return is_stored
 
     def age(self) -> None:
         """A version that needed nothing, such as one that cannot be read, does not count."""
