@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from proofcheck.checking import doubts
+from proofcheck.checking import counterexamples
 from proofcheck.cli.main import main
 from proofcheck.cli.saves import POLL_SECONDS, Saves
 
@@ -87,13 +87,13 @@ def test_a_pipe_gets_only_full_reports(watch):
 
 
 def test_a_save_ends_the_long_search(watch, monkeypatch):
-    sample = doubts.sample
+    sample = counterexamples.sample
 
     def saving_meanwhile(claim, solver, effort):
         Path("it.md").write_text(RIGHT)
         return sample(claim, solver, 1_000 * effort)
 
-    monkeypatch.setattr(doubts, "sample", saving_meanwhile)
+    monkeypatch.setattr(counterexamples, "sample", saving_meanwhile)
     hard = PROOF.format("sum(1/t^3 for t in 1..n) <= 5/4 for integer n >= 1", "algebra")
     _, _, brief, mended = watch(RIGHT, hard).split(CLEAR)
     assert "Only a short search" in brief and "Waiting" not in brief and "1 proved" in mended
