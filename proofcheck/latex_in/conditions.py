@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from proofcheck.latex_in.binding import Sorted
 from proofcheck.latex_in.grammar import Scope
-from proofcheck.latex_in.names import conjuncts, is_index_letter, whole_names
+from proofcheck.latex_in.names import is_index_letter, whole_names
 from proofcheck.latex_in.punctuation import quantifier_of, tidied
 from proofcheck.latex_in.spacing import ends_a_factor
 from proofcheck.latex_in.tokens import (
@@ -165,7 +165,7 @@ def _require_plain_entries(body: Tokens, entries: Tokens, scope: Scope) -> None:
             if not separators or not is_statement(first):
                 continue
             entry = scope.hypothesis(first)
-            if any(isinstance(each, Sorted) for each in conjuncts(entry)):
+            if any(isinstance(each, Sorted) for each in ex.conjuncts(entry)):
                 continue
             is_plain = _is_bound(entry, (ex.Name,)) and separators in ([","], ["@and"])
             name = show(subject_of(entry))

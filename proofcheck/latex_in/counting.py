@@ -6,7 +6,7 @@ A subscript alone settles nothing: the ε of N_ε is a real, and the t of M_t ma
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from proofcheck.latex_in.names import SIZES, Vocabulary, conjuncts, is_index_letter, whole_names
+from proofcheck.latex_in.names import SIZES, Vocabulary, is_index_letter, whole_names
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.latex import symbol
@@ -164,7 +164,7 @@ def _clauses(formula: ex.Expr) -> list[ex.Expr]:
     """Its conditions and its conclusions, one by one."""
     if isinstance(formula, ex.Logic) and formula.operator == "->":
         return [*_clauses(formula.left), *_clauses(formula.right)]
-    return conjuncts(formula)
+    return ex.conjuncts(formula)
 
 
 def _bounds(clause: ex.Expr, name: str) -> bool:

@@ -14,7 +14,7 @@ from proofcheck.latex_in.conditions import (
 )
 from proofcheck.latex_in.counting import Extent, Usage, is_evidently_whole
 from proofcheck.latex_in.grammar import Scope
-from proofcheck.latex_in.names import Vocabulary, conjuncts, is_index_letter
+from proofcheck.latex_in.names import Vocabulary, is_index_letter
 from proofcheck.latex_in.punctuation import quantifier_of, tidied
 from proofcheck.latex_in.spacing import without_spaces
 from proofcheck.latex_in.tokens import (
@@ -122,9 +122,8 @@ def _ranges_in(tokens: Tokens, scope: Scope) -> Iterator[ex.Binder]:
     """Those that are written out: under a sum, after a `for`, or as a formula of their own."""
     for place, token in enumerate(tokens):
         with suppress(InputError), shallow():
-            if token in (r"\sum", r"\prod", r"\max", r"\min") and tokens[place + 1 : place + 2] == [
-                "_"
-            ]:
+            is_big = token in (r"\sum", r"\prod", r"\max", r"\min")
+            if is_big and tokens[place + 1 : place + 2] == ["_"]:
                 end = closing(tokens, place + 2)
                 above = tokens[end + 3 : after_scripts(tokens, end + 1) - 1]
                 ranges = scope.ranges(tokens[place + 3 : end], above)
@@ -133,7 +132,7 @@ def _ranges_in(tokens: Tokens, scope: Scope) -> Iterator[ex.Binder]:
                     if is_sum or binder not in ranges.implied or _counts(binder, scope.vocabulary):
                         yield binder
     with suppress(InputError), shallow():
-        entries = conjuncts(scope.hypothesis(quantifier_of(tokens)[1] or tokens))
+        entries = ex.conjuncts(scope.hypothesis(quantifier_of(tokens)[1] or tokens))
         for entry in entries:
             span = range_binder(entry)
             is_from_one = span and span.low == scope.term(["1"])
@@ -170,7 +169,7 @@ def read_statement(tokens: Tokens, vocabulary: Vocabulary) -> ex.Expr:
 def read_hypotheses(tokens: Tokens, vocabulary: Vocabulary) -> tuple[list[ex.Expr], list[Sorted]]:
     """The statements, and the declarations."""
     with shallow():
-        parts = conjuncts(Scope(vocabulary).hypothesis(hypothesis_with_ranges(tokens)))
+        parts = ex.conjuncts(Scope(vocabulary).hypothesis(hypothesis_with_ranges(tokens)))
         require_plain_conditions(tokens, Scope(vocabulary))
     sorts = [each for each in parts if isinstance(each, Sorted)]
     if not all(isinstance(each.subject, ex.Name | ex.Index) for each in sorts):

@@ -7,15 +7,8 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 
-from proofcheck.latex_in.ambiguities import (
-    INNER_PRODUCT,
-    refuse_inner_product,
-    refuse_listed_numerals,
-    refuse_own_round,
-    refuse_shared_bounds,
-    refuse_split_numerals,
-    two_meanings,
-)
+from proofcheck.latex_in import ambiguities
+from proofcheck.latex_in.ambiguities import INNER_PRODUCT, two_meanings
 from proofcheck.latex_in.binding import (
     ONE,
     Bindings,
@@ -25,7 +18,7 @@ from proofcheck.latex_in.binding import (
     subject_in,
     undeclaring,
 )
-from proofcheck.latex_in.names import conjuncts, is_index_letter
+from proofcheck.latex_in.names import is_index_letter
 from proofcheck.latex_in.punctuation import quantifier_of, tidied
 from proofcheck.latex_in.tokens import (
     CLOSERS,
@@ -93,7 +86,7 @@ class Scope(Bindings):
         """A statement whose conjuncts may be declarations."""
         tokens = tidied(tokens)
         if place := find(tokens, (r"\mapsto",)):
-            binders, _ = self.binders(conjuncts(self.hypothesis(tokens[:place])), ex.Hole())
+            binders, _ = self.binders(ex.conjuncts(self.hypothesis(tokens[:place])), ex.Hole())
             body = self.binding(each.name for each in binders).statement(tokens[place + 1 :])
             return ex.Lambda(body, binders)
         rest, entries = quantifier_of(tokens)
@@ -127,7 +120,7 @@ class Scope(Bindings):
             tidied(part[1:] if part[:1] == ["@that"] else part) for part in split(tokens, signs)
         ]
         parts = [part[:-1] if part[-1] == "@and" else part for part in parts if part]
-        return [entry for part in parts for entry in conjuncts(self.hypothesis(part))]
+        return [entry for part in parts for entry in ex.conjuncts(self.hypothesis(part))]
 
     def _for_all(self, body: Tokens, tokens: Tokens, comes_first: bool) -> ex.Expr:
         """A quantifier that `comes_first` covers a condition at the end of its body too."""
@@ -161,14 +154,14 @@ class Scope(Bindings):
 
     def _listed(self, parts: list[Tokens]) -> list[ex.Expr]:
         """In `a, b > 0`, the end of one part belongs to those before it too."""
-        refuse_split_numerals(parts)
+        ambiguities.refuse_split_numerals(parts)
         found: list[ex.Expr] = []
         ending: Tokens = []
         for part in reversed(parts):
             verb = find(part, VERBS)
             ending = ending if verb is None else part[verb:]
             found.insert(0, self._clause(part + ending if verb is None else part))
-        refuse_shared_bounds(found)
+        ambiguities.refuse_shared_bounds(found)
         return found
 
     def _clause(self, tokens: Tokens) -> ex.Expr:
@@ -271,15 +264,6 @@ def _sort(tokens: Tokens) -> ex.Sort:
     raise InputError(r"a type is made of `\mathbb{R}`, `\mathbb{Z}` and `\to`.")
 
 
-def _raised(base: ex.Expr, exponent: ex.Expr) -> ex.Expr:
-    match exponent:
-        case ex.Number(value) if value.denominator == 1:
-            return ex.Power(base, int(value))
-        case ex.Negate(ex.Number(value)) if value.denominator == 1:
-            return ex.Power(base, -int(value))
-    return ex.Raised(base, exponent)
-
-
 def _counter(tokens: Tokens) -> str:
     """The t of `t`, `t + 1` or `t - 1`."""
     match tokens:
@@ -364,7 +348,7 @@ class _TermReader:
             if is_bare and isinstance(right, ex.Number) and before[-1].isalnum():
                 raise InputError(rf"`{before} {after}` needs a `\cdot`, or a `_` for an index.")
             if sign != "/":
-                refuse_inner_product(value, right, bool(sign), self.scope)
+                ambiguities.refuse_inner_product(value, right, bool(sign), self.scope)
             match value, right:
                 case ex.Number(), ex.Binary("/", ex.Number(), ex.Number()) if is_bare and (
                     after == r"\frac"
@@ -385,7 +369,7 @@ class _TermReader:
     def _factor(self) -> ex.Expr:
         value = self._atom()
         while self._take("^"):
-            value = _raised(value, self.scope.term(self._enclosed()))
+            value = ex.power(value, self.scope.term(self._enclosed()))
         return value
 
     def _atom(self) -> ex.Expr:
@@ -485,19 +469,19 @@ class _TermReader:
         if past and not (given and all(name.lower() in (*_ROUNDS, "n") for name in names)):
             raise InputError(r"an expectation is over all draws, or is `\mathbb{E}_{t-1}`.")
         if has_subscript and isinstance(given, ex.Name) and not self.vocabulary.is_typeset:
-            refuse_own_round(given, body)
+            ambiguities.refuse_own_round(given, body)
         average = ex.expectation(ex.Indicator(body) if is_probability else body, given)
         if opener == "(" and not is_probability and (power := self._script("^")):
             exponent = self.scope.term(power)
-            likely = ex.Expectation(_raised(body, exponent), given)
-            raise two_meanings(likely, _raised(average, exponent))
+            likely = ex.Expectation(ex.power(body, exponent), given)
+            raise two_meanings(likely, ex.power(average, exponent))
         return self.scope.changed(average, changes) if changes else average
 
     def _big(self, operator: str) -> ex.Expr:
         above, below = self._script("^"), self._script("_")
         if not below and operator in ("max", "min") and self._peek() in _BRACKETS:
             values = [self.scope.term(part) for part in split(self._enclosed(), ",")]
-            refuse_listed_numerals(values)
+            ambiguities.refuse_listed_numerals(values)
             return reduce(lambda first, second: ex.Call(operator, (first, second)), values)
         binders, only, implied = self.scope.ranges(below, above or self._script("^"))
         outer, start = self.scope, len(self.loose)
@@ -527,8 +511,8 @@ class _TermReader:
             argument = self.scope.term(self._enclosed())
             if self._take("^"):
                 exponent = self.scope.term(self._enclosed())
-                likely = _raised(ex.Call(name, (argument,)), exponent)
-                raise two_meanings(likely, ex.Call(name, (_raised(argument, exponent),)))
+                likely = ex.power(ex.Call(name, (argument,)), exponent)
+                raise two_meanings(likely, ex.Call(name, (ex.power(argument, exponent),)))
         else:
             argument = self._signed()
             if self._peek() == "/" or (self._starts_factor() and self._peek() not in _OPERATORS):
@@ -542,7 +526,7 @@ class _TermReader:
             value = ex.Binary("/", value, ex.Call("log", (self.scope.term(base),)))
         if power[:1] in (["-"], ["("], ["*"]):
             raise InputError(f"an inverse or an iterate of `{name}` cannot be read.")
-        return _raised(value, self.scope.term(power)) if power else value
+        return ex.power(value, self.scope.term(power)) if power else value
 
     def _named(self, name: str) -> ex.Expr:
         vocabulary = self.vocabulary
@@ -577,10 +561,10 @@ class _TermReader:
             if power == ["T"] and is_name(self._peek()) and len(name) == 1 and not is_known:
                 raise InputError(f"is `{name}^T` a transpose? For a power, write `({name})^T`.")
             if not is_number and _counter(power) in _ROUNDS and name != "eta":
-                entry, raised = ex.Index(name, (exponent, *indices)), _raised(value, exponent)
+                entry, raised = ex.Index(name, (exponent, *indices)), ex.power(value, exponent)
                 advice = " An index is `x^{(t)}`, and a power is `(x)^t`."
                 raise InputError(two_meanings(entry, raised).message + advice)
-            value = _raised(value, exponent)
+            value = ex.power(value, exponent)
         return value
 
     def _subscripts(self, name: str, script: Tokens) -> list[ex.Expr]:

@@ -79,9 +79,3 @@ def _operands(expr: ex.Expr) -> Iterator[str]:
     elif isinstance(expr, ex.Binary | ex.Negate | ex.Power | ex.Raised):
         for child in ex.children(expr):
             yield from _operands(child)
-
-
-def conjuncts(statement: ex.Expr) -> list[ex.Expr]:
-    if isinstance(statement, ex.Logic) and statement.operator == "and":
-        return [*conjuncts(statement.left), *conjuncts(statement.right)]
-    return [statement]

@@ -19,7 +19,6 @@ PROCESS = [
     "given integers rounds >= 1, actions >= 1",
     "process chance for t in 1..rounds, i in 1..actions",
 ]
-_Use = ex.Name | ex.Index | ex.Call
 
 
 def comment(what: str, latex: str, why: str = "") -> list[str]:
@@ -27,8 +26,8 @@ def comment(what: str, latex: str, why: str = "") -> list[str]:
     return [" ".join(line.splitlines()) for line in lines]
 
 
-def _uses(expr: ex.Expr, bound: frozenset[str] = frozenset()) -> Iterator[_Use]:
-    if isinstance(expr, _Use) and expr.name not in (*bound, *BUILT_IN):
+def _uses(expr: ex.Expr, bound: frozenset[str] = frozenset()) -> Iterator[ex.Use]:
+    if isinstance(expr, ex.Use) and expr.name not in (*bound, *BUILT_IN):
         is_usual = not isinstance(expr, ex.Index) and expr.name in UNRESERVED
         yield from () if is_usual else (expr,)
     inner = bound.union(each.name for each in getattr(expr, "binders", ()))
@@ -47,7 +46,7 @@ class Result:
 
     vocabulary: Vocabulary
     sorts: dict[str, ex.Sort] = field(default_factory=dict)
-    uses: dict[str, _Use] = field(default_factory=dict)
+    uses: dict[str, ex.Use] = field(default_factory=dict)
     parts: list[ex.Expr] = field(default_factory=list)
     context: list[str] = field(default_factory=list)
     proof: list[str] = field(default_factory=list)
@@ -55,7 +54,7 @@ class Result:
 
     def admit(self, statement: ex.Expr) -> None:
         """Raises `InputError` unless the checker reads it, with the names that are here so far."""
-        uses: dict[str, _Use] = {}
+        uses: dict[str, ex.Use] = {}
         for use in _uses(statement):
             first = uses.setdefault(use.name, self.uses.get(use.name, use))
             if (type(first), len(ex.children(first))) != (type(use), len(ex.children(use))):

@@ -17,11 +17,11 @@ from proofcheck.syntax.errors import NOWHERE, Position
 
 @dataclass(frozen=True)
 class ResolvedClaim:
-    """For all `givens` that meet the `assumptions` on all outcomes, on each outcome of positive
-    probability, for all values of `binders`: if the `premises` hold, `statement` is defined and
-    true.
+    """One line's claim: "statement", "have", "link" or "algorithm", by its `kind`.
 
-    `kind` is "statement", "have", "link" or "algorithm". `scope` gives the names that are in sight.
+    For all `givens` that meet the `assumptions` on all outcomes, on each outcome of positive
+    probability, for all values of `binders`: if the `premises` hold, `statement` is defined and
+    true. `scope` gives the names that are in sight.
     """
 
     givens: tuple[Variable | Quantity, ...]
@@ -52,17 +52,17 @@ class ResolvedClaim:
 
     def restricted(self, wanted: Iterable[Symbol]) -> "ResolvedClaim":
         """The claim without the assumptions that nothing ties to it, or to the `wanted` symbols."""
-        symbols, kept = self.closed.mentions.union(wanted), list[fm.Form]()
+        symbols, tied = self.closed.mentions.union(wanted), list[fm.Form]()
         while more := [
-            each
-            for each in self.assumptions
-            if each not in kept and (each.mentions & symbols or not each.mentions)
+            form
+            for form in self.assumptions
+            if form not in tied and (form.mentions & symbols or not form.mentions)
         ]:
-            kept += more
+            tied += more
             symbols |= mentioned(more)
-        if self.closed.averages or any(isinstance(each, Quantity) for each in symbols):
+        if self.closed.averages or any(isinstance(symbol, Quantity) for symbol in symbols):
             return self
-        return replace(self, assumptions=tuple(each for each in self.assumptions if each in kept))
+        return replace(self, assumptions=tuple(form for form in self.assumptions if form in tied))
 
 
 def assumptions_in(scope: Scope) -> tuple[fm.Form, ...]:
@@ -73,13 +73,11 @@ def assumptions_in(scope: Scope) -> tuple[fm.Form, ...]:
 
 def assumed_of_the_draws(scope: Scope) -> list[Hypothesis]:
     """The hypotheses about what the algorithm draws or computes, which could be read as events."""
-    on_outcomes = (
-        e for e in scope.hypotheses if e.role == "assumed" and isinstance(e.form, fm.Always)
-    )
-    return [each for each in on_outcomes if _reads_the_run(fm.children(each.form)[0])]
+    assumed = (fact for fact in scope.hypotheses if fact.role == "assumed")
+    return [fact for fact in assumed if isinstance(fact.form, fm.Always) and _reads_run(fact.form)]
 
 
-def _reads_the_run(form: fm.Form) -> bool:
+def _reads_run(form: fm.Form) -> bool:
     quantities = (symbol for symbol in form.mentions if isinstance(symbol, Quantity))
     return any(quantity.role != "adversary" for quantity in quantities)
 
@@ -91,18 +89,16 @@ def claim_in(
 
     It is None under an induction hypothesis that cannot be evaluated.
     """
-    premises = [
-        each.statement for each in scope.hypotheses if each.role in ("premise", "induction")
-    ]
-    if None in premises:
+    stated = [fact.statement for fact in scope.hypotheses if fact.role in ("premise", "induction")]
+    if None in stated:
         return None
-    parts = (scope.givens, assumptions_in(scope), scope.binders, tuple(filter(None, premises)))
-    return ResolvedClaim(*parts, statement, scope, kind, position)
+    givens, assumed, premises = scope.givens, assumptions_in(scope), tuple(filter(None, stated))
+    return ResolvedClaim(givens, assumed, scope.binders, premises, statement, scope, kind, position)
 
 
 @memoize
 def statement_claim(entry: Entry) -> ResolvedClaim | None:
-    """Of a result, or that an algorithm's lines have values, or that a draw is well formed."""
+    """A result's statement; or that an algorithm's lines have values, or its draw is a draw."""
     if isinstance(entry.defines, Algorithm):
         return lines_defined(entry.scope, entry.defines)
     if entry.process and (draw := entry.process.action):
@@ -117,7 +113,7 @@ def statement_claim(entry: Entry) -> ResolvedClaim | None:
 
 
 def claim_on_all_outcomes(stronger: Entry) -> ResolvedClaim | None:
-    """That of a lemma's stronger form, which an outcome of probability 0 may break."""
+    """The claim of a lemma's stronger form, which an outcome of probability 0 may break."""
     assert stronger.opened is not None
     return claim_in(stronger.scope, stronger.opened.statement, "statement", stronger.position)
 
@@ -126,11 +122,13 @@ def claim_on_all_outcomes(stronger: Entry) -> ResolvedClaim | None:
 def claims_of(entry: Entry) -> dict[Position, ResolvedClaim]:
     """The statement first, and then each `have` and link that has no hole, in the file's order."""
     claims = [statement_claim(entry)]
-    for part in proof_of(entry).block.parts() if isinstance(entry.source, tree.Lemma) else ():
-        if isinstance(part, Goal):
-            claims.append(claim_in(part.opened.scope, part.opened.target, "have", part.position))
-        elif part.kind == "link" and part.form:
-            claims.append(claim_in(part.scope, part.form, "link", part.position))
+    if isinstance(entry.source, tree.Lemma):
+        for part in proof_of(entry).block.parts():
+            if isinstance(part, Goal):
+                opened = part.opened
+                claims.append(claim_in(opened.scope, opened.target, "have", part.position))
+            elif part.kind == "link" and part.form:
+                claims.append(claim_in(part.scope, part.form, "link", part.position))
     return {claim.position: claim for claim in claims if claim}
 
 

@@ -20,7 +20,7 @@ from proofcheck.syntax.parser import parse_expression, parse_expressions
 
 @dataclass(frozen=True)
 class Directives:
-    """`scope` is that at the file's end, with every number in `parameters` in sight.
+    """A file's settings for simulation. `scope` is that at its end, with `parameters` in sight.
 
     Those are the numbers that the file or one of its results takes as given, and any that only the
     bound uses. `payoff` is the family that an adversary fills, with rewards or with `losses`.
@@ -46,18 +46,10 @@ class Directives:
 def directives_of(program: Program) -> Directives:
     document = program.document
     scope = _with_parameters(program)
-    parameters = {
-        name: each
-        for name, each in scope.names.items()
-        if isinstance(each, Variable) and each.is_scalar
-    }
-    regret, bound = (
-        resolve(scope, parse_expression(each.text, each.position), "real", lenient=True)
-        if each
-        else None
-        for each in (_only(document, "regret"), _only(document, "bound"))
-    )
-    if bound and any(isinstance(each, Quantity) for each in bound.mentions):
+    variables = {name: given for name, given in scope.names.items() if isinstance(given, Variable)}
+    regret_line, bound_line = _only(document, "regret"), _only(document, "bound")
+    regret, bound = _formula(scope, regret_line), _formula(scope, bound_line)
+    if bound and any(isinstance(symbol, Quantity) for symbol in bound.mentions):
         message = "the bound may depend on sizes and parameters, but not on a run."
         raise InputError(message, bound.position)
     tuned = assignments(scope, _listed(document, "tuned"), "tuned")
@@ -70,19 +62,25 @@ def directives_of(program: Program) -> Directives:
     payoff = None if named and not losses else _payoff(scope, paid)
     reward = None if payoff else named or next(iter(laws), None)
     return Directives(
-        scope,
-        parameters,
-        tuned,
-        assignments(scope, numbers, "default"),
-        regret,
-        bound,
-        payoff,
-        losses,
-        reward,
-        _means(scope, reward, _only(document, "means")),
-        played_in(scope.algorithm, payoff, reward) if scope.algorithm else None,
-        dict(_family_default(scope, each) for each in families),
+        scope=scope,
+        parameters={name: given for name, given in variables.items() if given.is_scalar},
+        tuned=tuned,
+        defaults=assignments(scope, numbers, "default"),
+        regret=regret,
+        bound=bound,
+        payoff=payoff,
+        losses=losses,
+        reward=reward,
+        means=_means(scope, reward, _only(document, "means")),
+        played=played_in(scope.algorithm, payoff, reward) if scope.algorithm else None,
+        default_families=dict(_family_default(scope, text) for text in families),
     )
+
+
+def _formula(scope: Scope, line: tree.Directive | None) -> fm.Form | None:
+    if line is None:
+        return None
+    return resolve(scope, parse_expression(line.text, line.position), "real", lenient=True)
 
 
 def _sets_an_entry(text: ex.Expr) -> bool:
@@ -168,8 +166,9 @@ def arm_of(family: Variable | Quantity, algorithm: Algorithm) -> Binder | None:
     if not (is_table(family) and family.sort == "real" and _runs_as(rounds, algorithm.round)):
         return None
     process = algorithm.process
-    is_plain = process is not None and not process.draws
-    arms = (process.distribution.parameters if process and is_plain else algorithm.ranges)[1:]
+    _, *arms = (
+        process.distribution.parameters if process and not process.draws else algorithm.ranges
+    )
     return next((each for each in arms if _runs_as(index, each)), None)
 
 

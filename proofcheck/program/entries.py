@@ -112,12 +112,12 @@ class Program(SymbolTable):
     def shape(self) -> Hashable:
         """Equal for files that declare and assume the same, whatever their bound names."""
         declared = []
-        for each in (*self.scope.givens, *self.defined):
-            lines = (getattr(each, line, None) for line in ("body", "initial"))
-            forms = (fm.for_all(each.parameters, e) for e in (fm.entry_of(each), *lines) if e)
+        for symbol in (*self.scope.givens, *self.defined):
+            texts = (fm.entry_of(symbol), *symbol.lines)
+            forms = (fm.for_all(symbol.parameters, text) for text in texts)
             shapes = (shape_of(form, self.identity) for form in forms)
-            role = each.role if isinstance(each, Quantity) else None
-            declared.append((each.sort, each.random, role, *shapes))
+            role = symbol.role if isinstance(symbol, Quantity) else None
+            declared.append((symbol.sort, symbol.random, role, *shapes))
         assumed = ((e.name, shape_of(e.form, self.identity)) for e in self.scope.hypotheses)
         policies = self.scope.algorithm.policies if self.scope.algorithm else ()
         drawn = self.scope.process and _shape_of_draws(self.scope.process)

@@ -10,10 +10,11 @@ has a node of its own. `Form` is closed: whoever matches on it ends with `assert
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
-from functools import cached_property, reduce
-from typing import Literal, assert_never, cast
+from functools import cached_property, partial, reduce
+from operator import is_
+from typing import Any, Literal, assert_never, cast
 
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
@@ -23,9 +24,9 @@ from proofcheck.syntax.operators import BIG_OPERATORS, OPERATORS, Operation, Red
 
 @dataclass(eq=False)
 class Declared:
-    """`sort` is that of its value, once it has an argument for each of its `parameters`.
+    """The base class of symbols. One that is `random` can differ between outcomes.
 
-    One that is `random` can differ between outcomes.
+    `sort` is that of its value, once it has an argument for each of its `parameters`.
     """
 
     name: str
@@ -43,6 +44,11 @@ class Declared:
     def partial(self) -> bool:
         """Whether a use of it may have no value."""
         return any(each.bounds for each in self.parameters)
+
+    @property
+    def lines(self) -> list[Form]:
+        """The right sides of the equations that give it its value."""
+        return []
 
     @cached_property
     def full_sort(self) -> ex.Sort:
@@ -78,10 +84,18 @@ class Binder:
     variable: Variable
     bounds: tuple[Form, ...] = ()
 
+    @property
+    def low(self) -> Form:
+        return self.bounds[0]
+
+    @property
+    def high(self) -> Form:
+        return self.bounds[1]
+
 
 @dataclass(eq=False, kw_only=True, repr=False)
 class Definition(Declared):
-    """A recursion has a `counter`, and its body is `base if counter <= 0 else step`.
+    """What a `define` line names. A recursion's body is `base if counter <= 0 else step`.
 
     `givens` are those in sight of it. `mentions` is all that its text leads to, and `averages`
     says whether an expectation is among that.
@@ -97,6 +111,10 @@ class Definition(Declared):
     @property
     def indexed(self) -> bool:
         return self.source.indexed and bool(self.parameters)
+
+    @property
+    def lines(self) -> list[Form]:
+        return [self.body]
 
     @cached_property
     def partial(self) -> bool:
@@ -136,6 +154,10 @@ class Quantity(Declared):
     def indices(self) -> tuple[Binder, ...]:
         return self.parameters[1:]
 
+    @property
+    def lines(self) -> list[Form]:
+        return [line for line in (self.initial, self.body) if line]
+
 
 Symbol = Variable | Definition | Quantity
 
@@ -146,7 +168,7 @@ def lead_of(symbol: Symbol) -> int:
 
 @dataclass(eq=False, repr=False)
 class Algorithm:
-    """`ranges` are those of its first line, with the round first. `givens` are in sight of it.
+    """An `algorithm` block, with the `ranges` of its first line and the `givens` in sight of it.
 
     `quantities` are in the order in which they are declared, and `steps` in that in which a round
     gives them their values: a state is declared by its initial value, and updated later.
@@ -173,7 +195,7 @@ class Algorithm:
 
     @property
     def lines(self) -> list[Form]:
-        return [line for each in self.quantities for line in (each.initial, each.body) if line]
+        return [line for quantity in self.quantities for line in quantity.lines]
 
     @property
     def policies(self) -> list[Quantity]:
@@ -203,7 +225,7 @@ class Drawn:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Process:
-    """In each round, one of the actions is drawn with the chances in `distribution`.
+    """A random process: each round draws one action, with the chances in `distribution`.
 
     An algorithm names its `action`. Under a `process` line, the distribution is a given.
     If a round draws from a law, or more than once, then the action stands for all its `draws`
@@ -216,11 +238,13 @@ class Process:
 
     @property
     def rounds(self) -> Form:
-        return self.distribution.parameters[0].bounds[1]
+        rounds, _ = self.distribution.parameters
+        return rounds.high
 
     @property
     def actions(self) -> Form:
-        return self.distribution.parameters[1].bounds[1]
+        _, actions = self.distribution.parameters
+        return actions.high
 
     @property
     def named_draws(self) -> list[Quantity]:
@@ -234,10 +258,10 @@ OUTCOME_VARIABLE = Variable("ω", ex.OUTCOME)
 
 @dataclass(frozen=True)
 class Resolved:
-    """`source` is the text that it was read from, if it still says just what that text says.
+    """The base class of forms. One that `is_expanded` stands for a `let`.
 
+    `source` is the text that it was read from, if it still says just what that text says.
     `shorthand` is the text, such as `log2(x)`, that it spells out or is a nameless part of.
-    One that `is_expanded` stands for a `let`.
     """
 
     is_expanded: bool = field(default=False, compare=False, repr=False, kw_only=True)
@@ -291,18 +315,24 @@ class Resolved:
 
 @dataclass(frozen=True)
 class Number(Resolved):
+    """A numeral, of the sort integer if it is `whole`."""
+
     value: Fraction
     whole: bool
 
 
 @dataclass(frozen=True)
 class Use(Resolved):
+    """A symbol, applied to its arguments."""
+
     symbol: Symbol
     arguments: tuple[Form, ...] = ()
 
 
 @dataclass(frozen=True)
 class Apply(Resolved):
+    """A built-in operation, applied to its arguments."""
+
     operation: Operation
     arguments: tuple[Form, ...]
 
@@ -318,20 +348,27 @@ Sugar = Literal["ceil", "mod", "log2", "real power", "power of any base"]
 
 @dataclass(frozen=True)
 class Shorthand(Resolved):
-    """It is written and certified as its `kind`, and has the value of its one child, `meaning`."""
+    """Notation that is written and certified as its `kind`, and evaluated as its `meaning`."""
 
     kind: Sugar
     operands: tuple[Form, ...]
-    lower: Callable[[Shorthand], Form] = field(compare=False, repr=False)
 
     @cached_property
     def meaning(self) -> Form:
-        return self.lower(self)
+        """Its one child. Each part that the author did not write is marked as part of its text."""
+
+        def marked(part: Form) -> Form:
+            if any(part is operand for operand in self.operands):
+                return part
+            inside = map_children(part, marked)
+            return replace(inside, shorthand=self.shorthand, position=self.position)
+
+        return marked(_meaning(self.kind, self.operands[0], self.operands[-1]))
 
 
 @dataclass(frozen=True)
 class Compare(Resolved):
-    """With `as_reals`, even two integers are compared as the real numbers that they are."""
+    """A comparison. With `as_reals`, even two integers are compared as real numbers."""
 
     left: Form
     relation: str
@@ -362,8 +399,9 @@ class If(Resolved):
 
 @dataclass(frozen=True)
 class Reduce(Resolved):
-    """If it is `filtered`, its body is an `If`, and the terms where that fails are left out.
+    """A sum, a product, or the maximum or minimum over a range, or the index that reaches it.
 
+    If it is `filtered`, its body is an `If`, and the terms where that fails are left out.
     A sum or a product is never filtered, since its body can be 0 or 1 there.
     """
 
@@ -395,7 +433,7 @@ class Lambda(Resolved):
 
 @dataclass(frozen=True)
 class Expectation(Resolved):
-    """Over all the draws, or over those after round `given`."""
+    """The mean of the body over all the draws, or over those after round `given`."""
 
     body: Form
     given: Form | None
@@ -404,7 +442,7 @@ class Expectation(Resolved):
 
 @dataclass(frozen=True)
 class Under(Resolved):
-    """What the body, which is not random, would be if the `givens` had those `values`.
+    """A `with`: what the body, which is not random, would be if the `givens` had those `values`.
 
     A family's value is a `Lambda` over the family's own ranges. The values come from the `changes`,
     which are the author's equations, each under the `ForAll`s of the entries that it changes. The
@@ -420,6 +458,8 @@ class Under(Resolved):
 
 @dataclass(frozen=True)
 class Known(Resolved):
+    """The statement that no action after that `round` changes the body's value."""
+
     body: Form
     round: Form
     process: Process
@@ -427,12 +467,14 @@ class Known(Resolved):
 
 @dataclass(frozen=True)
 class Fixed(Resolved):
+    """The statement that an adversary's family has the same values on every outcome."""
+
     symbol: Quantity
 
 
 @dataclass(frozen=True)
 class Always(Resolved):
-    """On every outcome; or on every one that has positive probability under `process`."""
+    """The statement that the body holds on every outcome, or on each possible one of `process`."""
 
     body: Form
     process: Process | None
@@ -476,8 +518,7 @@ def entry_of(symbol: Symbol) -> Use:
 
 
 def both(statements: Iterable[Form]) -> Form:
-    first, *rest = list(statements) or [TRUE]
-    return reduce(lambda left, right: Logic("and", left, right), rest, first)
+    return reduce(partial(Logic, "and"), list(statements) or [TRUE])
 
 
 def for_all(binders: Sequence[Binder], body: Form, premises: Sequence[Form] = ()) -> Form:
@@ -491,8 +532,8 @@ def for_all(binders: Sequence[Binder], body: Form, premises: Sequence[Form] = ()
 def in_range(binder: Binder) -> list[Form]:
     if not binder.bounds:
         return []
-    (low, high), variable = binder.bounds, Use(binder.variable)
-    return [Compare(low, "<=", variable), Compare(variable, "<=", high)]
+    variable = Use(binder.variable)
+    return [Compare(binder.low, "<=", variable), Compare(variable, "<=", binder.high)]
 
 
 def children(form: Form) -> tuple[Form, ...]:
@@ -520,41 +561,22 @@ def children(form: Form) -> tuple[Form, ...]:
 
 def map_children(form: Form, change: Callable[[Form], Form]) -> Form:
     """The form with `change` applied to each direct part. If nothing changes, it keeps its text."""
-    written = form.operands if isinstance(form, Shorthand) else children(form)
-    parts = tuple(map(change, written))
-    if all(new is old for new, old in zip(parts, written, strict=True)):
-        return form
-    return replace(_with_children(form, parts), source=None)
 
+    def mapped(part: Any) -> Any:
+        match part:
+            case Resolved():
+                return change(cast(Form, part))
+            case Binder(variable, bounds):
+                ends = mapped(bounds)
+                return part if ends is bounds else Binder(variable, ends)
+            case tuple():
+                items = tuple(map(mapped, part))
+                return part if all(map(is_, items, part)) else items
+        return part
 
-def _with_children(form: Form, parts: tuple[Form, ...]) -> Form:
-    match form:
-        case Use() | Apply():
-            return replace(form, arguments=parts)
-        case Shorthand():
-            return replace(form, operands=parts)
-        case Number() | Fixed():
-            return form
-        case Power():
-            return replace(form, base=parts[0])
-        case Not():
-            return replace(form, operand=parts[0])
-        case Always():
-            return replace(form, body=parts[0])
-        case Compare() | Logic():
-            return replace(form, left=parts[0], right=parts[1])
-        case Known():
-            return replace(form, body=parts[0], round=parts[1])
-        case If():
-            return replace(form, condition=parts[0], then=parts[1], otherwise=parts[2])
-        case Reduce() | ForAll() | Lambda():
-            return replace(form, body=parts[0], binder=Binder(form.binder.variable, parts[1:]))
-        case Expectation():
-            return replace(form, body=parts[0], given=form.given and parts[1])
-        case Under():
-            end = 1 + len(form.values)
-            return replace(form, body=parts[0], values=parts[1:end], changes=parts[end:])
-    assert_never(form)
+    parts = {slot.name: getattr(form, slot.name) for slot in fields(form) if slot.compare}
+    changed = {name: new for name, old in parts.items() if (new := mapped(old)) is not old}
+    return replace(form, source=None, **changed) if changed else form
 
 
 def walk(form: Form) -> Iterator[Form]:
@@ -563,6 +585,24 @@ def walk(form: Form) -> Iterator[Form]:
     while pending:
         yield (current := pending.pop())
         pending.extend(reversed(children(current)))
+
+
+def _meaning(kind: Sugar, x: Form, y: Form) -> Form:
+    match kind:
+        case "ceil":
+            return apply("neg", apply("floor", apply("neg", x)))
+        case "log2":
+            return apply("/", apply("log", x), apply("log", numeral(2)))
+        case "mod":
+            return apply("-", x, apply("*", y, apply("floor", apply("/", x, y))))
+        case "real power":
+            vanishes = both([Compare(x, "=", ZERO), Compare(y, ">", ZERO)])
+            return If(vanishes, ZERO, apply("exp", apply("*", y, apply("log", x))))
+        case "power of any base":
+            whole = apply("floor", y)
+            is_product = both([Compare(x, "<=", ZERO), Compare(whole, "=", y)])
+            return If(is_product, apply("^", x, whole), _meaning("real power", x, y))
+    assert_never(kind)
 
 
 def _behind(symbol: Symbol) -> frozenset[Symbol]:

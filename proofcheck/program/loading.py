@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
-from itertools import takewhile
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any, assert_never
 
@@ -147,6 +147,8 @@ def _statement(scope: Scope, lemma: tree.Lemma) -> Statement:
 
 
 class _Builder:
+    """Builds a `Program` from its document's items, on top of the `earlier` library files."""
+
     def __init__(
         self,
         document: tree.Document,
@@ -189,7 +191,7 @@ class _Builder:
                 continue
             above = tuple(takewhile(lambda each: each is not item, self.program.document.items))
             is_same = isinstance(new, Definition) and _spelling(new) == _spelling(old)
-            uses = (e for e in tree.parts_of(above) if isinstance(e, ex.Name | ex.Index | ex.Call))
+            uses = (e for e in tree.parts_of(above) if isinstance(e, ex.Use))
             if not is_same and any(each.name == name for each in uses):
                 self.program.hidings.append((item, old))
 
@@ -203,8 +205,9 @@ class _Builder:
             case tree.Given() | tree.Assume():
                 before = self.scope
                 self.scope, added = add_hypotheses(before, item)
-                if any(each.form.partial for _, each in added):
-                    name = f"{added[0][1].name or f'line_{item.position.line}'}_defined"
+                if any(hypothesis.form.partial for _, hypothesis in added):
+                    label = item.name if isinstance(item, tree.Assume) else None
+                    name = f"{label or f'line_{item.position.line}'}_defined"
                     statement = Statement(self.scope, premises=tuple(added))
                     self._require(self._entry(name, item, None), says=statement, outer=before)
             case tree.Process():
@@ -296,18 +299,16 @@ class _Builder:
         self._state_waiting(lemma.step)
         if lemma.name in self.scope.own:
             raise InputError(f"`{lemma.name}` is already declared.", lemma.position)
-        entry = self._stating(lemma)
+        entry = self._entry(lemma.name, lemma, lemma.step)
+        if self.is_lazy:
+            entry = replace(entry, says=Unread(partial(_statement, self.scope, lemma)))
+        else:
+            entry = restated(entry, lemma)
         self._list(entry)
         if lemma.standing:
             self.standing = (*self.standing, entry)
         if self.in_library:
             self.library = Library({**self.library.entries, lemma.name: entry})
-
-    def _stating(self, lemma: tree.Lemma) -> Entry:
-        entry = self._entry(lemma.name, lemma, lemma.step)
-        if self.is_lazy:
-            return replace(entry, says=Unread(partial(_statement, self.scope, lemma)))
-        return restated(entry, lemma)
 
     def _take_definitions(self, program: Program, position: Position) -> None:
         self.foreign |= dict.fromkeys(program.defined)
@@ -353,16 +354,15 @@ class _Builder:
         if name not in names:
             hint = did_you_mean(name, names)
             raise InputError(f"the library has no result `{name}`.{hint}", position)
-        kept = names[: names.index(name)]
-        self.library = Library({each: self.library.entries[each] for each in kept})
+        self.library = Library(dict(islice(self.library.entries.items(), names.index(name))))
 
 
 def _spelling(definition: Definition) -> set[Hashable]:
     """Equal for the same definition in two files, if all that it leads to is the same too."""
-    parts = (each for each in (definition, *definition.mentions) if isinstance(each, Definition))
-    return {
-        (each.name, shape_of(fm.for_all(each.parameters, each.body), by_name)) for each in parts
-    }
+    used = (
+        symbol for symbol in (definition, *definition.mentions) if isinstance(symbol, Definition)
+    )
+    return {(d.name, shape_of(fm.for_all(d.parameters, d.body), by_name)) for d in used}
 
 
 def unread_namesakes(program: Program) -> Iterator[Path]:

@@ -40,11 +40,13 @@ _TWINS = str.maketrans(
     "ΑΒΕΖΗΙΚΜΝΟΡΤΥΧοАВЕКМНОРСТХаеорсухіјѕ", "ABEZHIKMNOPTYXoABEKMHOPCTXaeopcyxijs"
 )
 _RESERVED = {*BUILT_IN, "ln", r"\mathbbE", r"\mathbbP", r"\mathbbR", r"\mathbbZ"}
+# The name of one of these is a label, and never stands in a formula.
+_LABELLED = tree.Reason | tree.Lemma | tree.Have | tree.Assume | tree.Notation | tree.Algorithm
 
 
 @dataclass(frozen=True)
 class Looks:
-    """Each name in a terminal and in LaTeX. `unused` are `notation` lines that would mislead."""
+    """How each name is shown, in a terminal and in LaTeX. `unused` notations would mislead."""
 
     text: Mapping[str, str]
     latex: Mapping[str, str]
@@ -91,24 +93,26 @@ def _names(file: SymbolTable) -> tuple[list[str], set[str]]:
     names, families = dict[str, None](), set[str]()
     for item in file.document.items:
         for part in tree.parts_of(item):
-            is_reason = isinstance(part, tree.Reason | tree.Lemma | tree.Have | tree.Assume)
-            if isinstance(part, ex.Name | ex.Index | ex.Call) and _is_borrowed(file, part):
+            name = getattr(part, "name", None)
+            if not name or isinstance(part, _LABELLED) or _is_borrowed(file, part):
                 continue
-            if not is_reason and not isinstance(part, tree.Notation | tree.Algorithm):
-                name = getattr(part, "name", None)
-                names |= {name: None} if name and name not in BUILT_IN else {}
-                if name and (isinstance(part, ex.Index) or getattr(part, "indices", None)):
-                    families.add(name)
+            if name not in BUILT_IN:
+                names[name] = None
+            if isinstance(part, ex.Index) or getattr(part, "indices", None):
+                families.add(name)
     for name, known in file.scope.symbols.items():
         if name not in file.vocabulary:
             names[name] = None
-            families |= {name} if known.indexed else set()
+            if known.indexed:
+                families.add(name)
     return list(names), families
 
 
-def _is_borrowed(file: SymbolTable, use: ex.Name | ex.Index | ex.Call) -> bool:
+def _is_borrowed(file: SymbolTable, use: ex.Node) -> bool:
     """Whether it may be a use of something else. If it is declared too, that is where it counts."""
-    return use.name in UNRESERVED or (getattr(use, "typed", "") or use.name) in file.respellings
+    return isinstance(use, ex.Use) and (
+        use.name in UNRESERVED or (getattr(use, "typed", "") or use.name) in file.respellings
+    )
 
 
 def _wish(latex: str) -> str | None:

@@ -25,7 +25,6 @@ from proofcheck.syntax.printer import show, subject_of
 
 FILE = "<claim>"
 GOAL = Position("<goal>", 1, 1)
-_Use = tuple[ex.Name | ex.Index | ex.Call, bool]
 
 
 def claim_document(goal: str, givens: Sequence[str]) -> tree.Document:
@@ -33,8 +32,8 @@ def claim_document(goal: str, givens: Sequence[str]) -> tree.Document:
     stated = [
         (sort, part)
         for number, text in enumerate(givens, start=1)
-        for sort, each in _hypotheses(with_underscores(text), Position(f"<given {number}>", 1, 1))
-        for part in _conjuncts(each)
+        for sort, entry in _hypotheses(with_underscores(text), Position(f"<given {number}>", 1, 1))
+        for part in ex.conjuncts(entry)
     ]
     texts = [*(part for _, part in stated), parse_expression(with_underscores(goal), GOAL)]
     *entries, statement = with_indices(texts)
@@ -69,7 +68,7 @@ def claim_document(goal: str, givens: Sequence[str]) -> tree.Document:
 def _hypotheses(text: str, position: Position) -> list[tuple[str | None, ex.Expr]]:
     """Each with the sort that it gives its name, as in `integer m >= 1`, if it gives one.
 
-    Commas part hypotheses, except among the ranges after a `for`.
+    Commas separate hypotheses, except among the ranges after a `for`.
     """
     if re.search(r"\b(integer|real)s?\s+[\w(-]", text) and not re.search(r"\bfor\b|∀", text):
         entries = list(with_sorts(parse_entries(text, position)))
@@ -109,12 +108,6 @@ def _is_euler(statements: Sequence[ex.Expr], sorts: Mapping[str, str]) -> bool:
                 advice = 'For a variable, add --given "real e". For the number, write `exp(1)`.'
                 raise InputError(f"is `e` Euler's number here? {advice}", hypothesis.position)
     return True
-
-
-def _conjuncts(statement: ex.Expr) -> list[ex.Expr]:
-    if isinstance(statement, ex.Logic) and statement.operator == "and":
-        return [*_conjuncts(statement.left), *_conjuncts(statement.right)]
-    return [statement]
 
 
 def _in_order(hypotheses: list[ex.Expr]) -> list[ex.Expr]:
@@ -162,11 +155,12 @@ def _variables(statements: list[ex.Expr], sorts: Mapping[str, str]) -> list[tree
     """The free names, integers first, and otherwise in the order of their first use."""
     built_in = frozenset(BUILT_IN).union(["e"] if _is_euler(statements, sorts) else [])
     uses = [use for each in statements for use in _uses(each, built_in, whole=False)]
-    uses = [e for e in uses if not (isinstance(e[0], ex.Call) and e[0].name in UNRESERVED)]
-    integers = {use.name for use, whole in uses if whole}
+    integers = {use.name for use, whole in uses if whole and not isinstance(use, ex.Call)}
     found: dict[str, tree.Variable] = {}
     for use, _ in uses:
         if isinstance(use, ex.Call):
+            if use.name in UNRESERVED:
+                continue
             hint = meant_function(use.name, (*BUILT_IN, *UNRESERVED)) or (
                 f" Write `{use.name}*(...)` for a product, or `{use.name}[...]` for a family."
             )
@@ -184,9 +178,9 @@ def _variables(statements: list[ex.Expr], sorts: Mapping[str, str]) -> list[tree
     return sorted(found.values(), key=lambda variable: variable.sort != "integer")
 
 
-def _uses(expr: ex.Expr, bound: frozenset[str], whole: bool) -> Iterator[_Use]:
+def _uses(expr: ex.Expr, bound: frozenset[str], whole: bool) -> Iterator[tuple[ex.Use, bool]]:
     """Each use of a free name, and whether its value must be a whole number there."""
-    if isinstance(expr, ex.Name | ex.Index | ex.Call) and expr.name not in bound:
+    if isinstance(expr, ex.Use) and expr.name not in bound:
         yield expr, whole
     match expr:
         case ex.Big(_, body, binders) | ex.ForAll(body, binders) | ex.Lambda(body, binders):
@@ -199,8 +193,8 @@ def _uses(expr: ex.Expr, bound: frozenset[str], whole: bool) -> Iterator[_Use]:
             yield from _uses(body, bound, whole)
             for change in changes:
                 # An index that the rest of the claim does not name stands for every entry.
-                indices = ex.children(ex.children(change)[0])
-                names = [index.name for index in indices if isinstance(index, ex.Name)]
+                target, _ = ex.children(change)
+                names = [index.name for index in ex.children(target) if isinstance(index, ex.Name)]
                 yield from _uses(ex.ForAll(change, binders), bound.union(names), whole=False)
         case _:
             # What is compared or rounded may be real, even inside an index.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from operator import itemgetter
 
 from proofcheck.program.entries import Program
 from proofcheck.program.imports import Provider
@@ -25,7 +26,7 @@ _ABOUT_DRAWS = re.compile(r"\b(E|Pr|known|fixed)\b")
 
 @dataclass(frozen=True)
 class Reading:
-    """`program` has only the results that say what they will say once the `errors` are mended."""
+    """A file's `errors`, and a `program` of the results whose meaning no mending can change."""
 
     program: Program
     errors: tuple[InputError, ...] = ()
@@ -52,7 +53,7 @@ def results_above(document: tree.Document, line: int) -> tree.Document:
 
 def _names_in(item: tree.Item) -> set[str]:
     """Those that are written in it, and those that it may mean by a subscript, as in `mu_a`."""
-    uses = (part for part in tree.parts_of(item) if isinstance(part, ex.Name | ex.Index | ex.Call))
+    uses = (part for part in tree.parts_of(item) if isinstance(part, ex.Use))
     return tree.words_in((item, *(entry for use in uses for entry in as_entries(use))))
 
 
@@ -83,8 +84,8 @@ class _Losses:
 
     def errors(self) -> tuple[InputError, ...]:
         """In the file's order. Those of an imported file stand at its `import`."""
-        ordered = sorted(self._errors, key=lambda placed: placed[0])
-        return gathered(error for _, first in ordered for error in first.errors).errors
+        by_line = sorted(self._errors, key=itemgetter(0))
+        return gathered(error for _, first in by_line for error in first.errors).errors
 
     def readable_part(self) -> tree.Document:
         document = self._document.with_items(
@@ -117,7 +118,8 @@ class _Losses:
         keyword, names = type(item).__name__.lower(), tree.declared_names(item)
         if isinstance(item, tree.Lemma):
             keyword = "standing" if item.standing else keyword
-            names |= {item.step} if item.step else set()
+            if item.step:
+                names.add(item.step)
         self._lose(keyword, names, item.position)
 
     def _keep(self, item: tree.Item) -> None:

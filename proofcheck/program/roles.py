@@ -29,8 +29,8 @@ def _quantities(forms: list[fm.Form]) -> Iterator[Quantity]:
     for part in (part for form in forms for part in fm.walk(unfolded(form))):
         if isinstance(part, fm.Use) and isinstance(quantity := part.symbol, Quantity):
             yield quantity
-            is_written_out = quantity.role == "computed" and not quantity.after_draw
-            yield from _quantities([quantity.body]) if is_written_out and quantity.body else ()
+            if quantity.role == "computed" and not quantity.after_draw:
+                yield from _quantities(quantity.lines)
 
 
 def _is_one_integer(quantity: Quantity) -> bool:
@@ -39,10 +39,11 @@ def _is_one_integer(quantity: Quantity) -> bool:
 
 def drawn_from(algorithm: Algorithm, played: Quantity | None) -> Quantity | None:
     """The distribution that the arm is drawn from, if it is drawn."""
-    process = algorithm.process
-    if process and not process.draws and isinstance(process.distribution, Quantity):
+    if (process := algorithm.process) is None:
+        return None
+    if not process.draws and isinstance(process.distribution, Quantity):
         return process.distribution
-    chances = (each.chance for each in process.draws if each.quantity is played) if process else ()
+    chances = (drawn.chance for drawn in process.draws if drawn.quantity is played)
     sources = (each.symbol for each in chances if isinstance(each, fm.Use))
     return next((each for each in sources if isinstance(each, Quantity)), None)
 

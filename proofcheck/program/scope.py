@@ -31,7 +31,7 @@ Role = Literal["assumed", "process", "possible", "range", "premise", "induction"
 
 @dataclass(frozen=True, eq=False)
 class Hypothesis:
-    """Something that may be used here: uncited if it has no name.
+    """A fact that is assumed, or shown above. One with no name is used without being cited.
 
     The roles "possible" and "process" are about `process`, and "induction" is about `induction`.
     One that `is_own` is assumed by one result, and not by the file.
@@ -109,9 +109,7 @@ class SymbolTable:
     vocabulary: dict[str, Definition]
     defined: list[Definition | Quantity] = field(default_factory=list)
     # Each text, such as `p_i`, that stands for another name: one use of it, and what that means.
-    respellings: dict[str, tuple[ex.Expr, ex.Name | ex.Index | ex.Call]] = field(
-        default_factory=dict
-    )
+    respellings: dict[str, tuple[ex.Expr, ex.Use]] = field(default_factory=dict)
     scope: Scope = field(init=False)
 
     @cached_property
@@ -129,8 +127,9 @@ class SymbolTable:
 
 @dataclass(frozen=True, eq=False)
 class Scope:
-    """`givens` are what a result is stated for, adversaries included, and `binders` its `for`.
+    """The names in sight at one place in a file, and the hypotheses in force there.
 
+    `givens` are what a result is stated for, adversaries included, and `binders` its `for`.
     Statements are about outcomes of positive probability, or are `pinned` to one where a case or a
     premise speaks of it. No author's statement is made `on_all_outcomes`: only the one that a draw
     is from a distribution, and the stronger forms that the prover may show of a lemma.
@@ -153,9 +152,8 @@ class Scope:
 
     @property
     def symbols(self) -> dict[str, Symbol]:
-        return {
-            name: each for name, each in self.names.items() if not isinstance(each, Abbreviation)
-        }
+        named = self.names.items()
+        return {name: symbol for name, symbol in named if not isinstance(symbol, Abbreviation)}
 
     def lookup(self, name: str, position: Position) -> Symbol | Abbreviation:
         if found := self.names.get(name):
@@ -194,15 +192,11 @@ class Scope:
 
     def require_unused(self, name: str, position: Position) -> None:
         """An imported name may be hidden, but not from a hypothesis: that is shown by its name."""
-        if self._assumes_of(name):
+        symbol = self.names.get(name)
+        is_assumed_of = any(symbol in hypothesis.form.free for hypothesis in self.hypotheses)
+        if isinstance(symbol, Definition) and is_assumed_of:
             message = f"a hypothesis above uses the imported `{name}`, so it cannot change now."
             raise InputError(message, position)
-
-    def _assumes_of(self, name: str) -> bool:
-        symbol = self.names.get(name)
-        return isinstance(symbol, Definition) and any(
-            symbol in e.form.free for e in self.hypotheses
-        )
 
     def stating(self, *declared: Variable | Quantity | Hypothesis | Algorithm | Process) -> Scope:
         """The scope in which the file has declared these, for all its later results."""

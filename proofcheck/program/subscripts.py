@@ -28,10 +28,12 @@ def _inside(expr: ex.Expr, bound: frozenset[str]) -> frozenset[str]:
 def _subscripts(name: str, bound: frozenset[str]) -> tuple[str, list[str]]:
     """`x_t_i` has the subscripts t and i, as has `x_ti` where both are bound. `x1` has 1."""
     stem, *parts = re.sub(r"(?<=[^\W\d_])(?=\d+$)", "_", name).split("_")
-    split = (
-        list(part) if part not in bound and bound.issuperset(part) else [part] for part in parts
-    )
-    return (stem, [each for part in split for each in part]) if stem and all(parts) else (name, [])
+    if not (stem and all(parts)):
+        return name, []
+    subscripts: list[str] = []
+    for part in parts:
+        subscripts += list(part) if part not in bound and bound.issuperset(part) else [part]
+    return stem, subscripts
 
 
 def _families(expr: ex.Expr, bound: frozenset[str]) -> Iterator[str]:
@@ -68,9 +70,8 @@ def refuse_doubtful_names(
     A name that is `declared` with a sort, or is set equal to something, is meant as a name.
     """
     equations = (e for e in hypotheses if isinstance(e, ex.Compare) and e.operators == ("=",))
-    defined = {
-        side.name for each in equations for side in each.operands if isinstance(side, ex.Name)
-    }
+    sides = (side for equation in equations for side in equation.operands)
+    defined = {side.name for side in sides if isinstance(side, ex.Name)}
     parts = [part for text in (*hypotheses, statement) for part in ex.walk(text)]
     bound = frozenset[str]().union(*(_inside(part, frozenset()) for part in parts))
     names = {*bound, *(each.name for each in variables)}
@@ -89,12 +90,8 @@ def refuse_doubtful_names(
         factors = factors_of(name, (names | FUNCTIONS.keys()) - {name})
         if factors and not families.intersection(factors[:-1]):
             _refuse(variable, product_text(factors))
-        if (
-            len(name) == 2
-            and name.isalpha()
-            and greek(name) == name
-            and _has_coefficient(parts, name)
-        ):
+        is_two_letters = len(name) == 2 and name.isalpha() and greek(name) == name
+        if is_two_letters and _has_coefficient(parts, name):
             _refuse(variable, "*".join(name))
         if len(name) == 2 and name[1] in bound and not variable.indices:
             _refuse(variable, f"{name[0]}[{name[1]}]")

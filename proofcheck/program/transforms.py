@@ -21,7 +21,8 @@ def substituted(form: fm.Form, values: Mapping[Variable, fm.Form]) -> fm.Form:
     if isinstance(form, fm.Binding):
         # The form may be put inside a copy of itself, so each copy binds a variable of its own.
         old = form.binder.variable
-        beside = {each.name for e in values if e in form.free for each in values[e].free}
+        put_in = (value for variable, value in values.items() if variable in form.free)
+        beside = {symbol.name for value in put_in for symbol in value.free}
         new = replace(old, name=ex.fresh_name(old.name, beside))
         bounds = tuple(substituted(end, values) for end in form.binder.bounds)
         body = substituted(form.body, {**values, old: fm.Use(new)})
@@ -66,9 +67,8 @@ def dependencies(form: fm.Form) -> frozenset[Symbol]:
     drawn = {e.process.distribution for e in parts if isinstance(e, fm.Expectation | fm.Known)}
     symbols = form.mentions | drawn
     computed = (e for e in symbols if isinstance(e, Quantity) and e.role != "adversary")
-    return symbols.union(
-        *(mentioned(each) for each in {tuple(e.algorithm.lines) for e in computed})
-    )
+    algorithms = {quantity.algorithm for quantity in computed}
+    return symbols.union(*(mentioned(algorithm.lines) for algorithm in algorithms))
 
 
 def unfolded(form: fm.Form) -> fm.Form:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from proofcheck.program import forms as fm
-from proofcheck.program.forms import Definition, Quantity, Symbol
+from proofcheck.program.forms import Symbol
 from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.printer import show
 
@@ -29,18 +29,13 @@ def is_count(form: fm.Form) -> bool:
                 pending += (then, otherwise)
             case fm.Reduce(_, _, body) | fm.Shorthand(meaning=body):
                 pending.append(body)
-            case fm.Use(symbol) if lines := _lines_of(symbol):
-                pending += lines if symbol not in seen else ()
+            case fm.Use(symbol) if symbol.lines:
+                if symbol not in seen:
+                    pending += symbol.lines
                 seen.add(symbol)
             case _:
                 return False
     return True
-
-
-def _lines_of(symbol: Symbol) -> list[fm.Form]:
-    if isinstance(symbol, Quantity):
-        return [each for each in (symbol.initial, symbol.body) if each]
-    return [symbol.body] if isinstance(symbol, Definition) else []
 
 
 def require_counts(lines: Iterable[fm.Form]) -> None:

@@ -58,10 +58,11 @@ def _outermost(form: fm.Form, text: Callable[[fm.Form], ex.Expr]) -> ex.Expr:
         case fm.Number(value):
             return ex.Number(value)
         case fm.Use(symbol, arguments):
-            kind = ex.Index if symbol.indexed else ex.Call
-            rounds = [fm.shifted(each, lead_of(symbol)) for each in arguments[:1]]
-            parts = tuple(map(text, (*rounds, *arguments[1:])))
-            return kind(symbol.name, parts) if parts else ex.Name(symbol.name)
+            if not arguments:
+                return ex.Name(symbol.name)
+            first, *others = arguments
+            parts = tuple(map(text, (fm.shifted(first, lead_of(symbol)), *others)))
+            return ex.Index(symbol.name, parts) if symbol.indexed else ex.Call(symbol.name, parts)
         case fm.Apply(operation, arguments):
             parts = tuple(map(text, arguments))
             if operation in ("^", "whole^"):

@@ -112,6 +112,6 @@ def did_you_mean(name: str, candidates: Iterable[str]) -> str:
 
 
 def meant_function(name: str, functions: Iterable[str]) -> str:
-    """As `did_you_mean`, but only for a slip among the same letters: `sin` is no misspelt `min`."""
-    slips = [each for each in functions if len(each) > 2 and set(each) == set(name.lower())]
-    return _OTHER_FUNCTIONS.get(name) or (f" Did you mean `{slips[0]}`?" if slips else "")
+    """As `did_you_mean`, but only for a typo among the same letters: `sin` is no misspelt `min`."""
+    alike = [known for known in functions if len(known) > 2 and set(known) == set(name.lower())]
+    return _OTHER_FUNCTIONS.get(name) or (f" Did you mean `{alike[0]}`?" if alike else "")

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
-from typing import Literal
+from typing import Any, Literal
 
 from proofcheck.syntax.errors import NOWHERE, Position
 from proofcheck.syntax.operators import BUILT_IN
@@ -232,48 +232,26 @@ class Hole(Expr):
     """`?`, for a student to fill in."""
 
 
+# A use of a name, with or without arguments.
+Use = Name | Index | Call
+
+
 def map_children(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
     """The expression with `change` applied to each direct part, bounds of ranges included."""
-    match expr:
-        case Index() | Call():
-            return replace(expr, arguments=tuple(map(change, expr.arguments)))
-        case Negate() | Not():
-            return replace(expr, operand=change(expr.operand))
-        case Raised():
-            return replace(expr, base=change(expr.base), exponent=change(expr.exponent))
-        case Binary() | Logic() | Remainder():
-            return replace(expr, left=change(expr.left), right=change(expr.right))
-        case Power():
-            return replace(expr, base=change(expr.base))
-        case Compare():
-            return replace(expr, operands=tuple(map(change, expr.operands)))
-        case Indicator():
-            return replace(expr, condition=change(expr.condition))
-        case Conditional(then, condition, otherwise):
-            return replace(
-                expr, then=change(then), condition=change(condition), otherwise=change(otherwise)
-            )
-        case Big() | ForAll() | Lambda():
-            body = change(expr.body)
-            binders = tuple(map_bounds(binder, change) for binder in expr.binders)
-            return replace(expr, body=body, binders=binders)
-        case Expectation(body, given):
-            return replace(expr, body=change(body), given=given and change(given))
-        case Probability():
-            return replace(expr, event=change(expr.event))
-        case With():
-            body, changes = change(expr.body), tuple(map(change, expr.changes))
-            binders = tuple(map_bounds(binder, change) for binder in expr.binders)
-            return replace(expr, body=body, changes=changes, binders=binders)
-        case Known():
-            return replace(expr, body=change(expr.body), round=change(expr.round))
-    return expr
 
+    def mapped(part: Any) -> Any:
+        match part:
+            case Expr():
+                return change(part)
+            case Binder(_, low, high):
+                return replace(part, low=mapped(low), high=mapped(high))
+            case tuple():
+                return tuple(map(mapped, part))
+        return part
 
-def map_bounds(binder: Binder, change: Callable[[Expr], Expr]) -> Binder:
-    if binder.low is None or binder.high is None:
-        return binder
-    return replace(binder, low=change(binder.low), high=change(binder.high))
+    if not children(expr):
+        return expr
+    return replace(expr, **{slot.name: mapped(getattr(expr, slot.name)) for slot in fields(expr)})
 
 
 def children(expr: Expr) -> tuple[Expr, ...]:
@@ -329,6 +307,22 @@ def free_names(expr: Expr) -> set[str]:
     if isinstance(expr, Name | Index | Call | Fixed) and expr.name not in BUILT_IN:
         names.add(expr.name)
     return names
+
+
+def conjuncts(statement: Expr) -> list[Expr]:
+    if isinstance(statement, Logic) and statement.operator == "and":
+        return [*conjuncts(statement.left), *conjuncts(statement.right)]
+    return [statement]
+
+
+def power(base: Expr, exponent: Expr) -> Power | Raised:
+    """A `Power` if the exponent is a whole number written out."""
+    match exponent:
+        case Number(value) if value.denominator == 1:
+            return Power(base, int(value), position=base.position)
+        case Negate(Number(value)) if value.denominator == 1:
+            return Power(base, -int(value), position=base.position)
+    return Raised(base, exponent, position=base.position)
 
 
 def fresh_name(name: str, taken: Container[str]) -> str:

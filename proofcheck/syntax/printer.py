@@ -248,10 +248,8 @@ class Printer:
     def _big(self, big: ex.Big) -> str:
         term, only = big.term_and_filter
         if not self.textbook:
-            kept = f" if {self.show(only, OR)}" if only else ""
-            return (
-                f"{big.operator}({self.show(term, IMPLIES)} for {self.binders(big.binders)}{kept})"
-            )
+            indices = self.binders(big.binders) + (f" if {self.show(only, OR)}" if only else "")
+            return f"{big.operator}({self.show(term, IMPLIES)} for {indices})"
         sign = BIG_OPERATORS[REDUCTIONS[big.operator]].sign
         ranges = [f"{self.name(e.name)}={self._range(*ex.bounds(e))}" for e in big.binders]
         ranges[-1] += f", {self.show(only, OR)}" if only else ""

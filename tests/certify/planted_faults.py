@@ -74,7 +74,7 @@ FAULTS = {
         "lemma l: i > 1 for i in [5]",
     ),
     "a negative exponent read as positive": Fault(
-        BUILDER, "ex.Power(base, -int(value)", "ex.Power(base, int(value)", "lemma l: 2^-1 = 2"
+        "syntax/expressions", "Power(base, -int(", "Power(base, int(", "lemma l: 2^-1 = 2"
     ),
     "a conditional with its branches swapped": Fault(
         BUILDER, "ex.Conditional(then, condition, otherwise,",

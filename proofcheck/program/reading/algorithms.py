@@ -7,7 +7,7 @@ from fractions import Fraction
 from proofcheck.program import forms as fm
 from proofcheck.program.forms import Algorithm, Binder, Drawn, Process, Quantity
 from proofcheck.program.reading.declarations import NOT_A_SIZE, require_plain_sizes
-from proofcheck.program.reading.draws import LAST_CHOICE, coin, is_distribution, joined, table
+from proofcheck.program.reading.draws import LAST_CHOICE, coin, is_distribution, joined
 from proofcheck.program.reading.other_values import require_unchanged
 from proofcheck.program.reading.resolving import resolve, resolve_binders
 from proofcheck.program.scope import Hypothesis, Scope
@@ -56,6 +56,8 @@ def _mismatch(line: tree.Assign, algorithm: Algorithm) -> InputError:
 
 
 class _LineReader:
+    """Builds an `Algorithm` from its lines, in order. `scope` has the quantities so far."""
+
     def __init__(self, scope: Scope, source: tree.Algorithm) -> None:
         self.scope = scope
         self.algorithm = Algorithm(source, _ranges(scope, source), scope.givens)
@@ -135,7 +137,7 @@ class _LineReader:
             case tree.Draw(_, str()):
                 quantity.sort = "integer"
             case tree.Assign(initial=True):
-                from_zero = Binder(rounds.variable, (fm.ZERO, rounds.bounds[1]))
+                from_zero = Binder(rounds.variable, (fm.ZERO, rounds.high))
                 quantity.role, quantity.parameters = "state", (from_zero, *quantity.indices)
                 quantity.lead = line.lead
             case tree.Assign(lead=1):
@@ -152,14 +154,14 @@ class _LineReader:
                 inner, (choice,) = resolve_binders(scope, [binder])
                 require_plain_sizes([*self.algorithm.ranges, choice])
                 chances, values = (self._checked(inner, each, line) for each in (chance, value))
-                return table(quantity, choice, chances, values)
             case name:
                 source = self._distribution(name, line.position)
                 (arms,), now = source.indices, fm.Use(self.algorithm.round.variable)
                 # Two draws may be from one range, so each has an index of its own.
                 choice = replace(arms, variable=replace(arms.variable))
-                arm = fm.Use(choice.variable)
-                return table(quantity, choice, fm.Use(source, (now, arm)), arm)
+                values = fm.Use(choice.variable)
+                chances = fm.Use(source, (now, values))
+        return Drawn(quantity, choice, chances, values, is_distribution(choice, chances))
 
     def _distribution(self, name: str, position: Position) -> Quantity:
         source = self.quantities.get(name)
@@ -168,7 +170,7 @@ class _LineReader:
             if source and source.role == "state":
                 message += " To draw from a state, first copy it in a line of its own."
             raise InputError(message, position)
-        if source.indices[0].bounds[0] != fm.ONE:
+        if source.indices[0].low != fm.ONE:
             raise InputError("actions count from 1, as in `i in 1..k`.", position)
         return source
 
@@ -185,9 +187,10 @@ class _LineReader:
     def _checked(self, scope: Scope, text: ex.Expr, line: tree.Assign | tree.Draw) -> fm.Form:
         """The text, if it reads only what has a value by this line."""
         later = {each.name for each in self.algorithm.source.lines} & ex.free_names(text)
-        later -= set() if isinstance(line, tree.Assign) and line.initial else self.quantities.keys()
+        if not (isinstance(line, tree.Assign) and line.initial):
+            later -= self.quantities.keys()
         for part in ex.walk(text):
-            if isinstance(part, ex.Name | ex.Index | ex.Call) and part.name in later:
+            if isinstance(part, ex.Use) and part.name in later:
                 why = "has no value yet: the lines of a round run from the top down."
                 raise InputError(f"`{part.name}` {why}", part.position)
         body = resolve(scope, text, "real")

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from proofcheck.program import forms as fm
 from proofcheck.program.forms import Binder, Variable
-from proofcheck.program.reading.names import Use, respelled
+from proofcheck.program.reading.names import respelled
 from proofcheck.program.reading.other_values import changeable, hypotheses_on
 from proofcheck.program.scope import Scope
 from proofcheck.program.transforms import substituted
@@ -23,7 +23,7 @@ Read = Callable[[Scope, ex.Expr, ex.Sort | None], fm.Form]
 
 @dataclass(frozen=True)
 class Change:
-    """For all values of the `binders`, the `target` gets the `value`."""
+    """One equation of a `with`: for all values of the `binders`, the `target` gets the `value`."""
 
     given: Variable
     binders: tuple[Binder, ...]
@@ -82,7 +82,7 @@ class _ChangeReader:
         self._binders: list[Binder] = []
 
     def change(self, target: ex.Expr, value: ex.Expr) -> Change:
-        assert isinstance(target, Use)
+        assert isinstance(target, ex.Use)
         if target.name not in self._scope.names:
             target = respelled(self._scope, target) or target
         given = changeable(self._scope, target.name, target.position)
@@ -136,7 +136,7 @@ class _ChangeReader:
         return fm.Use(variable)
 
     def _steady(self, text: ex.Expr, sort: ex.Sort) -> fm.Form:
-        for name in sorted(ex.free_names(text) & self._unbound.keys()):
+        if name := min(ex.free_names(text) & self._unbound.keys(), default=None):
             message = f"`{show(text)}` can use `{name}` only after `{name}` has stood as an index."
             raise InputError(message, text.position)
         form = self._read(self._scope, text, sort)
@@ -172,10 +172,8 @@ def _new_value(scope: Scope, changes: Sequence[Change]) -> fm.Form:
         sort = sort.result
     value: fm.Form = fm.Use(given, tuple(indices))
     for change in changes:
-        new, conditions = (
-            substituted(change.value, _at(change, indices)),
-            _conditions(change, indices),
-        )
+        new = substituted(change.value, _at(change, indices))
+        conditions = _conditions(change, indices)
         value = fm.If(fm.both(conditions), new, value) if conditions else new
     for binder in reversed(binders):
         value = fm.Lambda(binder, value, sort, position=place)

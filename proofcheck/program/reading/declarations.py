@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from operator import attrgetter
 
 from proofcheck.program import forms as fm
 from proofcheck.program.forms import Binder, Definition, Process, Variable
+from proofcheck.program.reading.draws import is_distribution
 from proofcheck.program.reading.other_values import require_unchanged
 from proofcheck.program.reading.resolving import OpenHole, abbreviation, resolve, resolve_binders
 from proofcheck.program.scope import Abbreviation, Hypothesis, Scope, require_ordinary
@@ -37,17 +39,11 @@ def add_hypotheses(
     name = item.name if isinstance(item, tree.Assume) else None
     if name:
         scope = scope.declaring(name, item.position)
-    lets = {label: each for label, each in scope.names.items() if isinstance(each, Abbreviation)}
-    for variable in item.variables if isinstance(item, tree.Given) else ():
-        # What a `let` stands for is shown by its names, so none of those may be hidden.
-        texts = (ex.Lambda(each.body, each.parameters) for each in lets.values())
-        if variable.name in set(lets).union(*map(ex.free_names, texts)):
-            raise InputError(f"`{variable.name}` is already declared.", variable.position)
-        scope = declare(scope, variable)
-        if not is_own:
-            scope = scope.stating(scope.givens[-1])
+    if isinstance(item, tree.Given):
+        scope = _add_givens(scope, item.variables, is_own)
+    statements = item.conditions if isinstance(item, tree.Given) else (item.statement,)
     added = []
-    for statement in item.conditions if isinstance(item, tree.Given) else (item.statement,):
+    for statement in statements:
         form = resolve(scope, statement, "truth")
         if form.random:
             # A law about any process asks no more than a result about an algorithm can supply.
@@ -60,6 +56,20 @@ def add_hypotheses(
         if not is_own:
             scope = scope.stating(hypothesis)
     return scope, added
+
+
+def _add_givens(scope: Scope, variables: Sequence[tree.Variable], is_own: bool) -> Scope:
+    # What a `let` stands for is shown by its names, so none of those may be hidden.
+    lets = {name: let for name, let in scope.names.items() if isinstance(let, Abbreviation)}
+    texts = (ex.Lambda(let.body, let.parameters) for let in lets.values())
+    in_lets = set(lets).union(*map(ex.free_names, texts))
+    for variable in variables:
+        if variable.name in in_lets:
+            raise InputError(f"`{variable.name}` is already declared.", variable.position)
+        scope = declare(scope, variable)
+        if not is_own:
+            scope = scope.stating(scope.givens[-1])
+    return scope
 
 
 def add_process(scope: Scope, item: tree.Process) -> Scope:
@@ -86,8 +96,8 @@ def require_plain_sizes(binders: Sequence[Binder]) -> None:
 
 
 def distribution_statement(process: Process) -> fm.Form:
-    each_round = fm.ForAll(process.distribution.parameters[0], round_distribution(process))
-    return fm.Always(each_round, None)
+    rounds, _ = process.distribution.parameters
+    return fm.Always(fm.ForAll(rounds, round_distribution(process)), None)
 
 
 def round_distribution(process: Process) -> fm.Form:
@@ -99,12 +109,10 @@ def round_distribution(process: Process) -> fm.Form:
         return fm.both(each.condition for each in process.draws)
     rounds, actions = process.distribution.parameters
     chance = fm.entry_of(process.distribution)
-    each: fm.Form = fm.Compare(chance, ">=", fm.ZERO)
-    if process.action is None:
-        before = fm.apply("-", fm.Use(rounds.variable), fm.ONE)
-        each = fm.Logic("and", each, fm.Known(chance, before, process))
-    total = fm.Compare(fm.Reduce("sum", actions, chance), "=", fm.ONE)
-    return fm.Logic("and", fm.ForAll(actions, each), total)
+    if process.action:
+        return is_distribution(actions, chance)
+    before = fm.apply("-", fm.Use(rounds.variable), fm.ONE)
+    return is_distribution(actions, chance, fm.Known(chance, before, process))
 
 
 def add_let(scope: Scope, let: tree.Define) -> Scope:
@@ -147,10 +155,12 @@ def add_definition(scope: Scope, item: tree.Define) -> Scope:
 def _add_unknown(scope: Scope, item: tree.Define) -> Scope:
     """`define best = ?`: until it is filled in, the name is a given of which nothing is known."""
     sort: ex.Sort = "real"
-    for parameter in reversed(item.parameters if not item.indexed else ()):
-        sort = ex.Arrow(parameter.sort, sort)
+    if not item.indexed:
+        for parameter in reversed(item.parameters):
+            sort = ex.Arrow(parameter.sort, sort)
     indices = item.parameters if item.indexed else ()
-    scope = declare(scope, tree.Variable(item.name, sort, indices, position=item.position), True)
+    unknown = tree.Variable(item.name, sort, indices, position=item.position)
+    scope = declare(scope, unknown, is_open=True)
     return scope.stating(scope.givens[-1])
 
 
@@ -163,13 +173,13 @@ def _recursion(scope: Scope, blank: Definition) -> Definition:
         whole = fm.for_all(guess.parameters, body)
         better = replace(guess, sort=body.sort, random=body.random, averages=whole.averages)
         better.mentions = whole.mentions - {guess}
-        if all(getattr(better, each) == getattr(guess, each) for each in _INFERRED):
+        if _inferred(better) == _inferred(guess):
             _require_descent(guess)
             return guess
         guess = better
 
 
-_INFERRED = ("sort", "random", "averages", "mentions")
+_inferred = attrgetter("sort", "random", "averages", "mentions")
 
 
 def _recursive_form(scope: Scope, definition: Definition) -> tuple[fm.Form, Variable]:

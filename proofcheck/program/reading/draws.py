@@ -29,16 +29,12 @@ def coin(quantity: Quantity, mean: fm.Form) -> Drawn:
     return Drawn(quantity, choice, chance, fm.If(is_heads, *fm.INDICATED), is_chance)
 
 
-def table(quantity: Quantity, choice: Binder, chance: fm.Form, value: fm.Form) -> Drawn:
-    return Drawn(quantity, choice, chance, value, is_distribution(choice, chance))
-
-
 def joined(
     algorithm: Algorithm, draws: Sequence[Drawn], library: Mapping[str, Definition]
 ) -> Process:
     """Puts a hidden draw before the first of these, and has each computed from that."""
     first, rounds = draws[0].quantity, algorithm.round
-    sizes = [each.choice.bounds[1] for each in draws]
+    sizes = [each.choice.high for each in draws]
     joint = Variable("choices'", "integer", label="c")
     choices = Binder(joint, (fm.ONE, reduce(lambda a, b: fm.apply("*", a, b), sizes)))
     hidden = replace(first, position=draws[-1].quantity.position, is_hidden=True)
@@ -72,7 +68,7 @@ def _choices(
     """The choice of each draw, from the number of them all. The last draw's varies fastest."""
     found = {}
     for each in reversed(draws[1:]):
-        pair = (each.choice.bounds[1], joint)
+        pair = (each.choice.high, joint)
         found[each.choice.variable] = fm.Use(library[LAST_CHOICE], pair)
         joint = fm.Use(library[FIRST_CHOICE], pair)
     return found | {draws[0].choice.variable: joint}
@@ -95,6 +91,8 @@ def _inlined(
     return _inlined(body, later, values)
 
 
-def is_distribution(choice: Binder, chance: fm.Form) -> fm.Form:
+def is_distribution(choice: Binder, chance: fm.Form, *also: fm.Form) -> fm.Form:
+    """That the chances are nonnegative and add up to 1, and that each is `also` as stated."""
+    of_each = fm.both([fm.Compare(chance, ">=", fm.ZERO), *also])
     total = fm.Compare(fm.Reduce("sum", choice, chance), "=", fm.ONE)
-    return fm.Logic("and", fm.ForAll(choice, fm.Compare(chance, ">=", fm.ZERO)), total)
+    return fm.Logic("and", fm.ForAll(choice, of_each), total)

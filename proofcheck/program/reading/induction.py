@@ -109,8 +109,10 @@ def natural_start(scope: Scope, t: Variable, downward: bool) -> fm.Form:
     """The latest bound that the hypotheses put on the variable, on the side where it starts."""
     for hypothesis in reversed(scope.hypotheses):
         for compared in _comparisons(hypothesis.form):
-            sides = (compared.left, compared.right)[:: -1 if ">" in compared.relation else 1]
-            near, far = sides[:: 1 if downward else -1]
+            lower, upper = compared.left, compared.right
+            if ">" in compared.relation:
+                lower, upper = upper, lower
+            near, far = (lower, upper) if downward else (upper, lower)
             is_bound = compared.relation not in ("=", "!=") and far.sort == "integer"
             if is_bound and not compared.as_reals and near == fm.Use(t) and t not in far.mentions:
                 is_reached = "=" in compared.relation
@@ -122,4 +124,5 @@ def _comparisons(form: fm.Form) -> Iterator[fm.Compare]:
     if isinstance(form, fm.Compare):
         yield form
     elif isinstance(form, fm.Logic | fm.Not):
-        yield from (each for child in fm.children(form) for each in _comparisons(child))
+        for child in fm.children(form):
+            yield from _comparisons(child)

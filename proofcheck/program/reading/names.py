@@ -11,10 +11,8 @@ from proofcheck.syntax.parsing.builder import plain_name
 from proofcheck.syntax.parsing.subscripts import as_entries
 from proofcheck.syntax.printer import greek, show
 
-Use = ex.Name | ex.Index | ex.Call
 
-
-def respelled(scope: Scope, use: Use) -> Use | None:
+def respelled(scope: Scope, use: ex.Use) -> ex.Use | None:
     """`p[i]` for `p_i`, if p is a family; or `S` for `Ŝ`, if that is how it is shown."""
     shown = {plain_name(look): name for name, look in scope.file.notations.items()}
     for each in (use, *as_entries(use)):
@@ -31,8 +29,10 @@ def respelled(scope: Scope, use: Use) -> Use | None:
 
 def factors_of(name: str, others: Set[str]) -> list[str]:
     """Other names that make up the name, if any do."""
+    if greek(name) != name:
+        return []
     endings: dict[int, list[str]] = {len(name): []}
-    for start in reversed(range(len(name)) if greek(name) == name else ()):
+    for start in reversed(range(len(name))):
         for other in sorted(others):
             if name.startswith(other, start) and start + len(other) in endings:
                 endings[start] = [other, *endings[start + len(other)]]
@@ -43,12 +43,11 @@ def product_text(factors: list[str]) -> str:
     first, *rest = factors
     if not rest:
         return first
-    return (
-        f"{first}({product_text(rest)})" if first in FUNCTIONS else f"{first}*{product_text(rest)}"
-    )
+    others = product_text(rest)
+    return f"{first}({others})" if first in FUNCTIONS else f"{first}*{others}"
 
 
-def likely_line(scope: Scope, line: ex.Expr, use: Use) -> str | None:
+def likely_line(scope: Scope, line: ex.Expr, use: ex.Use) -> str | None:
     """The line with `nk` written out as a product, if it looks like one."""
     numbers = {name for name, each in scope.names.items() if not each.parameters}
     factors = factors_of(use.name, numbers | FUNCTIONS.keys()) if len(use.name) < 20 else []

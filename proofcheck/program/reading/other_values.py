@@ -18,8 +18,9 @@ def changeable(scope: Scope, name: str, position: Position) -> Variable:
         raise InputError(f"`{name}` is random, so `with` cannot change it.", position)
     if given in mentioned(end for each in _ranges(scope) for end in each.bounds):
         raise InputError(f"`{name}` is a size, so `with` cannot change it.", position)
-    has_strategy = scope.algorithm and scope.algorithm.with_role("adversary")
-    for drawn in scope.process.draws if scope.process and has_strategy else ():
+    if not (scope.process and scope.algorithm and scope.algorithm.with_role("adversary")):
+        return given
+    for drawn in scope.process.draws:
         if given in _inputs(drawn.quantity):
             message = (
                 f"`with` cannot change `{name}`, on which the values of `{drawn.quantity.name}` "
@@ -34,8 +35,7 @@ def _inputs(quantity: Quantity) -> set[Symbol]:
     """All that its value depends on, once it is known which row each draw has picked."""
     found, pending = set[Symbol](), [quantity]
     while pending:
-        line = pending.pop()
-        new = mentioned(filter(None, (line.initial, line.body))) - found
+        new = mentioned(pending.pop().lines) - found
         found |= new
         pending += (each for each in new if isinstance(each, Quantity))
     return found
@@ -44,8 +44,10 @@ def _inputs(quantity: Quantity) -> set[Symbol]:
 def _ranges(scope: Scope) -> Iterator[Binder]:
     for given in scope.givens:
         yield from given.parameters
-    yield from scope.algorithm.ranges if scope.algorithm else ()
-    yield from scope.process.distribution.parameters if scope.process else ()
+    if scope.algorithm:
+        yield from scope.algorithm.ranges
+    if scope.process:
+        yield from scope.process.distribution.parameters
 
 
 def hypotheses_on(scope: Scope, givens: Sequence[Variable]) -> tuple[fm.Form, ...]:
@@ -58,7 +60,7 @@ def require_unchanged(scope: Scope, hypothesis: fm.Form, position: Position) -> 
     """A `with` answers only for the hypotheses above it, so none on its givens may come later."""
     bodies = (each.body for each in scope.file.defined if isinstance(each, Definition))
     above = changes_in([*bodies, *(each.form for each in scope.hypotheses), hypothesis])
-    for given in (given for each in above for given in each.givens):
+    for given in (given for under in above for given in under.givens):
         if given in dependencies(hypothesis):
             message = (
                 f"what the file assumes of `{given.name}` must come before any `with {given.name}`."

@@ -62,15 +62,17 @@ class Calculation:
 
 @dataclass(frozen=True)
 class Branch:
+    """One case of a proof by cases."""
+
     condition: Hypothesis
     block: Block
 
 
 @dataclass(frozen=True)
 class Block:
-    """Steps, and then `closing`: the goal's own line or, if there are cases, that they cover it.
+    """The body of a proof or of a case. A step is a `have`, a chain, or a `have` with a hole in it.
 
-    A step is a `have`, a chain, or a `have` with a hole in it.
+    `closing` is the goal's own line or, if there are cases, the line that they cover everything.
     """
 
     steps: tuple[Goal | Calculation | ProofLine, ...]
@@ -80,8 +82,12 @@ class Block:
     def parts(self) -> Iterator[Goal | ProofLine]:
         """Every `have` and every line inside it, in the file's order."""
         for step in self.steps:
-            yield from step.links if isinstance(step, Calculation) else (step,)
-            yield from step.block.parts() if isinstance(step, Goal) else ()
+            if isinstance(step, Calculation):
+                yield from step.links
+            else:
+                yield step
+            if isinstance(step, Goal):
+                yield from step.block.parts()
         for case in self.cases:
             yield from case.block.parts()
         yield self.closing
@@ -115,7 +121,9 @@ def proof_lines(entry: Entry) -> dict[Position, ProofLine]:
 def cited_by(entry: Entry) -> dict[Entry, list[ProofLine]]:
     """The results that its proof names, each with the lines that do."""
     found: dict[Entry, list[ProofLine]] = {}
-    for line in proof_of(entry).block.lines() if isinstance(entry.source, tree.Lemma) else ():
+    if not isinstance(entry.source, tree.Lemma):
+        return found
+    for line in proof_of(entry).block.lines():
         for cited in dict.fromkeys(each.entry for each in line.resolved.results):
             found.setdefault(cited, []).append(line)
     return found
@@ -200,17 +208,15 @@ def _cases(target: ProofLine, step: tree.Cases) -> Block:
 
 
 def _either(cases: Sequence[Branch]) -> fm.Form:
-    first, *rest = [each.condition.form for each in cases] or [fm.FALSE]
-    return reduce(lambda left, right: fm.Logic("or", left, right), rest, first)
+    return reduce(partial(fm.Logic, "or"), [case.condition.form for case in cases] or [fm.FALSE])
 
 
 def _chain(entry: Entry, scope: Scope, chain: tree.Chain) -> Calculation:
     forms: list[fm.Compare | None] = []
     for link in chain.links:
         left = forms[-1].right if forms and forms[-1] else None
-        forms.append(
-            _unless_open(link.statement, partial(resolve_sides, scope, link.statement, left))
-        )
+        read = partial(resolve_sides, scope, link.statement, left)
+        forms.append(_unless_open(link.statement, read))
     known = [each for each in forms if each]
     if any("real" in (each.left.sort, each.right.sort) for each in known):
         forms = [each and replace(each, as_reals=True) for each in forms]

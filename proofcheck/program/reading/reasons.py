@@ -36,7 +36,7 @@ AXIOM_TEXTS = {
 
 @dataclass(frozen=True, eq=False)
 class Citation:
-    """A result, with the values that the author gave to its variables.
+    """A cited result, with the values that the author gave to its variables.
 
     `free` are variables in those values that the instance holds for all of.
     """
@@ -48,7 +48,7 @@ class Citation:
 
 @dataclass(frozen=True, eq=False)
 class FactInstance:
-    """As a `Citation`, for a hypothesis or a `have` that holds for all of `variables`, in order."""
+    """A hypothesis or a `have`, cited with values. It holds for all of `variables`, in order."""
 
     fact: Hypothesis
     variables: tuple[Variable, ...]
@@ -66,7 +66,10 @@ class Derivative:
 
 @dataclass(frozen=True)
 class Reasons:
-    """`facts` are named hypotheses and `have`s. Those in `instances` are used only at values."""
+    """All that one `by` refers to.
+
+    `facts` are named hypotheses and `have`s. Those in `instances` are used only at values.
+    """
 
     results: tuple[Citation, ...] = ()
     facts: tuple[Hypothesis, ...] = ()
@@ -99,13 +102,6 @@ def visible(entry: Entry) -> dict[str, Entry]:
     return {name: each for name, each in found.items() if each.kind != "definition"}
 
 
-def _find(entry: Entry, name: str) -> Entry | None:
-    own = entry.program.by_name.get(name)
-    found = entry.program.imported.get(name) or entry.library.entries.get(name)
-    found = own if own and own.number < entry.number else found
-    return found if found and found.kind != "definition" else None
-
-
 def resolve_reasons(
     entry: Entry, scope: Scope, text: ex.Expr, reasons: Iterable[tree.Reason]
 ) -> Reasons:
@@ -119,7 +115,7 @@ def resolve_reasons(
 def _reason(entry: Entry, scope: Scope, text: ex.Expr, reason: tree.Reason) -> Reasons:
     name, meaning = reason.name, scope.names.get(reason.name)
     named = [each for each in scope.hypotheses if each.name == name]
-    if not named and name not in scope.own and (result := _find(entry, name)):
+    if not named and name not in scope.own and (result := visible(entry).get(name)):
         assert result.opened is not None
         citation = Citation(result, *_values(scope, text, reason, result.opened.scope.names))
         return Reasons(results=(*_by_same_names(entry, scope, citation), citation))
@@ -210,9 +206,10 @@ def _values(
 ) -> tuple[dict[Variable, fm.Form], tuple[Variable, ...]]:
     """The values that the reason gives to `theirs`, and the variables that are free in them."""
     free = []
-    # A value may mention an index that the line sums over.
-    for part in ex.walk(text) if reason.instance else ():
-        for binder in part.binders if isinstance(part, ex.Big) else ():
+    if reason.instance:
+        # A value may mention an index that the line sums over.
+        sums = (part for part in ex.walk(text) if isinstance(part, ex.Big))
+        for binder in (binder for big in sums for binder in big.binders):
             if binder.name not in scope.names:
                 scope, index = scope.bind(binder.name, "integer", binder.position)
                 free.append(index)

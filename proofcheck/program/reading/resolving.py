@@ -7,9 +7,8 @@ from functools import partial
 from proofcheck.program import forms as fm
 from proofcheck.program.forms import Binder, Process, Quantity, Symbol, lead_of
 from proofcheck.program.reading.changes import read_changes, require_steady, under
-from proofcheck.program.reading.names import Use, likely_line, respelled
+from proofcheck.program.reading.names import likely_line, respelled
 from proofcheck.program.scope import Abbreviation, Scope
-from proofcheck.program.shorthands import real_power, unreserved
 from proofcheck.program.transforms import has_terms, substituted
 from proofcheck.program.whole_numbers import where_whole
 from proofcheck.program.writing import spelled_out, text_of
@@ -36,10 +35,11 @@ _KINDS: dict[ex.Sort, str] = {
     "truth": "a statement",
 }
 _NUMBERS = ("integer", "real")
+_USAGES = {"e": "e^x", "mod": "a mod b", "E": "E[f]", "Pr": "Pr(event)"}
 
 
 class OpenHole(InputError):
-    """The text has a `?`, which only a line of a proof may have."""
+    """The error for a `?`, which only a line of a proof may have."""
 
 
 def resolve(
@@ -99,7 +99,10 @@ def _require_comparable(left: fm.Form, relation: str, right: fm.Form) -> None:
 
 @dataclass
 class _Resolver:
-    """`is_verbatim` is false inside a `let` with parameters, whose text is not what is meant."""
+    """Reads the parts of one `line`, and counts them and their depth against the limits.
+
+    `is_verbatim` is false inside a `let` with parameters, whose text is not what is meant.
+    """
 
     line: ex.Expr
     lenient: bool
@@ -118,7 +121,7 @@ class _Resolver:
             raise self.too_large()
         if isinstance(expr, ex.Call) and expr.spelling and expr.name in UNRESERVED:
             form = self._nested(partial(self._unreserved, scope, expr, expr.name))
-        elif isinstance(expr, ex.Name | ex.Index | ex.Call) and expr.name not in BUILT_IN:
+        elif isinstance(expr, ex.Use) and expr.name not in BUILT_IN:
             form = self._named(scope, expr, expected)
         else:
             form = self._nested(lambda: self._compound(scope, expr, expected))
@@ -204,20 +207,28 @@ class _Resolver:
             return fm.apply("exp", exponent)
         base = _number(self.read(scope, expr.base))
         if exponent.sort != "integer":
-            return replace(real_power(base, exponent), shorthand=expr)
+            # An exponent such as a count can be whole, and where it is the base may be anything.
+            may_be_whole = where_whole(exponent).sort == "integer"
+            kind: fm.Sugar = "power of any base" if may_be_whole else "real power"
+            return fm.Shorthand(kind, (base, exponent), shorthand=expr)
         scope.file.require_library("integer_power_of", expr.position)
         return fm.apply("^", base, exponent)
 
     def _unreserved(self, scope: Scope, expr: ex.Expr, name: str) -> fm.Form:
-        operands = [_number(self.read(scope, each)) for each in ex.children(expr)]
-        form = None if isinstance(expr, ex.Index) else unreserved(name, *operands)
-        if form is None:
-            usage = {"e": "e^x", "mod": "a mod b"}.get(name, f"{name}(x)")
-            usage = f"{name}(f[i] for i in 1..k)" if name in REDUCTIONS else usage
-            raise InputError(f"`{name}` is written as `{usage}`.", expr.position)
-        return replace(form, shorthand=expr)
+        """A function or a constant that has its usual meaning, since the file gives it no other."""
+        operands = tuple(_number(self.read(scope, operand)) for operand in ex.children(expr))
+        match name, len(operands):
+            case _ if isinstance(expr, ex.Index):
+                pass
+            case "e", 0:
+                return fm.Apply("exp", (fm.ONE,), shorthand=expr)
+            case "floor", 1:
+                return fm.Apply("floor", operands, shorthand=expr)
+            case ("ceil" | "log2" as kind, 1) | ("mod" as kind, 2):
+                return fm.Shorthand(kind, operands, shorthand=expr)
+        raise _miswritten(name, expr)
 
-    def _undeclared(self, scope: Scope, use: Use, expected: ex.Sort | None) -> fm.Form:
+    def _undeclared(self, scope: Scope, use: ex.Use, expected: ex.Sort | None) -> fm.Form:
         if meant := respelled(scope, use):
             return replace(self._named(scope, meant, expected), shorthand=use)
         if use.name in UNRESERVED:
@@ -227,15 +238,13 @@ class _Resolver:
             raise InputError(message, use.position)
         raise scope.unknown(use.name, use.position)
 
-    def _function(self, scope: Scope, expr: ex.Name | ex.Index | ex.Call) -> fm.Form:
+    def _function(self, scope: Scope, expr: ex.Use) -> fm.Form:
         name, arguments = expr.name, ex.children(expr)
         if not isinstance(expr, ex.Call):
             raise InputError(f"`{name}` is not written like this.", expr.position)
         if name in FUNCTIONS and len(arguments) == OPERATORS[FUNCTIONS[name]].arity:
             return fm.apply(FUNCTIONS[name], *(_number(self.read(scope, e)) for e in arguments))
-        usage = {"E": "E[f]", "Pr": "Pr(event)"}.get(name, f"{name}(x)")
-        usage = f"{name}(f[i] for i in 1..k)" if name in REDUCTIONS else usage
-        raise InputError(f"`{name}` is written as `{usage}`.", expr.position)
+        raise _miswritten(name, expr)
 
     def _binding(
         self,
@@ -250,11 +259,9 @@ class _Resolver:
         binder = Binder(variable, bounds)
 
         def body(sort: ex.Sort | None) -> fm.Form:
-            return (
-                self._binding(inner, expr, rest, sort)
-                if rest
-                else self.read(inner, expr.body, sort)
-            )
+            if rest:
+                return self._binding(inner, expr, rest, sort)
+            return self.read(inner, expr.body, sort)
 
         if isinstance(expr, ex.ForAll):
             return fm.ForAll(binder, body("truth"), position=expr.position)
@@ -286,9 +293,7 @@ class _Resolver:
             raise InputError("`with` is for a number or a statement.", expr.position)
         return replace(under(scope, body, changes), shorthand=expr)
 
-    def _named(
-        self, scope: Scope, expr: ex.Name | ex.Index | ex.Call, expected: ex.Sort | None
-    ) -> fm.Form:
+    def _named(self, scope: Scope, expr: ex.Use, expected: ex.Sort | None) -> fm.Form:
         if expr.name not in scope.names:
             return self._undeclared(scope, expr, expected)
         meaning = scope.lookup(expr.name, expr.position)
@@ -300,7 +305,7 @@ class _Resolver:
             return fm.Use(meaning)
         return self._nested(partial(self._use, scope, expr, meaning))
 
-    def _use(self, scope: Scope, expr: ex.Name | ex.Index | ex.Call, symbol: Symbol) -> fm.Form:
+    def _use(self, scope: Scope, expr: ex.Use, symbol: Symbol) -> fm.Form:
         name, arguments, count = expr.name, ex.children(expr), len(symbol.parameters)
         if symbol.indexed and (len(arguments) != count or isinstance(expr, ex.Call)):
             indices = ",".join(each.variable.label for each in symbol.parameters)
@@ -313,13 +318,14 @@ class _Resolver:
                 raise _too_many(expr, len(values))
             values.append(self.read(scope, argument, sort.argument))
             sort = sort.result
-        values[:1] = (fm.shifted(each, -lead_of(symbol)) for each in values[:1])
+        if values:
+            values[0] = fm.shifted(values[0], -lead_of(symbol))
         return fm.Use(symbol, tuple(values))
 
     def _expanded(
         self,
         scope: Scope,
-        expr: ex.Name | ex.Index | ex.Call,
+        expr: ex.Use,
         let: Abbreviation,
         expected: ex.Sort | None,
     ) -> fm.Form:
@@ -383,7 +389,13 @@ def _aliased(meaning: Symbol | Abbreviation) -> Symbol | Abbreviation:
     return meaning
 
 
-def _too_many(expr: ex.Name | ex.Index | ex.Call, count: int) -> InputError:
+def _miswritten(name: str, expr: ex.Expr) -> InputError:
+    argument = "f[i] for i in 1..k" if name in REDUCTIONS else "x"
+    usage = _USAGES.get(name, f"{name}({argument})")
+    return InputError(f"`{name}` is written as `{usage}`.", expr.position)
+
+
+def _too_many(expr: ex.Use, count: int) -> InputError:
     hint = f" For a product, write `{expr.name}*(...)`." if isinstance(expr, ex.Call) else ""
     takes = f"{count} argument(s)" if count else "no arguments"
     return InputError(f"`{expr.name}` takes {takes}.{hint}", expr.position)

@@ -13,7 +13,7 @@ from proofcheck.program.forms import Algorithm, Definition, Process, Quantity, S
 from proofcheck.program.loading import library_programs
 from proofcheck.program.memoizing import memoize
 from proofcheck.program.scope import SymbolTable
-from proofcheck.program.translation.rounds import Denotation, compile_algorithm
+from proofcheck.program.translation.rounds import Denotation, RoundCompiler
 from proofcheck.program.translation.shapes import ambient_of, parameters_of, type_of, variable_of
 from proofcheck.program.translation.translator import Translator
 from proofcheck.syntax import expressions as ex
@@ -50,12 +50,13 @@ def term_of(form: fm.Form, sort: ex.Sort | None = None) -> Term:
 
 @memoize
 def frame_of(process: Process) -> records.Frame:
-    """In plain terms."""
+    """Its rounds, actions and chances, as plain terms."""
     return records.Frame(*map(unfolded, TRANSLATOR.frame(process)))
 
 
 def is_possible(process: Process) -> Term:
-    return any_outcome(frame_of(process))[1]
+    _, has_positive_chance = any_outcome(frame_of(process))
+    return has_positive_chance
 
 
 @cache
@@ -75,7 +76,7 @@ def library_name(term: Term) -> str:
 
 @memoize
 def _compiled(algorithm: Algorithm) -> dict[Quantity, Denotation]:
-    return compile_algorithm(algorithm, TRANSLATOR, library_constant("state_of"))
+    return RoundCompiler(algorithm, TRANSLATOR, library_constant("state_of")).compiled()
 
 
 @memoize
@@ -101,7 +102,9 @@ def _recursion(definition: Definition, count: Var) -> Denotation:
         return itself if use.symbol is definition else TRANSLATOR.denotation(use)
 
     inner = Translator(denotation, _is_fixed)
-    base, step = (inner.term(each, definition.sort) for each in fm.children(definition.body)[1:])
+    assert isinstance(definition.body, fm.If)
+    base = inner.term(definition.body.then, definition.sort)
+    step = inner.term(definition.body.otherwise, definition.sort)
     # Each parameter stays a parameter of the recursion's value, so that the step may change it.
     advance = function_of((count, itself, *parameters), step)
     body = app(op("rec", function_of(parameters, base), advance, count), *parameters)

@@ -43,9 +43,10 @@ class Duty:
         origin, found, candidates = _origin(self.obligation), self.forms[0], self.forms
         while inner := next((e for e in candidates if origin in self._origins(e)), None):
             found = inner
-            candidates = (
-                (*inner.changes, inner.body) if isinstance(inner, fm.Under) else fm.children(inner)
-            )
+            if isinstance(inner, fm.Under):
+                candidates = (*inner.changes, inner.body)
+            else:
+                candidates = fm.children(inner)
         return found
 
     def _origins(self, form: fm.Form) -> list[tuple[Term, Term]]:
@@ -65,8 +66,8 @@ class Duty:
                     return written(still_holds)
         if isinstance(part, fm.Use) and (lead := lead_of(part.symbol)):
             # A state that is written one round ahead has the author's rounds.
-            low, high = part.symbol.parameters[0].bounds
-            sides = (low, part.arguments[0], high)
+            rounds = part.symbol.parameters[0]
+            sides = (rounds.low, part.arguments[0], rounds.high)
             if with_usual_names(self.obligation.condition) is between(*map(TRANSLATOR.core, sides)):
                 return ex.Compare(tuple(written(fm.shifted(e, lead)) for e in sides), ("<=", "<="))
         return read_back(self.scope, self.obligation.condition)
@@ -108,9 +109,8 @@ def premise_duties(scope: Scope, opened: Opened) -> list[Duty]:
         return []
     introduced = [introduced_term(each) for each in opened.introductions]
     of_target = {closed(each.term, introduced) for each in obligations_of(scope, opened.target)}
-    return [
-        each for each in statement_duties(scope, opened) if each.obligation.term not in of_target
-    ]
+    duties = statement_duties(scope, opened)
+    return [duty for duty in duties if duty.obligation.term not in of_target]
 
 
 @memoize
@@ -143,9 +143,8 @@ def _of_draws(scope: Scope, algorithm: Algorithm, process: Process) -> list[Duty
     for obligation in demands.of_draws(record, definedness):
         if drawn := by_condition.get(obligation.condition):
             part = replace(fm.entry_of(drawn.quantity), position=drawn.quantity.position)
-            duties.append(
-                Duty(scope, obligation, [part], fm.ForAll(algorithm.round, drawn.condition))
-            )
+            stated = fm.ForAll(algorithm.round, drawn.condition)
+            duties.append(Duty(scope, obligation, [part], stated))
         else:
             duties.append(Duty(scope, obligation, records.texts_of(algorithm)))
     return duties

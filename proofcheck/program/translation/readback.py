@@ -71,17 +71,21 @@ def read_back(scope: Scope, term: Term, like: Iterable[fm.Form] = ()) -> ex.Expr
 
 def _is_known_by_its_term(form: fm.Form) -> bool:
     """Whether it is a shorthand, with no `with` or filter in it: those can vanish from a term."""
-    parts = fm.walk(form)
-    may_vanish = (
-        isinstance(e, fm.Under) or (isinstance(e, fm.Reduce) and e.filtered) for e in parts
+    return isinstance(form, fm.Shorthand) and not any(
+        isinstance(part, fm.Under) or (isinstance(part, fm.Reduce) and part.filtered)
+        for part in fm.walk(form)
     )
-    return isinstance(form, fm.Shorthand) and not any(may_vanish)
 
 
 def with_usual_names(term: Term) -> Term:
     """With the author's own variable for each one at which a binder was opened."""
     opened = (each for each in term.free if is_local(each))
-    return substitute(term, {each: var(each.name.split()[0], each.type) for each in opened})
+    return substitute(term, {local: var(_name(local), local.type) for local in opened})
+
+
+def _name(variable: Var) -> str:
+    """The author's name for it, without the mark that a local variable or a strategy has."""
+    return variable.name.split()[0]
 
 
 def _number(value: Fraction) -> ex.Expr:
@@ -93,6 +97,8 @@ def _number(value: Fraction) -> ex.Expr:
 
 
 class _TermReader:
+    """Reads terms in one scope. Their binders take the `names`, in order, while those last."""
+
     def __init__(self, scope: Scope, like: Sequence[fm.Form]) -> None:
         self.scope = scope
         self.names = [each.binder.variable.label for each in like if isinstance(each, fm.Binding)]
@@ -100,7 +106,7 @@ class _TermReader:
         self.defined = defined_constants(scope.file)
         looks = looks_of(scope.file)
         self.notations = {e for name, e in looks.text.items() if e != name}
-        self.frame: tuple[Term, ...] = frame_of(scope.process) if scope.process else ()
+        self.frame = frame_of(scope.process) if scope.process else None
         self.givens = {variable_of(each): each for each in scope.givens}
         # The values that the givens have inside the `with`s around the term that is being read.
         self.changed: dict[Var, Term] = {}
@@ -127,30 +133,26 @@ class _TermReader:
             index, value = self._open(value, given, *bound, *self.givens)
             ends = [self.read(substitute(term_of(end), indices)) for end in parameter.bounds]
             low, high = ends or (None, None)
-            binders.append(ex.Binder(self._name(index), low, high))
+            binders.append(ex.Binder(_name(index), low, high))
             indices[variable_of(parameter.variable)] = index
             bound.append(index)
-        name, names = self._name(given), tuple(ex.Name(each.name) for each in binders)
+        name, names = _name(given), tuple(ex.Name(each.name) for each in binders)
         target = ex.Index(name, names) if names else ex.Name(name)
         return ex.ForAll(ex.Compare((target, self.read(value)), ("=",)), tuple(binders))
 
     def _open(self, function: Term, *beside: Term) -> tuple[Var, Term]:
         assert function.type.argument is not None
-        used = {self._name(each) for term in (function, *beside) for each in term.free}
+        used = {_name(each) for term in (function, *beside) for each in term.free}
         used |= {each.name for each in constants(function)} | self.notations
         if self.scope.process and self.scope.process.action:
             used.add(self.scope.process.action.name)
-        spare = next(
-            (name for name in _SPARE_NAMES if name not in used | self.scope.names.keys()), "j"
-        )
+        taken = used | self.scope.names.keys()
+        spare = next((name for name in _SPARE_NAMES if name not in taken), "j")
         operator = operator_in(function)
         wish = operator.name if operator and operator.name else self.names and self.names.pop(0)
         name = ex.fresh_name(wish or spare, used)
         variable = var(f"{name} #", function.type.argument)
         return variable, app(function, variable)
-
-    def _name(self, variable: Var) -> str:
-        return variable.name.split()[0]
 
     def read(self, term: Term) -> ex.Expr:
         if self.as_written and (form := self.as_written.get(with_usual_names(term))):
@@ -182,7 +184,8 @@ class _TermReader:
         if bound := binding(term):
             return self._binder(bound)
         if power := literal_power(term):
-            return ex.Power(self.read(power[0]), power[1])
+            base, exponent = power
+            return ex.Power(self.read(base), exponent)
         if head_of(term) is foundation.INTEGER_POWER and len(args) == 2:
             return ex.Raised(self.read(args[0]), self.read(args[1]))
         if (chosen := _CHOICES.get(head_of(term))) and term.type is INT:
@@ -228,8 +231,7 @@ class _TermReader:
         if (then, otherwise) == (ONE, ZERO):
             return ex.Indicator(self.read(test))
         # Integers are compared as integers, even where the value that is chosen is used as a real.
-        whole = arguments(test)[:1]
-        if relation(test) and whole[0].type is INT and to_real(whole[0]) is then:
+        if relation(test) and (left := arguments(test)[0]).type is INT and to_real(left) is then:
             test = op(operator_of(test), *map(to_real, arguments(test)))
         for name, comparison in (("max", ">="), ("min", "<=")):
             if operands(test, comparison) == (then, otherwise):
@@ -245,7 +247,7 @@ class _TermReader:
         body = self.read(value)
         if is_filtered := len(functions) > 1:
             body = ex.Conditional(body, self.read(app(functions[0], variable)), _number(Fraction()))
-        binder = ex.Binder(self._name(variable), self.read(low), self.read(high))
+        binder = ex.Binder(_name(variable), self.read(low), self.read(high))
         return ex.Big(operator, body, (binder,), is_filtered)
 
     def _binder(self, bound: Binding) -> ex.Expr:
@@ -253,13 +255,14 @@ class _TermReader:
             variable, body = self._open(bound.function, *bound.frame)
             inner = self.read(body)
             low, high = map(self.read, bound.frame)
-            binder = ex.Binder(self._name(variable), low, high)
+            binder = ex.Binder(_name(variable), low, high)
             return ex.joined(ex.Big(bound.head.name.removesuffix("_of"), inner, (binder,)))
-        *frame, past, outcome = bound.frame
+        rounds, actions, chances, past, outcome = bound.frame
         is_here = outcome is W or (outcome is START and past is num(0, INT))
-        if self.frame and (changes := self._changes(app(self.frame[2], W), app(frame[2], W))):
+        if self.frame and (changes := self._changes(app(self.frame.chances, W), app(chances, W))):
             return self._with(changes, bound.of(bound.function))
-        if frame != [substitute(each, self.changed) for each in self.frame] or not is_here:
+        own_frame = self.frame and [substitute(part, self.changed) for part in self.frame]
+        if [rounds, actions, chances] != own_frame or not is_here:
             return self._application(bound.of(bound.function))
         inner = self.read(app(bound.function, W))
         return ex.expectation(inner, None if outcome is START else self.read(past))
@@ -268,23 +271,10 @@ class _TermReader:
         if predicate.type.argument is OUTCOME and (implicit := self._on_outcomes(predicate)):
             return implicit
         variable, body = self._open(predicate)
-        ends: tuple[Term, ...] = ()
-        match operands(body, "->"):
-            case (lower, rest) if operands(rest, "->"):
-                upper, inside = arguments(rest)
-                low, high = operands(lower, "<=")[:1], operands(upper, "<=")[1:]
-                shaped = (*low, variable, variable, *high) == (*arguments(lower), *arguments(upper))
-                if (
-                    shaped
-                    and low
-                    and high
-                    and variable.type is INT
-                    and variable not in low[0].free | high[0].free
-                ):
-                    ends, body = (*low, *high), inside
+        ends, body = _split_range(variable, body)
         inner = self.read(body)
-        bounds = [self.read(end) for end in ends] if ends else (None, None)
-        binder = ex.Binder(self._name(variable), bounds[0], bounds[1], sort_of(variable.type))
+        low, high = map(self.read, ends) if ends else (None, None)
+        binder = ex.Binder(_name(variable), low, high, sort_of(variable.type))
         return ex.joined(ex.ForAll(inner, (binder,)))
 
     def _on_outcomes(self, predicate: Term) -> ex.Expr | None:
@@ -312,11 +302,16 @@ class _TermReader:
         head, args = head_of(term), arguments(term)
         process = self.scope.process
         if isinstance(head, Const):
-            if process and len(args) == 3:
-                if head is foundation.ACTION and process.action and args[:2] == (self.frame[1], W):
-                    return ex.Index(process.action.name, (self.read(args[2]),))
-                if head is foundation.IS_KNOWN and args[0] is self.frame[0]:
-                    return ex.Known(self.read(app(args[1], W)), self.read(args[2]))
+            if process and self.frame and len(args) == 3:
+                size, subject, when = args
+                is_drawn_here = head is foundation.ACTION and (size, subject) == (
+                    self.frame.actions,
+                    W,
+                )
+                if process.action and is_drawn_here:
+                    return ex.Index(process.action.name, (self.read(when),))
+                if head is foundation.IS_KNOWN and size is self.frame.rounds:
+                    return ex.Known(self.read(app(subject, W)), self.read(when))
             symbol = self._symbol(head)
             unwritten = len(arguments(denotation_of(symbol).term))
             if term.type.argument and (W in args[unwritten:] or len(args) < unwritten):
@@ -332,8 +327,9 @@ class _TermReader:
                 args = (_later(args[0], lead), *args[1:])
         elif isinstance(head, Var):
             given = self.givens.get(head)
-            name, indexed = self._name(head), bool(given and given.indexed)
-            name += "_outside" if self.changed.get(head, head) is not head else ""
+            name, indexed = _name(head), bool(given and given.indexed)
+            if self.changed.get(head, head) is not head:
+                name += "_outside"
             args = args[1:] if isinstance(given, Variable) and given.random else args
         else:
             return self._function(term)
@@ -351,8 +347,20 @@ class _TermReader:
 
     def _function(self, term: Term) -> ex.Expr:
         variable, body = self._open(term)
-        binder = ex.Binder(self._name(variable), sort=sort_of(variable.type))
+        binder = ex.Binder(_name(variable), sort=sort_of(variable.type))
         return ex.Lambda(self.read(body), (binder,))
+
+
+def _split_range(variable: Var, body: Term) -> tuple[tuple[Term, ...], Term]:
+    """The two ends and the `rest`, if the body is `low <= variable -> variable <= high -> rest`."""
+    match operands(body, "->"):
+        case (lower, inner) if variable.type is INT and operands(inner, "->"):
+            upper, rest = arguments(inner)
+            match operands(lower, "<="), operands(upper, "<="):
+                case (low, first), (second, high) if first is second is variable:
+                    if variable not in low.free | high.free:
+                        return (low, high), rest
+    return (), body
 
 
 def _later(index: Term, amount: int) -> Term:

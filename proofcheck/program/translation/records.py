@@ -114,7 +114,7 @@ def texts_of(algorithm: Algorithm) -> list[fm.Form]:
     assigned = (e for e in algorithm.quantities if not e.is_hidden and e not in drawn)
     return [
         *_ends(algorithm.ranges),
-        *(line for each in assigned for line in (each.initial, each.body) if line),
+        *(line for quantity in assigned for line in quantity.lines),
         *(form for each in draws for form in (each.chance, each.value, *each.choice.bounds)),
     ]
 
@@ -145,10 +145,9 @@ def _line(algorithm: Algorithm, line: tree.Adversary | tree.Assign | tree.Draw) 
     if isinstance(line.source, tree.Bernoulli):
         assert isinstance(drawn.chance, fm.If)
         return records.DrawCoin(target, _inside(binders, drawn.chance.then, "real"))
-    chance, value = (
-        _inside([*binders, drawn.choice], e, "real") for e in (drawn.chance, drawn.value)
-    )
-    return records.DrawTable(target, _parameters([drawn.choice])[0], chance, value)
+    (choice,), inner = _parameters([drawn.choice]), [*binders, drawn.choice]
+    chance, value = _inside(inner, drawn.chance, "real"), _inside(inner, drawn.value, "real")
+    return records.DrawTable(target, choice, chance, value)
 
 
 def _ends(binders: Iterable[Binder]) -> list[fm.Form]:
@@ -166,9 +165,8 @@ def _inside(binders: Iterable[Binder], form: fm.Form, sort: ex.Sort | None = Non
 
 
 def _parameters(binders: Sequence[Binder]) -> tuple[records.Parameter, ...]:
-    return tuple(
-        records.Parameter(
-            _local(each.variable), tuple(_inside(binders[:place], e) for e in each.bounds)
-        )
-        for place, each in enumerate(binders)
-    )
+    parameters = []
+    for place, binder in enumerate(binders):
+        ends = tuple(_inside(binders[:place], end) for end in binder.bounds)
+        parameters.append(records.Parameter(_local(binder.variable), ends))
+    return tuple(parameters)

@@ -36,13 +36,13 @@ LARGEST_LINE = 200_000
 # All the state variables in one function: of the variable's number and its two indices.
 STATE = arrow(INT, INT, INT, REAL)
 _PAST, _ACTION, _STATE = var("~past", OUTCOME), var("~action", INT), var("~state", STATE)
-_SLOTS = (var("~tag", INT), var("~first", INT), var("~second", INT))
+_TAG, _INDICES = var("~tag", INT), (var("~first", INT), var("~second", INT))
 _NIL = num(0, INT)
 
 
 @dataclass(frozen=True)
 class Denotation:
-    """`term` is a function of a symbol's written arguments, and mentions `W` if it is random.
+    """What a symbol stands for: a `term` that takes its written arguments, with `W` if random.
 
     A defined constant has `sides`: the right sides of the equations that its author wrote, if
     unfolding it does not give them.
@@ -53,14 +53,8 @@ class Denotation:
     sides: tuple[Term, ...] = ()
 
 
-def compile_algorithm(
-    algorithm: Algorithm, outside: Translator, state_of: Const
-) -> dict[Quantity, Denotation]:
-    return _RoundCompiler(algorithm, outside, state_of).compiled()
-
-
-class _RoundCompiler:
-    """The lines are first read with a variable, its stand-in, for each quantity."""
+class RoundCompiler:
+    """Compiles one algorithm. Its lines are first read with a stand-in for each quantity."""
 
     def __init__(self, algorithm: Algorithm, outside: Translator, state_of: Const) -> None:
         self.algorithm, self.outside, self.state_of = algorithm, outside, state_of
@@ -73,9 +67,9 @@ class _RoundCompiler:
         self.inside = Translator(self._denotation, outside.is_fixed)
         self.initial = {e: self.inside.term(e.initial, "real") for e in self.states if e.initial}
         self.bodies: dict[Quantity, Term] = {}
-        for each in (each for each in algorithm.steps if not each.is_hidden):
-            if each.body:
-                self.bodies[each] = self._line(each.body, each)
+        for quantity in algorithm.steps:
+            if quantity.body and not quantity.is_hidden:
+                self.bodies[quantity] = self._line(quantity.body, quantity)
         if (process := algorithm.process) and process.draws:
             assert isinstance(process.distribution, Quantity)
             self.bodies[process.distribution] = self._joint_chances(process)
@@ -110,12 +104,14 @@ class _RoundCompiler:
             if each.role == "computed":
                 line = function_of(parameters_of(each), self.bodies[each])
                 product = substitute(product, {self.stand_ins[each]: line})
-        choice = parameters_of(process.distribution)[1]
+        _, choice = parameters_of(process.distribution)
         return substitute(product, {self.stand_ins[process.action]: lam(self.t, choice)})
 
     def _slot(self, state: Quantity) -> tuple[Term, ...]:
-        indices = parameters_of(state)[1:]
-        return (num(self.states.index(state), INT), *indices, _NIL, _NIL)[:3]
+        """The arguments at which the packed state holds it. An index that it lacks is 0."""
+        _, *indices = parameters_of(state)
+        padding = [_NIL] * (len(_INDICES) - len(indices))
+        return num(self.states.index(state), INT), *indices, *padding
 
     def _within_round(self) -> dict[Var, Term]:
         """Each quantity as a function of its indices, in terms of past, action and state."""
@@ -135,19 +131,18 @@ class _RoundCompiler:
                     assert_never(each.role)
             values[stand_in] = function_of(parameters, value)
             if value.size > LARGEST_LINE:
-                raise InputError(
-                    "with earlier lines written out, this is too large.", each.position
-                )
+                message = "with earlier lines written out, this is too large."
+                raise InputError(message, each.position)
         return values
 
     def _packed(self, bodies: list[Term]) -> Term:
         """One function of a state variable's number and indices, from a body for each."""
         result: Term = num(0)
         for number, state in reversed(list(enumerate(self.states))):
-            indices = dict(zip(parameters_of(state)[1:], _SLOTS[1:], strict=False))
-            chosen = op("=", _SLOTS[0], num(number, INT))
-            result = op("if", chosen, substitute(bodies[number], indices), result)
-        return function_of(_SLOTS, result)
+            _, *indices = parameters_of(state)
+            body = substitute(bodies[number], dict(zip(indices, _INDICES, strict=False)))
+            result = op("if", op("=", _TAG, num(number, INT)), body, result)
+        return function_of((_TAG, *_INDICES), result)
 
     def _terms(self) -> dict[Var, Term]:
         """For each stand-in, its constant on the outcome `W`."""

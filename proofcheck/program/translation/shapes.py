@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from proofcheck.certify import foundation
 from proofcheck.certify.shapes import OUTCOME
@@ -28,14 +29,22 @@ from proofcheck.syntax import expressions as ex
 
 TYPES = {"integer": INT, "real": REAL, "truth": BOOL}
 _FLIPPED = {">": "<", ">=": "<="}
-# The library's operators that bind a variable: the prefix of their lemmas' names, how many
-# arguments they take, and which of them is the function.
+
+
+class _Signature(NamedTuple):
+    """That of a library operator that binds a variable. Its lemmas' names start with `kind`."""
+
+    kind: str
+    arity: int
+    function_at: int
+
+
 _BINDERS = {
-    foundation.SUM: ("sum", 3, 2),
-    foundation.PRODUCT: ("product", 3, 2),
-    foundation.MAX: ("max", 3, 2),
-    foundation.MIN: ("min", 3, 2),
-    foundation.EXPECT: ("expect", 6, 3),
+    foundation.SUM: _Signature("sum", arity=3, function_at=2),
+    foundation.PRODUCT: _Signature("product", arity=3, function_at=2),
+    foundation.MAX: _Signature("max", arity=3, function_at=2),
+    foundation.MIN: _Signature("min", arity=3, function_at=2),
+    foundation.EXPECT: _Signature("expect", arity=6, function_at=3),
 }
 
 
@@ -61,9 +70,9 @@ def relation(term: Term) -> Relation | None:
     left, right = operands(term, name)
     if not is_number(left):
         return None
-    return (
-        Relation(_FLIPPED[name], right, left) if name in _FLIPPED else Relation(name, left, right)
-    )
+    if name in _FLIPPED:
+        return Relation(_FLIPPED[name], right, left)
+    return Relation(name, left, right)
 
 
 @dataclass(frozen=True)
@@ -79,7 +88,7 @@ class Binding:
     function: Term
 
     def of(self, function: Term) -> Term:
-        place = _BINDERS[self.head][2]
+        place = _BINDERS[self.head].function_at
         return app(self.head, *self.frame[:place], function, *self.frame[place:])
 
 

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import cast
 
 from proofcheck.certify.printer import Level
 from proofcheck.certify.statements import Listing
@@ -33,11 +32,7 @@ def shown_hypothesis(hypothesis: Hypothesis, of: Entry | None = None) -> ex.Expr
     form = _on_one_outcome(hypothesis.form)
     if of is None or hypothesis.process:
         return in_full(form)
-    # Most hypotheses are shared by all a file's results.
-    kept = vars(hypothesis)
-    if "shown" not in kept:
-        kept["shown"] = _checked(of, form)
-    return cast(ex.Expr, kept["shown"])
+    return _checked(of, form)
 
 
 def _on_one_outcome(form: fm.Form) -> fm.Form:

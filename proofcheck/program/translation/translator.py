@@ -1,7 +1,6 @@
 """Turns a form into a core term, and into the plain term that the prover works on."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import assert_never, cast
 
 from proofcheck.certify.operators import Kind, apply, changed, named, unfolded
@@ -10,6 +9,7 @@ from proofcheck.certify.shapes import ONE, W, alike, integer, to_real
 from proofcheck.kernel.terms import INT, REAL, Term, Var, app, lam, num, op, require
 from proofcheck.program import forms as fm
 from proofcheck.program.forms import Process, Quantity, Variable
+from proofcheck.program.memoizing import memoize
 from proofcheck.program.translation.shapes import variable_of
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import limits
@@ -23,21 +23,24 @@ def too_large(form: fm.Form) -> InputError:
     return InputError("with its definitions written out, this is too large.", form.position)
 
 
-@dataclass(frozen=True)
 class Translator:
-    """`denotation` gives the function that a use applies, which mentions `W` if it is random.
+    """Translates forms, given the function that each use of a symbol applies: its `denotation`.
 
-    If that `is_final`, each form's term is worked out once, and is kept on the form.
+    That mentions `W` if the symbol is random. If it `is_final`, each form's term is memoized.
     """
 
-    denotation: Callable[[fm.Use], Term]
-    is_fixed: Callable[[Quantity], Term]
-    is_final: bool = False
+    def __init__(
+        self,
+        denotation: Callable[[fm.Use], Term],
+        is_fixed: Callable[[Quantity], Term],
+        is_final: bool = False,
+    ) -> None:
+        self.denotation, self.is_fixed = denotation, is_fixed
+        self._translated = memoize(self._core) if is_final else self._core
 
     def core(self, form: fm.Form, sort: ex.Sort | None = None) -> Term:
         """An integer is made real, if `sort` asks for that."""
-        kept = vars(form) if self.is_final else {}
-        term: Term = kept.get("core") or kept.setdefault("core", self._core(form))
+        term = self._translated(form)
         return to_real(term) if sort == "real" else term
 
     def term(self, form: fm.Form, sort: ex.Sort | None = None) -> Term:
@@ -98,11 +101,9 @@ class Translator:
                 return self.is_fixed(symbol)
             case fm.Always(body, process):
                 holds = lam(W, self.core(body))
-                return (
-                    apply("surely", *self.frame(process), holds)
-                    if process
-                    else apply("always", holds)
-                )
+                if process:
+                    return apply("surely", *self.frame(process), holds)
+                return apply("always", holds)
         assert_never(form)
 
     def _use(self, use: fm.Use) -> Term:

@@ -203,15 +203,10 @@ class ExpressionBuilder(Transformer[Token, Any]):
         return ex.Indicator(condition, position=self.place(bracket), spelling=spelling)
 
     def raised(self, base: ex.Expr, exponent: ex.Expr) -> ex.Expr:
-        match exponent:
-            case ex.Number(value) if value.denominator == 1:
-                return ex.Power(base, int(value), position=base.position)
-            case ex.Negate(ex.Number(value)) if value.denominator == 1:
-                return ex.Power(base, -int(value), position=base.position)
-            case ex.Binary("*", number, factor) if id(exponent) in self.loose:
-                apart = ex.Binary("*", self.raised(base, number), factor)
-                raise _two_meanings(ex.Raised(base, exponent), apart, exponent)
-        return ex.Raised(base, exponent, position=base.position)
+        if isinstance(exponent, ex.Binary) and id(exponent) in self.loose:
+            apart = ex.Binary("*", self.raised(base, exponent.left), exponent.right)
+            raise _two_meanings(ex.Raised(base, exponent), apart, exponent)
+        return ex.power(base, exponent)
 
     def superscript(self, base: ex.Expr, digits: Token) -> ex.Power:
         exponent = int(unicodedata.normalize("NFKC", digits).replace("−", "-"))

@@ -19,15 +19,18 @@ def with_underscores(text: str) -> str:
     return LOWERED.sub(spelled, text)
 
 
-def as_entries(use: ex.Name | ex.Index | ex.Call) -> Iterator[ex.Index]:
+def as_entries(use: ex.Use) -> Iterator[ex.Index]:
     """`x_t_i`, `x_ti`, `x_t[i]` and `x_t(i)` may each be `x[t,i]`. The longest stem comes first."""
     name = use.name
     if isinstance(use, ex.Name) and use.typed:
         name = plain_name(LOWERED.sub(r"_\g<0>", use.typed))
     parts = name.split("_")
-    for count in range(len(parts) - 1, 0, -1) if all(parts) else ():
+    if not all(parts):
+        return
+    for count in range(len(parts) - 1, 0, -1):
         stem, subscripts = "_".join(parts[:count]), parts[count:]
-        for texts in (subscripts, list(subscripts[0]))[: 2 if len(subscripts) == 1 else 1]:
+        readings = [subscripts, list(subscripts[0])] if len(subscripts) == 1 else [subscripts]
+        for texts in readings:
             indices = (_index(text, use) for text in texts)
             arguments = (*indices, *ex.children(use))
             yield ex.Index(stem, arguments, position=use.position, spelling="subscript")
@@ -41,7 +44,8 @@ def _index(text: str, use: ex.Expr) -> ex.Expr:
 
 def indexed_by(use: ex.Expr, indices: set[str]) -> ex.Expr:
     """The entry that it is, if its subscripts are all among the indices or are numerals."""
-    for entry in as_entries(use) if isinstance(use, ex.Name | ex.Index | ex.Call) else ():
-        if all(ex.free_names(each) <= indices for each in entry.arguments):
-            return entry
+    if isinstance(use, ex.Use):
+        for entry in as_entries(use):
+            if all(ex.free_names(index) <= indices for index in entry.arguments):
+                return entry
     return use
