@@ -67,8 +67,8 @@ class ResolvedClaim:
 
 def assumptions_in(scope: Scope) -> tuple[fm.Form, ...]:
     """What holds on every outcome there."""
-    forms = (each.form for each in scope.hypotheses if each.role in ("assumed", "process"))
-    return tuple(each.body if isinstance(each, fm.Always) else each for each in forms)
+    forms = (fact.form for fact in scope.hypotheses if fact.role in ("assumed", "process"))
+    return tuple(form.body if isinstance(form, fm.Always) else form for form in forms)
 
 
 def assumed_of_the_draws(scope: Scope) -> list[Hypothesis]:
@@ -103,7 +103,7 @@ def statement_claim(entry: Entry) -> ResolvedClaim | None:
         return lines_defined(entry.scope, entry.defines)
     if entry.process and (draw := entry.process.action):
         # An action has a value just if it is drawn from a distribution.
-        conditions = (each.condition for each in entry.process.draws)
+        conditions = (draw.condition for draw in entry.process.draws)
         each_round = fm.both([has_values(fm.entry_of(draw), ()), *conditions])
         drawn = fm.for_all(draw.parameters, each_round)
         return claim_in(entry.scope, drawn, "algorithm", entry.position)
@@ -138,11 +138,12 @@ def has_values(entry: fm.Form, binders: Sequence[Binder]) -> fm.Form:
 
 
 def lines_defined(scope: Scope, algorithm: Algorithm) -> ResolvedClaim | None:
-    start = {algorithm.round.variable: fm.ZERO}
-    states = algorithm.with_role("state")
-    initial = [has_values(substituted(fm.entry_of(e), start), e.indices) for e in states]
-    lines = (each for each in algorithm.steps if each.role != "adversary" and not each.is_hidden)
-    later = [has_values(fm.entry_of(each), each.indices) for each in lines]
-    assumed = tuple(each for each in scope.hypotheses if each.role == "assumed")
+    initial = []
+    for state in algorithm.with_role("state"):
+        at_start = substituted(fm.entry_of(state), {algorithm.round.variable: fm.ZERO})
+        initial.append(has_values(at_start, state.indices))
+    lines = (step for step in algorithm.steps if step.role != "adversary" and not step.is_hidden)
+    later = [has_values(fm.entry_of(line), line.indices) for line in lines]
+    assumed = tuple(fact for fact in scope.hypotheses if fact.role == "assumed")
     each_round = replace(scope, hypotheses=assumed, binders=(algorithm.round,))
     return claim_in(each_round, fm.both([*initial, *later]), "algorithm", algorithm.source.position)

@@ -53,12 +53,12 @@ def directives_of(program: Program) -> Directives:
         message = "the bound may depend on sizes and parameters, but not on a run."
         raise InputError(message, bound.position)
     tuned = assignments(scope, _listed(document, "tuned"), "tuned")
-    families = [each for each in _listed(document, "default") if _sets_an_entry(each)]
-    numbers = (each for each in _listed(document, "default") if each not in families)
+    families = [text for text in _listed(document, "default") if _sets_an_entry(text)]
+    numbers = (text for text in _listed(document, "default") if text not in families)
     paid = _only(document, "rewards", "losses")
     losses = paid is not None and paid.keyword == "losses"
     laws = laws_of(scope.algorithm) if scope.algorithm else []
-    named = next((each for each in laws if paid and each.quantity.name == paid.text.strip()), None)
+    named = next((law for law in laws if paid and law.quantity.name == paid.text.strip()), None)
     payoff = None if named and not losses else _payoff(scope, paid)
     reward = None if payoff else named or next(iter(laws), None)
     return Directives(
@@ -91,7 +91,7 @@ def _family_default(scope: Scope, text: ex.Expr) -> tuple[Variable, fm.Form]:
     match text:
         case ex.Compare((ex.Index(name, indices), value), ("=",)):
             family = scope.lookup(name, text.position)
-            names = {each.name: None for each in indices if isinstance(each, ex.Name)}
+            names = {index.name: None for index in indices if isinstance(index, ex.Name)}
             is_family = isinstance(family, Variable) and is_table(family)
             if is_family and len(names) == len(indices) == len(family.parameters):
                 assert isinstance(family, Variable)
@@ -129,7 +129,7 @@ def _with_parameters(program: Program) -> Scope:
 
 def _listed(document: tree.Document, keyword: str) -> list[ex.Expr]:
     directives = document.directives(keyword)
-    texts = (text for each in directives for text in parse_expressions(each.text, each.position))
+    texts = (text for line in directives for text in parse_expressions(line.text, line.position))
     return list(texts if keyword == "bound" else map(ex.as_equation, texts))
 
 
@@ -152,7 +152,7 @@ def assignments(scope: Scope, texts: Iterable[ex.Expr], keyword: str) -> dict[st
 
 def is_table(given: Variable) -> bool:
     """Whether it is a family of numbers that is not random, and so can be written down."""
-    has_indices = {each.variable.sort for each in given.parameters} == {"integer"}
+    has_indices = {binder.variable.sort for binder in given.parameters} == {"integer"}
     return has_indices and given.is_numeric and not (given.random or given.is_open)
 
 
@@ -169,7 +169,7 @@ def arm_of(family: Variable | Quantity, algorithm: Algorithm) -> Binder | None:
     _, *arms = (
         process.distribution.parameters if process and not process.draws else algorithm.ranges
     )
-    return next((each for each in arms if _runs_as(index, each)), None)
+    return next((arm for arm in arms if _runs_as(index, arm)), None)
 
 
 def _runs_as(index: Binder, other: Binder) -> bool:
@@ -182,15 +182,15 @@ def _payoff(scope: Scope, directive: tree.Directive | None) -> Variable | Quanti
     if (algorithm := scope.algorithm) is None:
         return None
     families = (*algorithm.with_role("adversary"), *scope.givens)
-    families = tuple(each for each in families if each not in algorithm.policies)
-    by_arm = {each.name: each for each in families if arm_of(each, algorithm)}
+    families = tuple(family for family in families if family not in algorithm.policies)
+    by_arm = {family.name: family for family in families if arm_of(family, algorithm)}
     if directive is None:
         # A family that must meet an equation, as a distribution does, is not one of rewards.
-        links = (link for each in assumptions_in(scope) for link, _ in asserted(each))
-        equated = mentioned(each for each in links if each.relation == "=")
-        equated |= mentioned(e for law in laws_of(algorithm) for e in (law.chance, law.value))
-        free = (e for e in by_arm.values() if isinstance(e, Quantity) or e not in equated)
-        return next(free, None)
+        links = (link for form in assumptions_in(scope) for link, _ in asserted(form))
+        equated = mentioned(link for link in links if link.relation == "=")
+        equated |= mentioned(form for law in laws_of(algorithm) for form in (law.chance, law.value))
+        equated -= set(algorithm.quantities)
+        return next((family for family in by_arm.values() if family not in equated), None)
     match parse_expression(directive.text, directive.position):
         case ex.Name(name) if name in by_arm:
             return by_arm[name]
@@ -202,7 +202,7 @@ def _payoff(scope: Scope, directive: tree.Directive | None) -> Variable | Quanti
 
 
 def _only(document: tree.Document, *keywords: str) -> tree.Directive | None:
-    directives = [each for keyword in keywords for each in document.directives(keyword)]
+    directives = [line for keyword in keywords for line in document.directives(keyword)]
     if len(directives) > 1:
         message = f"the file already has a `{directives[0].keyword}` line."
         raise InputError(message, directives[1].position)

@@ -33,7 +33,7 @@ def open_statement(scope: Scope, form: fm.Form) -> Opened:
                 scope = scope.naming(binder.variable.label, binder.variable)
                 scope = replace(scope, binders=(*scope.binders, binder))
                 introductions.append(binder.variable)
-                introductions += (Hypothesis(each, "range") for each in fm.in_range(binder))
+                introductions += (Hypothesis(bound, "range") for bound in fm.in_range(binder))
             case fm.Logic("->", premise, body):
                 introductions.append(Hypothesis(premise, "premise"))
             case _:
@@ -43,7 +43,7 @@ def open_statement(scope: Scope, form: fm.Form) -> Opened:
 
 def any_outcome(scope: Scope, *forms: fm.Form) -> tuple[Introduction, ...]:
     """What is introduced first, to say these things of any outcome."""
-    if scope.pinned or not any(each.random for each in forms):
+    if scope.pinned or not any(form.random for form in forms):
         return ()
     if scope.outcomes is None:
         return (OUTCOME_VARIABLE,)
@@ -51,7 +51,7 @@ def any_outcome(scope: Scope, *forms: fm.Form) -> tuple[Introduction, ...]:
 
 
 def within(scope: Scope, introductions: Iterable[Introduction]) -> Scope:
-    return scope.assuming(*(each for each in introductions if isinstance(each, Hypothesis)))
+    return scope.assuming(*(fact for fact in introductions if isinstance(fact, Hypothesis)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +106,8 @@ class Program(SymbolTable):
 
     @cached_property
     def _places(self) -> dict[Symbol, int]:
-        return {each: n for n, each in enumerate(self.defined) if isinstance(each, Definition)}
+        numbered = enumerate(self.defined)
+        return {symbol: place for place, symbol in numbered if isinstance(symbol, Definition)}
 
     @cached_property
     def shape(self) -> Hashable:
@@ -118,27 +119,25 @@ class Program(SymbolTable):
             shapes = (shape_of(form, self.identity) for form in forms)
             role = symbol.role if isinstance(symbol, Quantity) else None
             declared.append((symbol.sort, symbol.random, role, *shapes))
-        assumed = ((e.name, shape_of(e.form, self.identity)) for e in self.scope.hypotheses)
-        policies = self.scope.algorithm.policies if self.scope.algorithm else ()
-        drawn = self.scope.process and _shape_of_draws(self.scope.process)
-        return (*declared, *assumed, tuple(map(by_name, policies)), drawn)
+        facts, algorithm, process = self.scope.hypotheses, self.scope.algorithm, self.scope.process
+        assumed = ((fact.name, shape_of(fact.form, self.identity)) for fact in facts)
+        policies = algorithm.policies if algorithm else ()
+        # The lines of a hidden distribution say what its draws are from.
+        drawn = (process.distribution, *process.named_draws) if process else ()
+        return (*declared, *assumed, tuple(map(by_name, policies)), tuple(map(by_name, drawn)))
 
     def select(self, only: Iterable[str] = ()) -> list[Entry]:
         """The entries of the given steps or names, or all."""
         wanted = list(only)
-        known = [name for each in self.entries for name in (each.name, each.step) if name]
-        for each in wanted:
-            if each not in known:
-                message = f"there is no step or result `{each}`.{did_you_mean(each, known)}"
+        known = [name for entry in self.entries for name in (entry.name, entry.step) if name]
+        for label in wanted:
+            if label not in known:
+                message = f"there is no step or result `{label}`.{did_you_mean(label, known)}"
                 raise InputError(message, Position(self.document.file))
         # That a hypothesis is defined is checked beneath the results, and shown only if it fails.
-        shown = [e for e in self.entries if not isinstance(e.source, tree.Given | tree.Assume)]
-        return [each for each in shown if not wanted or each.name in wanted or each.step in wanted]
-
-
-def _shape_of_draws(process: Process) -> Hashable:
-    """The lines of a hidden distribution say what its draws are from."""
-    return by_name(process.distribution), *map(by_name, process.named_draws)
+        hypotheses = tree.Given | tree.Assume
+        shown = [entry for entry in self.entries if not isinstance(entry.source, hypotheses)]
+        return [entry for entry in shown if not wanted or {entry.name, entry.step} & set(wanted)]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -189,15 +188,16 @@ class Entry:
     @property
     def stated(self) -> list[fm.Form]:
         """Its own hypotheses, and then its statement."""
-        own = [each.form for each in self.scope.since(self.outer)]
+        own = [fact.form for fact in self.scope.since(self.outer)]
         return [*own, self.opened.statement] if self.opened else own
 
     @cached_property
     def shape(self) -> Hashable:
         """Equal for results that say the same, whatever their layout, bound names and `let`s."""
         givens = self.scope.givens[len(self.outer.givens) :]
-        declared = {shape_of(fm.for_all(e.parameters, fm.entry_of(e)), by_name) for e in givens}
-        *hypotheses, statement = (shape_of(each, by_name) for each in self.stated)
+        families = (fm.for_all(given.parameters, fm.entry_of(given)) for given in givens)
+        declared = (shape_of(family, by_name) for family in families)
+        *hypotheses, statement = (shape_of(form, by_name) for form in self.stated)
         return frozenset(declared), frozenset(hypotheses), statement
 
     @property

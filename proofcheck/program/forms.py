@@ -43,7 +43,11 @@ class Declared:
     @property
     def partial(self) -> bool:
         """Whether a use of it may have no value."""
-        return any(each.bounds for each in self.parameters)
+        return any(parameter.bounds for parameter in self.parameters)
+
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        return tuple(parameter.variable for parameter in self.parameters)
 
     @property
     def lines(self) -> list[Form]:
@@ -128,7 +132,7 @@ class Definition(Declared):
 
         Elsewhere the hypotheses under which it was shown to have a value would not be in force.
         """
-        return not self.averages and all(isinstance(each, Definition) for each in self.mentions)
+        return not self.averages and all(isinstance(symbol, Definition) for symbol in self.mentions)
 
 
 @dataclass(eq=False, kw_only=True, repr=False)
@@ -199,12 +203,12 @@ class Algorithm:
 
     @property
     def policies(self) -> list[Quantity]:
-        lines = (each for each in self.source.lines if isinstance(each, tree.Adversary))
-        names = {each.name for each in lines if each.is_policy}
-        return [each for each in self.quantities if each.name in names]
+        lines = (line for line in self.source.lines if isinstance(line, tree.Adversary))
+        names = {line.name for line in lines if line.is_policy}
+        return [quantity for quantity in self.quantities if quantity.name in names]
 
     def with_role(self, role: str) -> list[Quantity]:
-        return [each for each in self.quantities if each.role == role]
+        return [quantity for quantity in self.quantities if quantity.role == role]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -249,7 +253,7 @@ class Process:
     @property
     def named_draws(self) -> list[Quantity]:
         """What the author's `draw` lines name."""
-        return [each.quantity for each in self.draws] or [*filter(None, [self.action])]
+        return [drawn.quantity for drawn in self.draws] or [*filter(None, [self.action])]
 
 
 # The outcome, which an author never writes. No name in a file can be spelled this way.
@@ -339,6 +343,8 @@ class Apply(Resolved):
 
 @dataclass(frozen=True)
 class Power(Resolved):
+    """A power whose exponent is a whole number written out."""
+
     base: Form
     exponent: int
 
@@ -378,6 +384,8 @@ class Compare(Resolved):
 
 @dataclass(frozen=True)
 class Not(Resolved):
+    """The negation of a statement."""
+
     operand: Form
 
 
@@ -392,6 +400,8 @@ class Logic(Resolved):
 
 @dataclass(frozen=True)
 class If(Resolved):
+    """A conditional. Only the branch that is taken must have a value."""
+
     condition: Form
     then: Form
     otherwise: Form
@@ -420,12 +430,16 @@ class Reduce(Resolved):
 
 @dataclass(frozen=True)
 class ForAll(Resolved):
+    """The statement that the body holds for each value of the binder."""
+
     binder: Binder
     body: Form
 
 
 @dataclass(frozen=True)
 class Lambda(Resolved):
+    """A function of the binder's variable, whose values have the sort `result`."""
+
     binder: Binder
     body: Form
     result: ex.Sort
@@ -514,7 +528,7 @@ def shifted(index: Form, amount: int) -> Form:
 
 def entry_of(symbol: Symbol) -> Use:
     """The symbol at its own parameters, such as `P[t,i]`."""
-    return Use(symbol, tuple(Use(each.variable) for each in symbol.parameters))
+    return Use(symbol, tuple(map(Use, symbol.variables)))
 
 
 def both(statements: Iterable[Form]) -> Form:
@@ -642,7 +656,7 @@ def _sort(form: Form) -> ex.Sort:
 
 
 def _shared_sort(forms: Sequence[Form]) -> ex.Sort:
-    return forms[0].sort if all(each.sort == forms[0].sort for each in forms) else "real"
+    return forms[0].sort if all(form.sort == forms[0].sort for form in forms) else "real"
 
 
 def _is_random(form: Form) -> bool:
@@ -655,7 +669,7 @@ def _is_random(form: Form) -> bool:
             return False
         case Use(symbol) if symbol.random:
             return True
-        case Use(symbol) if any(end.random for each in symbol.parameters for end in each.bounds):
+        case Use(symbol) if any(end.random for index in symbol.parameters for end in index.bounds):
             return True
     return any(child.random for child in children(form))
 

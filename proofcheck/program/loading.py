@@ -25,7 +25,7 @@ from proofcheck.program.reading.declarations import (
 from proofcheck.program.reading.resolving import resolve
 from proofcheck.program.recursion_limit import deep_recursion
 from proofcheck.program.scope import Scope
-from proofcheck.program.transforms import by_name, shape_of
+from proofcheck.program.transforms import by_name, definitions_among, shape_of
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.documents import (
@@ -162,9 +162,11 @@ class _Builder:
         self.program = Program(document, dict(earlier[-1].vocabulary) if earlier else {})
         self.scope = Scope(self.program)
         self.foreign: dict[Definition | Quantity, None] = {}
+        laws: dict[str, Entry] = {}
         for program in earlier:
             self._take_definitions(program, NOWHERE)
-        self.library = Library({e.name: e for program in earlier for e in program.entries})
+            laws |= program.by_name
+        self.library = Library(laws)
         self.standing: tuple[Entry, ...] = ()
         self.requires: tuple[Entry, ...] = ()
         # Declarations whose obligations wait for the assumptions that follow them.
@@ -189,10 +191,10 @@ class _Builder:
             new = self.scope.names[name]
             if old is new or not isinstance(old, Definition):
                 continue
-            above = tuple(takewhile(lambda each: each is not item, self.program.document.items))
+            above = tuple(takewhile(lambda other: other is not item, self.program.document.items))
             is_same = isinstance(new, Definition) and _spelling(new) == _spelling(old)
-            uses = (e for e in tree.parts_of(above) if isinstance(e, ex.Use))
-            if not is_same and any(each.name == name for each in uses):
+            uses = (part for part in tree.parts_of(above) if isinstance(part, ex.Use))
+            if not is_same and any(use.name == name for use in uses):
                 self.program.hidings.append((item, old))
 
     def _add(self, item: tree.Item) -> None:
@@ -329,7 +331,7 @@ class _Builder:
             raise InputError(missing + did_you_mean(name, shipped_names()), position)
         key, chain = imported.file, (*self.loading.importers, document.file)
         if key in chain:
-            circle = " -> ".join(Path(each).stem for each in (*chain, key))
+            circle = " -> ".join(Path(file).stem for file in (*chain, key))
             raise InputError(f"these files import each other in a circle: {circle}.", position)
         if len(chain) > DEEPEST_IMPORT:
             raise InputError(f"imports nest at most {DEEPEST_IMPORT} deep.", position)
@@ -345,7 +347,7 @@ class _Builder:
             self.program.imported.update(program.imported)
             for asked_for in self.program.imports:
                 self.program.imported.update(asked_for.by_name)
-            recursions = [each for each in program.recursions if each not in self.requires]
+            recursions = [entry for entry in program.recursions if entry not in self.requires]
             self.program.recursions += recursions
             self.requires = (*self.requires, *recursions)
 
@@ -359,10 +361,8 @@ class _Builder:
 
 def _spelling(definition: Definition) -> set[Hashable]:
     """Equal for the same definition in two files, if all that it leads to is the same too."""
-    used = (
-        symbol for symbol in (definition, *definition.mentions) if isinstance(symbol, Definition)
-    )
-    return {(d.name, shape_of(fm.for_all(d.parameters, d.body), by_name)) for d in used}
+    used = definitions_among([definition, *definition.mentions])
+    return {(part.name, shape_of(fm.for_all(part.parameters, part.body), by_name)) for part in used}
 
 
 def unread_namesakes(program: Program) -> Iterator[Path]:

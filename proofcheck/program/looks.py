@@ -60,14 +60,14 @@ class Looks:
 @memoize
 def looks_of(file: SymbolTable) -> Looks:
     names, families = _names(file)
-    notations = {e.name: e for e in file.document.items if isinstance(e, tree.Notation)}
+    notations = {item.name: item for item in file.document.items if isinstance(item, tree.Notation)}
     if unknown := [
         InputError(f"unknown name `{name}`.{did_you_mean(name, names)}", notation.position)
         for name, notation in notations.items()
         if name not in names and name not in BUILT_IN
     ]:
         raise gathered(unknown)
-    wishes = {name: _wish(each.latex) for name, each in notations.items() if name in names}
+    wishes = {name: _wish(notation.latex) for name, notation in notations.items() if name in names}
     granted = {name: wish for name, wish in wishes.items() if wish}
     # Of two that clash, a notation gives way first, and then a name that is not shown as it is.
     literal: set[str] = set()
@@ -81,7 +81,7 @@ def looks_of(file: SymbolTable) -> Looks:
             literal |= changed
         else:
             break
-    unused = tuple(each for name, each in notations.items() if name not in granted)
+    unused = tuple(notation for name, notation in notations.items() if name not in granted)
     for text, (use, meant) in file.respellings.items():
         subscripts = ex.children(meant)[: len(ex.children(meant)) - len(ex.children(use))]
         latex.setdefault(text, Latex(latex).entry(meant.name, subscripts))

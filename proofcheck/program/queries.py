@@ -39,18 +39,19 @@ def claim_document(goal: str, givens: Sequence[str]) -> tree.Document:
     *entries, statement = with_indices(texts)
     pairs = [(sort, entry) for (sort, _), entry in zip(stated, entries, strict=True)]
     sorts = _sorts((sort, entry) for sort, entry in pairs if sort)
-    hypotheses = _in_order([e for sort, e in pairs if not sort or isinstance(e, ex.Compare)])
+    conditions = [entry for sort, entry in pairs if not sort or isinstance(entry, ex.Compare)]
+    hypotheses = _in_order(conditions)
     variables = _variables([*hypotheses, statement], sorts)
     refuse_doubtful_names(variables, hypotheses, statement, sorts.keys())
     context: tuple[tree.Given | tree.Assume, ...] = (
-        *(tree.Given((each,), (), position=each.position) for each in variables),
-        *(tree.Assume(None, each, position=each.position) for each in hypotheses),
+        *(tree.Given((given,), (), position=given.position) for given in variables),
+        *(tree.Assume(None, fact, position=fact.position) for fact in hypotheses),
     )
     proof = (tree.By((tree.Reason("auto", position=GOAL),), position=GOAL, end_line=1),)
     lemma = tree.Lemma("lemma", "claim", context, statement, proof, position=GOAL, end_line=1)
     lines = [
-        *((f"given {each.sort} {show(_mention(each))}", each.position) for each in variables),
-        *((f"assume {show(each)}", each.position) for each in hypotheses),
+        *((f"given {given.sort} {show(_mention(given))}", given.position) for given in variables),
+        *((f"assume {show(fact)}", fact.position) for fact in hypotheses),
         (f"show {show(statement)}", GOAL),
     ]
     body = "".join(f"    {text}\n" for text, _ in lines)
@@ -72,12 +73,12 @@ def _hypotheses(text: str, position: Position) -> list[tuple[str | None, ex.Expr
     """
     if re.search(r"\b(integer|real)s?\s+[\w(-]", text) and not re.search(r"\bfor\b|∀", text):
         entries = list(with_sorts(parse_entries(text, position)))
-        numbers = [(sort, each) for sort, each in entries if isinstance(each, ex.Expr)]
+        numbers = [(sort, entry) for sort, entry in entries if isinstance(entry, ex.Expr)]
         if len(numbers) < len(entries):
             raise InputError("a claim's variables are integers and reals.", position)
         return numbers
     try:
-        return [(None, each) for each in parse_expressions(text, position)]
+        return [(None, entry) for entry in parse_expressions(text, position)]
     except InputError:
         return [(None, parse_expression(text, position))]
 
@@ -94,8 +95,8 @@ def _sorts(entries: Iterable[tuple[str, ex.Expr]]) -> dict[str, str]:
 
 def _is_euler(statements: Sequence[ex.Expr], sorts: Mapping[str, str]) -> bool:
     """Whether `e` is Euler's number: it is a name if it is given a sort, an index or a value."""
-    parts = [part for each in statements for part in ex.walk(each)]
-    has_index = any(isinstance(each, ex.Index) and each.name == "e" for each in parts)
+    parts = [part for statement in statements for part in ex.walk(statement)]
+    has_index = any(isinstance(part, ex.Index) and part.name == "e" for part in parts)
     if "e" in sorts or has_index:
         return False
     for hypothesis in statements[:-1]:
@@ -115,10 +116,11 @@ def _in_order(hypotheses: list[ex.Expr]) -> list[ex.Expr]:
 
     Each comes after those that may be needed to give it a value, as `x > 0` is for `log(x)`.
     """
-    pending = sorted(set(hypotheses), key=lambda e: (len(_risks(e)), len(show(e)), show(e)))
+    pending = sorted(set(hypotheses), key=show)
+    pending.sort(key=lambda fact: (len(_risks(fact)), len(show(fact))))
     ordered = []
     while pending:
-        ready = (e for e in pending if not any(_waits(e, other) for other in pending))
+        ready = (fact for fact in pending if not any(_waits(fact, other) for other in pending))
         ordered.append(next(ready, pending[0]))
         pending.remove(ordered[-1])
     return ordered
@@ -141,7 +143,7 @@ def _risks(statement: ex.Expr) -> list[ex.Expr]:
                 risks.append(risk)
             case ex.Big(name, _, binders) if BIG_OPERATORS[REDUCTIONS[name]].empty is None:
                 risks += (end for binder in binders for end in ex.bounds(binder))
-    return [each for each in risks if ex.free_names(each)]
+    return [risk for risk in risks if ex.free_names(risk)]
 
 
 def _waits(statement: ex.Expr, other: ex.Expr) -> bool:
@@ -154,7 +156,7 @@ def _waits(statement: ex.Expr, other: ex.Expr) -> bool:
 def _variables(statements: list[ex.Expr], sorts: Mapping[str, str]) -> list[tree.Variable]:
     """The free names, integers first, and otherwise in the order of their first use."""
     built_in = frozenset(BUILT_IN).union(["e"] if _is_euler(statements, sorts) else [])
-    uses = [use for each in statements for use in _uses(each, built_in, whole=False)]
+    uses = [use for text in statements for use in _uses(text, built_in, whole=False)]
     integers = {use.name for use, whole in uses if whole and not isinstance(use, ex.Call)}
     found: dict[str, tree.Variable] = {}
     for use, _ in uses:

@@ -106,7 +106,7 @@ class _Losses:
             self._perhaps_lost.update(word for word in words if word not in self._names)
 
     def _note_item(self, item: tree.Item, error: InputError | None) -> None:
-        skipped = (each.position.line for each in self._document.skipped)
+        skipped = (part.position.line for part in self._document.skipped)
         lacks_lines = any(item.position.line <= line <= item.end_line for line in skipped)
         if error and not lacks_lines and not self._follows_from_losses(item, error):
             self._errors.append((item.position.line, error))

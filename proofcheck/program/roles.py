@@ -10,7 +10,7 @@ from proofcheck.program.transforms import unfolded
 def laws_of(algorithm: Algorithm) -> list[Drawn]:
     """Its draws from a coin or a table."""
     draws = algorithm.process.draws if algorithm.process else ()
-    return [each for each in draws if each.quantity.sort == "real"]
+    return [draw for draw in draws if draw.quantity.sort == "real"]
 
 
 def played_in(algorithm: Algorithm, payoff: Symbol | None, reward: Drawn | None) -> Quantity | None:
@@ -18,11 +18,11 @@ def played_in(algorithm: Algorithm, payoff: Symbol | None, reward: Drawn | None)
     process = algorithm.process
     if process and not process.draws:
         return process.action
-    parts = (part for line in algorithm.lines for part in fm.walk(line))
-    paid = [e.arguments[-1] for e in parts if isinstance(e, fm.Use) and e.symbol is payoff]
+    uses = (part for line in algorithm.lines for part in fm.walk(line) if isinstance(part, fm.Use))
+    paid = [use.arguments[-1] for use in uses if use.symbol is payoff]
     forms = [reward.chance, reward.value] if reward else paid
     drawn = reversed(process.named_draws) if process else ()
-    return next((e for e in (*_quantities(forms), *drawn) if _is_one_integer(e)), None)
+    return next(filter(_is_one_integer, (*_quantities(forms), *drawn)), None)
 
 
 def _quantities(forms: list[fm.Form]) -> Iterator[Quantity]:
@@ -44,8 +44,8 @@ def drawn_from(algorithm: Algorithm, played: Quantity | None) -> Quantity | None
     if not process.draws and isinstance(process.distribution, Quantity):
         return process.distribution
     chances = (drawn.chance for drawn in process.draws if drawn.quantity is played)
-    sources = (each.symbol for each in chances if isinstance(each, fm.Use))
-    return next((each for each in sources if isinstance(each, Quantity)), None)
+    sources = (chance.symbol for chance in chances if isinstance(chance, fm.Use))
+    return next((source for source in sources if isinstance(source, Quantity)), None)
 
 
 def arms_of(algorithm: Algorithm, played: Quantity | None) -> Binder | None:

@@ -203,7 +203,7 @@ class Scope:
         return replace(self, preamble=Preamble((*self.preamble.items, *declared)))
 
     def assuming(self, *hypotheses: Hypothesis) -> Scope:
-        pinned = self.pinned or any(each.form.random for each in hypotheses)
+        pinned = self.pinned or any(fact.form.random for fact in hypotheses)
         return replace(self, hypotheses=(*self.hypotheses, *hypotheses), pinned=pinned)
 
     def since(self, outer: Scope) -> tuple[Hypothesis, ...]:

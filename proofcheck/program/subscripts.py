@@ -16,13 +16,13 @@ _CONSTANTS = ("pi", "inf", "infty", "infinity", "oo")
 
 def with_indices(statements: Sequence[ex.Expr]) -> list[ex.Expr]:
     """A subscript that is a bound index is an index. So are all other subscripts of that name."""
-    stems = {stem for each in statements for stem in _families(each, frozenset())}
-    return [_indexed(each, stems, frozenset()) for each in statements]
+    stems = {stem for text in statements for stem in _families(text, frozenset())}
+    return [_indexed(text, stems, frozenset()) for text in statements]
 
 
 def _inside(expr: ex.Expr, bound: frozenset[str]) -> frozenset[str]:
     binders = expr.binders if isinstance(expr, ex.Big | ex.ForAll | ex.Lambda | ex.With) else ()
-    return bound.union(each.name for each in binders)
+    return bound.union(binder.name for binder in binders)
 
 
 def _subscripts(name: str, bound: frozenset[str]) -> tuple[str, list[str]]:
@@ -52,10 +52,10 @@ def _indexed(expr: ex.Expr, stems: set[str], bound: frozenset[str]) -> ex.Expr:
         return expr
     stem, subscripts = _subscripts(expr.name, bound)
     # A word, as in `x_max`, makes another name.
-    is_index = all(each in bound or each.isdigit() or len(each) == 1 for each in subscripts)
+    is_index = all(index in bound or index.isdigit() or len(index) == 1 for index in subscripts)
     if not subscripts or stem not in stems or not is_index:
         return expr
-    indices = (parse_expression(each, expr.position) for each in subscripts)
+    indices = (parse_expression(index, expr.position) for index in subscripts)
     return ex.Index(stem, (*indices, *ex.children(expr)), position=expr.position)
 
 
@@ -69,13 +69,13 @@ def refuse_doubtful_names(
 
     A name that is `declared` with a sort, or is set equal to something, is meant as a name.
     """
-    equations = (e for e in hypotheses if isinstance(e, ex.Compare) and e.operators == ("=",))
-    sides = (side for equation in equations for side in equation.operands)
+    comparisons = (fact for fact in hypotheses if isinstance(fact, ex.Compare))
+    sides = (side for fact in comparisons if fact.operators == ("=",) for side in fact.operands)
     defined = {side.name for side in sides if isinstance(side, ex.Name)}
     parts = [part for text in (*hypotheses, statement) for part in ex.walk(text)]
     bound = frozenset[str]().union(*(_inside(part, frozenset()) for part in parts))
-    names = {*bound, *(each.name for each in variables)}
-    families = {each.name for each in variables if each.indices}
+    names = {*bound, *(variable.name for variable in variables)}
+    families = {variable.name for variable in variables if variable.indices}
     for variable in variables:
         name = variable.name
         if name in defined or name in declared:
@@ -101,16 +101,16 @@ def refuse_doubtful_names(
 
 def _has_coefficient(parts: Sequence[ex.Expr], name: str) -> bool:
     """Whoever leaves out the sign in `2nk` leaves out the one in `nk` too."""
-    products = (each for each in parts if each.spelling == "juxtaposed")
-    return any(name in ex.free_names(each) for each in products)
+    products = (part for part in parts if part.spelling == "juxtaposed")
+    return any(name in ex.free_names(product) for product in products)
 
 
 def _refuse_lone_index(variable: tree.Variable, hypotheses: Sequence[ex.Expr]) -> None:
     """`p[i] >= 0` is about one entry, but beside a sum over i it is surely meant of all."""
     name = variable.name
-    for hypothesis in (each for each in hypotheses if name in ex.free_names(each)):
-        entries = (each for each in ex.walk(hypothesis) if isinstance(each, ex.Index))
-        if any(name in ex.free_names(each) for each in entries):
+    for hypothesis in (fact for fact in hypotheses if name in ex.free_names(fact)):
+        entries = (part for part in ex.walk(hypothesis) if isinstance(part, ex.Index))
+        if any(name in ex.free_names(entry) for entry in entries):
             message = (
                 f"is this meant for every `{name}`? Add its range, as in `for {name} in 1..n`. "
                 "For one entry, use another name for its index."

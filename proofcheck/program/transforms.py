@@ -28,11 +28,11 @@ def substituted(form: fm.Form, values: Mapping[Variable, fm.Form]) -> fm.Form:
         body = substituted(form.body, {**values, old: fm.Use(new)})
         return replace(form, binder=Binder(new, bounds), body=body, source=None)
     if isinstance(form, fm.Under):
-        inside = {e: value for e, value in values.items() if e not in form.givens}
-        if _would_change([form], (inside[e] for e in inside if e in form.body.free)):
+        inside = {name: value for name, value in values.items() if name not in form.givens}
+        if _would_change([form], (inside[name] for name in inside if name in form.body.free)):
             message = "a value that is put into this `with` depends on a given that it changes."
             raise InputError(message, form.position)
-        new_values = tuple(substituted(each, values) for each in form.values)
+        new_values = tuple(substituted(value, values) for value in form.values)
         changes = tuple(_substituted_change(change, values) for change in form.changes)
         body = substituted(form.body, inside)
         return replace(form, body=body, values=new_values, changes=changes, source=None)
@@ -48,26 +48,26 @@ def _substituted_change(change: fm.Form, values: Mapping[Variable, fm.Form]) -> 
 
 def changes_in(forms: Iterable[fm.Form]) -> list[fm.Under]:
     """Each `with` in the forms, and in the definitions that they lead to."""
-    averaging = [each for each in forms if each.averages]
-    defined = (e for e in mentioned(averaging) if isinstance(e, Definition) and e.averages)
-    bodies = [each.body for each in sorted(defined, key=lambda each: each.name)]
+    averaging = [form for form in forms if form.averages]
+    definitions = sorted(definitions_among(mentioned(averaging)), key=lambda symbol: symbol.name)
+    bodies = [definition.body for definition in definitions if definition.averages]
     parts = (part for form in (*averaging, *bodies) for part in fm.walk(form))
-    return [each for each in parts if isinstance(each, fm.Under)]
+    return [part for part in parts if isinstance(part, fm.Under)]
 
 
 def _would_change(changes: Iterable[fm.Under], values: Iterable[fm.Form]) -> bool:
-    givens = [given for each in changes for given in each.givens]
-    return bool(givens) and not all(dependencies(each).isdisjoint(givens) for each in values)
+    givens = [given for under in changes for given in under.givens]
+    return bool(givens) and not all(dependencies(value).isdisjoint(givens) for value in values)
 
 
 def dependencies(form: fm.Form) -> frozenset[Symbol]:
     """All that it mentions, and all that the algorithm does if its value may depend on a run."""
-    defined = (each.body for each in form.mentions if isinstance(each, Definition))
-    parts = (part for each in (form, *defined) for part in fm.walk(each))
-    drawn = {e.process.distribution for e in parts if isinstance(e, fm.Expectation | fm.Known)}
-    symbols = form.mentions | drawn
-    computed = (e for e in symbols if isinstance(e, Quantity) and e.role != "adversary")
-    algorithms = {quantity.algorithm for quantity in computed}
+    bodies = (definition.body for definition in definitions_among(form.mentions))
+    parts = (part for text in (form, *bodies) for part in fm.walk(text))
+    processes = (part.process for part in parts if isinstance(part, fm.Expectation | fm.Known))
+    symbols = form.mentions | {process.distribution for process in processes}
+    quantities = (symbol for symbol in symbols if isinstance(symbol, Quantity))
+    algorithms = {quantity.algorithm for quantity in quantities if quantity.role != "adversary"}
     return symbols.union(*(mentioned(algorithm.lines) for algorithm in algorithms))
 
 
@@ -79,12 +79,12 @@ def unfolded(form: fm.Form) -> fm.Form:
     """
     form = fm.map_children(form, unfolded)
     if isinstance(form, fm.Use) and isinstance(definition := form.symbol, Definition):
-        variables = [each.variable for each in definition.parameters]
+        variables = definition.variables
         is_plain = len(variables) == len(form.arguments) and not any(
-            isinstance(each.sort, ex.Arrow) for each in variables
+            isinstance(variable.sort, ex.Arrow) for variable in variables
         )
         would_average = definition.averages and (
-            any(each.random for each in form.arguments)
+            any(argument.random for argument in form.arguments)
             or _would_change(changes_in([definition.body]), form.arguments)
         )
         if is_plain and not would_average and definition.counter is None:
@@ -100,7 +100,7 @@ def has_terms(reduced: fm.Reduce) -> fm.Form:
     """That its range is not empty, and that some index passes its filter."""
     _, only = reduced.term_and_filter
     if only is None:
-        return fm.Compare(reduced.binder.bounds[0], "<=", reduced.binder.bounds[1])
+        return fm.Compare(reduced.binder.low, "<=", reduced.binder.high)
     return fm.Not(fm.ForAll(reduced.binder, fm.Not(only)))
 
 
@@ -113,14 +113,14 @@ def conjuncts(statement: fm.Form) -> list[fm.Form]:
 def chain_links(statement: fm.Form) -> list[fm.Compare]:
     """The comparisons of `a <= b < c`, or none if the statement is not such a chain."""
     parts = conjuncts(statement)
-    links = [each for each in parts if isinstance(each, fm.Compare)]
+    links = [part for part in parts if isinstance(part, fm.Compare)]
     is_joined = all(first.right == second.left for first, second in pairwise(links))
     return links if is_joined and len(links) == len(parts) else []
 
 
 def chain_sides(statement: fm.Form) -> list[fm.Form]:
     links = chain_links(statement)
-    return [links[0].left, *(each.right for each in links)] if links else []
+    return [links[0].left, *(link.right for link in links)] if links else []
 
 
 def asserted(
@@ -135,7 +135,11 @@ def asserted(
 
 
 def mentioned(forms: Iterable[fm.Form]) -> frozenset[Symbol]:
-    return frozenset[Symbol]().union(*(each.mentions for each in forms))
+    return frozenset[Symbol]().union(*(form.mentions for form in forms))
+
+
+def definitions_among(symbols: Iterable[Symbol]) -> list[Definition]:
+    return [symbol for symbol in symbols if isinstance(symbol, Definition)]
 
 
 def shape_of(
@@ -152,7 +156,7 @@ def shape_of(
     kind = type(form).__name__
     match form:
         case fm.Use(symbol) | fm.Fixed(symbol):
-            places = [place for place, each in enumerate(bound) if each is symbol]
+            places = [place for place, variable in enumerate(bound) if variable is symbol]
             return kind, places[-1] if places else identify(symbol), parts
         case fm.Reduce(reduction, _, _, filtered):
             return kind, reduction, filtered, parts

@@ -86,7 +86,7 @@ def _outermost(form: fm.Form, text: Callable[[fm.Form], ex.Expr]) -> ex.Expr:
         case fm.Logic(connective, left, right):
             if links := chain_links(form):
                 sides = tuple(map(text, chain_sides(form)))
-                return ex.Compare(sides, tuple(each.relation for each in links))
+                return ex.Compare(sides, tuple(link.relation for link in links))
             return ex.Logic(connective, text(left), text(right))
         case fm.If(condition, then, otherwise):
             if (then, otherwise) == fm.INDICATED:

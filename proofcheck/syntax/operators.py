@@ -19,6 +19,7 @@ class Domain:
     """The last argument must stand in `relation` to 0. `fault` says what it is if it does not.
 
     With `of_base` it is the first argument that must, and only where the last is negative.
+    A `{}` in the fault stands for the author's word for the argument.
     """
 
     relation: str
@@ -47,8 +48,8 @@ OPERATORS: dict[Operation, Operator] = {
     "/": Operator(2, "real", "/", domain=Domain("!=", "it divides by 0")),
     "neg": Operator(1, None, "−"),
     "exp": Operator(1, "real", "exp", r"\exp"),
-    "log": Operator(1, "real", "log", r"\log", Domain(">", "its argument is not positive")),
-    "sqrt": Operator(1, "real", "√", r"\sqrt", Domain(">=", "its argument is negative")),
+    "log": Operator(1, "real", "log", r"\log", Domain(">", "its {} is not positive")),
+    "sqrt": Operator(1, "real", "√", r"\sqrt", Domain(">=", "its {} is negative")),
     "abs": Operator(1, None, "abs", r"\operatorname{abs}"),
     "max": Operator(2, None, "max", r"\max"),
     "min": Operator(2, None, "min", r"\min"),

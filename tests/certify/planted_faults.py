@@ -145,7 +145,7 @@ FAULTS = {
         "lemma l: log(x) = log(x) for real x",
     ),
     "an index taken to be in range": Fault(
-        "program/forms", "return any(each.bounds for each in self.parameters)", "return False",
+        "program/forms", "any(parameter.bounds for parameter in self.parameters)", "False",
         FAMILY + "lemma l: p[0] = p[0]",
     ),
     "an empty maximum taken for defined": Fault(
@@ -158,7 +158,7 @@ FAULTS = {
         FAMILY + "lemma l: p[0] = p[0]",
     ),
     "a hypothesis that need not be defined": Fault(
-        DUTIES, "for scope, each in entry.premises", "for scope, each in ()",
+        DUTIES, "for scope, premise in entry.premises", "for scope, premise in ()",
         "given real x\nassume 1/x = 1/x\nlemma l: x = x",
     ),
     "a recursion that need not be defined": Fault(
@@ -179,12 +179,12 @@ FAULTS = {
         "define q = 1\nlemma l: q = 0 by definition of q",
     ),
     "a narrowed adversary": Fault(
-        ROUNDS, "value = app(variable_of(each), _PAST, *parameters)",
-        "value = app(variable_of(each), _PAST, self.t, *[num(1, INT)] * len(parameters[1:]))",
+        ROUNDS, "value = app(variable_of(quantity), _PAST, *parameters)",
+        "value = app(variable_of(quantity), _PAST, self.t, *[num(1, INT)] * len(parameters[1:]))",
         GAME + "lemma l: 0*x[1,2] = 0",
     ),
     "an adversary that cannot adapt": Fault(
-        ROUNDS, "app(variable_of(each), _PAST,", "app(variable_of(each), START,",
+        ROUNDS, "app(variable_of(quantity), _PAST,", "app(variable_of(quantity), START,",
         GAME + "lemma l: 0*x[2,1] = 0",
     ),
     "an adversary that sees this round": Fault(
@@ -203,7 +203,7 @@ FAULTS = {
         "lemma l: 1 = 1",
     ),
     "a state that starts elsewhere": Fault(
-        ROUNDS, 'self.inside.term(e.initial, "real")', "num(1)",
+        ROUNDS, 'self.inside.term(start, "real")', "num(1)",
         GAME + "lemma l: S[0] = 1 by definition of S",
     ),
     "a coin with its sides swapped": Fault(

@@ -61,7 +61,7 @@ class _LineReader:
     def __init__(self, scope: Scope, source: tree.Algorithm) -> None:
         self.scope = scope
         self.algorithm = Algorithm(source, _ranges(scope, source), scope.givens)
-        self.ranges = {each.variable.label: each for each in self.algorithm.ranges}
+        self.ranges = {binder.variable.label: binder for binder in self.algorithm.ranges}
         self.quantities: dict[str, Quantity] = {}
         self.draw_lines = [line for line in source.lines if isinstance(line, tree.Draw)]
         self.draws: list[Drawn] = []
@@ -82,7 +82,7 @@ class _LineReader:
             quantity.initial, quantity.start = self._body(line, quantity), line.position
         else:
             quantity.body = self._body(line, quantity) if isinstance(line, tree.Assign) else None
-            is_the_chances = [each.source for each in self.draw_lines] == [line.name]
+            is_the_chances = [draw.source for draw in self.draw_lines] == [line.name]
             is_number = quantity.role == "computed" and not is_the_chances
             if is_number and quantity.body and self._is_whole(quantity.body):
                 quantity.sort = "integer"
@@ -103,11 +103,13 @@ class _LineReader:
                     return part.sort == "integer"
             return False
 
-        has_law = any(not isinstance(each.source, str) for each in self.draw_lines)
+        has_law = any(not isinstance(draw.source, str) for draw in self.draw_lines)
         return body.sort == "integer" and (has_law or any(map(makes_integer, fm.walk(body))))
 
     def _indices(self, line: tree.Adversary | tree.Assign | tree.Draw) -> tuple[Binder, ...]:
-        return () if isinstance(line, tree.Draw) else tuple(self.ranges[e] for e in line.indices)
+        if isinstance(line, tree.Draw):
+            return ()
+        return tuple(self.ranges[index] for index in line.indices)
 
     def _declared(self, line: tree.Adversary | tree.Assign | tree.Draw) -> Quantity:
         name, position, rounds = line.name, line.position, self.algorithm.round
@@ -153,7 +155,7 @@ class _LineReader:
             case tree.Table(value, chance, binder):
                 inner, (choice,) = resolve_binders(scope, [binder])
                 require_plain_sizes([*self.algorithm.ranges, choice])
-                chances, values = (self._checked(inner, each, line) for each in (chance, value))
+                chances, values = (self._checked(inner, part, line) for part in (chance, value))
             case name:
                 source = self._distribution(name, line.position)
                 (arms,), now = source.indices, fm.Use(self.algorithm.round.variable)
@@ -186,7 +188,7 @@ class _LineReader:
 
     def _checked(self, scope: Scope, text: ex.Expr, line: tree.Assign | tree.Draw) -> fm.Form:
         """The text, if it reads only what has a value by this line."""
-        later = {each.name for each in self.algorithm.source.lines} & ex.free_names(text)
+        later = {other.name for other in self.algorithm.source.lines} & ex.free_names(text)
         if not (isinstance(line, tree.Assign) and line.initial):
             later -= self.quantities.keys()
         for part in ex.walk(text):
@@ -199,7 +201,7 @@ class _LineReader:
                 self._require_in_time(use, use.symbol)
         if changes_in([body]):
             raise InputError("a line of an algorithm cannot use `with`.", line.position)
-        if any(each.random and not isinstance(each, Quantity) for each in body.mentions):
+        if any(symbol.random and not isinstance(symbol, Quantity) for symbol in body.mentions):
             raise InputError("an algorithm's only randomness is its draw.", line.position)
         return body
 

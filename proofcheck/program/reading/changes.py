@@ -44,7 +44,8 @@ def read_changes(scope: Scope, expr: ex.With, read: Read) -> list[Change]:
             raise InputError(f"`{text_of(change.target)}` is given two values.", equation.position)
         changes.append(change)
         # All are shown before one `for`, so no two may bind one name.
-        scope = replace(scope, taken=scope.taken | {each.variable.name for each in change.binders})
+        names = {binder.variable.name for binder in change.binders}
+        scope = replace(scope, taken=scope.taken | names)
     bound = {binder.variable.label for change in changes for binder in change.binders}
     for binder in expr.binders:
         if binder.name not in bound:
@@ -90,7 +91,7 @@ class _ChangeReader:
         if given.parameters and not texts:
             texts, value = self._whole_family(given, value)
         if given.parameters and len(texts) != len(given.parameters):
-            labels = ",".join(each.variable.label for each in given.parameters)
+            labels = ",".join(index.label for index in given.variables)
             raise InputError(f"write `with {given.name}[{labels}] = ...`.", target.position)
         indices: list[fm.Form] = []
         sort = given.full_sort
@@ -106,18 +107,18 @@ class _ChangeReader:
     def _whole_family(self, given: Variable, value: ex.Expr) -> tuple[tuple[ex.Expr, ...], ex.Expr]:
         """The indices and the value of `mu[i] = nu[i]`, for `mu = nu` or `mu = (fun ...)`."""
         if isinstance(value, ex.Lambda):
+            in_sight = dict(self._scope.names)
             for binder in value.binders:
+                in_sight.pop(binder.name, None)
                 self._unbound.pop(binder.name, None)
                 if ex.bounds(binder):
                     self._unbound[binder.name] = binder
-            names = {binder.name for binder in value.binders}
-            in_sight = {name: each for name, each in self._scope.names.items() if name not in names}
             self._scope = replace(self._scope, names=in_sight)
             return tuple(ex.Name(binder.name) for binder in value.binders), value.body
         if not isinstance(value, ex.Name):
             return (), value
         taken = {*self._scope.names, *self._unbound}
-        labels = (each.variable.label for each in given.parameters)
+        labels = (index.label for index in given.variables)
         indices = tuple(ex.Name(ex.fresh_name(label, taken)) for label in labels)
         return indices, ex.Index(value.name, indices, position=value.position)
 
@@ -148,20 +149,21 @@ def _declared_range(given: Variable, earlier: Sequence[fm.Form]) -> tuple[fm.For
     """That of the given's next index, after those earlier ones."""
     if not given.parameters:
         return ()
-    values = dict(zip((each.variable for each in given.parameters), earlier, strict=False))
+    values = dict(zip(given.variables, earlier, strict=False))
     return tuple(substituted(end, values) for end in given.parameters[len(earlier)].bounds)
 
 
 def under(scope: Scope, body: fm.Form, changes: Sequence[Change]) -> fm.Under:
     givens = tuple(dict.fromkeys(change.given for change in changes))
-    values = (_new_value(scope, [e for e in changes if e.given is given]) for given in givens)
+    values = (_new_value(scope, given, changes) for given in givens)
     equations = tuple(change.equation for change in changes)
     return fm.Under(body, givens, tuple(values), equations, hypotheses_on(scope, givens))
 
 
-def _new_value(scope: Scope, changes: Sequence[Change]) -> fm.Form:
-    """What one given is after its changes. An entry that none of them reaches stays as it was."""
-    given, place = changes[0].given, changes[0].target.position
+def _new_value(scope: Scope, given: Variable, changes: Sequence[Change]) -> fm.Form:
+    """What the given is after the changes. An entry that none of them reaches stays as it was."""
+    changes = [change for change in changes if change.given is given]
+    place = changes[0].target.position
     binders, indices, sort = list[Binder](), list[fm.Form](), given.full_sort
     for number in range(len(changes[0].target.arguments)):
         assert isinstance(sort, ex.Arrow)
@@ -183,8 +185,8 @@ def _new_value(scope: Scope, changes: Sequence[Change]) -> fm.Form:
 
 def _at(change: Change, indices: Sequence[fm.Form]) -> dict[Variable, fm.Form]:
     """The values that the change's binders have at the entry with those indices."""
-    variables = (binder.variable for binder in change.binders)
-    return {each: indices[change.target.arguments.index(fm.Use(each))] for each in variables}
+    variables, written = (binder.variable for binder in change.binders), change.target.arguments
+    return {variable: indices[written.index(fm.Use(variable))] for variable in variables}
 
 
 def _conditions(change: Change, indices: Sequence[fm.Form]) -> list[fm.Form]:

@@ -89,8 +89,8 @@ def add_process(scope: Scope, item: tree.Process) -> Scope:
 
 
 def require_plain_sizes(binders: Sequence[Binder]) -> None:
-    indices = {each.variable for each in binders}
-    for end in (end for each in binders for end in each.bounds):
+    indices = {binder.variable for binder in binders}
+    for end in (end for binder in binders for end in binder.bounds):
         if end.partial or end.random or end.free & indices:
             raise InputError(NOT_A_SIZE, end.position)
 
@@ -106,7 +106,7 @@ def round_distribution(process: Process) -> fm.Form:
     An algorithm's lines cannot see the future, so of an algorithm the second goes without saying.
     """
     if process.draws:
-        return fm.both(each.condition for each in process.draws)
+        return fm.both(drawn.condition for drawn in process.draws)
     rounds, actions = process.distribution.parameters
     chance = fm.entry_of(process.distribution)
     if process.action:
@@ -183,8 +183,8 @@ _inferred = attrgetter("sort", "random", "averages", "mentions")
 
 
 def _recursive_form(scope: Scope, definition: Definition) -> tuple[fm.Form, Variable]:
-    name, variables = definition.name, [each.variable for each in definition.parameters]
-    counters = {each.label: each for each in variables if each.sort == "integer"}
+    name, variables = definition.name, definition.variables
+    counters = {variable.label: variable for variable in variables if variable.sort == "integer"}
     match definition.source.body:
         case ex.Conditional(base, ex.Compare((ex.Name(count), ex.Number(0)), ("<=",))) if (
             count in counters and name not in ex.free_names(base)
@@ -199,7 +199,7 @@ def _recursive_form(scope: Scope, definition: Definition) -> tuple[fm.Form, Vari
 
 def _require_descent(definition: Definition) -> None:
     assert definition.counter is not None
-    place = [each.variable for each in definition.parameters].index(definition.counter)
+    place = definition.variables.index(definition.counter)
     earlier = fm.apply("-", fm.Use(definition.counter), fm.ONE)
     for part in fm.walk(definition.body):
         if isinstance(part, fm.Use) and part.symbol is definition:

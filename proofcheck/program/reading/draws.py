@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 
 from proofcheck.program import forms as fm
 from proofcheck.program.forms import (
@@ -34,9 +34,9 @@ def joined(
 ) -> Process:
     """Puts a hidden draw before the first of these, and has each computed from that."""
     first, rounds = draws[0].quantity, algorithm.round
-    sizes = [each.choice.high for each in draws]
+    sizes = [draw.choice.high for draw in draws]
     joint = Variable("choices'", "integer", label="c")
-    choices = Binder(joint, (fm.ONE, reduce(lambda a, b: fm.apply("*", a, b), sizes)))
+    choices = Binder(joint, (fm.ONE, reduce(partial(fm.apply, "*"), sizes)))
     hidden = replace(first, position=draws[-1].quantity.position, is_hidden=True)
     action = replace(hidden, name=f"{first.name} choice", sort="integer", role="draw")
     distribution = replace(
@@ -48,17 +48,17 @@ def joined(
     )
     later = algorithm.steps[algorithm.steps.index(first) :]
     picked = _choices(draws, fm.Use(joint), library)
-    values = {each.quantity: substituted(each.value, picked) for each in draws}
-    chances = (_inlined(substituted(each.chance, picked), later, values) for each in draws)
-    distribution.body = reduce(lambda a, b: fm.apply("*", a, b), chances)
+    values = {draw.quantity: substituted(draw.value, picked) for draw in draws}
+    chances = (_inlined(substituted(draw.chance, picked), later, values) for draw in draws)
+    distribution.body = reduce(partial(fm.apply, "*"), chances)
     drawn = _choices(draws, fm.entry_of(action), library)
     # In a message, the hidden draw goes by the author's index, as in `v[A[t],r]`.
     named = {index: replace(form, source=ex.Name(index.label)) for index, form in drawn.items()}
-    for each in draws:
-        each.quantity.body = substituted(each.value, named)
+    for draw in draws:
+        draw.quantity.body = substituted(draw.value, named)
     for listed in (algorithm.quantities, algorithm.steps):
         listed[listed.index(first) : listed.index(first)] = distribution, action
-    made = (replace(each, picked=drawn[each.choice.variable]) for each in draws)
+    made = (replace(draw, picked=drawn[draw.choice.variable]) for draw in draws)
     return Process(distribution, action, tuple(made))
 
 
@@ -67,9 +67,9 @@ def _choices(
 ) -> dict[Variable, fm.Form]:
     """The choice of each draw, from the number of them all. The last draw's varies fastest."""
     found = {}
-    for each in reversed(draws[1:]):
-        pair = (each.choice.high, joint)
-        found[each.choice.variable] = fm.Use(library[LAST_CHOICE], pair)
+    for draw in reversed(draws[1:]):
+        pair = (draw.choice.high, joint)
+        found[draw.choice.variable] = fm.Use(library[LAST_CHOICE], pair)
         joint = fm.Use(library[FIRST_CHOICE], pair)
     return found | {draws[0].choice.variable: joint}
 
@@ -86,7 +86,7 @@ def _inlined(
         return form
     line = values.get(quantity) or quantity.body
     assert line is not None
-    indices = (each.variable for each in quantity.indices)
+    indices = (index.variable for index in quantity.indices)
     body = substituted(line, dict(zip(indices, form.arguments[1:], strict=True)))
     return _inlined(body, later, values)
 

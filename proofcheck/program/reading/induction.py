@@ -16,8 +16,10 @@ from proofcheck.syntax.errors import InputError
 
 def _held(opened: Opened, t: Variable, start: fm.Form) -> frozenset[Symbol]:
     """The induction's variable, those that say where it starts, and the statement's functions."""
-    variables = (binder.variable for binder in opened.scope.binders)
-    functions = (f for f in variables if isinstance(f.sort, ex.Arrow) and f.sort != ex.OUTCOME)
+    sorts = {binder.variable: binder.variable.sort for binder in opened.scope.binders}
+    functions = (
+        f for f, sort in sorts.items() if isinstance(sort, ex.Arrow) and sort != ex.OUTCOME
+    )
     return start.free.union([t], functions)
 
 
@@ -45,8 +47,8 @@ def _hypothesis(
 def _inside(symbol: Symbol) -> frozenset[Symbol]:
     """What the symbol's value depends on, besides its arguments."""
     if isinstance(symbol, Quantity):
-        named = (each for line in symbol.algorithm.lines for each in line.free)
-        read = frozenset(each for each in named if not isinstance(each, Quantity))
+        named = (used for line in symbol.algorithm.lines for used in line.free)
+        read = frozenset(used for used in named if not isinstance(used, Quantity))
         return read.union(*map(_inside, read))
     return symbol.mentions if isinstance(symbol, Definition) else frozenset()
 
@@ -84,7 +86,7 @@ def _induction(scope: Scope, opened: Opened, step: tree.Induction) -> Induction:
         raise InputError("say which integer the induction is on: `induction on n`.", position)
     t = variable_named(opened.scope, name, "integer", position)
     parts = fm.walk(opened.statement)
-    draws = (each.process for each in parts if isinstance(each, fm.Expectation | fm.Always))
+    draws = (part.process for part in parts if isinstance(part, fm.Expectation | fm.Always))
     if any(process and t in _behind_draws(process) for process in draws):
         raise InputError(
             f"the draws themselves depend on `{name}`, so the statement at {name}-1 is about "

@@ -15,13 +15,13 @@ from proofcheck.syntax.printer import greek, show
 def respelled(scope: Scope, use: ex.Use) -> ex.Use | None:
     """`p[i]` for `p_i`, if p is a family; or `S` for `Ŝ`, if that is how it is shown."""
     shown = {plain_name(look): name for name, look in scope.file.notations.items()}
-    for each in (use, *as_entries(use)):
-        name = each.name if each.name in scope.names else shown.get(each.name, "")
+    for reading in (use, *as_entries(use)):
+        name = reading.name if reading.name in scope.names else shown.get(reading.name, "")
         if (meaning := scope.names.get(name)) is None:
             continue
         is_family = isinstance(meaning, Abbreviation) or meaning.indexed
-        if each is use or (is_family and len(meaning.parameters) == len(ex.children(each))):
-            found = replace(each, name=name)
+        if reading is use or (is_family and len(meaning.parameters) == len(ex.children(reading))):
+            found = replace(reading, name=name)
             scope.file.respellings[getattr(use, "typed", "") or use.name] = (use, found)
             return found
     return None
@@ -49,7 +49,7 @@ def product_text(factors: list[str]) -> str:
 
 def likely_line(scope: Scope, line: ex.Expr, use: ex.Use) -> str | None:
     """The line with `nk` written out as a product, if it looks like one."""
-    numbers = {name for name, each in scope.names.items() if not each.parameters}
+    numbers = {name for name, meaning in scope.names.items() if not meaning.parameters}
     factors = factors_of(use.name, numbers | FUNCTIONS.keys()) if len(use.name) < 20 else []
     if not isinstance(use, ex.Name) or not factors or factors[-1] in FUNCTIONS:
         return None

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from proofcheck.program import forms as fm
-from proofcheck.program.forms import Binder, Definition, Quantity, Symbol, Variable
+from proofcheck.program.forms import Binder, Quantity, Symbol, Variable
 from proofcheck.program.scope import Scope
-from proofcheck.program.transforms import changes_in, dependencies, mentioned
+from proofcheck.program.transforms import changes_in, definitions_among, dependencies, mentioned
 from proofcheck.syntax.errors import InputError, Position
 
 
@@ -16,7 +16,7 @@ def changeable(scope: Scope, name: str, position: Position) -> Variable:
         raise InputError(f"`with` changes a given, and `{name}` is not one.", position)
     if given.random:
         raise InputError(f"`{name}` is random, so `with` cannot change it.", position)
-    if given in mentioned(end for each in _ranges(scope) for end in each.bounds):
+    if given in mentioned(end for binder in _ranges(scope) for end in binder.bounds):
         raise InputError(f"`{name}` is a size, so `with` cannot change it.", position)
     if not (scope.process and scope.algorithm and scope.algorithm.with_role("adversary")):
         return given
@@ -37,7 +37,7 @@ def _inputs(quantity: Quantity) -> set[Symbol]:
     while pending:
         new = mentioned(pending.pop().lines) - found
         found |= new
-        pending += (each for each in new if isinstance(each, Quantity))
+        pending += (symbol for symbol in new if isinstance(symbol, Quantity))
     return found
 
 
@@ -52,14 +52,14 @@ def _ranges(scope: Scope) -> Iterator[Binder]:
 
 def hypotheses_on(scope: Scope, givens: Sequence[Variable]) -> tuple[fm.Form, ...]:
     """The algorithm and the definitions were shown to have values only under these."""
-    shared = (e.form for e in scope.hypotheses if e.role == "assumed" and not e.is_own)
-    return tuple(each for each in shared if not dependencies(each).isdisjoint(givens))
+    shared = (fact.form for fact in scope.hypotheses if fact.role == "assumed" and not fact.is_own)
+    return tuple(form for form in shared if not dependencies(form).isdisjoint(givens))
 
 
 def require_unchanged(scope: Scope, hypothesis: fm.Form, position: Position) -> None:
     """A `with` answers only for the hypotheses above it, so none on its givens may come later."""
-    bodies = (each.body for each in scope.file.defined if isinstance(each, Definition))
-    above = changes_in([*bodies, *(each.form for each in scope.hypotheses), hypothesis])
+    bodies = (definition.body for definition in definitions_among(scope.file.defined))
+    above = changes_in([*bodies, *(fact.form for fact in scope.hypotheses), hypothesis])
     for given in (given for under in above for given in under.givens):
         if given in dependencies(hypothesis):
             message = (

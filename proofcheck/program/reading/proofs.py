@@ -45,8 +45,9 @@ class ProofLine:
     def citing(self, reasons: Iterable[tree.Reason]) -> Reasons:
         reasons = list(reasons)
         # `by induction` cites the induction hypothesis.
-        reasons += [replace(e, name="hypothesis") for e in reasons if e.name == "induction"]
-        has_values = any(each.instance for each in reasons)
+        inductions = [reason for reason in reasons if reason.name == "induction"]
+        reasons += [replace(reason, name="hypothesis") for reason in inductions]
+        has_values = any(reason.instance for reason in reasons)
         text = spelled_out(self.form) if self.form and has_values else self.written
         return resolve_reasons(self.entry, self.scope, text, reasons)
 
@@ -93,7 +94,7 @@ class Block:
         yield self.closing
 
     def lines(self) -> Iterator[ProofLine]:
-        return (each for each in self.parts() if isinstance(each, ProofLine))
+        return (part for part in self.parts() if isinstance(part, ProofLine))
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +125,7 @@ def cited_by(entry: Entry) -> dict[Entry, list[ProofLine]]:
     if not isinstance(entry.source, tree.Lemma):
         return found
     for line in proof_of(entry).block.lines():
-        for cited in dict.fromkeys(each.entry for each in line.resolved.results):
+        for cited in dict.fromkeys(citation.entry for citation in line.resolved.results):
             found.setdefault(cited, []).append(line)
     return found
 
@@ -160,7 +161,7 @@ def _block(target: ProofLine, proof: tuple[tree.Step, ...]) -> Block:
     here = replace(target, scope=scope)
     match proof[-1] if proof else None:
         case tree.By(reasons) as by:
-            links = Reasons(facts=tuple(each for each in scope.hypotheses if each.name == LINK))
+            links = Reasons(facts=tuple(fact for fact in scope.hypotheses if fact.name == LINK))
             resolved = here.citing(reasons) | links
             closing = replace(here, position=by.position, reasons=reasons, resolved=resolved)
             return Block(tuple(steps), closing)
@@ -217,9 +218,9 @@ def _chain(entry: Entry, scope: Scope, chain: tree.Chain) -> Calculation:
         left = forms[-1].right if forms and forms[-1] else None
         read = partial(resolve_sides, scope, link.statement, left)
         forms.append(_unless_open(link.statement, read))
-    known = [each for each in forms if each]
-    if any("real" in (each.left.sort, each.right.sort) for each in known):
-        forms = [each and replace(each, as_reals=True) for each in forms]
+    known = [form for form in forms if form]
+    if any("real" in (form.left.sort, form.right.sort) for form in known):
+        forms = [form and replace(form, as_reals=True) for form in forms]
     introductions = any_outcome(scope, *known)
     inner, links = within(scope, introductions), []
     for link, form in zip(chain.links, forms, strict=True):
@@ -231,8 +232,8 @@ def _chain(entry: Entry, scope: Scope, chain: tree.Chain) -> Calculation:
 
 def _conclusion(links: Sequence[fm.Compare | None]) -> fm.Form | None:
     """How the first expression compares with the last, if the links all point one way."""
-    known = [each for each in links if each]
-    signs = {each.relation for each in known} - {"="}
+    known = [link for link in links if link]
+    signs = {link.relation for link in known} - {"="}
     if len(known) < len(links) or not (signs <= {"<", "<="} or signs <= {">", ">="}):
         return None
     relation = min(signs, key=len, default="=")

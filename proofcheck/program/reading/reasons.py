@@ -92,14 +92,14 @@ class Reasons:
 
 
 def named_facts(hypotheses: Iterable[Hypothesis]) -> Reasons:
-    return Reasons(facts=tuple(each for each in hypotheses if each.name))
+    return Reasons(facts=tuple(fact for fact in hypotheses if fact.name))
 
 
 def visible(entry: Entry) -> dict[str, Entry]:
     """The results that the entry's proof may cite."""
-    earlier = entry.program.entries[: entry.number]
-    found = {**entry.library.entries, **entry.program.imported, **{e.name: e for e in earlier}}
-    return {name: each for name, each in found.items() if each.kind != "definition"}
+    earlier = {result.name: result for result in entry.program.entries[: entry.number]}
+    found = {**entry.library.entries, **entry.program.imported, **earlier}
+    return {name: result for name, result in found.items() if result.kind != "definition"}
 
 
 def resolve_reasons(
@@ -114,20 +114,20 @@ def resolve_reasons(
 
 def _reason(entry: Entry, scope: Scope, text: ex.Expr, reason: tree.Reason) -> Reasons:
     name, meaning = reason.name, scope.names.get(reason.name)
-    named = [each for each in scope.hypotheses if each.name == name]
-    if not named and name not in scope.own and (result := visible(entry).get(name)):
+    fact = next((fact for fact in reversed(scope.hypotheses) if fact.name == name), None)
+    if not fact and name not in scope.own and (result := visible(entry).get(name)):
         assert result.opened is not None
         citation = Citation(result, *_values(scope, text, reason, result.opened.scope.names))
         return Reasons(results=(*_by_same_names(entry, scope, citation), citation))
-    if named and reason.instance:
-        variables = _quantified(named[-1])
-        values = _values(scope, text, reason, {each.label: each for each in variables})
-        return Reasons(facts=(named[-1],), instances=(FactInstance(named[-1], variables, *values),))
+    if fact and reason.instance:
+        variables = _quantified(fact)
+        values = _values(scope, text, reason, {variable.label: variable for variable in variables})
+        return Reasons(facts=(fact,), instances=(FactInstance(fact, variables, *values),))
     if reason.instance:
         message = f"`{name}` is not a result or a hypothesis, so it takes no values."
         raise InputError(message, reason.position)
-    if named:
-        return Reasons(facts=(named[-1],))
+    if fact:
+        return Reasons(facts=(fact,))
     if name == "derivative":
         return Reasons(derivatives=(_derivative(scope, reason),))
     meaning = meaning or scope.file.vocabulary.get(name)
@@ -144,8 +144,8 @@ def _reason(entry: Entry, scope: Scope, text: ex.Expr, reason: tree.Reason) -> R
         return Reasons(axioms=(name.removeprefix("axiom_"),))
     if scope.algorithm and name == scope.algorithm.name:
         return Reasons(methods=frozenset(["definition"]))
-    earlier = entry.program.entries[: entry.number]
-    if in_step := [each for each in earlier if each.step == name and each.kind != "definition"]:
+    earlier = (result for result in entry.program.entries[: entry.number] if result.step == name)
+    if in_step := [result for result in earlier if result.kind != "definition"]:
         return Reasons(results=tuple(map(Citation, in_step)))
     raise InputError(_unknown(entry, scope, name), reason.position)
 
@@ -163,7 +163,7 @@ def _unknown(entry: Entry, scope: Scope, name: str) -> str:
         return f"there is no earlier result in step {name}."
     if name == "hypothesis":
         return "there is no `hypothesis` here: start the proof with `induction on t`."
-    local = [each.name for each in scope.hypotheses if each.name]
+    local = [fact.name for fact in scope.hypotheses if fact.name]
     known = [*local, *visible(entry), *scope.own, *METHODS, *CONVEXITY, *DESCRIPTIONS]
     return f"unknown name `{name}`.{did_you_mean(name, known)}"
 
@@ -185,8 +185,8 @@ def _derivative(scope: Scope, reason: tree.Reason) -> Derivative:
 
 def _quantified(fact: Hypothesis) -> tuple[Variable, ...]:
     if plan := fact.induction:
-        own = (each for each in plan.opened.introductions if isinstance(each, Variable))
-        return tuple(each for each in own if each not in plan.held)
+        own = (item for item in plan.opened.introductions if isinstance(item, Variable))
+        return tuple(variable for variable in own if variable not in plan.held)
     variables, form = list[Variable](), fact.form
     while True:
         match form:
@@ -217,7 +217,7 @@ def _values(
     for binding in reason.instance:
         variable = theirs.get(binding.name)
         if not isinstance(variable, Variable):
-            names = (name for name, each in theirs.items() if isinstance(each, Variable))
+            names = (name for name, symbol in theirs.items() if isinstance(symbol, Variable))
             hint = did_you_mean(binding.name, names)
             message = f"`{reason.name}` has no variable `{binding.name}`.{hint}"
             raise InputError(message, binding.position)

@@ -243,7 +243,8 @@ class _Resolver:
         if not isinstance(expr, ex.Call):
             raise InputError(f"`{name}` is not written like this.", expr.position)
         if name in FUNCTIONS and len(arguments) == OPERATORS[FUNCTIONS[name]].arity:
-            return fm.apply(FUNCTIONS[name], *(_number(self.read(scope, e)) for e in arguments))
+            operands = (_number(self.read(scope, argument)) for argument in arguments)
+            return fm.apply(FUNCTIONS[name], *operands)
         raise _miswritten(name, expr)
 
     def _binding(
@@ -308,7 +309,7 @@ class _Resolver:
     def _use(self, scope: Scope, expr: ex.Use, symbol: Symbol) -> fm.Form:
         name, arguments, count = expr.name, ex.children(expr), len(symbol.parameters)
         if symbol.indexed and (len(arguments) != count or isinstance(expr, ex.Call)):
-            indices = ",".join(each.variable.label for each in symbol.parameters)
+            indices = ",".join(index.label for index in symbol.variables)
             raise InputError(f"`{name}` is written as `{name}[{indices}]`.", expr.position)
         if len(arguments) < count and symbol.partial:
             raise InputError(f"`{name}` takes {count} arguments.", expr.position)

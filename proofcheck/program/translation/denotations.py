@@ -36,7 +36,7 @@ def denotation_of(symbol: Symbol) -> Denotation:
 
 
 def _is_fixed(quantity: Quantity) -> Term:
-    ends = (tuple(map(TRANSLATOR.core, each.bounds)) for each in quantity.parameters)
+    ends = (tuple(map(TRANSLATOR.core, binder.bounds)) for binder in quantity.parameters)
     parameters = tuple(map(records.Parameter, parameters_of(quantity), ends))
     return records.Quantity(quantity.name, denotation_of(quantity).term, parameters).is_fixed
 
@@ -82,9 +82,12 @@ def _compiled(algorithm: Algorithm) -> dict[Quantity, Denotation]:
 @memoize
 def defined_constants(file: SymbolTable) -> dict[Const, Definition | Quantity]:
     """What each constant in the file's terms was declared as. The draw is `action_of`, not one."""
-    symbols = (e for e in file.defined if not (isinstance(e, Quantity) and e.role == "draw"))
-    heads = ((head_of(denotation_of(each).term), each) for each in symbols)
-    return {head: symbol for head, symbol in heads if isinstance(head, Const)}
+    constants = {}
+    for symbol in file.defined:
+        is_draw = isinstance(symbol, Quantity) and symbol.role == "draw"
+        if not is_draw and isinstance(head := head_of(denotation_of(symbol).term), Const):
+            constants[head] = symbol
+    return constants
 
 
 def _constant(definition: Definition, body: Term) -> Term:

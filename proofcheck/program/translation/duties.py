@@ -41,7 +41,7 @@ class Duty:
     def part(self) -> fm.Form:
         """The smallest part of the text that raises the obligation."""
         origin, found, candidates = _origin(self.obligation), self.forms[0], self.forms
-        while inner := next((e for e in candidates if origin in self._origins(e)), None):
+        while inner := next((form for form in candidates if origin in self._origins(form)), None):
             found = inner
             if isinstance(inner, fm.Under):
                 candidates = (*inner.changes, inner.body)
@@ -61,7 +61,7 @@ class Duty:
         if isinstance(part, fm.Reduce):
             return written(has_terms(part))
         if isinstance(part, fm.Under):
-            for still_holds in (replace(part, body=each, source=None) for each in part.hypotheses):
+            for still_holds in (replace(part, body=fact, source=None) for fact in part.hypotheses):
                 if term_of(still_holds) is unfolded(with_usual_names(self.obligation.condition)):
                     return written(still_holds)
         if isinstance(part, fm.Use) and (lead := lead_of(part.symbol)):
@@ -69,7 +69,8 @@ class Duty:
             rounds = part.symbol.parameters[0]
             sides = (rounds.low, part.arguments[0], rounds.high)
             if with_usual_names(self.obligation.condition) is between(*map(TRANSLATOR.core, sides)):
-                return ex.Compare(tuple(written(fm.shifted(e, lead)) for e in sides), ("<=", "<="))
+                as_written = tuple(written(fm.shifted(side, lead)) for side in sides)
+                return ex.Compare(as_written, ("<=", "<="))
         return read_back(self.scope, self.obligation.condition)
 
 
@@ -95,7 +96,7 @@ def duties_in(scope: Scope, form: fm.Form) -> list[Duty]:
 def _duties(
     scope: Scope, obligations: Iterable[Obligation], forms: Sequence[fm.Form]
 ) -> list[Duty]:
-    return [Duty(scope, each, forms) for each in obligations]
+    return [Duty(scope, obligation, forms) for obligation in obligations]
 
 
 def statement_duties(scope: Scope, opened: Opened) -> list[Duty]:
@@ -105,10 +106,11 @@ def statement_duties(scope: Scope, opened: Opened) -> list[Duty]:
 
 def premise_duties(scope: Scope, opened: Opened) -> list[Duty]:
     """Those of a statement's ranges and premises. Its proof sees to those of its target."""
-    if not any(isinstance(e, Hypothesis) and e.form.partial for e in opened.introductions):
+    if not any(isinstance(item, Hypothesis) and item.form.partial for item in opened.introductions):
         return []
-    introduced = [introduced_term(each) for each in opened.introductions]
-    of_target = {closed(each.term, introduced) for each in obligations_of(scope, opened.target)}
+    introduced = [introduced_term(item) for item in opened.introductions]
+    needs = obligations_of(scope, opened.target)
+    of_target = {closed(obligation.term, introduced) for obligation in needs}
     duties = statement_duties(scope, opened)
     return [duty for duty in duties if duty.obligation.term not in of_target]
 
@@ -116,7 +118,7 @@ def premise_duties(scope: Scope, opened: Opened) -> list[Duty]:
 @memoize
 def declared_duties(entry: Entry) -> list[Duty]:
     """Those of the entry's own hypotheses, and of what it defines."""
-    duties = [duty for scope, each in entry.premises for duty in duties_in(scope, each.form)]
+    duties = [duty for scope, premise in entry.premises for duty in duties_in(scope, premise.form)]
     scope, declared = entry.scope, entry.defines
     definedness = records.definedness_of(scope.preamble)
     try:

@@ -79,7 +79,7 @@ def _is_known_by_its_term(form: fm.Form) -> bool:
 
 def with_usual_names(term: Term) -> Term:
     """With the author's own variable for each one at which a binder was opened."""
-    opened = (each for each in term.free if is_local(each))
+    opened = (local for local in term.free if is_local(local))
     return substitute(term, {local: var(_name(local), local.type) for local in opened})
 
 
@@ -93,7 +93,7 @@ def _number(value: Fraction) -> ex.Expr:
         return ex.Negate(_number(-value))
     if (value * 10**200).denominator == 1:
         return ex.Number(value)
-    return ex.Binary("/", *(ex.Number(Fraction(each)) for each in value.as_integer_ratio()))
+    return ex.Binary("/", *(ex.Number(Fraction(part)) for part in value.as_integer_ratio()))
 
 
 class _TermReader:
@@ -101,13 +101,13 @@ class _TermReader:
 
     def __init__(self, scope: Scope, like: Sequence[fm.Form]) -> None:
         self.scope = scope
-        self.names = [each.binder.variable.label for each in like if isinstance(each, fm.Binding)]
-        self.as_written = {term_of(each): each for each in like if _is_known_by_its_term(each)}
+        self.names = [form.binder.variable.label for form in like if isinstance(form, fm.Binding)]
+        self.as_written = {term_of(form): form for form in like if _is_known_by_its_term(form)}
         self.defined = defined_constants(scope.file)
         looks = looks_of(scope.file)
-        self.notations = {e for name, e in looks.text.items() if e != name}
+        self.notations = {look for name, look in looks.text.items() if look != name}
         self.frame = frame_of(scope.process) if scope.process else None
-        self.givens = {variable_of(each): each for each in scope.givens}
+        self.givens = {variable_of(given): given for given in scope.givens}
         # The values that the givens have inside the `with`s around the term that is being read.
         self.changed: dict[Var, Term] = {}
 
@@ -116,8 +116,8 @@ class _TermReader:
         pairs = zip(arguments(usual), arguments(actual), strict=False)
         if head_of(usual) is not head_of(actual):
             return {}
-        given = ((e, value) for e, value in pairs if isinstance(e, Var) and e in self.givens)
-        return {e: value for e, value in given if value is not self.changed.get(e, e)}
+        values = {old: new for old, new in pairs if isinstance(old, Var) and old in self.givens}
+        return {old: new for old, new in values.items() if new is not self.changed.get(old, old)}
 
     def _with(self, changes: dict[Var, Term], term: Term) -> ex.Expr:
         outer, self.changed = self.changed, self.changed | changes
@@ -136,14 +136,14 @@ class _TermReader:
             binders.append(ex.Binder(_name(index), low, high))
             indices[variable_of(parameter.variable)] = index
             bound.append(index)
-        name, names = _name(given), tuple(ex.Name(each.name) for each in binders)
+        name, names = _name(given), tuple(ex.Name(binder.name) for binder in binders)
         target = ex.Index(name, names) if names else ex.Name(name)
         return ex.ForAll(ex.Compare((target, self.read(value)), ("=",)), tuple(binders))
 
     def _open(self, function: Term, *beside: Term) -> tuple[Var, Term]:
         assert function.type.argument is not None
-        used = {_name(each) for term in (function, *beside) for each in term.free}
-        used |= {each.name for each in constants(function)} | self.notations
+        used = {_name(variable) for term in (function, *beside) for variable in term.free}
+        used |= {constant.name for constant in constants(function)} | self.notations
         if self.scope.process and self.scope.process.action:
             used.add(self.scope.process.action.name)
         taken = used | self.scope.names.keys()
@@ -187,34 +187,34 @@ class _TermReader:
             base, exponent = power
             return ex.Power(self.read(base), exponent)
         if head_of(term) is foundation.INTEGER_POWER and len(args) == 2:
-            return ex.Raised(self.read(args[0]), self.read(args[1]))
+            return ex.Raised(*map(self.read, args))
         if (chosen := _CHOICES.get(head_of(term))) and term.type is INT:
             return self._choice(chosen, *args)
-        match name:
-            case "floor":
-                return ex.Call(name, (self.read(args[0]),), spelling="bars")
-            case "real":
-                return self.read(args[0])
-            case "neg":
-                return ex.Negate(self.read(args[0]))
-            case "*" if args[0] is not ONE and (divisor := operands(args[1], "inv")):
-                return ex.Binary("/", self.read(args[0]), self.read(divisor[0]))
-            case "+" | "-" | "*":
-                return ex.Binary(name, self.read(args[0]), self.read(args[1]))
-            case "inv":
-                return ex.Binary("/", self.read(ONE), self.read(args[0]))
-            case "exp" | "log" | "sqrt":
-                return ex.Call(name, (self.read(args[0]),))
-            case "=" | "!=" | "<" | "<=" | ">" | ">=":
-                return ex.Compare((self.read(args[0]), self.read(args[1])), (name,))
-            case "not":
-                return ex.Not(self.read(args[0]))
-            case "and" | "or" | "->":
-                return self._logic(name, *args)
-            case "if":
-                return self._conditional(*args)
-            case "forall":
-                return self._for_all(args[0])
+        match name, args:
+            case "floor", [operand]:
+                return ex.Call(name, (self.read(operand),), spelling="bars")
+            case "real", [operand]:
+                return self.read(operand)
+            case "neg", [operand]:
+                return ex.Negate(self.read(operand))
+            case "*", [top, factor] if top is not ONE and operands(factor, "inv"):
+                return ex.Binary("/", self.read(top), self.read(*arguments(factor)))
+            case "+" | "-" | "*", [left, right]:
+                return ex.Binary(name, self.read(left), self.read(right))
+            case "inv", [bottom]:
+                return ex.Binary("/", self.read(ONE), self.read(bottom))
+            case "exp" | "log" | "sqrt", [operand]:
+                return ex.Call(name, (self.read(operand),))
+            case "=" | "!=" | "<" | "<=" | ">" | ">=", [left, right]:
+                return ex.Compare((self.read(left), self.read(right)), (name,))
+            case "not", [operand]:
+                return ex.Not(self.read(operand))
+            case "and" | "or" | "->", [left, right]:
+                return self._logic(name, left, right)
+            case "if", [test, then, otherwise]:
+                return self._conditional(test, then, otherwise)
+            case "forall", [predicate]:
+                return self._for_all(predicate)
         return self._application(term)
 
     def _logic(self, name: str, left: Term, right: Term) -> ex.Expr:

@@ -41,18 +41,18 @@ def definedness_of(preamble: Preamble) -> Definedness:
 
 def own_givens(scope: Scope) -> list[records.Given]:
     """Those that a result adds to the file's."""
-    given = (each for each in scope.givens if isinstance(each, Variable))
-    shared = (e.distribution if isinstance(e, Process) else e for e in scope.preamble.items)
-    of_the_file = set(shared)
-    return [_given(each) for each in given if each not in of_the_file]
+    items = scope.preamble.items
+    of_the_file = {item.distribution if isinstance(item, Process) else item for item in items}
+    variables = (given for given in scope.givens if isinstance(given, Variable))
+    return [_given(variable) for variable in variables if variable not in of_the_file]
 
 
 def uses_of(
     forms: Iterable[fm.Form], but: Definition | None = None
 ) -> tuple[records.Definition, ...]:
     """The definitions that the forms name, in the order in which they were written."""
-    named = {each for form in forms for each in form.free if isinstance(each, Definition)}
-    return tuple(map(definition_of, sorted(named - {but}, key=lambda each: each.position)))
+    named = {symbol for form in forms for symbol in form.free if isinstance(symbol, Definition)}
+    return tuple(map(definition_of, sorted(named - {but}, key=lambda symbol: symbol.position)))
 
 
 def _declaration(
@@ -110,12 +110,12 @@ def algorithm_of(algorithm: Algorithm) -> records.Algorithm:
 def texts_of(algorithm: Algorithm) -> list[fm.Form]:
     """The expressions in its block, as they were written."""
     draws = algorithm.process.draws if algorithm.process else ()
-    drawn = {each.quantity for each in draws}
-    assigned = (e for e in algorithm.quantities if not e.is_hidden and e not in drawn)
+    drawn = {draw.quantity for draw in draws}
+    assigned = (quantity for quantity in algorithm.quantities if quantity not in drawn)
     return [
         *_ends(algorithm.ranges),
-        *(line for quantity in assigned for line in quantity.lines),
-        *(form for each in draws for form in (each.chance, each.value, *each.choice.bounds)),
+        *(line for quantity in assigned if not quantity.is_hidden for line in quantity.lines),
+        *(form for draw in draws for form in (draw.chance, draw.value, *draw.choice.bounds)),
     ]
 
 
@@ -126,7 +126,7 @@ def _quantity(quantity: Quantity) -> records.Quantity:
 
 
 def _line(algorithm: Algorithm, line: tree.Adversary | tree.Assign | tree.Draw) -> records.Line:
-    by_name = {each.name: each for each in algorithm.quantities}
+    by_name = {quantity.name: quantity for quantity in algorithm.quantities}
     quantity = by_name[line.name]
     target, binders = _quantity(quantity), quantity.parameters
     match line:
@@ -141,7 +141,7 @@ def _line(algorithm: Algorithm, line: tree.Adversary | tree.Assign | tree.Draw) 
         case tree.Draw(_, str(source)):
             return records.DrawArm(target, _quantity(by_name[source]))
     assert algorithm.process is not None
-    drawn = next(each for each in algorithm.process.draws if each.quantity is quantity)
+    drawn = next(draw for draw in algorithm.process.draws if draw.quantity is quantity)
     if isinstance(line.source, tree.Bernoulli):
         assert isinstance(drawn.chance, fm.If)
         return records.DrawCoin(target, _inside(binders, drawn.chance.then, "real"))
@@ -151,7 +151,7 @@ def _line(algorithm: Algorithm, line: tree.Adversary | tree.Assign | tree.Draw) 
 
 
 def _ends(binders: Iterable[Binder]) -> list[fm.Form]:
-    return [end for each in binders for end in each.bounds]
+    return [end for binder in binders for end in binder.bounds]
 
 
 def _local(variable: Variable) -> Var:
@@ -160,7 +160,7 @@ def _local(variable: Variable) -> Var:
 
 def _inside(binders: Iterable[Binder], form: fm.Form, sort: ex.Sort | None = None) -> Term:
     """The form's core term, with a local variable for each of the binders."""
-    renamed = {variable_of(each.variable): _local(each.variable) for each in binders}
+    renamed = {variable_of(binder.variable): _local(binder.variable) for binder in binders}
     return substitute(TRANSLATOR.core(form, sort), renamed)
 
 

@@ -53,6 +53,10 @@ class Denotation:
     sides: tuple[Term, ...] = ()
 
 
+def _stand_in(quantity: Quantity, mark: str = "") -> Var:
+    return var(f"~{quantity.name}{mark}", type_of(quantity.full_sort))
+
+
 class RoundCompiler:
     """Compiles one algorithm. Its lines are first read with a stand-in for each quantity."""
 
@@ -61,11 +65,12 @@ class RoundCompiler:
         self.states = algorithm.with_role("state")
         self.t = variable_of(algorithm.round.variable)
         self.k = outside.term(algorithm.process.actions) if algorithm.process else num(1, INT)
-        self.stand_ins = {e: var(f"~{e.name}", type_of(e.full_sort)) for e in algorithm.quantities}
+        self.stand_ins = {quantity: _stand_in(quantity) for quantity in algorithm.quantities}
         # A state that is read after this round's update has a second stand-in.
-        self.updated = {e: var(f"~{e.name} updated", type_of(e.full_sort)) for e in self.states}
+        self.updated = {state: _stand_in(state, " updated") for state in self.states}
         self.inside = Translator(self._denotation, outside.is_fixed)
-        self.initial = {e: self.inside.term(e.initial, "real") for e in self.states if e.initial}
+        starts = ((state, state.initial) for state in self.states if state.initial)
+        self.initial = {state: self.inside.term(start, "real") for state, start in starts}
         self.bodies: dict[Quantity, Term] = {}
         for quantity in algorithm.steps:
             if quantity.body and not quantity.is_hidden:
@@ -100,10 +105,10 @@ class RoundCompiler:
             chances.append(substitute(self._line(drawn.chance), picked))
         product = reduce(partial(op, "*"), chances)
         steps = self.algorithm.steps
-        for each in reversed(steps[steps.index(process.action) + 1 :]):
-            if each.role == "computed":
-                line = function_of(parameters_of(each), self.bodies[each])
-                product = substitute(product, {self.stand_ins[each]: line})
+        for quantity in reversed(steps[steps.index(process.action) + 1 :]):
+            if quantity.role == "computed":
+                line = function_of(parameters_of(quantity), self.bodies[quantity])
+                product = substitute(product, {self.stand_ins[quantity]: line})
         _, choice = parameters_of(process.distribution)
         return substitute(product, {self.stand_ins[process.action]: lam(self.t, choice)})
 
@@ -116,23 +121,23 @@ class RoundCompiler:
     def _within_round(self) -> dict[Var, Term]:
         """Each quantity as a function of its indices, in terms of past, action and state."""
         values: dict[Var, Term] = {}
-        for each, stand_in in self.stand_ins.items():
-            parameters = parameters_of(each)
-            match each.role:
+        for quantity, stand_in in self.stand_ins.items():
+            parameters = parameters_of(quantity)
+            match quantity.role:
                 case "state":
-                    value = app(_STATE, *self._slot(each))
+                    value = app(_STATE, *self._slot(quantity))
                 case "computed":
-                    value = substitute(self.bodies[each], values)
+                    value = substitute(self.bodies[quantity], values)
                 case "draw":
                     value = _ACTION
                 case "adversary":
-                    value = app(variable_of(each), _PAST, *parameters)
+                    value = app(variable_of(quantity), _PAST, *parameters)
                 case _:
-                    assert_never(each.role)
+                    assert_never(quantity.role)
             values[stand_in] = function_of(parameters, value)
             if value.size > LARGEST_LINE:
                 message = "with earlier lines written out, this is too large."
-                raise InputError(message, each.position)
+                raise InputError(message, quantity.position)
         return values
 
     def _packed(self, bodies: list[Term]) -> Term:
@@ -149,8 +154,8 @@ class RoundCompiler:
         t, name = self.t, self.algorithm.name
         givens = (*self.algorithm.givens, *self.algorithm.with_role("adversary"))
         values = self._within_round()
-        first = self._packed([self.initial[each] for each in self.states])
-        updates = [substitute(self.bodies[each], values) for each in self.states]
+        first = self._packed([self.initial[state] for state in self.states])
+        updates = [substitute(self.bodies[state], values) for state in self.states]
         later = function_of((_PAST, _ACTION, t, _STATE), self._packed(updates))
         ambient = ambient_of(givens, first, later, self.k)
         start = app(define(f"{name} start", function_of(ambient, first)), *ambient)
@@ -162,17 +167,17 @@ class RoundCompiler:
             _STATE: state_at(offset(t, -1)),
         }
         terms: dict[Var, Term] = {}
-        for each, stand_in in self.stand_ins.items():
-            parameters = parameters_of(each)
-            if each.role == "draw":
+        for quantity, stand_in in self.stand_ins.items():
+            parameters = parameters_of(quantity)
+            if quantity.role == "draw":
                 terms[stand_in] = app(ACTION, self.k, W)
                 continue
-            if each.role == "state":
-                body = state_at(t, *self._slot(each))
+            if quantity.role == "state":
+                body = state_at(t, *self._slot(quantity))
             else:
                 body = substitute(app(values[stand_in], *parameters), seen)
             leading = (*ambient_of(givens, body), W)
-            constant = define(each.name, function_of((*leading, *parameters), body))
+            constant = define(quantity.name, function_of((*leading, *parameters), body))
             terms[stand_in] = app(constant, *leading)
         return terms
 
@@ -181,9 +186,9 @@ class RoundCompiler:
         # With no draw nothing is random, and one outcome stands for all.
         outcome = {W: W if self.algorithm.process else START}
         denotations = {}
-        for each, stand_in in self.stand_ins.items():
-            lines = (self.initial.get(each), self.bodies.get(each))
+        for quantity, stand_in in self.stand_ins.items():
+            lines = (self.initial.get(quantity), self.bodies.get(quantity))
             sides = tuple(substitute(line, general) for line in lines if line)
             term = substitute(general[stand_in], outcome)
-            denotations[each] = Denotation(term, parameters_of(each), sides)
+            denotations[quantity] = Denotation(term, parameters_of(quantity), sides)
         return denotations

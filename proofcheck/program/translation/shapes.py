@@ -32,7 +32,7 @@ _FLIPPED = {">": "<", ">=": "<="}
 
 
 class _Signature(NamedTuple):
-    """That of a library operator that binds a variable. Its lemmas' names start with `kind`."""
+    """How an operator that binds a variable is applied. Its lemmas' names start with `kind`."""
 
     kind: str
     arity: int
@@ -137,10 +137,10 @@ def variable_of(symbol: Variable | Quantity) -> Var:
 
 
 def parameters_of(symbol: Symbol) -> tuple[Var, ...]:
-    return tuple(variable_of(each.variable) for each in symbol.parameters)
+    return tuple(map(variable_of, symbol.variables))
 
 
 def ambient_of(givens: Iterable[Variable | Quantity], *terms: Term) -> tuple[Var, ...]:
     """The givens that the terms mention. A constant takes them as its first arguments."""
     used = frozenset[Var]().union(*(term.free for term in terms))
-    return tuple(each for each in map(variable_of, givens) if each in used)
+    return tuple(variable for variable in map(variable_of, givens) if variable in used)

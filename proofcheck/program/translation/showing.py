@@ -23,7 +23,7 @@ def shown_conclusion(entry: Entry, with_own_hypotheses: bool = False) -> ex.Expr
     if entry.process:
         return written(entry.opened.statement)
     own = entry.scope.since(entry.outer) if with_own_hypotheses else ()
-    premises = [_on_one_outcome(each.form) for each in own]
+    premises = [_on_one_outcome(fact.form) for fact in own]
     return _checked(entry, fm.for_all((), _on_one_outcome(entry.opened.statement), premises))
 
 

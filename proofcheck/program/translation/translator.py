@@ -114,8 +114,8 @@ class Translator:
 
     def _binding(self, form: fm.Binding) -> Term:
         bound = form.binder.variable
-        others = (each for each in form.free if isinstance(each, Variable))
-        require(all(each.name != bound.name for each in others), "a variable would be captured")
+        others = (symbol for symbol in form.free if isinstance(symbol, Variable))
+        require(all(other.name != bound.name for other in others), "a variable would be captured")
 
         def function(body: fm.Form, sort: ex.Sort) -> Term:
             return named(bound.name, lam(variable_of(bound), self.core(body, sort)))
@@ -138,10 +138,10 @@ def _operation(operation: Operation, *terms: Term) -> Term:
         case "+" | "-" | "*" | "neg":
             return op(operation, *alike(*terms))
         case "exp" | "log" | "sqrt" | "floor":
-            return op(operation, to_real(terms[0]))
+            return op(operation, *map(to_real, terms))
         case "/":
-            top, inverse = to_real(terms[0]), op("inv", to_real(terms[1]))
-            return inverse if top is ONE else op("*", top, inverse)
+            top, bottom = map(to_real, terms)
+            return op("inv", bottom) if top is ONE else op("*", top, op("inv", bottom))
         case "abs":
             return apply("abs", *terms)
         case "max" | "min":

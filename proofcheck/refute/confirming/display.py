@@ -41,14 +41,12 @@ def counterexample_at(world: World[Real], finding: Finding) -> Counterexample:
             assignments.append(Assignment(entry_expression(Cell(name, (round_,))), drawn))
     if error := finding.undefined:
         part = blamed(error.part)
-        is_power = isinstance(part, ex.Raised) and error.part.source is None
-        reason = error.reason.replace("argument", "base") if is_power else error.reason
         process = problem.claim.scope.process
         if error.is_draw and process and process.draws and isinstance(part, ex.Index):
             # The draws of a round are one hidden draw, whose name the author has never seen.
             draws = (ex.Index(each.name, part.arguments) for each in process.named_draws)
             part = ex.Call("law", tuple(draws))
-        no_value = NoValue(part, reason, tuple(error.places), error.is_draw)
+        no_value = NoValue(part, error.reason, tuple(error.places), error.is_draw)
         return Counterexample(tuple(assignments), (), no_value)
     numbers = world.arithmetic.show([value for _, value in finding.sides]) if finding.sides else []
     # A bound name that hides another is listed with a prime, so the sides must have it too.

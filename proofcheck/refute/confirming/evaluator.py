@@ -9,6 +9,7 @@ from proofcheck.program import forms as fm
 from proofcheck.program.forms import Binder, Quantity, Variable
 from proofcheck.refute.confirming.number_systems import Arithmetic, Number, Unknown, satisfies
 from proofcheck.refute.confirming.problem import Actions
+from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import NOWHERE
 from proofcheck.syntax.operators import BIG_OPERATORS, OPERATORS, Domain, Operation
 
@@ -26,6 +27,11 @@ class Undefined(Exception):
         self.part, self.reason, self.is_draw = part, reason, draw is not None
         self.line = draw.position if draw else NOWHERE
         self.places = [] if draw else [part.position]
+
+
+def _operand_of(form: fm.Apply) -> str:
+    """The author's word for it: the logarithm in the meaning of a power takes the power's base."""
+    return "base" if form.source is None and isinstance(form.shorthand, ex.Raised) else "argument"
 
 
 class ScalarEvaluator(ABC, Generic[Number]):
@@ -65,7 +71,7 @@ class ScalarEvaluator(ABC, Generic[Number]):
                 operands = [self.value(each, scope, path) for each in form.arguments]
                 domain = OPERATORS[form.operation].domain
                 if domain and not self._is_within(domain, operands[0], operands[-1]):
-                    raise Undefined(form, domain.fault)
+                    raise Undefined(form, domain.fault.format(_operand_of(form)))
                 return self._operation(form.operation, operands[0], operands[-1])
             case fm.Number():
                 return self.arithmetic.constant(form.value)
