@@ -13,7 +13,7 @@ from proofcheck.cli.showing.consoles import progress_console
 from proofcheck.cli.site_folder import MANIFEST, write_site
 from proofcheck.site.building import Settings, build, session_for
 from proofcheck.site.contents import contents_of, shipped_documents
-from proofcheck.site.privacy.leaks import public_tasks, require_unsolved
+from proofcheck.site.leaks import public_tasks, require_unsolved
 from proofcheck.site.toolchain import require_tools
 from proofcheck.syntax.documents import locate, read_document
 

@@ -19,7 +19,7 @@ from proofcheck.syntax.documents import SHIPPED, read_document, shipped_names
 from proofcheck.syntax.errors import Position
 from proofcheck.syntax.printer import show
 from proofcheck.teaching.exercises import GRADES, Task
-from proofcheck.teaching.setting.layout import Layout, case_line, induction_line
+from proofcheck.teaching.layout import Layout, case_line, induction_line
 
 LABELS = {"idea": "The idea", "lemma": "What to use", "link": "The next line"}
 _SEARCH = "try the smallest sizes, and values at the ends of their ranges."

@@ -10,7 +10,7 @@ import pytest
 from proofcheck.cli.main import main
 from proofcheck.site import toolchain
 from proofcheck.site.contents import contents_of
-from proofcheck.site.privacy.leaks import require_unsolved
+from proofcheck.site.leaks import require_unsolved
 from proofcheck.syntax.documents import parse_document, read_document
 from proofcheck.syntax.errors import InputError
 from proofcheck.teaching.seal import CLOSING_HEADING, resealed, sealed_copy

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from proofcheck.site.contents import contents_of
-from proofcheck.site.privacy.leaks import public_tasks, require_unsolved
+from proofcheck.site.leaks import public_tasks, require_unsolved
 from proofcheck.syntax.documents import parse_document, read_document
 from proofcheck.syntax.errors import InputError
 from proofcheck.teaching.seal import resealed

@@ -7,13 +7,13 @@ from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.documents import parse_document, read_document, shipped_names
 from proofcheck.syntax.errors import InputError
+from proofcheck.teaching.blanks import blanked
 from proofcheck.teaching.exercises import LEVELS, read_exercise
 from proofcheck.teaching.grading.marks import Offence
 from proofcheck.teaching.grading.submissions import mark_text
-from proofcheck.teaching.setting.blanks import blanked
+from proofcheck.teaching.layout import Layout
 from proofcheck.teaching.setting.choosing import choose, set_exercise
 from proofcheck.teaching.setting.composing import Request
-from proofcheck.teaching.setting.layout import Layout
 
 EXP3 = read_document("exp3")
 STEPS = list(dict.fromkeys(lemma.step for lemma in EXP3.lemmas))

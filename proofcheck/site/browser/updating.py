@@ -22,8 +22,8 @@ from proofcheck.teaching.grading.comparing import additions
 from proofcheck.teaching.grading.marks import Mark
 from proofcheck.teaching.grading.standard import sealed_standard
 from proofcheck.teaching.grading.submissions import mark_text
+from proofcheck.teaching.layout import Layout, indented
 from proofcheck.teaching.seal import sealed_copy
-from proofcheck.teaching.setting.layout import Layout, indented
 
 _SEAL_LINE = re.compile(r"exercise seal \S+\s*")
 _SET_ASIDE = ("## Set aside", "", "These lines are kept for you to read. They are not checked.")

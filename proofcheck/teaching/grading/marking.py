@@ -19,6 +19,7 @@ from proofcheck.prover.tiers import Tier
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import NOWHERE
+from proofcheck.teaching.blanks import NO_PROOF
 from proofcheck.teaching.exercises import RESULT_SECONDS, Task, offered_values
 from proofcheck.teaching.grading.arguments import sketchiness
 from proofcheck.teaching.grading.citing import offences, permits
@@ -26,7 +27,6 @@ from proofcheck.teaching.grading.counterexamples import mark_counterexample
 from proofcheck.teaching.grading.marks import Fault, Mark, Offence, Status, rejection
 from proofcheck.teaching.grading.merging import merged
 from proofcheck.teaching.grading.standard import Standard
-from proofcheck.teaching.setting.blanks import NO_PROOF
 
 # Ten lines that each spend their whole budget. No shipped proof takes a third of it.
 RESULT_WORK = 250_000

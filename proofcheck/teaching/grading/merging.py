@@ -19,6 +19,7 @@ from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.parsing.builder import plain_name
 from proofcheck.syntax.tree import words_in
+from proofcheck.teaching.blanks import NO_PROOF, up_to_gaps
 from proofcheck.teaching.grading.comparing import (
     additions,
     departures,
@@ -28,7 +29,6 @@ from proofcheck.teaching.grading.comparing import (
 )
 from proofcheck.teaching.grading.marks import Fault, Offence, Status, rejection, unreadable
 from proofcheck.teaching.grading.standard import Standard
-from proofcheck.teaching.setting.blanks import NO_PROOF, up_to_gaps
 
 
 @dataclass

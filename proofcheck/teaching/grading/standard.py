@@ -11,10 +11,10 @@ from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.documents import parse_document
 from proofcheck.syntax.errors import InputError, Position
+from proofcheck.teaching.blanks import NO_PROOF
 from proofcheck.teaching.exercises import Exercise, format_of, limits_at, read_exercise
 from proofcheck.teaching.grading.citing import check_limits
 from proofcheck.teaching.seal import SEALED, broken_seal, sealed_copy
-from proofcheck.teaching.setting.blanks import NO_PROOF
 
 
 @dataclass(frozen=True)

@@ -16,10 +16,10 @@ from proofcheck.syntax import tree
 from proofcheck.syntax.documents import shipped_names
 from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.printer import Printer
+from proofcheck.teaching.blanks import NO_PROOF, blanked
 from proofcheck.teaching.exercises import FORMAT, GRADES, items_with_steps, limits_at
 from proofcheck.teaching.hints import LABELS, model_hints, written_hints
-from proofcheck.teaching.setting.blanks import NO_PROOF, blanked
-from proofcheck.teaching.setting.layout import Layout
+from proofcheck.teaching.layout import Layout
 
 _ASKED = {
     "reasons": "Replace each `?` by the reasons that justify its line.",
