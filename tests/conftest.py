@@ -1,8 +1,15 @@
+"""What all tests share. The process that only starts the workers imports none of the checker."""
+
 import gc
+import pickle
+from contextlib import nullcontext
+from functools import partial
+from types import SimpleNamespace
 
 import pytest
 
-from proofcheck.pytest_items import shared_session
+# Below the checker's own setting, so that a test can tell whether that one is taken back.
+OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
 def pytest_addoption(parser):
@@ -52,20 +59,70 @@ def pytest_runtest_setup(item):
         raise
 
 
+def pytest_sessionstart():
+    """Most of a proof's objects stay alive, so collecting them often is wasted time."""
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+
+
 def pytest_sessionfinish():
     """At its end pytest collects garbage several times, and xdist interrupts a worker so slow."""
     gc.freeze()
 
 
+@pytest.fixture(scope="module", autouse=True)
+def settled_heap():
+    """What outlives a file of tests is not looked through again, which would take seconds."""
+    gc.collect()
+    gc.freeze()
+
+
 @pytest.fixture(scope="session", autouse=True)
-def own_cache(tmp_path_factory):
-    """So that what the tests write is not recorded in the user's cache folder."""
+def own_cache(tmp_path_factory, pytestconfig):
+    """One cache folder for all the workers, which is not the user's."""
+    own = tmp_path_factory.getbasetemp()
+    common = own.parent if hasattr(pytestconfig, "workerinput") else own
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("XDG_CACHE_HOME", str(common / "cache"))
         yield
 
 
 @pytest.fixture(scope="session")
 def session(pytestconfig):
     """The checker that the proof files use too, so that the library is proved once."""
+    from proofcheck.pytest_items import shared_session
+
     return shared_session(pytestconfig)
+
+
+def _copied(value):
+    return pickle.loads(pickle.dumps(value))
+
+
+def _done_here(job, *arguments):
+    """As `meanwhile`, without the second process. The work and its result are still pickled."""
+    work = _copied(partial(job, *arguments))
+    return nullcontext(SimpleNamespace(done=lambda: True, result=lambda: _copied(work())))
+
+
+@pytest.fixture(autouse=True)
+def shared_processes(request, session):
+    """Commands and new sessions borrow the running Z3, unless they set a seed or a limit.
+
+    Starting processes is most of the cost of a small check. A test in which they matter has the
+    mark `own_processes`.
+    """
+    from proofcheck.kernel.limits import MEMORY_MEGABYTES, STEP_SECONDS
+    from proofcheck.kernel.solver import Solver
+
+    def borrowed(seed=0, seconds=STEP_SECONDS, megabytes=MEMORY_MEGABYTES):
+        is_usual = (seed, seconds, megabytes) == (0, STEP_SECONDS, MEMORY_MEGABYTES)
+        return session.solver if is_usual else Solver(seed, seconds, megabytes)
+
+    with pytest.MonkeyPatch.context() as patch:
+        if not request.node.get_closest_marker("own_processes"):
+            patch.setattr(session.solver, "close", lambda: None)
+            for module in ("cli.options", "checking.session"):
+                patch.setattr(f"proofcheck.{module}.Solver", borrowed)
+            for module in ("cli.check", "cli.report"):
+                patch.setattr(f"proofcheck.{module}.meanwhile", _done_here)
+        yield

@@ -4,10 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from mutants import mutants, of_both, parsed
+from passes import checked_up_to
 
 from proofcheck.checking.results import Verdict
 from proofcheck.checking.validation import validate
 from proofcheck.program.claims import claims_of
+from proofcheck.prover.tiers import Tier
 from proofcheck.refute.search import find_counterexample
 from proofcheck.runs.judging.quick_check import check_on_runs
 from proofcheck.syntax import tree
@@ -53,10 +55,11 @@ def judged(session, mutant, searches_all=False):
     # The algorithm's own fact is that it is defined, and draws from a distribution.
     names = [entry.name for entry in program.entries if entry.source.position == first.position]
     names = names or [e.name for e in program.entries if e.source is document.algorithm]
-    return _outcome(session.check(document, names))
+    return _outcome(session, document, names)
 
 
-def _outcome(checked):
+def _outcome(session, document, names):
+    checked = checked_up_to(Tier.FULL_REFUTATION, session, document, names)
     if checked.verdict is Verdict.PROVED:
         return "PROVED"
     refuted = any(failure.counterexample for failure in checked.failures)
@@ -72,5 +75,5 @@ def _judged_exactly(session, program, mutant, searches_all):
         ):
             claims = claims_of(entry).values()
             if any(find_counterexample(each, session.solver, effort=0.05) for each in claims):
-                return _outcome(session.check(program.document, [entry.name]))
+                return _outcome(session, program.document, [entry.name])
     return "not shown false"

@@ -1,4 +1,4 @@
-"""The first report on an edit, by itself."""
+"""Checks that leave out the later tiers."""
 
 from proofcheck.prover.tiers import Tier
 
@@ -8,3 +8,12 @@ def first_pass(session, check):
     found, events = [], []
     session.in_passes([Tier.QUICK_REFUTATION], lambda: found.append(check()), events.append)
     return found[0], events[0].deferred
+
+
+def checked_up_to(tier, session, document, only=()):
+    """As `session.check`, without the later tiers, whose searches take seconds on a true line."""
+    program = session.open(document, tier)
+    try:
+        return session.run(program, program.select(only))
+    finally:
+        session.release()

@@ -4,6 +4,25 @@ from textwrap import dedent
 
 from proofcheck.syntax.documents import parse_document, read_document
 
+COIN = """\
+```proof
+given integer n >= 1
+algorithm Coin for t in 1..n, i in 1..2:
+    P[t,i] = 1/2
+    draw A[t] from P[t]
+lemma half: P[t,1] = 1/2 for t in 1..n by definition
+```
+"""
+MISTAKE = """\
+```proof
+given real u >= 0
+lemma square: u^2 <= u + 1
+    u^2 <= u       by algebra
+        <= u + 1   by arithmetic
+mistake "by algebra"
+```
+"""
+
 
 def block(text):
     return parse_document(f"```proof\n{dedent(text).strip()}\n```\n")

@@ -114,6 +114,7 @@ def test_without_cvc5_the_rest_of_the_audit_runs(audit, monkeypatch):
     assert "without a second opinion" in text
 
 
+@pytest.mark.slow
 def test_cvc5_contradicts_no_obligation_of_exp3(session):
     checked = Session(solver=session.solver, obligations=True).check(read_document("exp3"))
     scripts = scripts_of(checked)

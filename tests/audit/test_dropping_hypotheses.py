@@ -130,6 +130,7 @@ def test_a_library_file_is_weakened_like_any_other(session):
     assert session.check(first.without, [first.owner]).failures
 
 
+@pytest.mark.slow
 def test_exp3_needs_its_hypotheses_where_the_textbook_says(session):
     dropped = each_dropped(read_document("exp3"), session)
     of_the_file = takewhile(lambda each: each.hypothesis.owner is None, dropped)

@@ -15,6 +15,8 @@ from proofcheck.cli.main import main
 from proofcheck.kernel.limits import LimitReached
 from proofcheck.kernel.solver import Solver
 
+pytestmark = pytest.mark.own_processes
+
 # Z3 ignores its own limits on this, and works on it for minutes.
 RUNAWAY = """lemma hard:
     given reals x, y, z
@@ -49,7 +51,7 @@ def stopped_by(proof_file, capsys, *options):
 
 
 def test_the_time_limit_stops_one_line(proof_file, capsys):
-    assert "the time limit of 2 s" in stopped_by(proof_file, capsys, "--time-limit", "2")
+    assert "the time limit of 1 s" in stopped_by(proof_file, capsys, "--time-limit", "1")
 
 
 def test_the_memory_limit_stops_one_line(proof_file, capsys):
@@ -135,6 +137,7 @@ def test_ctrl_c_leaves_no_process_behind(proof_file):
     assert ending == (130, b"")
 
 
+@pytest.mark.slow
 def test_a_killed_check_leaves_no_process_behind(proof_file):
     code, _ = stopped_while_busy(check_runaway(proof_file), subprocess.Popen.kill)
     assert code != 0

@@ -4,6 +4,7 @@ import random
 
 import pytest
 from printed_statements import difference_on_reading_back
+from sweeps import slow
 
 from proofcheck.program.loading import load
 from proofcheck.program.reading.resolving import resolve
@@ -65,10 +66,11 @@ def text_of(chance, kind, depth, known=FORMS):
 
 
 @pytest.mark.parametrize("with_names", [False, True])
-def test_a_printed_term_reads_back_as_itself(with_names):
+@pytest.mark.parametrize("count", [60, slow(300)])
+def test_a_printed_term_reads_back_as_itself(with_names, count):
     scope = load(parse_document(FILE)).scope
     chance = random.Random(with_names)
-    for _ in range(300):
+    for _ in range(count):
         written = parse_expression(f"{text_of(chance, 'B', 4)} for integer i", NOWHERE)
         form = resolve(scope, written, "truth")
         term = term_of(form)
@@ -78,9 +80,10 @@ def test_a_printed_term_reads_back_as_itself(with_names):
         )
 
 
-def test_a_printed_statement_reads_back_as_itself():
+@pytest.mark.parametrize("count", [50, slow(200)])
+def test_a_printed_statement_reads_back_as_itself(count):
     chance, known = random.Random(2), FORMS | {"R": FORMS["R"] + SHORTHANDS}
-    lemmas = (f"lemma l{n}: {text_of(chance, 'B', 4, known)} for integer i" for n in range(200))
+    lemmas = (f"lemma l{n}: {text_of(chance, 'B', 4, known)} for integer i" for n in range(count))
     program = load(parse_document(FILE.removesuffix("```") + "\n".join(lemmas) + "\n```"))
-    faults = map(difference_on_reading_back, program.entries[-200:])
+    faults = map(difference_on_reading_back, program.entries[-count:])
     assert [each for each in faults if each] == []

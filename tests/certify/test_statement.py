@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from printed_statements import difference_on_reading_back
 from proof_texts import block
+from sweeps import slow_except
 
 from proofcheck import InputError, Session, Verdict
 from proofcheck.cli.main import main
@@ -115,7 +116,7 @@ def read_back_faults(document):
     return [fault for each in lemmas if (fault := difference_on_reading_back(each))]
 
 
-@pytest.mark.parametrize("name", shipped_names())
+@pytest.mark.parametrize("name", slow_except(shipped_names(), "exp3", "lower-bound", "sums"))
 def test_each_shipped_result_reads_back_to_its_term(name):
     assert read_back_faults(read_document(name)) == []
 

@@ -1,10 +1,12 @@
 """Files that try to get something false or undefined proved, or shown as something else."""
 
 import pytest
+from passes import checked_up_to
 
 from proofcheck.certify.certificates import printed
 from proofcheck.checking.results import Verdict
 from proofcheck.program.translation.records import result_of
+from proofcheck.prover.tiers import Tier
 from proofcheck.syntax.documents import read_document
 from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.printer import show
@@ -20,14 +22,13 @@ POLE = "define f(m: integer) = 1/0 if m <= 0 else f(m-1)"
 
 
 @pytest.fixture
-def check(session, tmp_path, monkeypatch):
+def check(session, tmp_path):
     """Checks the first text as a file that can import the others by their keywords."""
-    monkeypatch.setattr(session, "explain", False)
 
     def checked(main, **others):
         for name, text in {"main": main, **others}.items():
             (tmp_path / f"{name}.md").write_text(f"```proof\n{text}\n```\n", encoding="utf-8")
-        return session.check(read_document(tmp_path / "main.md"))
+        return checked_up_to(Tier.FULL_PROOF, session, read_document(tmp_path / "main.md"))
 
     return checked
 

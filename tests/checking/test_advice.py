@@ -2,6 +2,7 @@
 
 import pytest
 from proof_texts import block
+from sweeps import slow
 
 from proofcheck import Verdict
 from proofcheck.prover.tiers import Tier
@@ -22,7 +23,7 @@ SETTING = "given reals x, y, a > 0\ndefine d = x^2 + 1\nassume order: x <= y\n"
             "given f: real -> real\nlemma l: f(x) <= f(y) by order",
             "It may be false, so check it by hand first.",
         ),
-        (
+        slow(
             "lemma l: log(1 + exp(x) + exp(y)) <= max(0, max(x, y)) + log(3) + a^a - 2/3",
             "Split it into smaller steps.",
         ),

@@ -37,46 +37,52 @@ def test_an_index_in_sight_changes_one_entry(session):
     assert session.check(read_document(FILES / "with-entry-sum.md"))["l"].status == "refuted"
 
 
-@pytest.mark.parametrize(
-    "statement",
-    [
-        "(S with mu[a] = 0) = S - mu[a] for a in 1..k",
-        "(S with mu[g] = 0) = S - mu[g]",
-        "(S with mu[k] = 0) = S - mu[k]",
-        "(S with mu_1 = 0) = S - mu[1]",
-        "(S with mu[i] = 0) = 0",
-        "(S with mu[g] = 0 for g in 1..k) = 0",
-        "(mu[1] + mu[2] with mu[i] = 0 for i in 2..k) = mu[1]",
-        "(mu[1] - mu[2] with mu[1] = mu[2], mu[2] = mu[1]) = mu[2] - mu[1]",
-        "(mu[1] + mu[2] with mu[i] = 1/2, mu[1] = 1) = 3/2",
-        "(x[1,1] + x[1,2] with x[t,1] = t) = 1 + x[1,2]",
-        "(x[1,1] + x[1,2] with x[t,t] = 5 for t in 1..1) = 5 + x[1,2]",
-        "(S with mu = nu) = sum(nu[i] for i in 1..k)",
-        "sum((mu[1] with mu[a] = 0) for a in 1..k) = (k - 1)*mu[1]",
-        "E[X[1] with mu[a] = 1] >= Pr(A[1] = a with mu[a] = 1) for a in 1..k",
-    ],
-)
-def test_what_is_true_as_it_is_read(session, statement):
-    assert session.check(lemma(statement))["it"].status == "proved"
-    assert check_on_runs(lemma(statement))["it"].verdict == "holds"
+TRUE = [
+    "(S with mu[a] = 0) = S - mu[a] for a in 1..k",
+    "(S with mu[g] = 0) = S - mu[g]",
+    "(S with mu[k] = 0) = S - mu[k]",
+    "(S with mu_1 = 0) = S - mu[1]",
+    "(S with mu[i] = 0) = 0",
+    "(S with mu[g] = 0 for g in 1..k) = 0",
+    "(mu[1] + mu[2] with mu[i] = 0 for i in 2..k) = mu[1]",
+    "(mu[1] - mu[2] with mu[1] = mu[2], mu[2] = mu[1]) = mu[2] - mu[1]",
+    "(mu[1] + mu[2] with mu[i] = 1/2, mu[1] = 1) = 3/2",
+    "(x[1,1] + x[1,2] with x[t,1] = t) = 1 + x[1,2]",
+    "(x[1,1] + x[1,2] with x[t,t] = 5 for t in 1..1) = 5 + x[1,2]",
+    "(S with mu = nu) = sum(nu[i] for i in 1..k)",
+    "sum((mu[1] with mu[a] = 0) for a in 1..k) = (k - 1)*mu[1]",
+    "E[X[1] with mu[a] = 1] >= Pr(A[1] = a with mu[a] = 1) for a in 1..k",
+]
+FALSE = [
+    "(S with mu[g] = 0) = 0",
+    "(mu[2] with mu[1] = 0) = 0",
+    "(mu[2] with mu = (fun i in 1..1 => 0)) = 0",
+    "(x[1,2] with x[t,1] = 0) = 0",
+    "(1 with mu[k+1] = 0) = 1",
+    "(1 with mu[i] = 0 for i in 0..k) = 1",
+    "(1 with mu[1] = 2) = 1",
+    "(1 with mu[1] = 1/(g - g)) = 1",
+]
 
 
-@pytest.mark.parametrize(
-    "statement",
-    [
-        "(S with mu[g] = 0) = 0",
-        "(mu[2] with mu[1] = 0) = 0",
-        "(mu[2] with mu = (fun i in 1..1 => 0)) = 0",
-        "(x[1,2] with x[t,1] = 0) = 0",
-        "(1 with mu[k+1] = 0) = 1",
-        "(1 with mu[i] = 0 for i in 0..k) = 1",
-        "(1 with mu[1] = 2) = 1",
-        "(1 with mu[1] = 1/(g - g)) = 1",
-    ],
-)
-def test_what_is_false_or_undefined_as_it_is_read(session, statement):
-    assert session.check(lemma(statement))["it"].status == "refuted"
-    assert check_on_runs(lemma(statement))["it"].verdict == "violated"
+@pytest.fixture(scope="module")
+def verdicts(session):
+    """Of the checker and of the runs, on one file in which no lemma cites another."""
+    names = {text: f"it{number}" for number, text in enumerate(TRUE + FALSE)}
+    lemmas = (f"lemma {name}: {text} by definition, draw" for text, name in names.items())
+    document = block(SETTING + "\n".join(lemmas))
+    checked, facts = session.check(document), check_on_runs(document)
+    return {text: (checked[name].status, facts[name].verdict) for text, name in names.items()}
+
+
+@pytest.mark.parametrize("statement", TRUE)
+def test_what_is_true_as_it_is_read(verdicts, statement):
+    assert verdicts[statement] == ("proved", "holds")
+
+
+@pytest.mark.parametrize("statement", FALSE)
+def test_what_is_false_or_undefined_as_it_is_read(verdicts, statement):
+    assert verdicts[statement] == ("refuted", "violated")
 
 
 @pytest.mark.parametrize(

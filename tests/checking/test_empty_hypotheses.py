@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from proof_texts import block
+from sweeps import slow
 
 from proofcheck import Verdict, read_document
 from proofcheck.checking.wording import reading_notes
@@ -56,7 +57,12 @@ def test_an_assumed_event_proves_nothing(session):
 
 @pytest.mark.parametrize(
     "event",
-    ["X[1] = 1", "X[t] = 1 for t in 1..n", "total >= n/2", "max(X[t] for t in 1..n) = 0"],
+    [
+        "X[1] = 1",
+        "X[t] = 1 for t in 1..n",
+        slow("total >= n/2"),
+        slow("max(X[t] for t in 1..n) = 0"),
+    ],
 )
 @pytest.mark.parametrize(
     "lemma", ["assume {}\nlemma it: n >= 1", "lemma it:\n assume {}\n show n >= 1"]

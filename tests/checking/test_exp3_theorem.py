@@ -76,6 +76,7 @@ def test_a_proof_is_no_longer_than_it_should_be(name, most):
     assert 30 < sum(bool(line.strip()) for line in formal) <= most
 
 
+@pytest.mark.slow
 def test_the_verdicts_do_not_depend_on_z3_s_seed():
     with Session(seed=7) as other:
         assert other.check(read_document("exp3")).verdict is Verdict.PROVED

@@ -40,6 +40,7 @@ def test_a_named_hypothesis_must_be_cited_and_is_suggested(session):
     assert failure.counterexample is None and failure.suggestions == ("small",)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "reason", "suggestion"),
     [
@@ -52,6 +53,11 @@ def test_a_link_that_lacks_a_citation_says_which(session, name, reason, suggesti
     document = edited("exp3", (reason, reason.replace(suggestion, "algebra")))
     (failure,) = session.check(document, [name]).failures
     assert failure.suggestions == (suggestion,)
+
+
+def test_a_missing_result_of_the_library_is_suggested(session):
+    (failure,) = session.check(block("lemma a: x <= exp(x) for real x by algebra")).failures
+    assert failure.suggestions == ("exp_tangent",)
 
 
 def test_an_unused_citation_is_a_notice(session):

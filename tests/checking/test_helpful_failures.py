@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import pytest
 from proof_texts import block
 
 from proofcheck.syntax.documents import read_document
@@ -28,6 +29,7 @@ def test_an_induction_says_which_half_fails(session):
     assert "holds. Its step is what fails" in failure_of(session, f"{claim}, S").message
 
 
+@pytest.mark.slow
 def test_a_false_bound_that_holds_in_short_games_is_not_called_true(session):
     (failure,) = session.check(read_document(MESSAGES.parent / "verdicts" / "greedy.md")).failures
     tried = re.search(r"It held in \d+ trials, \w+ of them with n <= (\d+)\.", failure.message)

@@ -3,14 +3,16 @@
 import random
 from collections import Counter
 
+import pytest
 from mutants import of_operators
 from mutation import SHORT_FORMS, exp3_mutants, judged, short_form_mutants
+from sweeps import slow
 
 from proofcheck import Verdict, read_document
 
 
-def test_mutants_that_are_false_are_refuted_where_they_first_fail(session, monkeypatch):
-    monkeypatch.setattr(session, "suggest", False)
+@pytest.mark.slow
+def test_mutants_that_are_false_are_refuted_where_they_first_fail(session):
     sample = random.Random(3).sample(exp3_mutants(), 10)
     outcomes = Counter(judged(session, mutant) for mutant in sample)
     assert outcomes["PROVED"] == 0
@@ -21,10 +23,10 @@ def test_the_short_forms_are_proved(session):
     assert session.check(read_document(SHORT_FORMS)).verdict is Verdict.PROVED
 
 
-def test_no_false_mutant_of_a_short_form_is_proved(session, monkeypatch):
-    monkeypatch.setattr(session, "suggest", False)
+@pytest.mark.parametrize(("stride", "least"), [(6, 2), slow(1, 15)])
+def test_no_false_mutant_of_a_short_form_is_proved(session, stride, least):
     mutants = short_form_mutants(of_operators)
-    one_of_each_kind = {(each.old, each.new): each for each in mutants}.values()
+    one_of_each_kind = [*{(each.old, each.new): each for each in mutants}.values()][::stride]
     outcomes = Counter(judged(session, each, searches_all=True) for each in one_of_each_kind)
     assert outcomes["PROVED"] == 0
-    assert outcomes["refuted there"] >= max(15, 9 * outcomes["only undecided"])
+    assert outcomes["refuted there"] >= max(least, 9 * outcomes["only undecided"])

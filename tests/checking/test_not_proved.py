@@ -1,18 +1,19 @@
 """False things are not proved, and each fails at the line or obligation where it should."""
 
 import pytest
+from passes import checked_up_to
 from proof_texts import block, edited, extended, line_of
+from sweeps import slow
 
 from proofcheck.checking.results import Verdict
+from proofcheck.prover.tiers import Tier
 from proofcheck.syntax.errors import InputError
 
 
 @pytest.fixture
-def only_failure(session, monkeypatch):
-    monkeypatch.setattr(session, "suggest", False)
-
-    def check(document, name):
-        result = session.check(document, [name])[name]
+def only_failure(session):
+    def check(document, name, tier=Tier.FULL_REFUTATION):
+        result = checked_up_to(tier, session, document, [name])[name]
         assert result.verdict in (Verdict.REFUTED, Verdict.UNDECIDED)
         (failure,) = result.failures
         return failure
@@ -34,11 +35,11 @@ def test_the_bound_without_its_factor_of_two(only_failure):
     assert failure.counterexample
 
 
-def test_the_exponential_inequality_on_both_sides_of_zero(session, monkeypatch):
+def test_the_exponential_inequality_on_both_sides_of_zero(only_failure, session):
     text = "lemma wide: exp(z) <= 1 + z + z^2/2 for real z by derivative in z from 0, exp_tangent"
     assert session.check(block(text)).failures[0].counterexample.values == {"z": "1"}
-    monkeypatch.setattr(session, "explain", False)
-    assert "the sign of the derivative" in session.check(block(text)).failures[0].message
+    failure = only_failure(block(text), "wide", Tier.FULL_PROOF)
+    assert "the sign of the derivative" in failure.message
 
 
 def test_rewards_up_to_two(only_failure):
@@ -84,14 +85,14 @@ def test_assuming_that_the_reward_sees_its_own_round_s_action(only_failure):
     assert only_failure(extended("exp3", text), "peeking").kind == "contradictory"
 
 
-def test_draw_on_an_integrand_that_depends_on_the_future(only_failure, session, monkeypatch):
+def test_draw_on_an_integrand_that_depends_on_the_future(only_failure):
     text = """
         lemma early: E[X[t+1] | t-1] = sum(P[t,a]*X[t+1] for a in 1..k) for t in 1..n-1
             by draw
     """
     assert only_failure(extended("exp3", text), "early").counterexample
-    monkeypatch.setattr(session, "explain", False)
-    assert "depend on the future" in only_failure(extended("exp3", text), "early").message
+    failure = only_failure(extended("exp3", text), "early", Tier.FULL_PROOF)
+    assert "depend on the future" in failure.message
 
 
 @pytest.mark.parametrize(
@@ -135,8 +136,7 @@ def test_a_statement_about_the_round_after_the_last(only_failure):
 
 
 @pytest.mark.slow
-def test_the_fixed_rewards_bound_read_outcome_by_outcome(session, monkeypatch):
-    monkeypatch.setattr(session, "explain", False)
+def test_the_fixed_rewards_bound_read_outcome_by_outcome(session):
     text = """
         theorem pointwise:
             given reals r[t,i]
@@ -149,23 +149,22 @@ def test_the_fixed_rewards_bound_read_outcome_by_outcome(session, monkeypatch):
                 <= sqrt(2*n*k*log(k))                                       by adaptive_regret
     """
     document = extended("exp3", text)
-    (failure,) = session.check(document, ["pointwise"]).failures
+    (failure,) = checked_up_to(Tier.FULL_PROOF, session, document, ["pointwise"]).failures
     assert failure.statement.startswith("best - E[sum(X[t] for t in 1..n)] = max(")
 
 
 TIGHTENED = [
     ("hedge", "one_round", "eta^2/8", "eta^2/9", "by hoeffding"),
-    ("exp3-mixed", "one_round", "(exp(1) - 2)", "(exp(1) - 2.25)", "exp_up_to_one"),
-    ("exp4", "round_variance", "<= k  ", "<= k - 1  ", "by algebra"),
-    ("exp3-ix", "regret_bound", "sqrt(8*n*k", "sqrt(7*n*k", "by tuning"),
+    slow("exp3-mixed", "one_round", "(exp(1) - 2)", "(exp(1) - 2.25)", "exp_up_to_one"),
+    slow("exp4", "round_variance", "<= k  ", "<= k - 1  ", "by algebra"),
+    slow("exp3-ix", "regret_bound", "sqrt(8*n*k", "sqrt(7*n*k", "by tuning"),
 ]
 
 
 @pytest.mark.parametrize(("proof", "name", "old", "new", "reason"), TIGHTENED)
-def test_a_tightened_constant(session, monkeypatch, proof, name, old, new, reason):
-    monkeypatch.setattr(session, "suggest", False)
+def test_a_tightened_constant(session, proof, name, old, new, reason):
     document = edited(proof, (old, new))
-    result = session.check(document, [name])[name]
+    result = checked_up_to(Tier.FULL_REFUTATION, session, document, [name])[name]
     assert result.verdict in (Verdict.REFUTED, Verdict.UNDECIDED)
     (link,) = [line for line in result.lines if line.failure and line.kind == "link"]
     assert reason.removeprefix("by ") in [each.name for each in link.reasons]

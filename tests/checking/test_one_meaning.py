@@ -106,15 +106,19 @@ def test_a_false_line_keeps_its_exit_code_and_its_json_verdict(run, tmp_path):
 
 def test_a_regret_far_above_its_bound_is_a_failure(run, tmp_path):
     (tmp_path / "rewards.csv").write_text("1,0.5\n" * 1_000, encoding="utf-8")
-    code, printed = run("simulate", "above-its-bound", "--rewards", tmp_path / "rewards.csv")
+    code, printed = run(
+        "simulate", "above-its-bound", "--rewards", tmp_path / "rewards.csv", "--no-facts"
+    )
     assert code == 1 and "far above the file's bound" in printed
 
 
+@pytest.mark.slow
 def test_a_mean_far_above_its_bound_is_said_to_be(run):
     printed = run("simulate", "wrong-sign", "--runs", 200)[1]
     assert "which is far above the right side's" in printed and "too wide" not in printed
 
 
+@pytest.mark.slow
 def test_a_refuted_result_is_not_said_to_hold_on_runs(run):
     code, printed = run("check", "refuted-yet-holds-to-60", "--verbose")
     heading = printed.partition("refuted ftl")[2].partition("]")[0]

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from proof_texts import block
+from sweeps import slow, slow_except
 
 from proofcheck import Verdict, read_document
 from proofcheck.program.loading import load
@@ -48,7 +49,11 @@ def urn(old, new):
     return parse_document(source.replace(old, new))
 
 
-@pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path",
+    slow_except(FILES, *FILES[:3], DATA / "standing" / "coin-after-arm.md"),
+    ids=lambda path: path.stem,
+)
 def test_all_is_proved(session, path):
     assert {result.status for result in session.check(read_document(path)).results} == {"proved"}
 
@@ -69,7 +74,7 @@ def test_a_line_may_need_a_lemma_on_outcomes_of_probability_0(session):
     assert "on all outcomes" in stronger.statement
 
 
-@pytest.mark.parametrize("lemma", ["lemma {} by definition of S", "granted lemma {}"])
+@pytest.mark.parametrize("lemma", ["lemma {} by definition of S", slow("granted lemma {}")])
 def test_a_lemma_that_fails_on_impossible_outcomes_is_not_taken_for_them(session, lemma):
     text = ONE_ARM + "standing " * (lemma[0] == "l") + lemma.format("positive: S[n] > 0")
     text += "\nlemma it:\n    assume 1/S[n] <= 1\n    show S[n] > 0 by positive"

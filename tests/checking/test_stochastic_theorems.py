@@ -2,10 +2,11 @@
 
 import pytest
 from proof_texts import edited, line_of
+from sweeps import slow_except
 
-from proofcheck.checking.session import Session
 from proofcheck.program.claims import statement_claim
 from proofcheck.program.loading import load
+from proofcheck.prover.tiers import Tier
 from proofcheck.refute.answers import evaluate_at
 from proofcheck.refute.search import find_counterexample
 
@@ -17,12 +18,12 @@ TIGHTENED = {
 }
 
 
-@pytest.mark.parametrize("name", TIGHTENED)
-def test_a_tightened_constant_is_not_proved(name):
+@pytest.mark.parametrize("name", slow_except(TIGHTENED, "etc"))
+def test_a_tightened_constant_is_not_proved(session, name):
     result, old, new, reason = TIGHTENED[name]
     document = edited(name, (old, new))
-    with Session(explain=False) as session:
-        attempt = session.attempt(session.open(document).by_name[result])
+    attempt = session.attempt(session.open(document, Tier.FULL_PROOF).by_name[result])
+    session.release()
     (failed,) = (each.line for each in attempt.checker.lines if each.theorem is None)
     assert reason in line_of(document, failed) and not attempt.sound
 

@@ -6,9 +6,12 @@ import subprocess
 import sys
 
 import pytest
+from proof_texts import COIN
 
 import proofcheck
 from proofcheck.cli.main import main
+
+pytest_plugins = ["pytester"]
 
 GOOD = """# Small
 
@@ -84,7 +87,8 @@ def test_a_second_process_runs_no_python_of_the_current_folder(tmp_path):
     start = "from proofcheck.cli.main import start; raise SystemExit(start())"
     (tmp_path / "bin").mkdir()
     (tmp_path / "bin" / "command.py").write_text(f"if __name__ == '__main__': {start}")
-    command = [sys.executable, "bin/command.py", "check", "--step", "2.2"]
+    (tmp_path / "coin.md").write_text(COIN, encoding="utf-8")
+    command = [sys.executable, "bin/command.py", "check", "coin.md"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
     assert done.returncode == 0 and "runs: holds" in done.stdout
     assert not (tmp_path / "ran").exists()
@@ -105,25 +109,20 @@ def test_the_version_is_that_of_the_installed_package(capsys):
     assert capsys.readouterr().out == f"proofcheck {version}\n"
 
 
-def pytest_in(folder, *arguments):
-    command = [sys.executable, "-m", "pytest", "-v", "-p", "no:cacheprovider", *arguments]
-    return subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8").stdout
-
-
-def test_the_plugin_collects_a_project_s_own_proofs_and_nothing_else(tmp_path):
+def test_the_plugin_collects_a_project_s_own_proofs_and_nothing_else(pytester):
     for name, text in {"a.proof.md": GOOD, "b.proof.md": FALSE, "README.md": FALSE}.items():
-        (tmp_path / name).write_text(text, encoding="utf-8")
-    printed = pytest_in(tmp_path)
+        (pytester.path / name).write_text(text, encoding="utf-8")
+    printed = pytester.runpytest("-v").stdout.str()
     assert "a.proof.md::2.1-square PASSED" in printed and "b.proof.md::2.1-square FAILED" in printed
     assert "counterexample: n = 1" in printed and "README" not in printed
 
 
-def test_the_plugin_loads_nothing_heavy_for_other_tests(tmp_path):
-    (tmp_path / "README.md").write_text(GOOD, encoding="utf-8")
-    (tmp_path / "test_light.py").write_text(
+def test_the_plugin_loads_nothing_heavy_for_other_tests(pytester):
+    (pytester.path / "README.md").write_text(GOOD, encoding="utf-8")
+    (pytester.path / "test_light.py").write_text(
         "import sys\n"
         "def test_light():\n"
         "    assert 'proofcheck.pytest_plugin' in sys.modules\n"
         "    assert not {'sympy', 'z3', 'lark', 'proofcheck.syntax'} & set(sys.modules)\n"
     )
-    assert "1 passed" in pytest_in(tmp_path)
+    pytester.runpytest_subprocess().assert_outcomes(passed=1)

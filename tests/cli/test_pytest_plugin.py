@@ -1,12 +1,12 @@
 """The order of a pytest run, the tables at its end, and the plugin beside another project."""
 
 import re
-import subprocess
-import sys
 import tomllib
 from pathlib import Path
 
 import pytest
+from proof_texts import COIN, MISTAKE
+from sweeps import slow
 
 from proofcheck.cli.main import main
 
@@ -38,24 +38,6 @@ lemma wrong: x^2 >= x
 granted lemma taken: x^2 >= 0
 ```
 """
-COIN = """\
-```proof
-given integer n >= 1
-algorithm Coin for t in 1..n, i in 1..2:
-    P[t,i] = 1/2
-    draw A[t] from P[t]
-lemma half: P[t,1] = 1/2 for t in 1..n by definition
-```
-"""
-MISTAKE = """\
-```proof
-given real u >= 0
-lemma square: u^2 <= u + 1
-    u^2 <= u       by algebra
-        <= u + 1   by arithmetic
-mistake "by algebra"
-```
-"""
 OWN_OPTION = "def pytest_addoption(parser): parser.addoption('--no-runs', action='store_true')"
 
 
@@ -85,7 +67,7 @@ def test_proofs_run_first_in_the_order_of_their_patterns(project):
     assert [item.name for item in items[-2:]] == ["test_b", "test_a"]
 
 
-@pytest.mark.parametrize("workers", ["0", "2"])
+@pytest.mark.parametrize("workers", ["0", slow("2")])
 def test_the_tables_tell_each_outcome_apart(project, workers):
     project.makeini("[pytest]\nproof_files = squares.proof.md *.proof.md")
     project.makefile(".proof.md", squares=SQUARES, mixed=MIXED, coin=COIN, broken="```prof\n```")
@@ -156,7 +138,7 @@ def test_nothing_is_printed_without_a_proof(project):
     project.runpytest("-k", "test_other").stdout.no_fnmatch_line("*= proofs =*")
 
 
-@pytest.mark.parametrize("options", ["--proofcheck-no-runs", "--no-runs", "--no-runs -n 1"])
+@pytest.mark.parametrize("options", ["--proofcheck-no-runs", "--no-runs", slow("--no-runs -n 1")])
 def test_runs_can_be_left_out(project, options):
     project.makefile(".proof.md", coin=COIN)
     assert summary_of(project, *options.split())[1:] == [["coin.proof.md", "3 proved"]]
@@ -178,27 +160,28 @@ def test_a_conftest_that_is_loaded_late_may_add_no_runs(project):
     project.runpytest().assert_outcomes(passed=1)
 
 
-def in_repository(*arguments):
-    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", *arguments]
-    return subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8").stdout
+@pytest.fixture
+def in_repository(project, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    return lambda *arguments: project.runpytest("-p", "no:cacheprovider", *arguments).stdout.str()
 
 
-def test_the_quick_way_starts_no_workers_and_shows_the_ten_steps():
+def test_the_quick_way_starts_no_workers_and_shows_the_ten_steps(in_repository):
     printed = in_repository("lemmas/exp3.md", "-k", "tuned_rate_positive", "--no-runs")
     steps = [row[0] for row in summary(printed)[3:]]
     assert steps == ["1.1", "1.2", "2.1", "2.2", "2.3", "3.1", "3.2", "4.1", "5.1", "6.1"]
     assert "workers" not in printed
 
 
-def test_exp3_runs_before_the_other_shipped_proofs():
+def test_exp3_runs_before_the_other_shipped_proofs(in_repository):
     printed = in_repository("lemmas/arithmetic.md", "lemmas/exp3.md", "--collect-only", "-q")
     assert printed.startswith("lemmas/exp3.md::")
 
 
-def test_a_missing_browser_fails_where_one_is_required(pytester):
-    pytester.makeconftest((ROOT / "tests" / "conftest.py").read_text(encoding="utf-8"))
-    pytester.makeini("[pytest]\nmarkers = browser")
-    tests = pytester.makepyfile(
+def test_a_missing_browser_fails_where_one_is_required(project):
+    project.makeconftest((ROOT / "tests" / "conftest.py").read_text(encoding="utf-8"))
+    project.makeini("[pytest]\nmarkers = browser")
+    tests = project.makepyfile(
         """
         import pytest
 
@@ -212,8 +195,8 @@ def test_a_missing_browser_fails_where_one_is_required(pytester):
         def test_of_the_other_browser(): pytest.skip()
         """
     )
-    pytester.runpytest_subprocess(tests).assert_outcomes(skipped=2)
-    pytester.runpytest_subprocess(tests, "--require-browsers").assert_outcomes(errors=1, skipped=1)
+    project.runpytest(tests).assert_outcomes(skipped=2)
+    project.runpytest(tests, "--require-browsers").assert_outcomes(errors=1, skipped=1)
 
 
 def test_only_the_browser_extra_has_drivers_and_ci_requires_them():

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from sweeps import slow
 
 from proofcheck.cli import grade, output
 from proofcheck.cli.inputs import with_imports
@@ -123,7 +124,7 @@ def test_the_marks_are_shown_even_if_they_cannot_be_written(monkeypatch, capsys)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
-@pytest.mark.parametrize("options", [[], ["--json"]])
+@pytest.mark.parametrize("options", [[], slow(["--json"])])
 def test_a_closed_pipe_and_a_full_disk_are_no_verdict(options):
     def ending(stream):
         command = [sys.executable, "-m", "proofcheck", "check", "proof.md", *options]

@@ -8,6 +8,7 @@ import pytest
 from agreement import Disagreement, HurriedSession, compare
 from generated_files import generated
 from stored_files import compare_stored
+from sweeps import slow_except
 
 from proofcheck.program import claims
 from proofcheck.program.reading import changes
@@ -16,6 +17,8 @@ from proofcheck.runs.numbers import truth
 
 SAMPLE = 46
 STORED = Path(__file__).parent.parent / "data" / "disagreements"
+FOLDERS = sorted(STORED.iterdir())
+ONE_FOR_EACH_FAULT = {each.name.rstrip("-0123456789"): each for each in FOLDERS}
 
 
 @pytest.fixture(scope="module")
@@ -24,6 +27,7 @@ def hurried():
         yield session
 
 
+@pytest.mark.slow
 def test_terms_refuter_runs_and_verdicts_agree_with_what_the_file_means(hurried, tmp_path):
     counts = sum((compare(seed, hurried, tmp_path) for seed in range(SAMPLE)), Counter())
     assert not [each for each in counts if each.startswith("refused")]
@@ -38,7 +42,16 @@ def test_terms_refuter_runs_and_verdicts_agree_with_what_the_file_means(hurried,
         assert counts[confirmed] >= 5
 
 
-@pytest.mark.parametrize("folder", sorted(STORED.iterdir()), ids=lambda folder: folder.name)
+@pytest.mark.parametrize("kind", ["plain", "process", "algorithm", "laws"])
+def test_they_agree_on_the_first_file_of_each_kind(hurried, tmp_path, kind):
+    seed = next(seed for seed in range(SAMPLE) if generated(seed).kind == kind)
+    counts = compare(seed, hurried, tmp_path)
+    assert counts["terms: true"] + counts["terms: false"] > 0
+
+
+@pytest.mark.parametrize(
+    "folder", slow_except(FOLDERS, *ONE_FOR_EACH_FAULT.values()), ids=lambda folder: folder.name
+)
 def test_files_on_which_they_once_disagreed(folder, hurried):
     assert compare_stored(folder, hurried) >= 2
 
@@ -57,8 +70,9 @@ def test_the_sample_has_each_form():
     assert [each for each in forms if not re.search(each, text)] == []
 
 
-def compare_files_of(kind, session, folder):
-    for seed in range(200):
+def compare_files_of(kind, session, folder, first=0):
+    """A `first` seed that shows the fault only saves time: the search goes on from there."""
+    for seed in range(first, first + 200):
         if generated(seed).kind == kind:
             compare(seed, session, folder)
 
@@ -76,7 +90,7 @@ def test_it_finds_a_refuter_that_ignores_the_process(hurried, tmp_path, monkeypa
 def test_it_finds_runs_that_let_a_tie_meet_a_strict_comparison(hurried, tmp_path, monkeypatch):
     monkeypatch.setitem(truth._ALLOWED, "<", truth._ALLOWED["<="])
     with pytest.raises(Disagreement, match="on a run"):
-        compare_files_of("algorithm", hurried, tmp_path)
+        compare_files_of("algorithm", hurried, tmp_path, first=148)
 
 
 def test_it_finds_lemmas_that_speak_of_impossible_outcomes(hurried, tmp_path, monkeypatch):

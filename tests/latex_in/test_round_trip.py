@@ -17,6 +17,7 @@ from fractions import Fraction
 from functools import reduce
 
 import pytest
+from sweeps import slow_except
 
 from proofcheck.latex_in.formulas import read_statement, tokenized
 from proofcheck.latex_in.names import Vocabulary
@@ -112,7 +113,7 @@ def name_of(look):
     return read_statement(tokenized(look, vocabulary), vocabulary).name
 
 
-@pytest.mark.parametrize("proof", shipped_names())
+@pytest.mark.parametrize("proof", slow_except(shipped_names(), "exp3", "lower-bound", "maximum"))
 def test_each_statement_comes_back_the_same(proof):
     document = read_document(proof)
     looks = looks_of(load(document)).latex

@@ -5,6 +5,7 @@ import random
 import re
 
 import pytest
+from sweeps import slow
 
 import proofcheck
 from proofcheck.checking.validation import read
@@ -191,7 +192,7 @@ def damaged(source, item, chance):
     return "\n".join(lines)
 
 
-@pytest.mark.parametrize("name", ["exp3", "ucb", "etc", "concentration"])
+@pytest.mark.parametrize("name", ["exp3", *map(slow, ["ucb", "etc", "concentration"])])
 def test_one_damaged_declaration_gives_one_error_and_changes_no_other_statement(name):
     source, chance = read_document(name).source, random.Random(name)
     whole = load(parse_document(source))

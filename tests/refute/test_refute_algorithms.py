@@ -2,6 +2,7 @@
 
 import pytest
 from refute_support import DISTRIBUTION, EXP3, EXP4, HEDGE, REGRET, TUNED, query, refuted, stated
+from sweeps import slow
 
 from proofcheck.refute.answers import evaluate_at
 from proofcheck.refute.instances import check_definitions, find_instance
@@ -47,9 +48,10 @@ MISTAKES = {
     ),
     "an arm that no expert advises": stated(EXP4, f"E[Yhat[t,i] | t-1] = y[t,i] {EACH}"),
 }
+LONG_SEARCHES = ("fixed rewards, read outcome by outcome", "half the bound", "too many arms")
 
 
-@pytest.mark.parametrize("name", MISTAKES)
+@pytest.mark.parametrize("name", [slow(e) if e in LONG_SEARCHES else e for e in MISTAKES])
 def test_mistake_is_refuted(name, solver):
     assert refuted(MISTAKES[name], solver).sides
 

@@ -1,18 +1,15 @@
 """The shipped proof has no false line, and its false mutants are caught."""
 
-import sys
-from pathlib import Path
 from random import Random
 
 import pytest
+from mutants import mutants, parsed
+from sweeps import slow_except
 
 from proofcheck.program.loading import document_claims
 from proofcheck.refute.answers import evaluate_at
 from proofcheck.refute.search import find_counterexample
 from proofcheck.syntax.documents import parse_document, read_document
-
-sys.path.insert(0, str(Path(__file__).parents[1]))
-from mutants import mutants, parsed
 
 DOCUMENT = read_document("exp3")
 CLAIMS = document_claims(DOCUMENT)
@@ -23,12 +20,13 @@ VALUES = {"n": "2", "k": "3"} | {
 }
 
 
-@pytest.mark.parametrize("name", CLAIMS)
+@pytest.mark.parametrize("name", slow_except(CLAIMS, "unbiased", "weight_ratio", "fixed_regret"))
 def test_no_line_is_refuted(name, solver):
     for claim in CLAIMS[name]:
         assert find_counterexample(claim, solver, effort=0.03) is None, claim.position
 
 
+@pytest.mark.slow
 def test_mutants_that_evaluation_shows_false_are_refuted(solver):
     first = DOCUMENT.lemmas[0].position.line
     sample = Random(0).sample([each for each in mutants(DOCUMENT) if each.line >= first], 30)

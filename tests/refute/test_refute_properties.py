@@ -7,6 +7,7 @@ from random import Random
 import mpmath
 import pytest
 from refute_support import query
+from sweeps import slow
 
 from proofcheck.refute.search import find_counterexample
 
@@ -55,10 +56,11 @@ def comparison(random, relations):
     return f"{a} {relation} {b}", lambda v: RELATIONS[relation](snapped(f(v) - g(v)), 0)
 
 
-def test_a_counterexample_is_really_one(solver):
+@pytest.mark.parametrize("count", [40, slow(120)])
+def test_a_counterexample_is_really_one(solver, count):
     random = Random(1)
     confirmed = 0
-    for _ in range(120):
+    for _ in range(count):
         given, holds = comparison(random, ["<", "!="])
         goal, is_true = comparison(random, list(RELATIONS))
         found = find_counterexample(query(goal, [given]), solver, effort=0.02)
@@ -75,13 +77,14 @@ def test_a_counterexample_is_really_one(solver):
         else:
             assert not is_true(values), (goal, found)
         confirmed += 1
-    assert confirmed > 60
+    assert confirmed > count / 2
 
 
-def test_an_identity_is_never_refuted(solver):
+@pytest.mark.parametrize("count", [10, slow(40)])
+def test_an_identity_is_never_refuted(solver, count):
     random = Random(2)
     laws = ["(a + b)^2 = a^2 + 2*a*b + b^2", "log(exp(a)*exp(b)) = a + b", "sqrt(a^2) >= b - b + a"]
-    for _ in range(40):
+    for _ in range(count):
         a, b = term(random, 2)[0], term(random, 2)[0]
         law = random.choice(laws).translate({ord("a"): a, ord("b"): b})
         claim = query(law, [f"{a} = {a}", f"{b} = {b}"])

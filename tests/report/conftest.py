@@ -10,7 +10,9 @@ from report_samples import SAMPLES
 
 from proofcheck.audit.hypotheses import _Dropper
 from proofcheck.audit.weakening import hypotheses_in
-from proofcheck.report.material import gather
+from proofcheck.checking.results import Checked
+from proofcheck.program.loading import load
+from proofcheck.report.material import Material, gather
 from proofcheck.report.writing import report_text
 from proofcheck.syntax.documents import parse_document, read_document
 from proofcheck.syntax.printer import show
@@ -26,6 +28,12 @@ def material(session):
         return gather(document or read_document(name), session, audit=name == "small")
 
     return gathered
+
+
+@pytest.fixture(scope="session")
+def unchecked():
+    """The material of a shipped proof with no verdict in it, which is all that a figure needs."""
+    return cache(lambda name: Material(Checked(load(read_document(name)), (), ())))
 
 
 @pytest.fixture(scope="session")

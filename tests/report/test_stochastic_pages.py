@@ -36,8 +36,8 @@ def with_line(name, line):
 
 
 @pytest.mark.slow
-def test_the_arm_that_ucb_plays_has_the_highest_interval(material):
-    picture = drawn(material("ucb"), f"{INTERVALS} for t in 4..200 with n = 200, k = 3").picture
+def test_the_arm_that_ucb_plays_has_the_highest_interval(unchecked):
+    picture = drawn(unchecked("ucb"), f"{INTERVALS} for t in 4..200 with n = 200, k = 3").picture
     numbers = [number for number, _ in picture.rounds]
     assert (numbers[0], numbers[-1], len(numbers)) == (4, 200, 8)
     for number, row in picture.rounds:
@@ -48,8 +48,8 @@ def test_the_arm_that_ucb_plays_has_the_highest_interval(material):
         assert sum(pulls) == pytest.approx(number - 1)
 
 
-def test_an_arm_with_no_average_yet_has_no_interval(material):
-    picture = drawn(material("ucb"), f"{INTERVALS} for t in 1..3 with n = 9, k = 2").picture
+def test_an_arm_with_no_average_yet_has_no_interval(unchecked):
+    picture = drawn(unchecked("ucb"), f"{INTERVALS} for t in 1..3 with n = 9, k = 2").picture
     marks = plot_of(picture).strokes
     kinds = [kind for kind, _ in marks]
     assert (kinds.count("mark-mean"), kinds.count("mark-centre")) == (6, 3)
@@ -57,9 +57,9 @@ def test_an_arm_with_no_average_yet_has_no_interval(material):
 
 
 @pytest.mark.slow
-def test_the_regret_of_shipped_policies_lies_between_the_bounds(material):
+def test_the_regret_of_shipped_policies_lies_between_the_bounds(unchecked):
     line = "sweep sqrt(2*n*k*log(k)), min(sqrt(n*k), n)/20 for n in 20..40 playing exp3, ucb"
-    chart = drawn(material("lower-bound"), line).picture
+    chart = drawn(unchecked("lower-bound"), line).picture
     upper, lower, exp3, ucb = chart.series
     assert lower.values == pytest.approx([math.sqrt(5 * n) / 20 for n in chart.across])
     assert (exp3.label, ucb.label) == (("the regret of Exp3",), ("the regret of UCB",))
@@ -70,14 +70,14 @@ def test_the_regret_of_shipped_policies_lies_between_the_bounds(material):
 
 
 @pytest.mark.slow
-def test_a_sweep_shows_the_file_s_bound_at_the_arms_means(material):
-    chart = drawn(material("etc"), "sweep for m in 1..3 with n = 20, k = 2").picture
+def test_a_sweep_shows_the_file_s_bound_at_the_arms_means(unchecked):
+    chart = drawn(unchecked("etc"), "sweep for m in 1..3 with n = 20, k = 2").picture
     bound = [0.4 * m + (20 - 2 * m) * 0.4 * math.exp(-0.16 * m) for m in (1, 2, 3)]
     assert chart.series[0].values == pytest.approx(bound)
 
 
-def test_a_bound_on_coins_is_not_offered_for_an_adversary(material):
-    made = drawn(material("ucb"), "regret against rotating, bernoulli with n = 40, k = 2")
+def test_a_bound_on_coins_is_not_offered_for_an_adversary(unchecked):
+    made = drawn(unchecked("ucb"), "regret against rotating, bernoulli with n = 40, k = 2")
     bound, rotating, _ = made.picture.series
     assert bound.label == ("the bound for bernoulli",)
     assert rotating.values[-1] == pytest.approx(20)
@@ -85,8 +85,8 @@ def test_a_bound_on_coins_is_not_offered_for_an_adversary(material):
     assert "arms with means 0.7, 0.3" in method and "for the last round only" in method
 
 
-def test_a_computed_arm_has_shares_and_no_probabilities(material):
-    chart = drawn(material("etc"), "probabilities with n = 20, k = 2, m = 10").picture
+def test_a_computed_arm_has_shares_and_no_probabilities(unchecked):
+    chart = drawn(unchecked("etc"), "probabilities with n = 20, k = 2, m = 10").picture
     assert chart.up_label == ("share of the pulls so far",)
     assert [each.values[-1] for each in chart.series] == pytest.approx([0.5, 0.5])
 
@@ -99,14 +99,14 @@ def test_a_computed_arm_has_shares_and_no_probabilities(material):
         ("exp4", "run P", ["x_{t,i}", "P_{t,i}"]),
     ],
 )
-def test_the_stepper_shows_what_is_paid_and_drawn(material, name, line, shown):
-    made = drawn(material(name), line)
+def test_the_stepper_shows_what_is_paid_and_drawn(unchecked, name, line, shown):
+    made = drawn(unchecked(name), line)
     assert set(shown) <= {each.latex for each in made.picture.quantities}
     assert ("UCB as the policy" in c.text_of(made.method)) == ("playing" in line)
 
 
-def test_the_gap_goes_through_a_defined_regret(material):
-    bars = drawn(material("etc"), "gap regret_bound with n = 20, k = 2, m = 10").picture.bars
+def test_the_gap_goes_through_a_defined_regret(unchecked):
+    bars = drawn(unchecked("etc"), "gap regret_bound with n = 20, k = 2, m = 10").picture.bars
     assert bars[-1].end == pytest.approx(4)
     assert bars[0].end == pytest.approx(4, abs=1)
 
@@ -122,9 +122,9 @@ def test_the_gap_goes_through_a_defined_regret(material):
         ("etc", "sweep for m in 1..90 with n = 10, k = 2", "the file assumes"),
     ],
 )
-def test_a_figure_that_would_be_untrue_is_an_error(material, name, line, complaint):
+def test_a_figure_that_would_be_untrue_is_an_error(unchecked, name, line, complaint):
     with pytest.raises(InputError, match=complaint):
-        drawn(material(name), line)
+        drawn(unchecked(name), line)
 
 
 @pytest.mark.parametrize(
@@ -143,6 +143,7 @@ def test_a_wrong_line_is_refused_before_any_work(name, line, complaint):
         validate_figures(load(with_line(name, f"figure {line}")))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["etc", "lower-bound"])
 def test_no_hidden_name_is_on_a_page(written, name):
     page = unicodedata.normalize("NFKC", written(name, "page", sampled=False))
@@ -162,13 +163,14 @@ def test_nor_in_its_audit(without, material, hypothesis, said):
     assert said in formulas and not re.search("choice|chances", formulas)
 
 
-def test_a_violation_names_the_policy_and_the_rewards(material):
+def test_a_violation_names_the_policy_and_the_rewards(unchecked):
     facts = check_on_runs(with_line("lower-bound", "granted lemma lucky: X[t] = 1 for t in 1..n"))
-    said = words(violation_blocks(material("lower-bound"), facts["lucky"].violation))
+    said = words(violation_blocks(unchecked("lower-bound"), facts["lucky"].violation))
     assert re.search(r"the policy is UCB, the arms [\d, ]+ are played, and the rewards are", said)
     assert "adversary" not in said
 
 
+@pytest.mark.slow
 def test_the_page_of_a_policy_says_whose_runs_these_are(material):
     page = outline(material("lower-bound"), replace(FORMATS["page"].choices, sampled=False))
     (run,) = (each for each in c.walk(page) if isinstance(each, c.Figure) and each.anchor)
@@ -178,5 +180,6 @@ def test_the_page_of_a_policy_says_whose_runs_these_are(material):
     assert "Here mathitcoin_entropy(p, q) =" in words(page)
 
 
+@pytest.mark.slow
 def test_a_cited_theorem_keeps_its_own_letters(written):
     assert r"\mathit{best} = \mu_{i^*}" in written("ucb", "tex")

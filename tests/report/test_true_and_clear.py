@@ -7,6 +7,7 @@ from random import Random
 import pytest
 from markdown_it import MarkdownIt
 from report_samples import DECKS, FALSE_LINK, FALSE_THEOREM, TUNING, UNWEIGHTED
+from sweeps import slow
 
 from proofcheck import read_document
 from proofcheck.cli.main import main
@@ -92,7 +93,9 @@ def test_nothing_is_used_on_a_slide_before_it_is_introduced(material, name):
         assert list(early_uses(found, slides(found, steps=steps, sampled=False))) == [], steps
 
 
-@pytest.mark.parametrize("steps", [("estimate_nonnegative",), ("Running it",), ("2.2", "3.1")])
+@pytest.mark.parametrize(
+    "steps", [("estimate_nonnegative",), slow(("Running it",)), ("2.2", "3.1")]
+)
 def test_nor_in_the_figures_of_chosen_steps(material, steps):
     assert list(early_uses(material("exp3"), slides(material("exp3"), steps=steps))) == []
 
@@ -166,7 +169,7 @@ def test_a_small_number_is_written_as_a_book_would(value, text, latex):
 
 
 def test_a_cited_theorem_stands_under_its_step(material, capsys):
-    page = content(material("exp3"), "page")
+    page = content(material("exp3"), "page", sampled=False)
     step = next(each for each in page.sections if each.number == "3.2")
     cited = next(each for each in step.blocks if getattr(each, "kind", "") == "cited")
     assert "exp_second_order (from exponential.md) proved" in words(cited)
@@ -253,6 +256,7 @@ def test_only_games_that_were_played_are_named(without, altered):
     assert "found no counterexample." in said and "games" not in said
 
 
+@pytest.mark.slow
 def test_a_file_with_losses_says_how_they_come_from_the_adversary(material):
     figures = (e for e in c.walk(content(material("exp3-ix"), "page")) if isinstance(e, c.Figure))
     methods = [c.text_of(each.method) for each in figures if " pays " in c.text_of(each.method)]

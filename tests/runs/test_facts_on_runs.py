@@ -3,6 +3,7 @@
 import numpy as np
 import proof_texts
 import pytest
+from sweeps import slow
 
 from proofcheck.runs.judging.estimates import confident_mean
 from proofcheck.runs.judging.quick_check import check_on_runs
@@ -62,13 +63,13 @@ def test_a_file_without_an_algorithm_has_no_facts():
 @pytest.mark.parametrize(
     "setting",
     [
-        {"eta": 1, "n": 20_000, "k": 2},
+        slow({"eta": 1, "n": 20_000, "k": 2}),
         {"eta": 50, "n": 500},
         {"eta": 50, "n": 300, "adversary": "punish-favourite"},
         {"eta": 50, "n": 6, "k": 2, "exact": True},
         {"eta": 1e-9, "n": 500},
         {"k": 1_000, "n": 2},
-        {"adversary": [(1, 0)] * 10_000},
+        slow({"adversary": [(1, 0)] * 10_000}),
     ],
     ids=lambda setting: str(setting)[:40],
 )
@@ -83,18 +84,18 @@ def test_extreme_runs_violate_nothing_and_still_check_the_potential(exp3, settin
 
 def test_a_false_fact_about_the_potential_is_caught_far_beyond_floats(about_exp3):
     potential = "define W[t] = sum(exp(eta*S[t,j]) for j in 1..k)\n"
-    claim = lemma("t > 1500 -> W[t] <= 2.7*W[t-1] for t in 1..n")
-    fact = simulate(about_exp3(potential + claim), "gap", n=2_000, eta=1, runs=1).facts["claim"]
-    assert fact.violation.round == 1501
+    claim = lemma("t > 300 -> W[t] <= 148*W[t-1] for t in 1..n")
+    fact = simulate(about_exp3(potential + claim), "gap", n=400, eta=5, runs=1).facts["claim"]
+    assert fact.violation.round == 301
 
 
 @pytest.mark.parametrize(
     ("old", "new", "first_step", "name"),
     [
         ("(1 - X[t]) / P[t,i]", "(1 - X[t])", "2.2", "unbiased"),
-        ("S[t-1,i] + Xhat[t,i]", "S[t-1,i] - Xhat[t,i]", "1.2", "score_from_losses"),
-        ("Xhat[t,i] = 1 - Yhat", "Xhat[t,i] = 1 + Yhat", "1.2", "score_from_losses"),
-        ("(1 - X[t]) / P[t,i]", "(X[t] - 1) / P[t,i]", "2.2", "unbiased"),
+        slow("S[t-1,i] + Xhat[t,i]", "S[t-1,i] - Xhat[t,i]", "1.2", "score_from_losses"),
+        slow("Xhat[t,i] = 1 - Yhat", "Xhat[t,i] = 1 + Yhat", "1.2", "score_from_losses"),
+        slow("(1 - X[t]) / P[t,i]", "(X[t] - 1) / P[t,i]", "2.2", "unbiased"),
     ],
 )
 def test_a_broken_block_is_caught_at_the_right_step(exp3, changed, old, new, first_step, name):

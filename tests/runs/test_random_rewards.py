@@ -7,6 +7,7 @@ import shlex
 import numpy as np
 import pytest
 from proof_texts import block as proof
+from sweeps import slow
 
 from proofcheck.cli.main import main
 from proofcheck.runs import adversaries
@@ -30,7 +31,7 @@ def shipped():
         ("ucb", {"n": 9}, (0.25, 0.5, 0.75), 1.986007690430),
         ("etc", {"n": 8, "m": 2}, (0.75, 0.25), 1.1015625),
         ("etc", {"n": 8, "m": 2}, (0.25, 0.75), 1.5234375),
-        ("etc", {"n": 1000, "m": 100}, (0.6, 0.5), 15.366288969733),
+        slow("etc", {"n": 1000, "m": 100}, (0.6, 0.5), 15.366288969733),
     ],
 )
 def test_exact_regret(shipped, name, values, means, regret):
@@ -42,7 +43,10 @@ def test_exact_regret(shipped, name, values, means, regret):
 
 @pytest.mark.parametrize(
     ("means", "n", "runs", "regret", "error"),
-    [((0.6, 0.5), 10_000, 300, 134.9, 0.4), ((0.7, 0.6, 0.5, 0.4, 0.3), 1000, 1000, 106.71, 0.06)],
+    [
+        slow((0.6, 0.5), 10_000, 300, 134.9, 0.4),
+        ((0.7, 0.6, 0.5, 0.4, 0.3), 1000, 1000, 106.71, 0.06),
+    ],
 )
 def test_sampled_regret(shipped, means, n, runs, regret, error):
     found = simulate(shipped["ucb"], adversaries.bernoulli(means), n=n, runs=runs, **QUICK)

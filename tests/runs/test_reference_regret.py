@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from sweeps import slow
 
 from proofcheck.runs import adversaries
 from proofcheck.runs.exp3 import Exp3
@@ -39,7 +40,7 @@ def test_exact_regret(exp3, rewards, eta, regret):
 
 @pytest.mark.parametrize(
     ("adversary", "n", "runs", "regret", "error"),
-    [("gap", 1_000, 4_000, 27.726, 0.002), ("switching", 10_000, 1_000, -362, 11)],
+    [("gap", 1_000, 4_000, 27.726, 0.002), slow("switching", 10_000, 1_000, -362, 11)],
 )
 def test_sampled_regret(exp3, adversary, n, runs, regret, error):
     simulation = simulate(exp3, adversary, n=n, k=2, runs=runs, **QUICK)

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from proof_texts import block, edited
+from sweeps import slow
 
 from proofcheck import read_document
 from proofcheck.cli.main import main
@@ -42,7 +43,9 @@ def citing(tmp_path, monkeypatch):
     return written
 
 
-@pytest.mark.parametrize("name", ["exp3", "exp3-losses", "exp3-mixed", "exp3-ix", "exp4", "hedge"])
+@pytest.mark.parametrize(
+    "name", ["exp3", *map(slow, ["exp3-losses", "exp3-mixed", "exp3-ix", "exp4", "hedge"])]
+)
 def test_all_that_a_shipped_proof_cites_holds_at_many_points(name):
     program = load(read_document(name))
     samples = check_cited(program.entries)

@@ -111,6 +111,7 @@ def test_one_exercise_does_not_give_another_away(session, level, code, capsys):
     assert site("hw.md", "easier.md", "--with-solutions") == 0
 
 
+@pytest.mark.slow
 def test_links_are_private_once_they_differ_from_the_shipped_ones(session):
     def publish(text):
         source, levels = parse_document(text), ("proof", "reasons")

@@ -1,6 +1,7 @@
 """A site is refused if one thing on it gives another away, however that is spelt."""
 
 import re
+from functools import cache
 
 import pytest
 
@@ -61,6 +62,7 @@ def renamed(text, **names):
 
 @pytest.fixture(scope="module")
 def blank(session):
+    @cache
     def of(source, *results, **request):
         asked = Request(results, **request)
         return set_exercise(session, parse_document(fenced(source)), asked).blank
@@ -134,6 +136,7 @@ def test_a_solution_in_an_imported_file_is_found(blank, session, tmp_path):
         require_unsolved(session, *contents_of(session, documents))
 
 
+@pytest.mark.slow
 def test_a_private_variant_of_an_algorithm_is_known_under_other_names(blank, refusal):
     exp3 = read_document("exp3").source
     asked = blank(exp3 + CENTRED, "7.1")
@@ -143,6 +146,7 @@ def test_a_private_variant_of_an_algorithm_is_known_under_other_names(blank, ref
     assert not refusal(asked, blank(exp3, "2.2", "3.1", level="links"), renamed(exp3, **names))
 
 
+@pytest.mark.slow
 def test_a_copy_of_a_shipped_proof_is_public_though_a_task_has_its_words(blank, refusal):
     asked = blank(read_document("exp3").source, "estimate_nonnegative")
     assert not refusal(asked, read_document("exp3-ix").source)
@@ -150,7 +154,7 @@ def test_a_copy_of_a_shipped_proof_is_public_though_a_task_has_its_words(blank, 
 
 def test_the_counterexample_to_a_private_statement_is_not_published(blank, refusal):
     false = "given real z\nlemma cubic: z^3 <= z^2 + 5"
-    asked = blank(false, refute=["cubic"])
+    asked = blank(false, refute=("cubic",))
     assert "would publish" in refusal(asked, "given real y\nlemma wrong: 5 + y^2 >= y^3")
     assert not refusal(asked, "given real y <= 0\nlemma right: 5 + y^2 >= y^3")
 
@@ -187,23 +191,23 @@ def test_hints_on_a_shipped_proof_are_no_secret(blank, refusal):
 )
 def test_a_value_to_be_found_is_known_wherever_it_stands(blank, refusal, page):
     assert "would publish the value of `best`" in refusal(
-        blank(RATE, "best_rate", find=["best"]), page
+        blank(RATE, "best_rate", find=("best",)), page
     )
 
 
 def test_a_value_to_be_found_is_not_given_in_another_exercise(blank, refusal):
-    find = blank(RATE, "best_rate", find=["best"])
+    find = blank(RATE, "best_rate", find=("best",))
     assert "would publish the value of `best`" in refusal(find, blank(RATE, "best_rate"))
     assert not refusal(find, find)
 
 
 def test_a_definition_that_only_shares_the_name_is_published(blank, refusal):
     page = SIZES + "define best = sqrt(log(k)/n)\nlemma one: 1 = 1"
-    assert not refusal(blank(RATE, "best_rate", find=["best"]), page)
+    assert not refusal(blank(RATE, "best_rate", find=("best",)), page)
 
 
 def test_a_loose_bound_is_given_away_only_where_it_is_said_to_be_one(blank, refusal):
-    find = blank(LOOSE, "bounded", find=["most"])
+    find = blank(LOOSE, "bounded", find=("most",))
     assert refusal(find, "given integer m >= 1\ngranted lemma it: 7*m >= sum(1/s for s in 1..m)")
     assert not refusal(find, "given integer m >= 1\nlemma it: 0 <= 7*m + 2*m^2 + 3")
 
@@ -211,7 +215,7 @@ def test_a_loose_bound_is_given_away_only_where_it_is_said_to_be_one(blank, refu
 def test_a_value_that_a_shipped_proof_shows_makes_the_exercise_one_for_practice(
     blank, refusal, session
 ):
-    find, exp3 = blank(RATE, "best_rate", find=["best"]), read_document("exp3")
+    find, exp3 = blank(RATE, "best_rate", find=("best",)), read_document("exp3")
     assert not refusal(find, blank(exp3.source, "2.2", level="links"), exp3.source)
     proofs, (homework,) = contents_of(session, [exp3, parse_document(find, "hw.md")])
     assert public_tasks(session, homework, proofs) == ["best"]
@@ -228,7 +232,7 @@ def test_an_exercise_that_is_partly_filled_in_is_refused(blank, refusal):
     def sealed(text):
         return resealed(parse_document(text))
 
-    find = blank(RATE, "best_rate", find=["best"])
+    find = blank(RATE, "best_rate", find=("best",))
     assert "`best` is filled in" in refusal(sealed(find.replace("best = ?", "best = 1/n")))
     sketch = blank(PRODUCT, "product").replace("    by ?", "    by algebra")
     assert "`product` is solved" in refusal(sealed(re.sub(r"steps \d", "steps 1", sketch)))

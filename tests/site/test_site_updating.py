@@ -1,8 +1,10 @@
 """A student's work, marked against a changed exercise and brought into it."""
 
+from functools import cache
 from itertools import permutations
 
 import pytest
+from sweeps import slow
 
 from proofcheck.site.browser.checks import Job, check_job
 from proofcheck.site.browser.updating import update_message
@@ -71,8 +73,9 @@ def brought(session):
     return update
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def graded(session):
+    @cache
     def statuses(text, blank):
         marks = mark_text(session, sealed_standard(blank), text).marks
         return {mark.name: mark.shown for mark in marks}
@@ -94,7 +97,7 @@ def test_a_page_marks_work_on_any_other_version_as_grade_does(session, sheets, g
         assert events[-1]["type"] == "preview"
 
 
-@pytest.mark.parametrize("is_a_file", [False, True])
+@pytest.mark.parametrize("is_a_file", [False, slow(True)])
 def test_a_finished_result_stays_finished_in_every_other_version(
     sheets, brought, graded, is_a_file
 ):
@@ -136,7 +139,9 @@ def test_helpers_comments_remarks_and_unreadable_lines_come_along(sheets, brough
     assert sorted(parts, key=text.index) == list(parts)
 
 
-@pytest.mark.parametrize("line", ["# MINE", "    <= MINE", "granted lemma MINE: 1 = 2", "``` MINE"])
+@pytest.mark.parametrize(
+    "line", ["# MINE", slow("    <= MINE"), slow("granted lemma MINE: 1 = 2"), "``` MINE"]
+)
 def test_no_line_of_the_students_is_lost_wherever_it_stands(sheets, brought, line):
     old, new = sheets["links"], sheets["fewer tasks"].blank
     lines = old.solved.split("\n")

@@ -24,5 +24,6 @@ def test_each_file_is_in_the_record():
     assert proof_files() == sorted(RECORD)
 
 
+@pytest.mark.slow
 def test_a_case_that_pins_an_integer_to_one_value(session):
     assert session.check(read_document(DATA / "verdicts" / "once-proved.md")).verdict == "proved"

@@ -4,6 +4,7 @@ import sys
 from random import Random
 
 import pytest
+from sweeps import slow
 
 from proofcheck.program.loading import document_claims, load
 from proofcheck.program.writing import spelled_out
@@ -132,11 +133,12 @@ PIECES = [
 ]
 
 
-def test_any_text_gives_a_document_or_an_input_error():
+@pytest.mark.parametrize("count", [200, slow(1_000)])
+def test_any_text_gives_a_document_or_an_input_error(count):
     random = Random(0)
     blocks = [part.split("```")[0] for part in EXP3.source.split("```proof\n")[1:]]
     outcomes = []
-    for _ in range(1_000):
+    for _ in range(count):
         text = random.choice(blocks)
         for _ in range(random.randrange(1, 4)):
             start = random.randrange(len(text) + 1)
@@ -148,7 +150,7 @@ def test_any_text_gives_a_document_or_an_input_error():
         except InputError as error:
             assert error.position.line >= 1 or "\x00" in text, text
             outcomes.append(False)
-    assert 50 < sum(outcomes) < 950
+    assert 0.05 < sum(outcomes) / count < 0.95
 
 
 def calls_made(text):

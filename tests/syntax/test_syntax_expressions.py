@@ -4,6 +4,7 @@ from fractions import Fraction
 from random import Random
 
 import pytest
+from sweeps import slow
 
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import InputError
@@ -131,8 +132,9 @@ def random_tree(random, depth):
 
 
 @pytest.mark.parametrize("printer", [Printer(), Printer(textbook=True)], ids=["plain", "textbook"])
-def test_printing_then_parsing_gives_the_same_tree(printer):
+@pytest.mark.parametrize("count", [400, slow(2_000)])
+def test_printing_then_parsing_gives_the_same_tree(printer, count):
     random = Random(0)
-    for _ in range(2_000):
+    for _ in range(count):
         tree = random_tree(random, 4)
         assert parse(printer.show(tree)) == tree, printer.show(tree)

@@ -19,6 +19,7 @@ from class_downloads import (
     write_files,
     zipped,
 )
+from sweeps import slow_except
 
 NAMES = ["Same Name", "Same Name", "same name", ". Dot", "Zoë Ørn", "=1+1", "O'A-B", "王 一", "7"]
 LITTER = [".DS_Store", "Thumbs.db", "._hw.md", "__MACOSX/._hw.md", ".git/HEAD"]
@@ -146,7 +147,7 @@ def answered(grade, *arguments, answers):
     assert code != 2, output
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", slow_except(range(8), 0))
 @pytest.mark.parametrize(
     "layout",
     [canvas, moodle, moodle_without_folders, gradescope, folders, archives, files_alone, sections],
@@ -194,7 +195,7 @@ IN_A_FOLDER = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", slow_except(range(40), *range(8)))
 def test_a_mixed_class_gets_its_rows_or_a_question(grade, seed):
     chance = random.Random(seed)
     names = chance.sample(FIRST_NAMES, chance.randint(2, len(FIRST_NAMES)))
@@ -218,7 +219,7 @@ def test_a_mixed_class_gets_its_rows_or_a_question(grade, seed):
         assert len(sheet_rows()) == len(written()) - 1 == len(names), files
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", slow_except(range(40), *range(8)))
 def test_two_sections_with_namesakes_and_the_same_answers_get_their_rows_or_a_question(grade, seed):
     chance = random.Random(seed)
     folders = chance.choice([("mon", "tue"), ("a", "b"), ("section (1)", "section (2)")])

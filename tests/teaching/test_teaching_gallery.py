@@ -1,6 +1,7 @@
 """The shipped mistakes are tests themselves. These show that such a test can fail."""
 
 import pytest
+from proof_texts import MISTAKE
 from teaching_support import COURSE, edited, sheet_of
 
 from proofcheck.syntax import tree
@@ -10,15 +11,6 @@ from proofcheck.teaching.gallery import departures, marked_lines
 
 pytest_plugins = ["pytester"]
 
-WRONG = """\
-```proof
-given real u >= 0
-lemma square: u^2 <= u + 1
-    u^2 <= u       by algebra
-        <= u + 1   by arithmetic
-mistake "by algebra"
-```
-"""
 PEEKING = """\
 ```proof
 given integer n >= 1
@@ -38,25 +30,25 @@ def departures_of(session, text):
 
 
 def test_a_mistake_passes_only_if_it_is_refuted_at_its_line_alone(session):
-    assert departures_of(session, WRONG) == []
-    elsewhere = departures_of(session, edited(WRONG, ('"by algebra"', '"by arithmetic"')))
+    assert departures_of(session, MISTAKE) == []
+    elsewhere = departures_of(session, edited(MISTAKE, ('"by algebra"', '"by arithmetic"')))
     assert elsewhere[0] == "line 5 is marked as the mistake, but it holds."
-    mended = edited(WRONG, ("u >= 0", "0 <= u <= 1"))
+    mended = edited(MISTAKE, ("u >= 0", "0 <= u <= 1"))
     assert departures_of(session, mended) == ["line 4 is marked as the mistake, but it holds."]
-    twice = edited(WRONG, ("mistake", "lemma other: u < 0\nmistake"))
+    twice = edited(MISTAKE, ("mistake", "lemma other: u < 0\nmistake"))
     assert "is false" in departures_of(session, twice)[0]
 
 
 def test_a_refused_definition_is_a_mistake_but_a_misspelling_is_not(session):
     assert departures_of(session, PEEKING) == []
-    misspelt = edited(WRONG, ("by algebra", "by algebra, nothing"))
+    misspelt = edited(MISTAKE, ("by algebra", "by algebra, nothing"))
     assert "unknown name `nothing`" in departures_of(session, misspelt)[0]
 
 
 @pytest.mark.parametrize("quoted", ['"u + 1"', '"nowhere"', "4"])
 def test_a_mark_must_quote_one_line(quoted):
     with pytest.raises(InputError, match="quot"):
-        marked_lines(parse_document(edited(WRONG, ('"by algebra"', quoted))))
+        marked_lines(parse_document(edited(MISTAKE, ('"by algebra"', quoted))))
 
 
 @pytest.mark.parametrize("name", [each for each in shipped_names() if each.startswith("mistakes/")])
@@ -71,8 +63,8 @@ def test_each_shipped_mistake_is_marked_and_explained(name):
 def test_pytest_judges_mistakes_and_exercises(pytester, session, monkeypatch):
     monkeypatch.setattr("proofcheck.pytest_items.shared_session", lambda _: session)
     sheet = sheet_of(session, COURSE, prove=["2"])
-    mended = edited(WRONG, ("u >= 0", "0 <= u <= 1"))
-    files = {"wrong": WRONG, "mended": mended, "blank": sheet.blank, "solved": sheet.solved}
+    mended = edited(MISTAKE, ("u >= 0", "0 <= u <= 1"))
+    files = {"wrong": MISTAKE, "mended": mended, "blank": sheet.blank, "solved": sheet.solved}
     pytester.makefile(".proof.md", **files)
     passed, skipped, failed = pytester.inline_run().listoutcomes()
     assert {each.nodeid for each in passed} == {

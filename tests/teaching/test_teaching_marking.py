@@ -1,4 +1,5 @@
 import pytest
+from sweeps import slow
 from teaching_support import COURSE, TUNING, edited, sheet_of, standard_from, statuses
 
 from proofcheck.teaching.grading.marks import Offence
@@ -144,10 +145,10 @@ def test_a_result_of_a_file_from_outside_is_refused(hand_in):
     "own",
     [
         "given real 0 < u < 0",
-        "given real u\nassume u > a and u < a",
+        slow("given real u\nassume u > a and u < a"),
         "standing lemma junk: a < a",
         "granted standing lemma junk: a < a",
-        "given real 0 < u < 0\nstanding lemma junk: u*0 + a < a",
+        slow("given real 0 < u < 0\nstanding lemma junk: u*0 + a < a"),
     ],
 )
 def test_what_a_student_declares_proves_nothing(hand_in, own):

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import pytest
+from sweeps import slow_except
 from teaching_support import COURSE, TUNING, edited, sheet_of, standard_from, statuses
 
 from proofcheck.syntax import expressions as ex
@@ -45,7 +46,7 @@ def test_at_each_level_the_blank_is_open_and_the_original_complete(session, exp3
     assert set(statuses(mark_text(session, standard, EXP3.source))) == {"complete"}
 
 
-@pytest.mark.parametrize("name", shipped_names())
+@pytest.mark.parametrize("name", slow_except(shipped_names(), "exp3", "lower-bound", "sums"))
 def test_every_shipped_result_is_written_out_as_it_was_and_can_be_blanked(name):
     document = read_document(name)
     layout = Layout(document)

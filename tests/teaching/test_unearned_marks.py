@@ -100,6 +100,7 @@ def test_a_list_of_reasons_is_enough_where_the_model_is_one(session):
     assert marked(session, blank, with_proof(blank, "w", "by second, first")).status == "complete"
 
 
+@pytest.mark.slow
 def test_a_lemma_that_supports_the_distribution_is_not_read_off_it(session):
     source = read_document(FINITE_RANGE.parent.parent / "standing" / "chain-of-lemmas.md").source
     sheet = sheet_of(session, source, prove=["total"])
