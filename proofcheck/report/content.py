@@ -116,20 +116,19 @@ class Calculation:
 
 @dataclass(frozen=True)
 class Pseudocode:
-    """Each line has its depth of indentation. They are numbered from `start`."""
+    """Each line has its depth of indentation."""
 
     title: str
     lines: tuple[tuple[int, Line], ...]
     anchor: str
-    start: int = 1
 
 
 @dataclass(frozen=True)
 class Box:
     """`kind` is "result", "statement", "headline", "failure", "notes", "quote" or "indent".
 
-    "cited" holds a result that is proved elsewhere, and "goal" repeats on a later slide what is
-    being proved. An "indent" is the proof of the claim or the case in the paragraph before it.
+    "cited" holds a result that is proved elsewhere. An "indent" is the proof of the claim or the
+    case in the paragraph before it.
     """
 
     kind: str

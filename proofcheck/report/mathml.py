@@ -117,10 +117,6 @@ def _width(element: ElementTree.Element) -> float:
     return sum(parts) + sum(0.75 if letter.isupper() else 0.5 for letter in text)
 
 
-def is_tall(latex: str) -> bool:
-    return bool(re.search(r"\\(frac|sum|prod|begin|bigg)", latex))
-
-
 def wrapped(latex: str, room: float) -> list[str]:
     """The formula in lines of at most that many ems, as far as it can be broken."""
     lines: list[str] = []

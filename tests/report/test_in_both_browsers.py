@@ -6,8 +6,9 @@ import re
 import pytest
 from report_samples import DECKS
 
+from proofcheck.report import content as c
 from proofcheck.report.material import gather
-from proofcheck.report.writing import report_text
+from proofcheck.report.writing import FORMATS, report_text
 from proofcheck.syntax.documents import parse_document
 
 SMALLEST_TYPE = 22
@@ -85,6 +86,25 @@ def test_a_slide_keeps_each_open_claim_and_case_in_view(tab, written):
     assert_well_laid_out(deck)
 
 
+def test_a_block_that_is_taller_than_a_slide_goes_on_and_loses_nothing(tab):
+    words = [f"w{number}" for number in range(600)]
+    lines = [(word,) for word in words[:30]]
+    blocks = (
+        c.Paragraph((" ".join(words),)),
+        c.Items(tuple((c.Paragraph(line),) for line in lines), start=3),
+        c.Table((("head",),), tuple((line,) for line in lines)),
+        c.Listing("\n".join(words[:50])),
+    )
+    sections = tuple(c.Section(("Long",), (block,)) for block in blocks)
+    deck = tab(FORMATS["slides"].write(c.Report(("Long",), (), sections)))
+    assert_well_laid_out(deck)
+    shown = re.findall(r"w\d+", " ".join(deck.slides()))
+    assert shown == [*words, *words[:30], *words[:30], *words[:50]]
+    assert deck.value("[...document.querySelectorAll('li')].map(e => e.value)") == [*range(3, 33)]
+    tables = list(filter(None, deck.slides("table")))
+    assert len(tables) > 1 and all(table.startswith("head") for table in tables)
+
+
 def test_the_buttons_and_the_clicker_share_one_round_which_survives_a_reload(tab, written):
     deck = tab(written("exp3", "slides")).fitted().show_slide_with(".stepper")
     for _ in range(3):
@@ -153,6 +173,8 @@ def test_the_readings_agree_with_the_thumb_after_printing_and_after_back(tab, wr
     assert readings() == moved != tuned
     page.go_to("about:blank")
     page.back()
+    if kind == "slides":
+        page.fitted()
     page.wait_for("document.querySelector('.slider output')?.textContent")
     assert readings() in ([moved] if kind == "slides" else [moved, tuned])
 

@@ -66,6 +66,14 @@ def test_the_page_reads_without_scripts(visit, written):
     assert page.locator(".row:visible").count() == page.locator(".result .row").count() > 30
 
 
+def test_slides_read_without_scripts_and_print_a_page_each(visit, written):
+    markup = written("nested", "slides")
+    assert visit(markup, java_script_enabled=False).locator(".row:visible").count() == 21
+    page = deck(visit, markup)
+    printed = re.findall(rb"/Type /Page\b", page.pdf(prefer_css_page_size=True))
+    assert len(printed) == page.locator(".slide").count() > 4
+
+
 def test_a_handout_has_no_controls_and_no_answer(visit, written):
     page = visit(written("exp3", "page"))
     page.emulate_media(media="print")

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import takewhile
 from random import Random
 
 import pytest
@@ -14,7 +15,6 @@ from proofcheck.cli.main import main
 from proofcheck.report import content as c
 from proofcheck.report.declarations import has_symbol
 from proofcheck.report.failures import why_needed
-from proofcheck.report.formats.pagination import slides_of
 from proofcheck.report.outline import outline
 from proofcheck.report.prose import reader_for, untypeset_in
 from proofcheck.report.writing import FORMATS, report_text
@@ -39,8 +39,11 @@ def words(part):
 
 
 def slides(material, **choices):
+    """A browser decides where to cut, so this cuts before every block after the opening words."""
     sections = content(material, "slides", **choices).sections
-    return [slide for section in sections for slide in slides_of(section.blocks)]
+    opening = tuple(takewhile(lambda block: isinstance(block, c.Paragraph), sections[0].blocks))
+    blocks = [block for section in sections for block in section.blocks]
+    return [opening, *((block,) for block in blocks[len(opening) :])]
 
 
 def early_uses(material, deck):
@@ -98,12 +101,6 @@ def test_nothing_is_used_on_a_slide_before_it_is_introduced(material, name):
 )
 def test_nor_in_the_figures_of_chosen_steps(material, steps):
     assert list(early_uses(material("exp3"), slides(material("exp3"), steps=steps))) == []
-
-
-def test_a_note_is_on_the_slide_that_it_is_about(material):
-    deck = slides(material("exp3"), steps=("3.2",), notes=True)
-    third_line = next(e for e in deck if any(getattr(p, "number", 0) == 3 for p in c.walk(e)))
-    assert "before the third line" in words(third_line)
 
 
 def why(material):

@@ -1,12 +1,12 @@
 
 const stage = document.querySelector("main");
-const slides = [...stage.querySelectorAll(".slide")];
+let slides = [];
 let place = 0;
 let revealed = 0;
 
 // What appears a click at a time: each link of a chain, and whatever stands below a link.
 function reveals(slide) {
-  const all = [...slide.querySelectorAll(".row, .body > :not(.notes), .indent > *")];
+  const all = [...slide.querySelectorAll(".row, :is(.body, .result, .indent) > :not(.notes)")];
   const first = all.findIndex((element) => element.matches(".row"));
   if (first < 0) return [];
   const groups = [];
@@ -14,7 +14,7 @@ function reveals(slide) {
   for (const element of all.slice(first)) {
     opened.push(element);
     // A chain's left side appears together with its first link.
-    if (!element.matches(".calculation, .indent")) {
+    if (!element.matches(".calculation, .result, .indent")) {
       groups.push(opened);
       opened = [];
     }
@@ -74,7 +74,7 @@ function overflows(body) {
   return tooWide || body.scrollHeight > body.clientHeight + 1;
 }
 
-// Slides were filled from estimates, so one may need slightly smaller type. Words alone get larger.
+// A slide that could not be cut may need smaller type. Words alone get larger.
 function fit() {
   for (const body of stage.querySelectorAll(".body")) {
     const hasOnlyWords = !body.querySelector(":scope > :not(p, .notes)");
@@ -83,7 +83,6 @@ function fit() {
     while (size >= 8 && overflows(body));
   }
   fitNodes();
-  stage.dataset.fitted = "yes";
 }
 
 function scale() {
@@ -104,22 +103,32 @@ const actions = {
   f: () => (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen()),
 };
 
-addEventListener("keydown", (event) => {
+function onKey(event) {
   const action = actions[event.key] ?? actions[event.key.toLowerCase()];
   const isForSlider = event.target.matches("input") && event.key.startsWith("Arrow") && event.shiftKey;
   const isForButton = event.target.matches("button") && event.key === " ";
   if (!action || isForSlider || isForButton || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   action();
-});
-stage.addEventListener("click", (event) => {
+}
+
+function onClick(event) {
   if (event.target.closest("a[href], button, label") || String(getSelection())) return;
   (event.clientX < innerWidth / 4 ? backward : forward)();
+}
+
+// Nothing can be measured before the fonts are there.
+Promise.all([...document.fonts].map((font) => font.load())).finally(() => {
+  stage.querySelectorAll(".slide:not(.opening)").forEach(paginate);
+  slides = [...stage.querySelectorAll(".slide")];
+  fit();
+  scale();
+  followAddress();
+  addEventListener("keydown", onKey);
+  addEventListener("hashchange", followAddress);
+  addEventListener("resize", scale);
+  stage.addEventListener("click", onClick);
+  stage.addEventListener("round-chosen", (event) => show(place, event.detail));
+  stage.addEventListener("change", remember);
+  stage.dataset.fitted = "yes";
 });
-stage.addEventListener("round-chosen", (event) => show(place, event.detail));
-stage.addEventListener("change", remember);
-addEventListener("hashchange", followAddress);
-addEventListener("resize", scale);
-scale();
-followAddress();
-Promise.all([...document.fonts].map((font) => font.load())).finally(fit);

@@ -26,8 +26,8 @@ def blocks_html(text: HtmlText, blocks: c.Blocks) -> str:
 
 def _block(text: HtmlText, block: c.Block) -> str:
     match block:
-        case c.Paragraph(parts, anchor):
-            return tag("p", text.line(parts), id=anchor)
+        case c.Paragraph(parts, anchor, leads):
+            return tag("p", text.line(parts), id=anchor, class_="leads" if leads else "")
         case c.Display(latex, anchor):
             return tag("div", mathml(latex, large=True), class_="display", id=anchor)
         case c.Listing(code):
@@ -39,20 +39,16 @@ def _block(text: HtmlText, block: c.Block) -> str:
             return text.table(block)
         case c.Calculation():
             return _calculation(text, block)
-        case c.Pseudocode(title, lines, anchor, start):
+        case c.Pseudocode(title, lines, anchor):
             heading = tag("p", text.line((c.strong("Algorithm"), f" {title}")), class_="title")
             rows = (tag("li", text.line(line), class_=f"depth-{depth}") for depth, line in lines)
-            steps = tag("ol", "".join(rows), start=str(start))
+            steps = tag("ol", "".join(rows))
             return tag("div", heading + steps, class_="pseudocode", id=anchor)
         case c.Box(kind, blocks, anchor):
             return tag("div", blocks_html(text, blocks), class_=kind, id=anchor)
         case c.Fold(summary, blocks):
             return tag("details", tag("summary", text.line(summary)) + blocks_html(text, blocks))
     return figure_html(text, block)
-
-
-def has_wide_left(calculation: c.Calculation) -> bool:
-    return bool(calculation.left) and width(calculation.left) > WIDEST_LEFT
 
 
 def _calculation(text: HtmlText, calculation: c.Calculation) -> str:
@@ -65,7 +61,9 @@ def _calculation(text: HtmlText, calculation: c.Calculation) -> str:
         reason = tag("div", tag("span", text.line(row.reason) + fault) + number, class_="reason")
         markup = tag("div", formula, class_="formula") + reason
         rows.append(tag("div", markup, class_=f"row faulty {row.fault}" if row.fault else "row"))
-    shape = "wide" if has_wide_left(calculation) else "narrow" if calculation.left else "single"
+    shape = "single"
+    if calculation.left:
+        shape = "wide" if width(calculation.left) > WIDEST_LEFT else "narrow"
     return tag("div", "".join(rows), class_=f"calculation {shape}")
 
 
@@ -94,9 +92,9 @@ def _font_faces() -> str:
     return "".join(faces)
 
 
-def whole_file(title: c.Line, body: str, kind: str) -> str:
-    """`kind` names the style sheet and the script. The browser is told to load and run no other."""
-    script = _text_asset("figures.js", f"{kind}.js")
+def whole_file(title: c.Line, body: str, styles: str, *scripts: str) -> str:
+    """With those assets, beside the usual ones. The browser is told to load and run no other."""
+    script = _text_asset("figures.js", *scripts)
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = (
         "default-src 'none'; style-src 'unsafe-inline'; font-src data:; img-src data:; "
@@ -112,7 +110,7 @@ def whole_file(title: c.Line, body: str, kind: str) -> str:
 <title>{escape(c.text_of(title))}</title>
 <link rel="icon" href="data:,">
 <style>
-{_font_faces()}{_text_asset("text.css", "figures.css", f"{kind}.css")}</style>
+{_font_faces()}{_text_asset("text.css", "figures.css", styles)}</style>
 </head>
 <body>
 {body}

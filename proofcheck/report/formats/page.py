@@ -6,7 +6,7 @@ from proofcheck.report.formats.html_text import HtmlText, tag
 
 
 def page(report: c.Report) -> str:
-    return whole_file(report.title, page_body(report), "page")
+    return whole_file(report.title, page_body(report), "page.css", "page.js")
 
 
 def page_body(report: c.Report) -> str:
