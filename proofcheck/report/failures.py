@@ -93,11 +93,10 @@ def violation_blocks(material: Material, violation: Violation) -> tuple[c.Paragr
         (c.Math(latex.show(side)), " is ", c.Math(c.number_latex(value)))
         for side, value in violation.telling_sides
     ]
-    then = (c.Paragraph(("Then ", *c.joined(sides, last=", and "), ".")),) if sides else ()
-    return (c.Paragraph(game), *then)
+    return (c.Paragraph(game), *_then(sides))
 
 
-def _then(lines: Sequence[c.Line]) -> c.Blocks:
+def _then(lines: Sequence[c.Line]) -> tuple[c.Paragraph, ...]:
     return (c.Paragraph(("Then ", *c.joined(lines, last=", and "), ".")),) if lines else ()
 
 
