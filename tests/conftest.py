@@ -2,8 +2,10 @@
 
 import gc
 import pickle
+from collections import defaultdict
 from contextlib import nullcontext
 from functools import partial
+from itertools import count
 from types import SimpleNamespace
 
 import pytest
@@ -42,8 +44,15 @@ def _gains_by_workers(config):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Whatever opens a page gets the mark, so that a plain `pytest` needs no browser."""
+    """Whatever opens a page gets the mark, so that a plain `pytest` needs no browser.
+
+    Most cases of a test that is `sampled` get the mark `slow`.
+    """
+    numbers = defaultdict(count)
     for item in items:
+        sampled = item.get_closest_marker("sampled")
+        if sampled and next(numbers[item.path, item.originalname]) % sampled.kwargs["every"]:
+            item.add_marker(pytest.mark.slow)
         if {"browser", "firefox", "tab"} & set(getattr(item, "fixturenames", ())):
             item.add_marker(pytest.mark.browser)
 
@@ -64,6 +73,10 @@ def pytest_sessionstart():
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
 
 
+def pytest_collection_finish():
+    gc.freeze()
+
+
 def pytest_sessionfinish():
     """At its end pytest collects garbage several times, and xdist interrupts a worker so slow."""
     gc.freeze()
@@ -72,7 +85,7 @@ def pytest_sessionfinish():
 @pytest.fixture(scope="module", autouse=True)
 def settled_heap():
     """What outlives a file of tests is not looked through again, which would take seconds."""
-    gc.collect()
+    gc.collect(0)
     gc.freeze()
 
 

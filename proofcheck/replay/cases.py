@@ -87,11 +87,11 @@ class NoSplit(Exception):
 class Splitter:
     """Where all formulas hold, `learn` gives more: one that fails there, or some to split on.
 
-    Once the cases are many, `try_linear` is asked before each choice, and may give one that fails.
+    Once the cases are many, `glance` is asked before each choice, and may give one that fails.
     """
 
-    def __init__(self, formulas: Sequence[Formula], learn: Teacher, try_linear: Teacher) -> None:
-        self.formulas, self._learn, self._try_linear = list(formulas), learn, try_linear
+    def __init__(self, formulas: Sequence[Formula], learn: Teacher, glance: Teacher) -> None:
+        self.formulas, self._learn, self._glance = list(formulas), learn, glance
         self._count = 0
 
     def tree(self, case: Case) -> Tree:
@@ -104,7 +104,7 @@ class Splitter:
                 return Tree(frozenset(atoms), frozenset([place]))
         undecided = [atoms for truth, atoms in values if truth is None]
         is_choice = self._count > FEW_CASES and all(len(each) > 1 for each in undecided)
-        more = self._learn(case) if not undecided else self._try_linear(case) if is_choice else []
+        more = self._learn(case) if not undecided else self._glance(case) if is_choice else []
         if more:
             self.formulas += more
             return self.tree(case)

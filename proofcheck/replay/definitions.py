@@ -16,7 +16,7 @@ from proofcheck.program.translation.denotations import defined_constants
 from proofcheck.program.translation.records import definition_of
 from proofcheck.program.translation.shapes import constants
 from proofcheck.prover.subterms import exchange, order, subterms
-from proofcheck.replay.items import Development, Item, Part
+from proofcheck.replay.items import Item, Part, Shelf
 from proofcheck.replay.notation import ReadableNotation, clean_name, type_text
 
 WIDTH = 100
@@ -25,9 +25,9 @@ WIDTH = 100
 class Definitions:
     """The names of the first of the `programs` are kept as they are, where two files share one."""
 
-    def __init__(self, development: Development, programs: Sequence[Program]) -> None:
+    def __init__(self, shelf: Shelf, programs: Sequence[Program]) -> None:
         self.names: dict[Const, str] = {}
-        self._development = development
+        self._shelf = shelf
         self._taken: set[str] = set()
         self._items: dict[Const, Item] = {}
         self._records: dict[Const, records.Definition] = {}
@@ -63,7 +63,7 @@ class Definitions:
             name = self.names[constant]
             text = _definition(name, notation, parameters, body)
             part: Part = "Definitions" if record else "Construction"
-            self._items[constant] = self._development.add(part, name, text, needs)
+            self._items[constant] = self._shelf.add(part, name, text, needs)
         return self._items[constant]
 
     def statement(self, result: records.Result, statement: Term) -> str:

@@ -12,7 +12,7 @@ from proofcheck.kernel.terms import INT, Const, Term, Var
 from proofcheck.program.translation.shapes import constants
 from proofcheck.prover.subterms import order
 from proofcheck.replay.definitions import Definitions
-from proofcheck.replay.items import Development, Fragment, Item, applied, filled
+from proofcheck.replay.items import Fragment, Item, Shelf, applied, filled
 from proofcheck.replay.notation import Notation, any_value
 from proofcheck.replay.obligations import Obligations
 from proofcheck.replay.slopes import mean_value_proof
@@ -34,11 +34,11 @@ class Lemma:
 class Derivations:
     """`results` has the lemma for each statement that is a result, and not a mere hypothesis."""
 
-    def __init__(self, development: Development, definitions: Definitions, solver: Solver) -> None:
+    def __init__(self, shelf: Shelf, definitions: Definitions, solver: Solver) -> None:
         self.results: dict[Term, Lemma] = {}
-        self._development, self._definitions = development, definitions
+        self._shelf, self._definitions = shelf, definitions
         self._notation = Notation(definitions.names)
-        self._obligations = Obligations(development, solver, self.term)
+        self._obligations = Obligations(shelf, solver, self.term)
         self._lemmas: dict[tuple[Term, frozenset[Term]], Lemma] = {}
         self._hypotheses: dict[Term, str] = {}
 
@@ -114,9 +114,7 @@ class Derivations:
             f"let {self._notation.variable(e)} := {any_value(e.type)} in " for e in spare
         )
         script = f"exact ({values}{proof.text})."
-        item = self._development.lemma(
-            "Derivations", "step", claim, script, whole.needs | proof.needs
-        )
+        item = self._shelf.lemma("Derivations", "step", claim, script, whole.needs | proof.needs)
         return Lemma(item, tuple(variables), tuple(hypotheses))
 
     def _by_rule(self, theorem: Theorem, proofs: list[Fragment]) -> Fragment:

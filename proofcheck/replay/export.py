@@ -27,7 +27,7 @@ from proofcheck.prover.subterms import order
 from proofcheck.replay.abstraction import implication
 from proofcheck.replay.definitions import WIDTH, Definitions, variables_bound
 from proofcheck.replay.derivations import Derivations, Lemma
-from proofcheck.replay.items import Development, Item
+from proofcheck.replay.items import Item, Shelf
 from proofcheck.replay.project import conjunction
 
 
@@ -49,11 +49,11 @@ class Exporter:
     def __init__(
         self, results: Sequence[Result], session: Session, advance: Callable[[str], None]
     ) -> None:
-        self.development, self._session, self._advance = Development(), session, advance
+        self.shelf, self._session, self._advance = Shelf(), session, advance
         self._results = {each.entry: each for each in results}
         programs = dict.fromkeys(each.program for each in self._results)
-        self._definitions = Definitions(self.development, list(programs))
-        self._derivations = Derivations(self.development, self._definitions, session.solver)
+        self._definitions = Definitions(self.shelf, list(programs))
+        self._derivations = Derivations(self.shelf, self._definitions, session.solver)
         self._names = {each: self._definitions.new_name(each.name) for each in self._results}
         self._exported: dict[Entry, Exported] = {}
         self._duties: dict[Term, Item] = {}
@@ -73,17 +73,17 @@ class Exporter:
         granted = [e for each in below for e in (each.result.entry, *each.granted) if e.granted]
         # Line by line first, so that whatever Rocq refuses is known by its line.
         for line in attempt.checker.lines:
-            self.development.position = line.line.position
+            self.shelf.position = line.line.position
             if line.theorem:
                 lemma(line.theorem)
         duties = dict.fromkeys(self._duty(attempt, each, granted) for each in duties_of(entry))
-        self.development.position = entry.position
+        self.shelf.position = entry.position
         parts = [self._theorem(entry, attempt.theorem, granted)] if attempt.theorem else []
         parts += self._equations(entry)
         parts += [*duties, *(each.whole for each in below if each.whole)]
         name = f"{self._names[entry]}_proof"
         text = f"Definition {name} := {conjunction([each.name for each in parts])}."
-        whole = self.development.add("Assumptions", name, text, parts)
+        whole = self.shelf.add("Assumptions", name, text, parts)
         return Exported(self._results[entry], whole, tuple(dict.fromkeys(granted)))
 
     def _equations(self, entry: Entry) -> list[Item]:
@@ -106,14 +106,12 @@ class Exporter:
         name = self._definitions.new_name(f"{algorithm.name}_equations")
         stated = self._definitions.lines(algorithm, variables, goals)
         script = textwrap.fill(f"Proof. intros{values}. exact {proof}. Qed.", WIDTH)
-        return [
-            self.development.add("Results", name, f"Theorem {name} :\n{stated}.\n{script}", needs)
-        ]
+        return [self.shelf.add("Results", name, f"Theorem {name} :\n{stated}.\n{script}", needs)]
 
     def _duty(self, attempt: Attempt, duty: Duty, granted: list[Entry]) -> Item:
         """It is stated with no hypothesis but those in force, whatever the prover has assumed."""
         entry, goal, place = attempt.entry, duty.obligation.term, duty.part.position
-        self.development.position = place if place.line else entry.position
+        self.shelf.position = place if place.line else entry.position
         allowed = {*map(introduced_term, duty.scope.hypotheses), *map(statement_term, granted)}
         offered = (self._derivations.lemma(e) for e in attempt.duty_theorems.get(goal, ()))
         lemma = next((each for each in offered if allowed.issuperset(each.hypotheses)), None)
@@ -125,7 +123,7 @@ class Exporter:
             # Without a lemma, Rocq is given no proof, and refuses.
             proof = lemma.item.name if lemma else "I"
             text = f"Theorem {name} :\n{stated}.\nProof. exact {proof}. Qed."
-            self._duties[statement] = self.development.add("Definedness", name, text, needs)
+            self._duties[statement] = self.shelf.add("Definedness", name, text, needs)
         return self._duties[statement]
 
     def _theorem(self, entry: Entry, theorem: Theorem, granted: list[Entry]) -> Item:
@@ -144,4 +142,4 @@ class Exporter:
         self._derivations.results.setdefault(
             statement_term(entry), Lemma(lemma.item, (), hypotheses)
         )
-        return self.development.add("Results", name, text, needs)
+        return self.shelf.add("Results", name, text, needs)

@@ -62,7 +62,7 @@ def below(items: Iterable[Item]) -> Iterator[Item]:
         seen |= item.needs
 
 
-class Development:
+class Shelf:
     """The items as they were made, so that each comes after all that it needs."""
 
     def __init__(self) -> None:

@@ -24,7 +24,7 @@ from proofcheck.replay.cases import (
     impossible,
     negated,
 )
-from proofcheck.replay.items import Development, Fragment, Item, Part, applied, filled
+from proofcheck.replay.items import Fragment, Item, Part, Shelf, applied, filled
 from proofcheck.replay.notation import ATOM, Notation, any_value
 from proofcheck.replay.signs import Sign
 
@@ -34,10 +34,8 @@ _SIGNS = {"And": "/\\", "Or": "\\/", "Implies": "->"}
 class Obligations:
     """`term` writes a term as an argument in a derivation."""
 
-    def __init__(
-        self, development: Development, solver: Solver, term: Callable[[Term], Fragment]
-    ) -> None:
-        self._development, self._solver, self._term = development, solver, term
+    def __init__(self, shelf: Shelf, solver: Solver, term: Callable[[Term], Fragment]) -> None:
+        self._shelf, self._solver, self._term = shelf, solver, term
 
         self._notation = Notation({})
         self._made: dict[object, Item] = {}
@@ -103,7 +101,7 @@ class Obligations:
         binders = self._notation.binders(sorted(statement.free, key=order))
         claim = f"{binders} : {self._notation.text(statement)}"
         part: Part = "Obligations" if kind == "obligation" else "Arithmetic"
-        return self._development.lemma(part, kind, claim, script, needs)
+        return self._shelf.lemma(part, kind, claim, script, needs)
 
     def _by_cases(self, premises: Sequence[Term], goal: Term) -> Item:
         """If no way is found, Rocq is left to try by itself, and to refuse."""
@@ -115,7 +113,7 @@ class Obligations:
             return impossible(reason.case)
 
         def learn(case: Case) -> list[Formula]:
-            if formulas := try_linear(case):
+            if formulas := glance(case):
                 return formulas
             # The signs that an earlier elimination split on would only lead this one astray.
             relevant = {atom: truth for atom, truth in case.items() if atom in asked}
@@ -130,7 +128,7 @@ class Obligations:
                 raise NoSplit
             return formulas
 
-        def try_linear(case: Case) -> list[Formula]:
+        def glance(case: Case) -> list[Formula]:
             found = adviser.plain_reason(case)
             return [kept(found)] if found else []
 
@@ -138,10 +136,8 @@ class Obligations:
         asked = {atom for formula in formulas for atom in atoms_in(formula)}
         # Comparisons of numerals are settled first, since each would otherwise double the cases.
         fixed = dict.fromkeys(e for each in formulas for e in atoms_in(each) if not e.free)
-        formulas += (
-            e for atom in fixed for truth in (True, False) for e in try_linear({atom: truth})
-        )
-        splitter = Splitter(formulas, learn, try_linear)
+        formulas += (e for atom in fixed for truth in (True, False) for e in glance({atom: truth}))
+        splitter = Splitter(formulas, learn, glance)
         try:
             tree = splitter.tree({})
         except (NoSplit, GaveUp, LimitReached):
@@ -182,7 +178,7 @@ class Obligations:
             listed = " :: ".join([*letters, "nil"])
             rule = f"by_cases ({listed})%list {syntax(formula)} {cases(tree)}"
             script = f"refine ({rule} _). vm_compute. reflexivity."
-            self._made[claim] = self._development.lemma("Arithmetic", "logic", claim, script)
+            self._made[claim] = self._shelf.lemma("Arithmetic", "logic", claim, script)
         return self._made[claim]
 
     def _impossible(self, reason: Reason) -> Fragment:
@@ -196,7 +192,7 @@ class Obligations:
             stated = "".join(f"{self._notation.text(each, 98)} -> " for each in literals)
             claim = f"{self._notation.binders(variables)} : {stated}False"
             script = self._script(reason, abstraction)
-            self._made[key] = self._development.lemma("Arithmetic", "arithmetic", claim, script)
+            self._made[key] = self._shelf.lemma("Arithmetic", "arithmetic", claim, script)
         return applied(self._made[key], *map(self._abstract, abstraction.atoms))
 
     def _script(self, reason: Reason, abstraction: Abstraction) -> str:

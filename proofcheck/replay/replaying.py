@@ -105,7 +105,7 @@ def export(
         finally:
             session.release()
 
-    return Export(then, first, tuple(exporter.development.items), independent)
+    return Export(then, first, tuple(exporter.shelf.items), independent)
 
 
 def not_compiled(exported: Export) -> Replay:

@@ -93,10 +93,11 @@ def violation_blocks(material: Material, violation: Violation) -> tuple[c.Paragr
         (c.Math(latex.show(side)), " is ", c.Math(c.number_latex(value)))
         for side, value in violation.telling_sides
     ]
-    return (c.Paragraph(game), *_then(sides))
+    then = (c.Paragraph(("Then ", *c.joined(sides, last=", and "), ".")),) if sides else ()
+    return (c.Paragraph(game), *then)
 
 
-def _then(lines: Sequence[c.Line]) -> tuple[c.Paragraph, ...]:
+def _then(lines: Sequence[c.Line]) -> c.Blocks:
     return (c.Paragraph(("Then ", *c.joined(lines, last=", and "), ".")),) if lines else ()
 
 

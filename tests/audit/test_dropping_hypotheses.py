@@ -94,6 +94,7 @@ def test_a_hypothesis_that_keeps_another_defined_is_not_called_needless(drop):
     assert findings(dropped) == {"c != 0": "used", "1/c > 0": "not needed"}
 
 
+@pytest.mark.slow
 def test_a_line_that_breaks_without_being_false_has_no_counterexample(drop):
     dropped = drop(
         "given integer n\nassume known: sum(2*i - 1 for i in 1..n*n) = n^4\n"

@@ -54,6 +54,7 @@ def test_the_time_limit_stops_one_line(proof_file, capsys):
     assert "the time limit of 1 s" in stopped_by(proof_file, capsys, "--time-limit", "1")
 
 
+@pytest.mark.slow
 def test_the_memory_limit_stops_one_line(proof_file, capsys):
     before = children()
     with closing(Solver()) as solver:
@@ -124,6 +125,7 @@ def check_runaway(proof_file):
     return ["-m", "proofcheck", "check", str(proof_file(RUNAWAY)), "--time-limit", "600"]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C would go to the whole console")
 def test_ctrl_c_leaves_no_process_behind(proof_file):
     # A shell starts a background job with Ctrl-C ignored, and children would inherit that.

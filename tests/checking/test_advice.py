@@ -27,7 +27,9 @@ SETTING = "given reals x, y, a > 0\ndefine d = x^2 + 1\nassume order: x <= y\n"
             "lemma l: log(1 + exp(x) + exp(y)) <= max(0, max(x, y)) + log(3) + a^a - 2/3",
             "Split it into smaller steps.",
         ),
-        ("lemma l: a^a >= 2/3", "It may need another reason, or a fact that is not stated yet."),
+        slow(
+            "lemma l: a^a >= 2/3", "It may need another reason, or a fact that is not stated yet."
+        ),
     ],
     ids=["reason", "chain", "doubt", "large", "small"],
 )

@@ -129,6 +129,7 @@ def test_a_change_with_no_clear_meaning_is_refused(statement, words):
         load(lemma(statement))
 
 
+@pytest.mark.sampled(every=3)
 @pytest.mark.parametrize(
     ("statement", "shown"),
     [
@@ -142,9 +143,9 @@ def test_a_change_with_no_clear_meaning_is_refused(statement, words):
     ],
 )
 def test_the_whole_statement_is_shown(session, statement, shown):
-    conclusion = show(session.check(lemma(statement))["it"].conclusion)
+    conclusion = show(session.check(lemma(statement), ["it"])["it"].conclusion)
     assert conclusion == (shown or statement)
-    assert show(session.check(lemma(conclusion))["it"].conclusion) == conclusion
+    assert show(session.check(lemma(conclusion), ["it"])["it"].conclusion) == conclusion
 
 
 def test_a_refuted_filter_is_shown(session):

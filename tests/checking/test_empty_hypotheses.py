@@ -36,6 +36,7 @@ def test_hypotheses_that_the_proof_s_own_lines_contradict(session):
     assert [each.kind for each in result.failures] == ["contradictory"]
 
 
+@pytest.mark.slow
 def test_a_verdict_says_when_no_instance_is_found(tmp_path, capsys):
     (tmp_path / "cubes.md").write_text(FERMAT, encoding="utf-8")
     assert main(["check", str(tmp_path / "cubes.md")]) == 0
@@ -104,6 +105,7 @@ def test_a_size_is_small_only_if_no_plain_bound_says_so(session, hypothesis, wor
     assert words in result.instance_doubt if words else not result.lacks_instance
 
 
+@pytest.mark.slow
 def test_an_equation_that_holds_at_irrational_values_is_no_event(session):
     hypothesis = "given reals a > 0, c\nassume exp(a*X[t]) = 1 + c*X[t] for t in 1..n\n"
     assert session.check(block(f"{COINS}{hypothesis}lemma it: a >= 0")).verdict is Verdict.PROVED

@@ -123,6 +123,7 @@ OTHER_PROOFS = {
 }
 
 
+@pytest.mark.sampled(every=2)
 @pytest.mark.parametrize("text", OTHER_PROOFS.values(), ids=OTHER_PROOFS)
 def test_a_student_s_own_proof_checks(session, text):
     checked = session.check(extended("exp3", text), ["again"])

@@ -4,8 +4,10 @@ import re
 from pathlib import Path
 
 import pytest
+from passes import checked_up_to
 from proof_texts import block
 
+from proofcheck.prover.tiers import Tier
 from proofcheck.syntax.documents import read_document
 
 MESSAGES = Path(__file__).parent.parent / "data" / "messages"
@@ -44,8 +46,9 @@ def test_sampling_says_what_was_tried(session):
 
 
 def test_facts_keep_their_index_names_and_are_listed_once(session):
-    given = failure_of(session, f"{SCORES}lemma it: S[n] >= 0 by costs").given
-    assert given == ("costs: c[t,j] >= 0 for t in 1..n, j in 1..k", "n >= 1", "k >= 1")
+    document = block(f"{SCORES}lemma it: S[n] >= 0 by costs")
+    (failure,) = checked_up_to(Tier.FULL_PROOF, session, document).failures
+    assert failure.given == ("costs: c[t,j] >= 0 for t in 1..n, j in 1..k", "n >= 1", "k >= 1")
 
 
 def test_a_given_cannot_take_a_random_value(session):

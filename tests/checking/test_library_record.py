@@ -317,6 +317,7 @@ def test_json_says_what_is_remembered(check, capsys):
     assert {each["remembered"] for each in answer["results"]} == {False}
 
 
+@pytest.mark.slow
 @pytest.mark.own_processes
 def test_a_report_is_the_same_with_the_record():
     command = ["report", str(write(Path("mine.md"), USES_LIBRARY)), "--no-runs", "-o"]

@@ -3,7 +3,6 @@
 import pytest
 from passes import checked_up_to
 from proof_texts import block, edited, extended, line_of
-from sweeps import slow
 
 from proofcheck.checking.results import Verdict
 from proofcheck.prover.tiers import Tier
@@ -119,6 +118,7 @@ def test_a_mean_value_step_across_a_pole(only_failure):
     assert only_failure(document, "pole").counterexample
 
 
+@pytest.mark.slow
 def test_a_pole_is_named_when_the_statement_is_true(only_failure):
     statement = "x >= 1 -> exp(1/x) + log(x^2) + x >= exp(-1) - 1 for real x"
     document = block(f"lemma pole: {statement} by derivative in x from -1")
@@ -155,12 +155,13 @@ def test_the_fixed_rewards_bound_read_outcome_by_outcome(session):
 
 TIGHTENED = [
     ("hedge", "one_round", "eta^2/8", "eta^2/9", "by hoeffding"),
-    slow("exp3-mixed", "one_round", "(exp(1) - 2)", "(exp(1) - 2.25)", "exp_up_to_one"),
-    slow("exp4", "round_variance", "<= k  ", "<= k - 1  ", "by algebra"),
-    slow("exp3-ix", "regret_bound", "sqrt(8*n*k", "sqrt(7*n*k", "by tuning"),
+    ("exp3-mixed", "one_round", "(exp(1) - 2)", "(exp(1) - 2.25)", "exp_up_to_one"),
+    ("exp4", "round_variance", "<= k  ", "<= k - 1  ", "by algebra"),
+    ("exp3-ix", "regret_bound", "sqrt(8*n*k", "sqrt(7*n*k", "by tuning"),
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("proof", "name", "old", "new", "reason"), TIGHTENED)
 def test_a_tightened_constant(session, proof, name, old, new, reason):
     document = edited(proof, (old, new))

@@ -28,6 +28,7 @@ def run(capsys):
     return command
 
 
+@pytest.mark.sampled(every=2)
 @pytest.mark.parametrize(
     "name", ["process-ignored", "hidden-name", "hidden-name-on-runs", "let-captured"]
 )
@@ -36,6 +37,7 @@ def test_no_true_line_is_refuted(name, session):
         assert not any(find_counterexample(each, session.solver, effort=0.1) for each in claims)
 
 
+@pytest.mark.sampled(every=2)
 @pytest.mark.parametrize(
     "name",
     [
@@ -69,6 +71,7 @@ def test_contradictory_hypotheses_prove_nothing(name, results, session):
         assert [each.kind for each in result.failures] == ["contradictory"]
 
 
+@pytest.mark.sampled(every=3)
 @pytest.mark.parametrize(
     ("name", "shown", "hidden"),
     [
@@ -104,11 +107,11 @@ def test_a_false_line_keeps_its_exit_code_and_its_json_verdict(run, tmp_path):
     assert "`true_statement` ✗ a line of the proof is false" in text
 
 
+@pytest.mark.slow
 def test_a_regret_far_above_its_bound_is_a_failure(run, tmp_path):
     (tmp_path / "rewards.csv").write_text("1,0.5\n" * 1_000, encoding="utf-8")
-    code, printed = run(
-        "simulate", "above-its-bound", "--rewards", tmp_path / "rewards.csv", "--no-facts"
-    )
+    options = ("--rewards", tmp_path / "rewards.csv", "--no-facts")
+    code, printed = run("simulate", "above-its-bound", *options)
     assert code == 1 and "far above the file's bound" in printed
 
 
@@ -126,5 +129,6 @@ def test_a_refuted_result_is_not_said_to_hold_on_runs(run):
     assert "runs: holds" not in printed.partition("refuted ftl")[2]
 
 
+@pytest.mark.slow
 def test_auto_gives_a_verdict_on_expectations(run):
     assert run("check", "auto-crash", "--no-runs")[0] == 0

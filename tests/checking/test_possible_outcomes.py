@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from proof_texts import block
-from sweeps import slow, slow_except
+from sweeps import slow_except
 
 from proofcheck import Verdict, read_document
 from proofcheck.program.loading import load
@@ -74,7 +74,8 @@ def test_a_line_may_need_a_lemma_on_outcomes_of_probability_0(session):
     assert "on all outcomes" in stronger.statement
 
 
-@pytest.mark.parametrize("lemma", ["lemma {} by definition of S", slow("granted lemma {}")])
+@pytest.mark.slow
+@pytest.mark.parametrize("lemma", ["lemma {} by definition of S", "granted lemma {}"])
 def test_a_lemma_that_fails_on_impossible_outcomes_is_not_taken_for_them(session, lemma):
     text = ONE_ARM + "standing " * (lemma[0] == "l") + lemma.format("positive: S[n] > 0")
     text += "\nlemma it:\n    assume 1/S[n] <= 1\n    show S[n] > 0 by positive"
@@ -82,6 +83,7 @@ def test_a_lemma_that_fails_on_impossible_outcomes_is_not_taken_for_them(session
     assert [failure.kind for failure in result.failures] == ["undefined"]
 
 
+@pytest.mark.slow
 def test_a_lemma_on_possible_outcomes_does_not_make_a_distribution(session):
     text = OFF_THE_PATH + "standing lemma signs: P[t,i] >= 0 for t in 1..n, i in 1..2"
     checked = session.check(block(text))
@@ -89,6 +91,7 @@ def test_a_lemma_on_possible_outcomes_does_not_make_a_distribution(session):
     assert "These lemmas cannot help: `signs`" in checked["U_distribution"].failures[0].message
 
 
+@pytest.mark.slow
 def test_a_fault_in_a_standing_lemma_is_told_once(session):
     checked = session.check(urn("by induction on t, definition of q", "by algebra"))
     assert checked["Urn_distribution"].verdict is Verdict.BLOCKED

@@ -8,7 +8,6 @@ import pytest
 from agreement import Disagreement, HurriedSession, compare
 from generated_files import generated
 from stored_files import compare_stored
-from sweeps import slow_except
 
 from proofcheck.program import claims
 from proofcheck.program.reading import changes
@@ -17,8 +16,6 @@ from proofcheck.runs.numbers import truth
 
 SAMPLE = 46
 STORED = Path(__file__).parent.parent / "data" / "disagreements"
-FOLDERS = sorted(STORED.iterdir())
-ONE_FOR_EACH_FAULT = {each.name.rstrip("-0123456789"): each for each in FOLDERS}
 
 
 @pytest.fixture(scope="module")
@@ -49,9 +46,8 @@ def test_they_agree_on_the_first_file_of_each_kind(hurried, tmp_path, kind):
     assert counts["terms: true"] + counts["terms: false"] > 0
 
 
-@pytest.mark.parametrize(
-    "folder", slow_except(FOLDERS, *ONE_FOR_EACH_FAULT.values()), ids=lambda folder: folder.name
-)
+@pytest.mark.sampled(every=6)
+@pytest.mark.parametrize("folder", sorted(STORED.iterdir()), ids=lambda folder: folder.name)
 def test_files_on_which_they_once_disagreed(folder, hurried):
     assert compare_stored(folder, hurried) >= 2
 
@@ -99,6 +95,7 @@ def test_it_finds_lemmas_that_speak_of_impossible_outcomes(hurried, tmp_path, mo
         compare_files_of("algorithm", hurried, tmp_path)
 
 
+@pytest.mark.slow
 def test_it_finds_a_change_to_one_entry_that_reaches_all(hurried, tmp_path, monkeypatch):
     monkeypatch.setattr(changes, "_conditions", lambda *_: [])
     with pytest.raises(Disagreement):

@@ -144,6 +144,7 @@ def test_a_subscript_alone_makes_no_integer(arguments):
         reading(*arguments)
 
 
+@pytest.mark.sampled(every=3)
 @pytest.mark.parametrize(
     "arguments",
     [

@@ -47,6 +47,7 @@ def answer(arguments):
         return error.message
 
 
+@pytest.mark.sampled(every=3)
 @pytest.mark.parametrize("arguments", TRUE, ids=lambda arguments: arguments[0])
 def test_a_true_claim_is_not_refuted(arguments):
     assert answer(arguments) != "refuted"

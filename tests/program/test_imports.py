@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from sweeps import slow
 
 from proofcheck import Verdict, read_document
 from proofcheck.checking.wording import reading_notes
@@ -26,7 +27,7 @@ def append(path, text):
 
 
 @pytest.mark.parametrize("spelling", ["lemmas/etc.md", "./lemmas/etc.md", "{}/etc.md"])
-@pytest.mark.parametrize("edited", ["stochastic", "concentration"])
+@pytest.mark.parametrize("edited", ["stochastic", slow("concentration")])
 def test_an_edited_file_beside_an_unedited_proof_is_read(clone, spelling, edited):
     append(clone / f"{edited}.md", "\n```proof\nlemma added_here: 1 = 2\n```\n")
     assert "added_here" in load(read_document(spelling.format(clone))).imported

@@ -167,6 +167,7 @@ def test_the_two_ways_to_count_rounds_cannot_be_mixed():
         load(block(WEIGHTS.replace("w[t+1,i] = w[t,i]", "w[t,i] = w[t-1,i]")))
 
 
+@pytest.mark.slow
 def test_each_statement_of_exp3_can_be_pasted_back_as_the_terminal_prints_it(session):
     checked = session.check(extended("exp3", "lemma last: 0 = 0"))
     printer = looks_of(checked.program).printer
@@ -180,6 +181,7 @@ def test_each_statement_of_exp3_can_be_pasted_back_as_the_terminal_prints_it(ses
         assert again.by_name[f"pasted{number}"].shape == result.entry.shape
 
 
+@pytest.mark.sampled(every=3)
 @pytest.mark.parametrize(
     ("goal", "given", "verdict"),
     [

@@ -192,13 +192,16 @@ def damaged(source, item, chance):
     return "\n".join(lines)
 
 
-@pytest.mark.parametrize("name", ["exp3", *map(slow, ["ucb", "etc", "concentration"])])
-def test_one_damaged_declaration_gives_one_error_and_changes_no_other_statement(name):
+@pytest.mark.parametrize(
+    ("name", "count"),
+    [("exp3", 4), *(slow(e, 16) for e in ("exp3", "ucb", "etc", "concentration"))],
+)
+def test_one_damaged_declaration_gives_one_error_and_changes_no_other_statement(name, count):
     source, chance = read_document(name).source, random.Random(name)
     whole = load(parse_document(source))
     items = [item for item in whole.document.items if not isinstance(item, tree.Directive)]
     items = [item for item in items if not isinstance(item, tree.Notation)]
-    for item in chance.choices(items, k=16):
+    for item in chance.choices(items, k=count):
         reading = read(parse_despite_errors(damaged(source, item, chance)))
         assert len(reading.errors) == 1, reading.errors
         error = reading.errors[0]
@@ -216,6 +219,7 @@ def test_one_damaged_declaration_gives_one_error_and_changes_no_other_statement(
         assert {lemma.name for lemma in above[:-1]} <= kept.keys()
 
 
+@pytest.mark.slow
 def test_what_is_left_of_a_damaged_proof_is_still_proved(session):
     source, chance = read_document("exp3").source, random.Random(0)
     lemma = chance.choice(parse_document(source).lemmas[2:5])

@@ -79,6 +79,7 @@ def test_rounds_outside_the_range_are_undefined(statement, message, solver):
     assert refuted(stated(EXP3, statement), solver).undefined == message
 
 
+@pytest.mark.sampled(every=3)
 @pytest.mark.parametrize(
     "claim",
     [
@@ -141,5 +142,6 @@ def test_an_instance_is_degenerate_only_where_it_has_to_be(solver):
     assert find_instance(setting, solver) == {"n": "0", "k": "2", "c": "1"}
 
 
+@pytest.mark.slow
 def test_contradictory_hypotheses_have_no_instance(solver):
     assert find_instance(query("x = x", ["x > 1", "x < 0"]), solver) is None

@@ -14,6 +14,7 @@ from proofcheck.refute.search import find_counterexample
 LINES = (Path(__file__).parents[1] / "data" / "claims.jsonl").read_text("utf-8").splitlines()
 
 
+@pytest.mark.sampled(every=3)
 @pytest.mark.parametrize("entry", [*map(json.loads, LINES)], ids=lambda entry: entry["id"])
 def test_listed_claim(entry, solver):
     claim = query(entry["goal"], entry["given"])
@@ -50,6 +51,7 @@ def test_the_simplest_values_are_given(goal, givens, values, solver):
     assert refuted(query(goal, givens), solver).values == values
 
 
+@pytest.mark.sampled(every=3)
 @pytest.mark.parametrize(
     ("goal", "givens"),
     [
@@ -72,6 +74,7 @@ def test_harder_false_claim(goal, givens, solver):
     assert refuted(query(goal, givens), solver).sides
 
 
+@pytest.mark.sampled(every=3)
 @pytest.mark.parametrize(
     ("goal", "givens"),
     [
@@ -130,6 +133,7 @@ def test_a_counterexample_names_the_part_that_has_no_value(solver):
     assert (found.values, found.undefined) == ({"eta": "0"}, "1/eta is undefined: it divides by 0")
 
 
+@pytest.mark.slow
 def test_the_hash_seed_changes_nothing():
     script = (
         "from refute_support import *\nfrom proofcheck.kernel.solver import Solver\n"

@@ -87,7 +87,6 @@ def test_a_page_is_the_same_bytes_each_time(proof):
     assert proof.parent.name.encode() not in first
 
 
-@pytest.mark.own_processes
 def test_a_page_s_audit_may_break_a_declaration_that_no_result_rests_on(tmp_path):
     proof = tmp_path / "late.md"
     proof.write_text("```proof\ngiven real c > 0\nlemma a: c^2 >= 0\ngiven real d >= log(c)\n```")

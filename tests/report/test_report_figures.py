@@ -3,6 +3,7 @@ from itertools import pairwise
 
 import pytest
 from report_samples import COUNTING, FAILING
+from sweeps import slow_except
 
 from proofcheck.program.loading import load
 from proofcheck.report import content as c
@@ -21,7 +22,7 @@ def picture(material, text):
     return figure(material, tree.Directive("figure", text), sampled=True).picture
 
 
-@pytest.mark.parametrize("name", shipped_names())
+@pytest.mark.parametrize("name", slow_except(shipped_names(), "exp3", "ucb", "lower-bound"))
 def test_shipped_figure_lines_are_well_formed(name):
     assert validate_figures(load(read_document(name))) is None
 

@@ -70,6 +70,7 @@ def test_a_notation_with_a_subscript_can_take_an_index():
     assert latex("G[t]", notation={"G": r"G_{\max}"}) == r"{G_{\max}}_{t}"
 
 
+@pytest.mark.sampled(every=4)
 @pytest.mark.parametrize("name", shipped_names())
 def test_every_shipped_line_is_typeset(name):
     for lemma in read_document(name).lemmas:

@@ -163,6 +163,7 @@ def test_nor_in_its_audit(without, material, hypothesis, said):
     assert said in formulas and not re.search("choice|chances", formulas)
 
 
+@pytest.mark.slow
 def test_a_violation_names_the_policy_and_the_rewards(unchecked):
     facts = check_on_runs(with_line("lower-bound", "granted lemma lucky: X[t] = 1 for t in 1..n"))
     said = words(violation_blocks(unchecked("lower-bound"), facts["lucky"].violation))

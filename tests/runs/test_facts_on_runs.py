@@ -29,7 +29,7 @@ def test_every_statement_and_link_of_exp3_holds(exp3):
     assert facts == check_on_runs(exp3)
 
 
-@pytest.mark.parametrize("name", ["hedge", "mixed", "experts", "implicit"])
+@pytest.mark.parametrize("name", ["hedge", "experts", slow("mixed"), slow("implicit")])
 def test_other_algorithms(block, name):
     assert {fact.verdict for fact in check_on_runs(block(name)).values()} == {"holds"}
     assert not simulate(block(name), eta=1, runs=3, n=1_000, curves=False).facts.violations
@@ -199,6 +199,7 @@ def test_verdicts(claims, at, statement):
     assert sampled.reason or sampled.verdict in ("holds", "violated")
 
 
+@pytest.mark.sampled(every=2)
 @pytest.mark.parametrize(
     ("statement", "context", "verdict"),
     [
@@ -263,6 +264,7 @@ def test_slack_is_the_least_and_the_mean_margin(about_exp3):
     assert (slack.least, slack.mean) == (1, 1.25)
 
 
+@pytest.mark.slow
 def test_a_claim_too_costly_for_every_point_says_so(about_exp3):
     document = about_exp3(lemma(f"E[Yhat[t,i] | t-1] <= 1 {EACH}"))
     setting = {"n": 100, "k": 300, "runs": 1, "curves": False}

@@ -35,6 +35,7 @@ def test_given_rewards_are_checked_on_runs(given):
     assert found == {"Uniform": "holds", "true": "holds", "false": "violated"}
 
 
+@pytest.mark.sampled(every=3)
 @pytest.mark.parametrize("adversary", ["bernoulli", "uniform", "switching"])
 def test_exp3_plays_the_same_on_given_rewards_as_on_an_adversary(adversary):
     own = "given real eta > 0"
@@ -94,6 +95,7 @@ def test_a_given_stays_fixed_beside_an_adaptive_adversary():
     assert facts["fixed"].verdict == "holds"
 
 
+@pytest.mark.sampled(every=3)
 @pytest.mark.parametrize(
     ("givens", "paid", "true"),
     [

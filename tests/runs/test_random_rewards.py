@@ -140,7 +140,7 @@ def test_means_set_the_coins_of_each_file(capsys):
         ("ucb --set n=1,2", "it takes one number"),
         ("ucb --policy exp3", "has no `policy` line"),
         ("lower-bound --policy hedge", "Hedge cannot be a policy"),
-        ("ucb --means 0.6,0.5 -n 10000 --exact", "too many different states"),
+        slow("ucb --means 0.6,0.5 -n 10000 --exact", "too many different states"),
     ],
 )
 def test_bad_options_are_explained(capsys, arguments, message):

@@ -59,6 +59,7 @@ def test_max_e_and_e_max_differ_against_an_adaptive_adversary(exp3):
     assert measured.declared == "max E"
 
 
+@pytest.mark.sampled(every=2)
 # Exp3 amplifies a difference in rounding, the faster the larger eta is, so those runs are short.
 @pytest.mark.parametrize(
     ("n", "k", "eta", "seed"),

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import proof_texts
 import pytest
+from sweeps import slow, slow_except
 
 from proofcheck.cli.main import main
 from proofcheck.runs import simulation
@@ -64,7 +65,7 @@ ONES = [
 ]
 
 
-@pytest.mark.parametrize("one", ONES)
+@pytest.mark.parametrize("one", slow_except(ONES, *ONES[:3]))
 def test_a_mean_is_not_violated_by_a_jump(one):
     lines = [f"G[t] = {one}"]
     assert verdict(lines, f"E[sum(G[t] {ROUNDS})] >= 0.99*n") == "inconclusive"
@@ -91,6 +92,7 @@ STATES = [
 ]
 
 
+@pytest.mark.sampled(every=3)
 @pytest.mark.parametrize(("lines", "true", "false"), STATES)
 def test_a_state_that_floats_get_wrong_violates_only_what_is_false(lines, true, false):
     document = game(lines, f"lemma true: {true} by ?\nlemma false: {false} by ?")
@@ -110,12 +112,14 @@ def test_a_false_mean_is_violated_though_the_algorithm_has_jumps():
     assert verdict(lines, f"E[sum(G[t] {ROUNDS})] >= 0.9*n") == "violated"
 
 
+@pytest.mark.slow
 def test_a_late_violation_is_confirmed_though_the_updates_amplify_rounding(about_exp3):
     document = about_exp3(f"lemma claim: t > 900 -> P[t,1] > 1 {ROUNDS} by ?")
     fact = simulate(document, "uniform", n=1_000, k=3, runs=1).facts["claim"]
     assert fact.violation.round == 901
 
 
+@pytest.mark.slow
 def test_a_late_violation_is_confirmed_with_a_rate_that_is_given_by_a_formula():
     document = proof_texts.block(f"""
         given integers n >= 1, k >= 2
@@ -152,7 +156,7 @@ def test_only_a_thorough_run_replays_beyond_the_limit(monkeypatch):
         ("2", "[0.1*3 >= 0.3]", True),
     ],
 )
-@pytest.mark.parametrize("setting", [{"n": 300}, {"n": 12, "exact": True}], ids=str)
+@pytest.mark.parametrize("setting", [slow({"n": 300}), {"n": 12, "exact": True}], ids=str)
 def test_only_a_true_regret_is_above_the_bound(regret, bound, is_above, setting):
     document = game([], f"regret {regret}\nbound {bound}")
     assert simulate(document, k=2, facts=False, **setting).above_bound == is_above

@@ -55,6 +55,7 @@ def test_all_that_a_shipped_proof_cites_holds_at_many_points(name):
     assert samples == check_cited(program.entries)
 
 
+@pytest.mark.sampled(every=3)
 @pytest.mark.parametrize(
     ("file", "name", "old", "new"),
     [

@@ -176,11 +176,15 @@ def test_a_failed_write_leaves_the_earlier_file(command, monkeypatch):
     assert sorted(os.listdir()) == ["run.csv", "two.csv"]
 
 
-def test_plots(command):
+def test_a_plot(command):
     command(*SMALL, "--no-facts", "--plot", "one.svg")
+    assert "Probabilities in run 1" in Path("one.svg").read_text(encoding="utf-8")
+
+
+@pytest.mark.slow
+def test_a_plot_of_several_files_is_the_same_each_time(command):
     for name in ("first.svg", "second.svg"):
         command("exp3", IMPLICIT, HEDGE, *SMALL, "--no-facts", "--plot", name)
-    assert "Probabilities in run 1" in Path("one.svg").read_text(encoding="utf-8")
     assert "Exp3IX" in Path("first.svg").read_text(encoding="utf-8")
     assert Path("first.svg").read_bytes() == Path("second.svg").read_bytes()
 

@@ -124,6 +124,7 @@ def test_links_are_private_once_they_differ_from_the_shipped_ones(session):
         publish(shipped.replace("= 1 - (1 - X[t])", "= 1 + (X[t] - 1)"))
 
 
+@pytest.mark.slow
 def test_a_copy_of_a_shipped_proof_is_private_once_its_proof_differs(session):
     source = read_document("exp3").source
     Path("hw.md").write_text(

@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 import pytest
+from sweeps import slow
 
 from proofcheck.site.contents import contents_of
 from proofcheck.site.leaks import public_tasks, require_unsolved
@@ -167,18 +168,22 @@ def test_an_easier_exercise_is_known_under_other_names(blank, refusal):
     assert not refusal(*(blank(PRODUCT, "product", level="links") for _ in range(2)))
 
 
-@pytest.mark.parametrize(("fewer", "more"), [(None, "link"), ("lemma", "link"), (None, "lemma")])
+@pytest.mark.parametrize(
+    ("fewer", "more"), [("lemma", "link"), slow(None, "link"), slow(None, "lemma")]
+)
 def test_one_exercise_does_not_hold_hints_that_another_withholds(blank, refusal, fewer, more):
     plain, hinted = (blank(PRODUCT, "product", hints=grade) for grade in (fewer, more))
     assert "has hints for `product` that `file0` does not give" in refusal(plain, hinted)
     assert not refusal(hinted, hinted)
 
 
+@pytest.mark.slow
 def test_hints_on_a_shipped_proof_are_no_secret(blank, refusal):
     exp3 = read_document("exp3").source
     assert not refusal(blank(exp3, "2.3"), blank(exp3, "2.3", hints="link"))
 
 
+@pytest.mark.sampled(every=4)
 @pytest.mark.parametrize(
     "page",
     [
@@ -206,12 +211,14 @@ def test_a_definition_that_only_shares_the_name_is_published(blank, refusal):
     assert not refusal(blank(RATE, "best_rate", find=("best",)), page)
 
 
+@pytest.mark.slow
 def test_a_loose_bound_is_given_away_only_where_it_is_said_to_be_one(blank, refusal):
     find = blank(LOOSE, "bounded", find=("most",))
     assert refusal(find, "given integer m >= 1\ngranted lemma it: 7*m >= sum(1/s for s in 1..m)")
     assert not refusal(find, "given integer m >= 1\nlemma it: 0 <= 7*m + 2*m^2 + 3")
 
 
+@pytest.mark.slow
 def test_a_value_that_a_shipped_proof_shows_makes_the_exercise_one_for_practice(
     blank, refusal, session
 ):
@@ -221,6 +228,7 @@ def test_a_value_that_a_shipped_proof_shows_makes_the_exercise_one_for_practice(
     assert public_tasks(session, homework, proofs) == ["best"]
 
 
+@pytest.mark.slow
 def test_a_renamed_shipped_result_is_for_practice(blank, session):
     exp3 = read_document("exp3").source
     asked = blank(renamed(exp3 + CENTRED, unbiased="right", x="r"), "right", "centred")

@@ -1,7 +1,7 @@
 """A student's work, marked against a changed exercise and brought into it."""
 
 from functools import cache
-from itertools import permutations
+from itertools import pairwise, permutations
 
 import pytest
 from sweeps import slow
@@ -64,6 +64,12 @@ def sheets(session):
     }
 
 
+@pytest.fixture(params=["neighbours", slow("all")])
+def pairs(request):
+    """Of the names of an old version and a new one."""
+    return pairwise(VERSIONS) if request.param == "neighbours" else permutations(VERSIONS, 2)
+
+
 @pytest.fixture
 def brought(session):
     def update(text, base, new):
@@ -88,8 +94,9 @@ def changed(session, request, *replacement):
     return set_exercise(session, parse_document(source), request).blank
 
 
-def test_a_page_marks_work_on_any_other_version_as_grade_does(session, sheets, graded):
-    for old, new in permutations(sheets.values(), 2):
+def test_a_page_marks_work_on_any_other_version_as_grade_does(session, sheets, pairs, graded):
+    for first, second in pairs:
+        old, new = sheets[first], sheets[second]
         events = []
         check_job(session, Job(old.solved, blank=new.blank), events.append)
         shown = {event["name"]: event["status"] for event in events if event["type"] == "result"}
@@ -97,11 +104,12 @@ def test_a_page_marks_work_on_any_other_version_as_grade_does(session, sheets, g
         assert events[-1]["type"] == "preview"
 
 
-@pytest.mark.parametrize("is_a_file", [False, slow(True)])
+@pytest.mark.parametrize("is_a_file", [False, True])
 def test_a_finished_result_stays_finished_in_every_other_version(
-    sheets, brought, graded, is_a_file
+    sheets, pairs, brought, graded, is_a_file
 ):
-    for (first, old), (second, new) in permutations(sheets.items(), 2):
+    for first, second in pairs:
+        old, new = sheets[first], sheets[second]
         text, _ = brought(old.solved, new.blank if is_a_file else old.blank, new.blank)
         finished = VERSIONS[first][1].prove
         expected = {
@@ -111,8 +119,9 @@ def test_a_finished_result_stays_finished_in_every_other_version(
         assert text.count("\nlemma later") == 1
 
 
-def test_what_the_student_has_not_touched_follows_the_new_version(sheets, brought):
-    for old, new in permutations(sheets.values(), 2):
+def test_what_the_student_has_not_touched_follows_the_new_version(sheets, pairs, brought):
+    for first, second in pairs:
+        old, new = sheets[first], sheets[second]
         assert brought(old.blank, old.blank, new.blank) == (new.blank, "")
 
 
@@ -140,7 +149,7 @@ def test_helpers_comments_remarks_and_unreadable_lines_come_along(sheets, brough
 
 
 @pytest.mark.parametrize(
-    "line", ["# MINE", slow("    <= MINE"), slow("granted lemma MINE: 1 = 2"), "``` MINE"]
+    "line", ["# MINE", slow("    <= MINE"), slow("granted lemma MINE: 1 = 2"), slow("``` MINE")]
 )
 def test_no_line_of_the_students_is_lost_wherever_it_stands(sheets, brought, line):
     old, new = sheets["links"], sheets["fewer tasks"].blank

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from honest_proofs import PROOFS, with_proof
+from sweeps import slow
 from teaching_support import edited, sheet_of, standard_from, statuses
 
 from proofcheck import InputError, read_document
@@ -51,6 +52,7 @@ def own_check(session, text):
     return [marker.mark(task).status.value for task in marker.exercise.tasks]
 
 
+@pytest.mark.sampled(every=4)
 @pytest.mark.parametrize(
     "name",
     [
@@ -74,6 +76,7 @@ def test_renaming_a_bound_variable_changes_no_definition(session):
     )
 
 
+@pytest.mark.sampled(every=4)
 @pytest.mark.parametrize(
     ("old", "new"),
     [
@@ -162,7 +165,7 @@ def test_a_student_s_own_check_agrees_with_the_grader(session, sheet, old, new):
     assert own_check(session, text) == graded(session, sheet.blank, text)
 
 
-@pytest.mark.parametrize("new", ["exercise seal A", "# exercise seal "])
+@pytest.mark.parametrize("new", ["exercise seal A", slow("# exercise seal ")])
 def test_a_changed_seal_is_an_error_for_the_student_and_nothing_to_the_grader(session, sheet, new):
     text = sheet.solved.replace("exercise seal ", new)
     with pytest.raises(InputError, match="missing or changed"):

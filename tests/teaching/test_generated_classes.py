@@ -195,7 +195,8 @@ IN_A_FOLDER = [
 ]
 
 
-@pytest.mark.parametrize("seed", slow_except(range(40), *range(8)))
+@pytest.mark.sampled(every=10)
+@pytest.mark.parametrize("seed", range(40))
 def test_a_mixed_class_gets_its_rows_or_a_question(grade, seed):
     chance = random.Random(seed)
     names = chance.sample(FIRST_NAMES, chance.randint(2, len(FIRST_NAMES)))
@@ -219,7 +220,8 @@ def test_a_mixed_class_gets_its_rows_or_a_question(grade, seed):
         assert len(sheet_rows()) == len(written()) - 1 == len(names), files
 
 
-@pytest.mark.parametrize("seed", slow_except(range(40), *range(8)))
+@pytest.mark.sampled(every=10)
+@pytest.mark.parametrize("seed", range(40))
 def test_two_sections_with_namesakes_and_the_same_answers_get_their_rows_or_a_question(grade, seed):
     chance = random.Random(seed)
     folders = chance.choice([("mon", "tue"), ("a", "b"), ("section (1)", "section (2)")])

@@ -10,7 +10,6 @@ from contextlib import suppress
 import psutil
 import pytest
 from class_downloads import BLANK, SOLVED, write_files
-from sweeps import slow
 
 
 def workers_of(process):
@@ -20,8 +19,9 @@ def workers_of(process):
     return []
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="needs process groups")
-@pytest.mark.parametrize("seconds", [0.1, slow(0.5), slow(1.2)])
+@pytest.mark.parametrize("seconds", [0.1, 0.5, 1.2])
 def test_ctrl_c_prints_no_traceback(tmp_path, seconds):
     """It is pressed once a worker has had that much processor time, whatever the load."""
     write_files(str(tmp_path), {"hw.md": BLANK} | {f"in/s{n}.md": SOLVED for n in range(2000)})

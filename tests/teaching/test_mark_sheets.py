@@ -71,6 +71,7 @@ def test_a_row_shows_the_name_and_the_identifier(grade, layout, students):
     assert sorted(rows) == sorted(students) and "1 of 3 submissions" in output
 
 
+@pytest.mark.sampled(every=2)
 @each_layout
 @pytest.mark.parametrize("again", ["submissions (1).zip", "submissions", "week 2.zip"])
 def test_a_second_download_adds_only_the_late_student(grade, layout, again):

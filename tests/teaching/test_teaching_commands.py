@@ -225,6 +225,7 @@ def test_feedback_files_have_distinct_names_that_any_disk_takes():
     assert paths[-1].name == "A- B-4.feedback.txt"
 
 
+@pytest.mark.slow
 def test_the_form_with_losses_is_copied_set_checked_and_marked(command, session):
     assert command("new", "mine.md", "--from", "exp3-losses")[0] == 0
     arguments = ["mine.md", "2.3", "--level", "reasons", "-o", "hw.md", "--solution", "model.md"]

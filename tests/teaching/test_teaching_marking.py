@@ -1,5 +1,4 @@
 import pytest
-from sweeps import slow
 from teaching_support import COURSE, TUNING, edited, sheet_of, standard_from, statuses
 
 from proofcheck.teaching.grading.marks import Offence
@@ -141,14 +140,15 @@ def test_a_result_of_a_file_from_outside_is_refused(hand_in):
     assert offences(hand_in(product)) == [{Offence.IMPORT}, set()]
 
 
+@pytest.mark.sampled(every=3)
 @pytest.mark.parametrize(
     "own",
     [
         "given real 0 < u < 0",
-        slow("given real u\nassume u > a and u < a"),
+        "given real u\nassume u > a and u < a",
         "standing lemma junk: a < a",
         "granted standing lemma junk: a < a",
-        slow("given real 0 < u < 0\nstanding lemma junk: u*0 + a < a"),
+        "given real 0 < u < 0\nstanding lemma junk: u*0 + a < a",
     ],
 )
 def test_what_a_student_declares_proves_nothing(hand_in, own):

@@ -132,6 +132,7 @@ def test_the_value_to_be_found_is_nowhere_in_the_file(session):
         sheet_of(session, TUNING, prove=["telling"], find=["best"])
 
 
+@pytest.mark.slow
 def test_only_a_false_statement_is_set_to_be_refuted(session):
     with pytest.raises(InputError, match="no counterexample to `product`"):
         sheet_of(session, COURSE, refute=["product"])

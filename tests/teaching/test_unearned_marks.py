@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from honest_proofs import with_proof
+from sweeps import slow
 from teaching_support import COURSE, edited, sheet_of, standard_from
 
 from proofcheck import read_document
@@ -80,7 +81,7 @@ def test_no_part_of_a_counterexample_is_left_to_a_search(session, source, answer
 @pytest.mark.parametrize(
     ("source", "name", "proof"),
     [
-        (read_document("exp3").source, "round_variance", "by draw, rewards, definition"),
+        slow(read_document("exp3").source, "round_variance", "by draw, rewards, definition"),
         (COURSE, "product", "by square"),
         (COURSE, "product", "2*a*b <= a^2 + b^2 by square"),
         (fenced(SIDES_ONLY), "w", "by first, second"),

@@ -46,7 +46,12 @@ class Tape:
     def literal(self, value: Hashable) -> Register:
         """A constant that is passed to an operation as it is."""
         # By text, since 1, 1.0 and True are equal as keys.
-        return self.table(repr(value), lambda: value)
+        key = repr(value)
+        if key not in self._known:
+            self._known[key] = len(self.registers)
+            self._constants.add(len(self.registers))
+            self.registers.append(value)
+        return Register(self._known[key])
 
     def constant(self, values: ArrayLike, axes: tuple[str, ...] = ()) -> Register:
         array = np.asarray(values)
@@ -54,7 +59,7 @@ class Tape:
         kind, shape = self.literal(array.dtype.str), self.literal((*array.shape, 1))
         return self.emit(_filled, (flat, kind, shape), axes)
 
-    def table(self, key: Hashable, make: Callable[[], object]) -> Register:
+    def table(self, key: Hashable, make: Callable[[], Array]) -> Register:
         """A constant that may be large, and so is known by its key and not by its entries."""
         if key not in self._known:
             self._known[key] = len(self.registers)
