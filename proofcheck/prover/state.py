@@ -8,6 +8,7 @@ from proofcheck.kernel import Theorem
 from proofcheck.kernel.solver import Solver
 from proofcheck.kernel.terms import BOOL, Term, op, operands, var
 from proofcheck.prover.budget import LINEAR_RLIMIT, NONLINEAR_RLIMIT, Budget, GaveUp
+from proofcheck.prover.facts import Rule
 from proofcheck.prover.logic import apply, close
 
 LARGEST_PROBLEM = 200_000
@@ -25,10 +26,13 @@ class ProverState:
     unproved: set[Hashable] = field(default_factory=set)
     schemas: dict[Hashable, Theorem] = field(default_factory=dict)
     enclosures: dict[Term, Theorem] = field(default_factory=dict)
+    # The rules that have rewritten a term.
+    used_rules: set[Rule] = field(default_factory=set)
 
     def clear(self) -> None:
         for table in (self.integer_answers, self.unproved, self.schemas, self.enclosures):
             table.clear()
+        self.used_rules.clear()
 
     def once(self, key: Hashable, prove: Callable[[], Theorem]) -> Theorem:
         """A theorem of pure logic, which is proved the first time and then only instantiated."""
@@ -36,15 +40,18 @@ class ProverState:
             self.schemas[key] = prove()
         return self.schemas[key]
 
-    def smt(self, premises: Sequence[Theorem], goal: Term, mode: str = "linear") -> Theorem | None:
+    def smt(
+        self, premises: Sequence[Theorem], goal: Term, mode: str = "linear", is_brief: bool = False
+    ) -> Theorem | None:
         distinct = list({premise.statement: premise for premise in premises}.values())
         size = goal.size + sum(premise.statement.size for premise in distinct)
         if size > LARGEST_PROBLEM:
             raise GaveUp("it is too large for Z3")
-        linear = mode == "linear"
-        self.budget.spend((4 if linear else 400) + len(distinct) // 3 + size // 150)
-        limit = LINEAR_RLIMIT if linear else NONLINEAR_RLIMIT
-        question = (goal, mode, *(premise.statement for premise in distinct))
+        work, limit = (4, LINEAR_RLIMIT) if mode == "linear" else (400, NONLINEAR_RLIMIT)
+        if is_brief:
+            work, limit = work // 10, limit // 10
+        self.budget.spend(work + len(distinct) // 3 + size // 150)
+        question = (goal, mode, limit, *(premise.statement for premise in distinct))
         if question in self.unproved:
             return None
         theorem = kernel.smt(self.solver, distinct, goal, mode, limit)

@@ -68,8 +68,7 @@ def test_as_a_lecturer_types_it(session, path):
     assert checked.failures == () and checked.verdict is Verdict.PROVED
 
 
-def test_convexity_uses_no_hypothesis_that_its_line_does_not_cite(session, monkeypatch):
-    monkeypatch.setattr(session, "explain", False)
+def test_convexity_uses_no_hypothesis_that_its_line_does_not_cite(session):
     text = """
         given reals x, y, p
         assume share: 0 < p < 1
@@ -85,8 +84,7 @@ def test_induction_on_the_number_of_rounds_is_redirected(session):
         session.check(block(f"{COIN}lemma mean: E[H[n]] = n*p by induction on n"))
 
 
-def test_a_definition_used_in_one_link_is_not_used_in_the_next(session, monkeypatch):
-    monkeypatch.setattr(session, "explain", False)
+def test_a_definition_used_in_one_link_is_not_used_in_the_next(session):
     text = """
         given real x
         define y = x + 1

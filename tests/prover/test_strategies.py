@@ -33,16 +33,17 @@ EXAMPLES = {
     "one of two maxima": f"{BELOW}lemma l: x + {MAX_F} <= {MAX_G} + x + a by below",
     "outcome by outcome": f"{GAME}assume h: sum(P[t,1] for t in 1..n) <= x\n"
     "lemma l: sum(E[P[t,1]] for t in 1..n) <= x by h",
+    "usual moves": "lemma l: p[1] <= sum(p[i] for i in 1..k)",
     "summed facts": f"{BELOW}lemma l: {F} < {G} + a by below",
     "summed facts, as written": "assume h: f[i] <= 1 for i in 1..k\n"
     "lemma l: sum(f[i] for i in 1..k if i != 1) <= k - 1 by h",
     "a value for the maximum": f"assume h: f[i] <= x for i in 1..k\nlemma l: {MAX_F} <= x by h",
-    "usual moves": "lemma l: p[1] <= sum(p[i] for i in 1..k)",
     "cleared denominator": "lemma l: 1/(a + b) + 1/(a + 1) = (2*a + b + 1)/((a + b)*(a + 1))",
-    "paired atoms": "lemma l: sqrt(a + 1)*b + log(a) <= sqrt(a + 1 + x^2)*(b + 1) + a\n"
+    "paired atoms": "lemma l: exp(2*sum(p[i]*f[i] for i in 1..k))\n"
+    "    <= exp(sum(p[i]*(1 + f[i]^2) for i in 1..k)) + a",
+    "paired summands": "assume p[i] <= 1 for i in 1..k\nlemma l:\n"
+    "    show sum(p[i]*f[i] for i in 1..k) + log(a) <= sum(p[i]*f[i]^2 + 1 for i in 1..k) + a\n"
     "    by log_tangent",
-    "paired summands": "assume a <= 1\nlemma l: a*(1 + x) + (1 - a)*(1 + y)\n"
-    "    <= a*exp(x) + (1 - a)*exp(y) by exp_tangent",
     "shared-out constant": "assume sum(p[i] for i in 1..k) = 1\n"
     "lemma l: 2*sum(p[i]*f[i] for i in 1..k) <= sum(p[i]*f[i]^2 for i in 1..k) + 1",
     "cases": "lemma l: [x >= a] <= x^2/a^2",

@@ -8,6 +8,7 @@ from proofcheck.kernel.terms import BOOL, REAL, App, Num, Term, Var, op, operato
 from proofcheck.program.translation.denotations import library_name
 from proofcheck.program.translation.shapes import binding, constants, is_number, relation
 from proofcheck.prover.algebra import linearity
+from proofcheck.prover.algebra.conditions import decided
 from proofcheck.prover.algebra.discrete import POWER
 from proofcheck.prover.algebra.functions import (
     FUNCTIONS,
@@ -20,7 +21,7 @@ from proofcheck.prover.algebra.functions import (
 from proofcheck.prover.algebra.matching import all_matches
 from proofcheck.prover.algebra.outcomes import evaluated_choice
 from proofcheck.prover.algebra.polynomials import Monomial, Polynomial, expand, quotient
-from proofcheck.prover.algebra.side import by_definition, settle, side
+from proofcheck.prover.algebra.side import by_definition, settle
 from proofcheck.prover.budget import GaveUp
 from proofcheck.prover.context import Context
 from proofcheck.prover.facts import Rule
@@ -41,7 +42,8 @@ def normal(context: Context, term: Term) -> Theorem:
     """The equation between the term, a number or a formula, and its normal form."""
     known = context.normal_forms
     if term not in known:
-        known[term] = _normal(context, term)
+        outer = context.outer_for(term)
+        known[term] = normal(outer, term) if outer else _normal(context, term)
     return known[term]
 
 
@@ -72,6 +74,8 @@ def _normal(context: Context, term: Term) -> Theorem:
 def _inside_arithmetic(context: Context, term: Term) -> Theorem:
     if constant(term) is not None:
         return kernel.reflexive(term)
+    if outer := context.outer_for(term):
+        return _inside_arithmetic(outer, term)
     if not is_arithmetic(term):
         return context.remember(("atom", term), lambda: _atom(context, term))
 
@@ -142,9 +146,9 @@ def _atom(context: Context, atom: Term) -> Theorem:
 
 def _conditional(context: Context, atom: Term) -> Theorem:
     condition, then, otherwise = arguments(atom)
-    for assumed, value in ((condition, then), (op("not", condition), otherwise)):
-        if decided := side(context, assumed):
-            return onward(context, context.entails([decided], op("=", atom, value)))
+    if fact := decided(context, condition):
+        value = then if fact.statement is condition else otherwise
+        return onward(context, context.entails([fact], op("=", atom, value)))
     inside = with_arguments(atom, [normal(context, each) for each in arguments(atom)])
     atom = right_of(inside)
     condition, then, otherwise = arguments(atom)
@@ -175,6 +179,8 @@ def rewrite(context: Context, atom: Term) -> Theorem:
     for rule in context.rules:
         if step is None and head_of(rule.pattern) is head_of(atom):
             step = _by_rule(context, rule, atom)
+            if step:
+                context.state.used_rules.add(rule)
     if step is None or is_reflexive(step):
         return kernel.reflexive(atom)
     budget = context.state.budget

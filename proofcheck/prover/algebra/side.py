@@ -39,6 +39,11 @@ def _side(context: Context, goal: Term, unfold: bool) -> Theorem | None:
     known = context.remember("known", lambda: {each.statement: each for each in context.ground})
     if goal in known:
         return known[goal]
+    if outer := context.outer_for(goal):
+        found = side(outer, goal, unfold)
+        # That the range is not empty may tell something of its ends.
+        if found or not any(atom.type is INT for atom in _leaves(goal)):
+            return found
     if unfold or context.evident is None or Mode.BEHIND_DEFINITIONS in context.modes:
         return _afresh(context, goal, unfold)
     earlier = context.evident.setdefault(goal, [])
@@ -49,6 +54,16 @@ def _side(context: Context, goal: Term, unfold: bool) -> Theorem | None:
     if found := _afresh(context, goal, unfold):
         earlier.append(found)
     return found
+
+
+def _leaves(term: Term) -> Iterator[Term]:
+    """Its atoms, with the arguments of functions such as log in place of those."""
+    for atom in atoms(term):
+        if operator_of(atom):
+            for part in arguments(atom):
+                yield from _leaves(part)
+        elif isinstance(atom, Var):
+            yield atom
 
 
 def _in_force(context: Context) -> frozenset[Term]:
@@ -69,10 +84,7 @@ def _afresh(context: Context, goal: Term, unfold: bool) -> Theorem | None:
         return _between_integers(context, goal)
     equations = _unfoldings(context, goal) if unfold else []
     unfolded = [equation.statement for equation in equations]
-    clauses = [each for each in context.clauses if not any(map(is_quantified, each.guards))]
-    # Where A[t] = i is known, a fact about A[t] is one about i.
-    same = [each.statement for each in context.ground if _equates_integers(each.statement)]
-    facts = [*context.ground, *equations, *_instances(context, clauses, [goal, *unfolded, *same])]
+    facts = [*facts_near(context, [goal, *unfolded]), *equations]
     relevant = set(connected(goal, facts))
     facts = [each for each in facts if each in relevant or not _is_about_reals(each.statement)]
     near = all_subterms([goal, *unfolded, *(fact.statement for fact in facts if fact in relevant)])
@@ -84,6 +96,18 @@ def _afresh(context: Context, goal: Term, unfold: bool) -> Theorem | None:
     more += definition_signs(context, subterms(goal)) + _quotient_sizes(context, goal)
 
     return context.smt(facts + more, goal) if more else None
+
+
+def facts_near(context: Context, terms: Sequence[Term]) -> list[Theorem]:
+    """The facts with no variables, and the instances of the others that are about the terms."""
+
+    def find() -> list[Theorem]:
+        clauses = [each for each in context.clauses if not any(map(is_quantified, each.guards))]
+        # Where A[t] = i is known, a fact about A[t] is one about i.
+        same = [fact.statement for fact in context.ground if _equates_integers(fact.statement)]
+        return [*context.ground, *_instances(context, clauses, [*terms, *same])]
+
+    return context.remember(("near", tuple(terms)), find)
 
 
 def _quotient_sizes(context: Context, goal: Term) -> list[Theorem]:

@@ -88,7 +88,9 @@ def prove_from_reasons(
     `by derivative` and `by likelihood` raise `Stuck` to say which part fails.
     """
     if obligations:
-        context = _with_obligations(context.apart(), obligations)
+        facts = tuple((fact.statement, fact.hypotheses) for fact in obligations)
+        inform = partial(_with_obligations, context.apart(), obligations)
+        context = context.remember(("obligations", facts), inform)
     unfolding = tuple(map(constant_of, reasons.definitions))
     chances = scope.process.distribution if scope.process else None
     if "draw" in reasons.methods and isinstance(chances, Quantity) and chances.is_hidden:

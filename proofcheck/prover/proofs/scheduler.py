@@ -19,7 +19,7 @@ from proofcheck.prover.trace import Trace
 from proofcheck.refute.search import QuickRefutation, refute_quickly
 from proofcheck.syntax.errors import Position
 
-QUICK_EFFORT = 0.05
+QUICK_EFFORT = 0.02
 
 
 @dataclass(frozen=True)

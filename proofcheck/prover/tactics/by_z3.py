@@ -150,7 +150,9 @@ def _multiplier(target: Monomial, powers: Monomial) -> Monomial:
     return tuple(factors) if divisions <= 2 and shares else ()
 
 
-def nonlinear(context: Context, goal: Term, facts: Sequence[Theorem]) -> Theorem | None:
+def nonlinear(
+    context: Context, goal: Term, facts: Sequence[Theorem], is_brief: bool
+) -> Theorem | None:
     useful = connected(goal, facts) + [each for each in facts if about_integers(each.statement)]
     useful += [fact for fact in facts if _mixes_integers(fact.statement)]
     useful += _whole_steps(context, facts)
@@ -161,9 +163,12 @@ def nonlinear(context: Context, goal: Term, facts: Sequence[Theorem]) -> Theorem
     useful += [fact for fact in _equations(context, named) if fact]
 
     def ask() -> Theorem | None:
-        return context.smt(useful, goal, "real") or context.smt(useful, goal, "nonlinear")
+        found = context.state.smt(useful, goal, "real", is_brief)
+        return found if found or is_brief else context.smt(useful, goal, "nonlinear")
 
-    return context.remember(("nonlinear", goal, *(fact.statement for fact in useful)), ask)
+    return context.remember(
+        ("nonlinear", is_brief, goal, *(fact.statement for fact in useful)), ask
+    )
 
 
 def _whole_steps(context: Context, facts: Sequence[Theorem]) -> list[Theorem]:

@@ -10,6 +10,7 @@ from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, Term, Var, num, op, operands, operator_of
 from proofcheck.program.translation.denotations import library_name
 from proofcheck.program.translation.shapes import binding, relation
+from proofcheck.prover.algebra.conditions import decided
 from proofcheck.prover.algebra.discrete import POWER
 from proofcheck.prover.algebra.polynomials import Polynomial, expand, single_atom
 from proofcheck.prover.algebra.rewriting import rewriting
@@ -139,12 +140,8 @@ def _only_value(context: Context, case: Term) -> Theorem | None:
     return None
 
 
-def _is_open(context: Context, condition: Term) -> bool:
-    return not any(side(context, each) for each in (condition, op("not", condition)))
-
-
 def open_conditions(context: Context, goal: Term) -> Iterator[Term]:
-    return (each for each in _conditions(context, goal) if _is_open(context, each))
+    return (each for each in _conditions(context, goal) if not decided(context, each))
 
 
 def _starts(context: Context, goal: Term) -> Iterator[Term]:
@@ -152,7 +149,8 @@ def _starts(context: Context, goal: Term) -> Iterator[Term]:
     for part in subterms(goal) if Mode.SPLIT_AT_START not in context.modes else ():
         if (place := counter(context, part)) is not None:
             condition = op("<=", arguments(part)[place], num(0, INT))
-            yield from [condition] if _is_open(context, condition) else ()
+            if not decided(context, condition):
+                yield condition
 
 
 def _alternatives(context: Context, goal: Term, facts: Sequence[Theorem]) -> Iterator[Theorem]:

@@ -21,13 +21,15 @@ class Effort:
 
     `structural` allows going under binders, multiplying facts and splitting cases. `guesses` is
     how many steps in a row may be taken that can well lead from a true goal to a false one.
-    With `behind`, the sign of a defined name is read off its definition, cited or not.
+    With `behind`, the sign of a defined name is read off its definition, cited or not. One that
+    `is_brief` gives nonlinear arithmetic a tenth of its usual room.
     """
 
     structural: bool = False
     guesses: int = 0
     nonlinear: bool = False
     behind: bool = False
+    is_brief: bool = False
 
 
 @dataclass

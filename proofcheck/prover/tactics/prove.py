@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import tee
 
 from proofcheck import kernel
 from proofcheck.certify.shapes import arguments, head_of
@@ -25,13 +24,15 @@ from proofcheck.prover.subterms import (
 from proofcheck.prover.tactics.cases import from_both
 from proofcheck.prover.tactics.goals import Effort, Goal
 from proofcheck.prover.tactics.readings import abbreviations, readings, unfolding_choices
-from proofcheck.prover.tactics.strategies import STRATEGIES, part_by_part
+from proofcheck.prover.tactics.strategies import QUICK, STRATEGIES, STRUCTURAL, part_by_part
 
 # Each effort is tried in every reading of a line before the next.
-_NONLINEAR = Effort(True, nonlinear=True, behind=True)
-LIGHT = (Effort(), Effort(True), Effort(True, guesses=1, behind=True))
-DIRECT = (Effort(), Effort(True), _NONLINEAR)
-FULL = (*LIGHT, _NONLINEAR, replace(_NONLINEAR, guesses=2))
+_GUESSING = Effort(structural=True, guesses=1, behind=True)
+_BRIEF = Effort(structural=True, nonlinear=True, is_brief=True)
+_NONLINEAR = Effort(structural=True, nonlinear=True, behind=True)
+LIGHT = (QUICK, STRUCTURAL, _GUESSING)
+DIRECT = (QUICK, STRUCTURAL, _NONLINEAR)
+FULL = (QUICK, STRUCTURAL, _BRIEF, _GUESSING, _NONLINEAR, replace(_NONLINEAR, guesses=2))
 
 
 def prove_line(
@@ -49,11 +50,10 @@ def prove_line(
     )
     if cited and not any_definition:
         choices += abbreviations(context, goal, cited, definitions)
-    copies = tee(readings(context, goal, cited, choices), len(efforts))
     has_definitions = any(is_plain_definition(context, each) for each in constants(goal))
-    for effort, ways in zip(efforts, copies, strict=True):
+    for effort in efforts:
         looks_behind = has_definitions and effort.behind
-        for reading in ways:
+        for reading in readings(context, goal, cited, choices):
             if found := prove(
                 reading.in_mode(Mode.BEHIND_DEFINITIONS) if looks_behind else reading, goal, effort
             ):

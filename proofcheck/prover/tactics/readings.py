@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from proofcheck.certify.foundation import ACTION
 from proofcheck.certify.shapes import START, ZERO, arguments, head_of
@@ -21,31 +22,45 @@ def readings(
     context: Context, goal: Term, cited: Sequence[Theorem], choices: Sequence[Choice]
 ) -> Iterator[Context]:
     """Equations as rewrite rules, for each choice of definitions; then as plain facts."""
+    facts = tuple((fact.statement, fact.hypotheses) for fact in cited)
     pairs = []
     for unfolding in choices:
-        informed = context
-        if cited or unfolding:
-            properties = [each for each in context.ground if head_of(each.statement) in unfolding]
-            informed = replace(context, unfolding=unfolding).knowing([*cited, *properties], True)
-            informed = informed.apart() if properties else informed
-        try:
-            ruled = rewriting(informed)
-        except GaveUp:
-            ruled = replace(informed, recent=())
-        pairs.append((informed, ruled))
-        yield ruled
+        read = partial(_with_rules, context, cited, unfolding)
+        pairs.append(context.remember(("reading", facts, unfolding), read))
+        yield pairs[-1][1]
     informed, ruled = pairs[0]
     if _has_conditional_expectation(goal):
         yield ruled.using("known")
-    if informed.unfolding or len(ruled.rules) > context.standing_rules:
-        equations = (replace(each, cited=True) for each in definition_clauses(informed))
-        yield replace(
-            informed.apart() if informed.unfolding else informed,
-            clauses=(*informed.clauses, *equations),
-            unfolding=tuple(filter(_is_property, informed.unfolding)),
-            recent=(),
-            rules=context.rules[: context.standing_rules],
-        )
+    # If none of its rules has rewritten anything, the first reading has been the last one too.
+    own_rules = ruled.rules[context.standing_rules :]
+    if informed.unfolding or not context.state.used_rules.isdisjoint(own_rules):
+        yield informed.remember("as facts", partial(_as_facts, informed))
+
+
+def _with_rules(
+    context: Context, cited: Sequence[Theorem], unfolding: Choice
+) -> tuple[Context, Context]:
+    """The context with the cited facts; and that with its equations as rules."""
+    informed = context
+    if cited or unfolding:
+        properties = [fact for fact in context.ground if head_of(fact.statement) in unfolding]
+        informed = replace(context, unfolding=unfolding).knowing([*cited, *properties], True)
+        informed = informed.apart() if properties else informed
+    try:
+        return informed, rewriting(informed)
+    except GaveUp:
+        return informed, replace(informed, recent=())
+
+
+def _as_facts(informed: Context) -> Context:
+    equations = (replace(clause, cited=True) for clause in definition_clauses(informed))
+    return replace(
+        informed.apart() if informed.unfolding else informed,
+        clauses=(*informed.clauses, *equations),
+        unfolding=tuple(filter(_is_property, informed.unfolding)),
+        recent=(),
+        rules=informed.rules[: informed.standing_rules],
+    )
 
 
 def _has_conditional_expectation(term: Term) -> bool:

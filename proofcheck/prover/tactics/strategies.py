@@ -245,7 +245,9 @@ def _cases(goal: Goal) -> Theorem | None:
 
 
 def _nonlinear(goal: Goal) -> Theorem | None:
-    return goal.from_normal(by_z3.nonlinear(goal.context, goal.normal, goal.facts))
+    return goal.from_normal(
+        by_z3.nonlinear(goal.context, goal.normal, goal.facts, goal.effort.is_brief)
+    )
 
 
 def _two_inequalities(goal: Goal) -> Theorem | None:
@@ -268,10 +270,10 @@ STRATEGIES = (
     Strategy("under one total", STRUCTURAL, _is_comparison, _under_one_total),
     Strategy("one of two maxima", STRUCTURAL, _is_between_extremes, _without_extreme),
     Strategy("outcome by outcome", STRUCTURAL, _may_hold_on_each_outcome, _on_each_outcome),
+    Strategy("usual moves", STRUCTURAL, _always, _usual_moves),
     Strategy("summed facts", STRUCTURAL, _always, _summed_facts),
     Strategy("summed facts, as written", STRUCTURAL, _was_piecewise, _summed_facts_as_written),
     Strategy("a value for the maximum", STRUCTURAL, _has_one_extreme, _without_extreme),
-    Strategy("usual moves", STRUCTURAL, _always, _usual_moves),
     Strategy("cleared denominator", STRUCTURAL, _has_a_denominator, _cleared_denominator),
     Strategy("paired atoms", GUESS, _is_comparison, _paired_atoms),
     Strategy("paired summands", GUESS, _is_comparison, _paired_summands),
