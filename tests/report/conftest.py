@@ -12,10 +12,31 @@ from proofcheck.audit.hypotheses import _Dropper
 from proofcheck.audit.weakening import hypotheses_in
 from proofcheck.checking.results import Checked
 from proofcheck.program.loading import load
+from proofcheck.report.figures.drawing import figure
 from proofcheck.report.material import Material, gather
 from proofcheck.report.writing import report_text
 from proofcheck.syntax.documents import parse_document, read_document
 from proofcheck.syntax.printer import show
+
+
+@pytest.fixture(scope="session")
+def drawn_once():
+    """As `figure`. The runs behind a figure take seconds, and are the same in each format."""
+    found = {}
+
+    def drawn(material, directive, sampled):
+        key = (id(material), directive.position, sampled)
+        if key not in found:
+            # The material is kept too, so that no other gets its id.
+            found[key] = figure(material, directive, sampled), material
+        return found[key][0]
+
+    return drawn
+
+
+@pytest.fixture(autouse=True)
+def shared_figures(drawn_once, monkeypatch):
+    monkeypatch.setattr("proofcheck.report.outline.figure", drawn_once)
 
 
 @pytest.fixture(scope="session")
