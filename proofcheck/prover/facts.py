@@ -49,7 +49,8 @@ class Unfolding:
     Its first `ambient` arguments are givens, which the author does not write. Each equation has
     a variable for every argument. `unchanged`, for an algorithm's quantity, says which actions it
     does not depend on. `height` is greater than that of every definition that it mentions. A
-    definition of the library's `foundation` unfolds only when it is cited by name.
+    definition of the library's `foundation` unfolds only when it is cited by name. The equations
+    have the updates of some states `written_out`, where the author named those states.
     """
 
     constant: Const
@@ -59,6 +60,7 @@ class Unfolding:
     recursive: bool = False
     foundation: bool = False
     unchanged: Clause | None = None
+    written_out: tuple[Const, ...] = ()
 
 
 def clauses_of(

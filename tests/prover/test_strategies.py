@@ -53,6 +53,10 @@ EXAMPLES = {
     "assume h: 1 - x = sum(q[i]*(1 - m[i]) for i in 1..k)\nlemma l: 1 - x > 0 by h",
     "best index": f"assume h: 2*f[i] <= x + {MAX_F} for i in 1..k\nlemma l: a*{MAX_F} <= a*x by h",
     "reciprocals": "lemma l: exp(-x^2/a)*(1 + x^2/a) <= 1 by exp_tangent",
+    "a term of a sum": "assume h: sum(p[i] for i in 1..k) = 1\nlemma l: p[2] <= 1 by h",
+    "plain values": "assume h: sum((y - f[i])^2 for i in 1..k) <= sum((u - f[i])^2 for i in 1..k)"
+    " for real u\nlemma l: sum((y - f[i])^2 for i in 1..k) <= sum((x - f[i])^2 + a for i in 1..k)"
+    " by h",
 }
 
 

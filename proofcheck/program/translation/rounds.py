@@ -45,12 +45,14 @@ class Denotation:
     """What a symbol stands for: a `term` that takes its written arguments, with `W` if random.
 
     A defined constant has `sides`: the right sides of the equations that its author wrote, if
-    unfolding it does not give them.
+    unfolding it does not give them. A line of an algorithm has the update written out for each
+    state that it `reads_updated`.
     """
 
     term: Term
     parameters: tuple[Var, ...] = ()
     sides: tuple[Term, ...] = ()
+    reads_updated: tuple[Quantity, ...] = ()
 
 
 def _stand_in(quantity: Quantity, mark: str = "") -> Var:
@@ -72,6 +74,7 @@ class RoundCompiler:
         starts = ((state, state.initial) for state in self.states if state.initial)
         self.initial = {state: self.inside.term(start, "real") for state, start in starts}
         self.bodies: dict[Quantity, Term] = {}
+        self._read_updated: dict[Quantity | None, tuple[Quantity, ...]] = {}
         for quantity in algorithm.steps:
             if quantity.body and not quantity.is_hidden:
                 self.bodies[quantity] = self._line(quantity.body, quantity)
@@ -88,10 +91,11 @@ class RoundCompiler:
 
     def _line(self, form: fm.Form, quantity: Quantity | None = None) -> Term:
         term = self.inside.term(form, quantity.sort if quantity else "real")
+        read = tuple(state for state in self.states if self.updated[state] in term.free)
+        self._read_updated[quantity] = read
         updates = {
-            stand_in: function_of(parameters_of(state), self.bodies[state])
-            for state, stand_in in self.updated.items()
-            if stand_in in term.free
+            self.updated[state]: function_of(parameters_of(state), self.bodies[state])
+            for state in read
         }
         return substitute(term, updates)
 
@@ -190,5 +194,6 @@ class RoundCompiler:
             lines = (self.initial.get(quantity), self.bodies.get(quantity))
             sides = tuple(substitute(line, general) for line in lines if line)
             term = substitute(general[stand_in], outcome)
-            denotations[quantity] = Denotation(term, parameters_of(quantity), sides)
+            read = self._read_updated.get(quantity, ())
+            denotations[quantity] = Denotation(term, parameters_of(quantity), sides, read)
         return denotations

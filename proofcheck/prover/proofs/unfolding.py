@@ -77,4 +77,5 @@ def _of_quantity(quantity: Quantity, context: Context) -> Unfolding:
         tuple(clauses),
         recursive=quantity.role == "state",
         unchanged=equations.as_clause(context, unchanged, [*variables, r, a, guard]),
+        written_out=tuple(map(constant_of, denoted.reads_updated)),
     )

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import permutations
+from itertools import permutations, product
 
 from proofcheck import kernel
 from proofcheck.certify.shapes import OUTCOME, arguments, head_of
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import (
     INT,
+    REAL,
     Const,
     Lam,
     Term,
@@ -73,6 +74,18 @@ def gather(context: Context, goals: Sequence[Term], prover: GoalProver) -> list[
         facts += (normalised(context, _without_evident(context, each)) for each in parts)
     facts += _cancelled(context, [goals[-1], *(fact.statement for fact in facts)])
     return facts + [normalised(context, each) for each in _factored(context, stated) if each]
+
+
+def at_plain_values(context: Context, goal: Term, prover: GoalProver) -> Iterator[Theorem]:
+    """Cited facts, with a real variable of the goal in place of a value that matching found."""
+    targets = Targets([goal])
+    plain = [term for term in targets.terms if isinstance(term, Var) and term.type is REAL]
+    for clause in filter(lambda clause: clause.cited, context.clauses):
+        places = [place for place, unknown in enumerate(clause.variables) if unknown.type is REAL]
+        for values, place, value in product(instances(clause, targets)[:1], places, plain):
+            changed = (*values[:place], value, *values[place + 1 :])
+            if fact := settled(context, clause, specialized(clause.theorem, changed), prover):
+                yield in_normal_form(context, fact)
 
 
 def _cancelled(context: Context, statements: Sequence[Term]) -> Iterator[Theorem]:

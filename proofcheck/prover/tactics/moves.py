@@ -30,7 +30,6 @@ from proofcheck.prover.subterms import (
     index_terms,
     order,
     right_of,
-    subterms,
 )
 from proofcheck.prover.tactics.ranges import as_power, cut_off, realigned, telescoped
 
@@ -51,7 +50,7 @@ def usual_moves(
         *(_swapped(context, bound) for bound in ranged),
         *(_as_one_expectation(context, bound) for bound in ranged),
         *_extremes(context, bounds, terms),
-        *_single_terms(context, goal),
+        *single_terms(context, [goal]),
         *telescoped(context, stated),
         *(each for bound in ranged for each in cut_off(context, bound)),
         *(as_power(context, bound) for bound in ranged),
@@ -128,16 +127,17 @@ def _extremes(
                 yield use(context, f"{bound.kind}_bounds", *bound.frame, bound.function, index)
 
 
-def _single_terms(context: Context, goal: Term) -> Iterator[Theorem | None]:
-    """A sum of nonnegative terms is at least any of them that stands beside it in the goal."""
-    present = atoms(goal)
+def single_terms(context: Context, statements: Sequence[Term]) -> Iterator[Theorem | None]:
+    """A sum of nonnegative terms is at least any of them that stands in the statements too."""
+    present = list(dict.fromkeys(atom for statement in statements for atom in atoms(statement)))
     written = (index for atom in present if not binding(atom) for index in arguments(atom)[-1:])
-    indices = dict.fromkeys([*index_terms(subterms(goal)), *(e for e in written if e.type is INT)])
+    in_sight = [*index_terms(all_subterms(statements[:1])), *written]
+    indices = [index for index in dict.fromkeys(in_sight) if index.type is INT]
     sums = (bound for atom in present if (bound := binding(atom)) and bound.kind == "sum")
     for bound in sums:
-        for index in list(indices)[:MOST_RANGES]:
+        for index in indices[:MOST_RANGES]:
             value = right_of(normal(context, app(bound.function, index)))
-            if atoms(value) and set(atoms(value)) <= set(present):
+            if value is not ZERO and set(atoms(value)) <= set(present):
                 yield use(context, "term_below_sum", *bound.frame, bound.function, index)
 
 

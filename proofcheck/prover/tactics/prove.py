@@ -23,7 +23,12 @@ from proofcheck.prover.subterms import (
 )
 from proofcheck.prover.tactics.cases import from_both
 from proofcheck.prover.tactics.goals import Effort, Goal
-from proofcheck.prover.tactics.readings import abbreviations, readings, unfolding_choices
+from proofcheck.prover.tactics.readings import (
+    abbreviations,
+    readings,
+    unfolding_choices,
+    with_updates,
+)
 from proofcheck.prover.tactics.strategies import QUICK, STRATEGIES, STRUCTURAL, part_by_part
 
 # Each effort is tried in every reading of a line before the next.
@@ -50,6 +55,7 @@ def prove_line(
     )
     if cited and not any_definition:
         choices += abbreviations(context, goal, cited, definitions)
+    choices += with_updates(context, definitions)
     has_definitions = any(is_plain_definition(context, each) for each in constants(goal))
     for effort in efforts:
         looks_behind = has_definitions and effort.behind

@@ -107,6 +107,14 @@ def abbreviations(
     return [(*named, *found)] if found else []
 
 
+def with_updates(context: Context, named: Sequence[Const]) -> list[Choice]:
+    """A line that reads S[t] below its update has that update in it, so S[t] must unfold too."""
+    definitions = filter(None, map(context.definition, named))
+    states = (state for definition in definitions for state in definition.written_out)
+    choice = tuple(dict.fromkeys([*named, *states]))
+    return [choice] if len(choice) > len(set(named)) else []
+
+
 def _body(context: Context, constant: Const) -> set[Const] | None:
     """What the constant's definition mentions, if it is one of the author's that can unfold."""
     definition = context.definition(constant)

@@ -23,10 +23,10 @@ from proofcheck.prover.algebra.side import (
 )
 from proofcheck.prover.subterms import all_subterms, atoms, right_of, subterms
 from proofcheck.prover.tactics import by_z3, cases, decompose
-from proofcheck.prover.tactics.gathering import gather
+from proofcheck.prover.tactics.gathering import at_plain_values, gather
 from proofcheck.prover.tactics.goals import Effort, Goal
 from proofcheck.prover.tactics.lifting import lifted
-from proofcheck.prover.tactics.moves import usual_moves
+from proofcheck.prover.tactics.moves import single_terms, usual_moves
 
 QUICK, STRUCTURAL = Effort(), Effort(structural=True)
 GUESS, NONLINEAR = Effort(structural=True, guesses=1), Effort(structural=True, nonlinear=True)
@@ -122,10 +122,19 @@ def _has_an_extreme(goal: Goal) -> bool:
 
 def _multiplies_an_exponential(goal: Goal) -> bool:
     """And cites a law about all numbers, which may have been meant for its reciprocal."""
-    cites_a_law = any(each.cited and not each.only_indices for each in goal.context.clauses)
-    monomials = expand(goal.compared.gap).terms if cites_a_law and goal.kind else {}
+    monomials = expand(goal.compared.gap).terms if _cites_a_law(goal) and goal.kind else {}
     products = (monomial for monomial in monomials if len(monomial) > 1)
     return any(operator_of(atom) == "exp" for product in products for atom, _ in product)
+
+
+def _knows_of_a_sum(goal: Goal) -> bool:
+    statements = (goal.normal, *(fact.statement for fact in goal.facts))
+    return bool(goal.kind) and any(binding(atom) for term in statements for atom in atoms(term))
+
+
+def _cites_a_law(goal: Goal) -> bool:
+    """One about all numbers, as opposed to all indices."""
+    return any(clause.cited and not clause.only_indices for clause in goal.context.clauses)
 
 
 def _may_be_two_inequalities(goal: Goal) -> bool:
@@ -220,6 +229,16 @@ def _reciprocal_exponentials(goal: Goal) -> Theorem | None:
     return goal.from_facts(fact for fact in facts if fact.statement not in known)
 
 
+def _term_of_a_sum(goal: Goal) -> Theorem | None:
+    statements = [goal.normal, *(fact.statement for fact in goal.facts)]
+    found = filter(None, single_terms(goal.context, statements))
+    return goal.from_facts(normalised(goal.context, fact) for fact in found)
+
+
+def _plain_values(goal: Goal) -> Theorem | None:
+    return goal.from_facts(at_plain_values(goal.context, goal.stated, goal.prover))
+
+
 def _cleared_denominator(goal: Goal) -> Theorem | None:
     informed, any_kind = cases.with_facts(goal.context, goal.facts), goal.effort.nonlinear
     found = decompose.without_denominator(informed, goal.compared, goal.prover, any_kind)
@@ -285,4 +304,6 @@ STRATEGIES = (
     Strategy("signs as written", LAST, _is_comparison, _signs_as_written),
     Strategy("best index", LAST, _has_an_extreme, _best_index),
     Strategy("reciprocals", LAST, _multiplies_an_exponential, _reciprocal_exponentials),
+    Strategy("a term of a sum", LAST, _knows_of_a_sum, _term_of_a_sum),
+    Strategy("plain values", LAST, _cites_a_law, _plain_values),
 )
