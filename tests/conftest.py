@@ -111,10 +111,12 @@ def _copied(value):
     return pickle.loads(pickle.dumps(value))
 
 
-def _done_here(job, *arguments):
+def _done_here(job, *arguments, then=None):
     """As `meanwhile`, without the second process. The work and its result are still pickled."""
     work = _copied(partial(job, *arguments))
-    return nullcontext(SimpleNamespace(done=lambda: True, result=lambda: _copied(work())))
+    return nullcontext(
+        SimpleNamespace(done=lambda: True, result=lambda: _copied(work()), messages=[])
+    )
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,7 @@
 """The one driver of a check: it opens files, runs the passes, and sends out the events."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from types import TracebackType
@@ -20,10 +21,13 @@ from proofcheck.kernel.solver import Solver
 from proofcheck.program.entries import Entry, Program
 from proofcheck.program.loading import library_programs
 from proofcheck.program.recursion_limit import deep_recursion
+from proofcheck.prover import transfer
 from proofcheck.prover.auto.strategy import search
 from proofcheck.prover.budget import Quota
 from proofcheck.prover.proofs.attempts import Attempt, Attempter
+from proofcheck.prover.proofs.checker import Transcript
 from proofcheck.prover.proofs.contradictions import Consistency
+from proofcheck.prover.proofs.line_prover import TROUBLES
 from proofcheck.prover.proofs.prover import Prover
 from proofcheck.prover.proofs.scheduler import Scheduler
 from proofcheck.prover.tiers import Schedule, Tier
@@ -48,6 +52,7 @@ class Session:
 
     What the `record` has of the shipped files is not proved again, unless such a file is itself
     opened. An `incremental` session keeps its work on each line for the file's next versions.
+    `shortcut` may give the `packed_proof` that another session found for an entry.
     """
 
     def __init__(
@@ -61,9 +66,10 @@ class Session:
         solver: Solver | None = None,
         record: LibraryRecord | None = None,
         incremental: bool = False,
+        shortcut: Callable[[Entry], bytes | None] = lambda entry: None,
     ) -> None:
         self.solver = solver or Solver(seed, seconds, megabytes)
-        self.obligations, self._record = obligations, record
+        self.obligations, self._record, self._shortcut = obligations, record, shortcut
         self._last_tier = Tier.SUGGESTIONS if explain else Tier.FULL_PROOF
         with deep_recursion():
             self._prover = Prover(self.solver, is_incremental=incremental)
@@ -196,9 +202,22 @@ class Session:
             on_slow = partial(self._tell_slow, entry)
             scheduler = Scheduler(self._prover, entry, schedule, on_slow, self._deferred.add)
             with deep_recursion():
-                attempter = Attempter(scheduler, search, self.attempt, limits.quota)
+                transcript = self._transcript(entry)
+                attempter = Attempter(scheduler, search, self.attempt, limits.quota, transcript)
                 self._attempts[entry] = attempter.attempt()
         return self._attempts[entry]
+
+    def packed_proof(self, entry: Entry) -> bytes | None:
+        with deep_recursion():
+            transcript = self.attempt(entry).transcript
+            return transfer.pack(transcript) if transcript else None
+
+    def _transcript(self, entry: Entry) -> Transcript | None:
+        if packed := self._shortcut(entry):
+            with suppress(*TROUBLES):
+                transcript: Transcript = transfer.unpack(packed, self.solver)
+                return transcript
+        return None
 
     def _results_below(self, entries: Sequence[Entry]) -> tuple[Result, ...]:
         asked_for = set(entries)

@@ -2,7 +2,7 @@
 
 import argparse
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -12,6 +12,7 @@ from rich.console import Console
 
 from proofcheck.checking import events
 from proofcheck.checking.results import Checked, Result, Verdict, worst
+from proofcheck.cli import sharing
 from proofcheck.cli.background import Job, meanwhile
 from proofcheck.cli.options import add_fresh, add_limits, expanded, record_for, solver_for
 from proofcheck.cli.showing.consoles import output_console, progress_console
@@ -78,13 +79,14 @@ def run(options: argparse.Namespace) -> int:
     with closing(solver_for(options)) as solver, ExitStack() as jobs:
         paths = [locate(proof) for proof in proofs]
         documents = [] if options.watch else [read_despite_errors(path) for path in paths]
-        early = None
-        if documents and not options.no_runs and _is_run(first := documents[0]):
-            early = jobs.enter_context(meanwhile(_tests_of, first, options.step))
+        early, shortcut = _start_helpers(jobs, documents[:1], options)
         # Imported here, so that bad input is refused at once and Z3 starts up meanwhile.
         from proofcheck.checking.session import Session
 
-        session = Session(solver=solver, record=record_for(options), incremental=options.watch)
+        record = record_for(options)
+        session = Session(
+            solver=solver, record=record, incremental=options.watch, shortcut=shortcut
+        )
         console = output_console(quiet=options.json)
         check = partial(check_documents, session, console, options)
         if options.watch:
@@ -94,8 +96,22 @@ def run(options: argparse.Namespace) -> int:
         return check(documents, early)
 
 
-def _is_run(document: tree.Document) -> bool:
-    return document.algorithm is not None and not document.errors and not is_exercise(document)
+def _start_helpers(
+    jobs: ExitStack, documents: list[tree.Document], options: argparse.Namespace
+) -> tuple[Job[Tests] | None, Callable[["Entry"], bytes | None]]:
+    """The first file's tests on runs, and its proofs. One process does the tests, then proofs."""
+    if not documents or documents[0].errors or is_exercise(documents[0]):
+        return None, lambda entry: None
+    document, count = documents[0], sharing.helper_count(documents[0])
+    search = partial(sharing.search_from_the_end, document, options, count=count)
+    searches = [partial(search, number) for number in range(count)]
+    tests, helpers = None, list[Job[Any]]()
+    if document.algorithm and not options.no_runs:
+        then = searches.pop() if searches else tuple
+        tests = jobs.enter_context(meanwhile(_tests_of, document, options.step, then=then))
+        helpers.append(tests)
+    helpers += (jobs.enter_context(meanwhile(tuple, then=then)) for then in searches)
+    return tests, partial(sharing.proof_from, helpers, document)
 
 
 def check_documents(

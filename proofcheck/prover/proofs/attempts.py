@@ -19,7 +19,13 @@ from proofcheck.program.translation.statements import (
 )
 from proofcheck.prover.budget import Budget, Quota
 from proofcheck.prover.logic import close
-from proofcheck.prover.proofs.checker import DutyOutcome, LineOutcome, ProofChecker, Search
+from proofcheck.prover.proofs.checker import (
+    DutyOutcome,
+    LineOutcome,
+    ProofChecker,
+    Search,
+    Transcript,
+)
 from proofcheck.prover.proofs.distribution import prove_distribution
 from proofcheck.prover.proofs.line_prover import LineProver
 from proofcheck.prover.proofs.prover import DISTRIBUTION_LAWS
@@ -68,6 +74,19 @@ class Attempt:
         outcomes: list[LineOutcome | DutyOutcome] = [*self.checker.lines, *self.checker.duties]
         return [each.theorem for each in outcomes if each.theorem]
 
+    @property
+    def transcript(self) -> Transcript | None:
+        """Only of a proof that holds from its own reasons, which is all that a transcript tells."""
+        checker = self.checker
+        is_searched = any(
+            done.line.resolved.methods & {"auto", "convexity"} for done in checker.lines
+        )
+        if not self.sound or is_searched or any(used.strengthens for used in checker.offered):
+            return None
+        lines = [(done.theorem, done.trace) for done in checker.lines]
+        duties = [(done.theorem, done.hard) for done in checker.duties]
+        return Transcript(lines, duties, [used.name for used in self.uses])
+
     @cached_property
     def uses(self) -> tuple[Entry, ...]:
         used = {each for theorem in self.theorems for each in self.results_behind(theorem)}
@@ -94,11 +113,16 @@ class Attempter:
     search: Search | None
     attempt_of: Callable[[Entry], Attempt]
     quota: Quota | None = None
+    transcript: Transcript | None = None
 
     def attempt(self) -> Attempt:
         entry = self.scheduler.entry
         if entry.strengthens:
             return self._stronger_form(entry, entry.strengthens)
+        if self.transcript:
+            # A law is known by its statement only once it has been asked for.
+            for name in self.transcript.uses:
+                laws_of(entry.library).get(name)
         first = self._attempt(entry)
         if self.quota and _begs_the_question(first):
             # An exercise that asks to show the chances to be a distribution does not grant that.
@@ -149,6 +173,7 @@ class Attempter:
     ) -> ProofChecker:
         lines = LineProver.of(self.scheduler.prover, entry, standing, stronger)
         checker = ProofChecker(lines, self.scheduler, self.holds_on_all, self.search)
+        checker.transcript = self.transcript
         checker.is_trial = entry.strengthens is not None
         checker.offered += lines.strengthening.results((*standing, *stronger))
         return checker
@@ -173,7 +198,7 @@ class Attempter:
         if entry.process:
             theorem = prove_distribution(checker, entry.process)
         # Explaining a failure is not charged to the quota.
-        checker.line_prover = unlimited
+        checker.line_prover, checker.transcript = unlimited, None
         return Attempt(entry, checker, theorem and close(theorem, context_of(entry)))
 
 

@@ -6,6 +6,7 @@ Each line takes the lines before it as hypotheses, so that one failure hides no 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import NamedTuple
 
 from proofcheck import kernel
 from proofcheck.certify.shapes import OUTCOME, W, offset
@@ -60,6 +61,18 @@ class DutyOutcome:
     hard: bool = False
 
 
+class Transcript(NamedTuple):
+    """A finished check of a proof, with the theorem of each line and each obligation in order.
+
+    A line has its trace too, and an obligation says whether it was hard. `uses` names the
+    results that those theorems assume.
+    """
+
+    lines: list[tuple[Theorem | None, Trace]]
+    duties: list[tuple[Theorem | None, bool]]
+    uses: list[str]
+
+
 # Finds a proof for a line that says `by auto`, checking its candidates with the checker's `trial`.
 Search = Callable[["ProofChecker", ProofLine], tuple["ProofChecker", Theorem, str] | None]
 
@@ -69,7 +82,8 @@ class ProofChecker:
     """Goes through a proof, and keeps what came of each line and each obligation.
 
     `holds_on_all` says whether a lemma's stronger form may be used. `hints` are reasons that the
-    obligations may use, beyond their own line's. A trial stops at its first failure.
+    obligations may use, beyond their own line's. A trial stops at its first failure. With the
+    `transcript` of an earlier check, nothing is searched for.
     """
 
     line_prover: LineProver
@@ -77,6 +91,7 @@ class ProofChecker:
     holds_on_all: Callable[[Entry], bool]
     search: Search | None = None
     is_trial: bool = False
+    transcript: Transcript | None = None
     hints: Reasons = field(default_factory=Reasons)
     lines: list[LineOutcome] = field(default_factory=list)
     duties: list[DutyOutcome] = field(default_factory=list)
@@ -242,6 +257,9 @@ class ProofChecker:
         return [theorem, *defined] if theorem else []
 
     def _outcome(self, line: ProofLine, obligations: Sequence[Theorem]) -> LineOutcome:
+        if self.transcript:
+            theorem, trace = self.transcript.lines[len(self.lines)]
+            return LineOutcome(line, theorem, trace=trace)
         if line.form is None or "?" in line.resolved.methods:
             return LineOutcome(line, None)
         search = partial(_from_its_reasons, line, obligations)
@@ -290,6 +308,10 @@ class ProofChecker:
         for duty in duties:
             goal = duty.obligation.term
             if any(done.duty.obligation.term is goal and not done.theorem for done in self.duties):
+                continue
+            if self.transcript:
+                theorem, is_hard = self.transcript.duties[len(self.duties)]
+                self.duties.append(DutyOutcome(duty, claim_at, theorem, hard=is_hard))
                 continue
             if evident := self.line_prover.evident(duty.scope, goal):
                 self.duties.append(DutyOutcome(duty, claim_at, evident))

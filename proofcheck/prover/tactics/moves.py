@@ -131,7 +131,7 @@ def single_terms(context: Context, statements: Sequence[Term]) -> Iterator[Theor
     """A sum of nonnegative terms is at least any of them that stands in the statements too."""
     present = list(dict.fromkeys(atom for statement in statements for atom in atoms(statement)))
     written = (index for atom in present if not binding(atom) for index in arguments(atom)[-1:])
-    in_sight = [*index_terms(all_subterms(statements[:1])), *written]
+    in_sight = [*index_terms(all_subterms(statements)), *written]
     indices = [index for index in dict.fromkeys(in_sight) if index.type is INT]
     sums = (bound for atom in present if (bound := binding(atom)) and bound.kind == "sum")
     for bound in sums:

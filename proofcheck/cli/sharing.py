@@ -1,0 +1,67 @@
+"""Lets the other cores search for proofs, from the end of a file, while this one starts at its top.
+
+What they find is only a shortcut: see `prover/transfer.py`. A result that they do not wholly prove
+is searched here as usual, so no verdict depends on how many they are.
+"""
+
+import argparse
+import os
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from proofcheck.cli.background import Job
+from proofcheck.cli.options import solver_for
+from proofcheck.syntax import tree
+
+if TYPE_CHECKING:
+    from proofcheck.program.entries import Entry
+
+MOST_HELPERS = 3
+LEMMAS_FOR_A_HELPER = 6
+# A helper that is less far ahead than this would not be done sooner.
+HEAD_START_SECONDS = 0.2
+
+
+class Progress(NamedTuple):
+    """A helper has begun the result of that name, or `is_done` with it and may have a `proof`."""
+
+    name: str
+    is_done: bool = False
+    proof: bytes | None = None
+
+
+def helper_count(document: tree.Document) -> int:
+    spare_cores = (os.cpu_count() or 1) - 1
+    return min(spare_cores, MOST_HELPERS, len(document.lemmas) // LEMMAS_FOR_A_HELPER)
+
+
+def search_from_the_end(
+    document: tree.Document, options: argparse.Namespace, number: int, count: int
+) -> Iterator[Progress]:
+    """The work of the helper with that `number`, among `count` of them."""
+    with closing(solver_for(options)) as solver:
+        from proofcheck.checking.session import Session
+
+        session = Session(solver=solver, explain=False)
+        entries = session.open(document).select(options.step)
+        for entry in entries[::-1][number::count]:
+            if entry.kind != "definition":
+                yield Progress(entry.name)
+                yield Progress(entry.name, True, session.packed_proof(entry))
+
+
+def proof_from(
+    helpers: Sequence[Job[Any]], document: tree.Document, entry: "Entry"
+) -> bytes | None:
+    """What one of the helpers has found, or is about to."""
+    if entry.program.document is not document or entry.strengthens:
+        return None
+    for helper in helpers:
+        for place, (arrived, progress) in enumerate(helper.messages):
+            if progress == Progress(entry.name):
+                is_ahead = time.monotonic() - arrived > HEAD_START_SECONDS
+                outcome = helper.message(place + 1, wait=is_ahead)
+                return outcome.proof if outcome else None
+    return None
