@@ -31,7 +31,7 @@ def claim(goal: str, given: Sequence[str] | str = ()) -> Result:
     document, readings = read_claim(goal, hypotheses)
     result = _checked(document, ()).results[0]
     refuse_doubtful_counterexample(result, hypotheses, readings)
-    return replace(result, notices=(*map(str, readings), *result.notices))
+    return replace(result, readings=tuple(map(str, readings)))
 
 
 def _checked(document: tree.Document, only: Iterable[str] | str) -> Checked:

@@ -12,6 +12,7 @@ from proofcheck.program.claims import statement_claim
 from proofcheck.program.entries import Entry
 from proofcheck.program.reading.resolving import resolve
 from proofcheck.program.translation.showing import shown_conclusion
+from proofcheck.prover.budget import QUICK_WORK
 from proofcheck.prover.proofs.attempts import Attempt, Attempter
 from proofcheck.prover.proofs.prover import Prover
 from proofcheck.prover.proofs.scheduler import Scheduler
@@ -21,8 +22,6 @@ from proofcheck.refute.search import find_counterexample
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import InputError
 
-# A false line takes the automation's whole budget, and a true one seldom takes more than this.
-QUICK_WORK = 4_000
 EDGE_EFFORT = 0.01
 # An audit makes many searches, and most counterexamples are found early in one.
 SEARCH_EFFORT = 0.3
@@ -87,7 +86,7 @@ class BreakFinder:
 
         If it is the only one, then it is false too wherever the statement is.
         """
-        result = findings(Explainer(attempt, Tier.FULL_PROOF), keep_obligations=False)
+        result = findings(Explainer(attempt, Tier.FULL_PROOF))
         if len(result.failures) == 1:
             found = self.first_break(attempt, result)
             return found if found.is_false else None

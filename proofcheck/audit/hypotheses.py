@@ -12,6 +12,7 @@ from proofcheck.checking.session import Session
 from proofcheck.program.entries import Entry, Program
 from proofcheck.program.recursion_limit import deep_recursion
 from proofcheck.prover.proofs.attempts import Attempt
+from proofcheck.program.loading import load
 from proofcheck.prover.tiers import Tier
 from proofcheck.refute.counterexample import example_json
 from proofcheck.syntax import tree
@@ -84,7 +85,7 @@ class _Dropper:
         self.faulty: dict[str, bool] = {}
 
     def drop(self, hypothesis: Droppable) -> Dropped:
-        program = self.session.open(hypothesis.without, Tier.FULL_PROOF)
+        program = self.session.admit(load(hypothesis.without), Tier.FULL_PROOF)
         try:
             return self._judged(hypothesis, _assuming(program, hypothesis))
         finally:

@@ -22,7 +22,7 @@ class Script:
 
 
 def scripts_of(checked: Checked) -> list[Script]:
-    """Each distinct one, the library's first. The session must have kept its `obligations`."""
+    """Each distinct one, the library's first."""
     found: dict[str, Script] = {}
     for result in (*checked.imported, *checked.results):
         for each in result.obligations:

@@ -1,14 +1,15 @@
 """What Z3 and SymPy were trusted for in a theorem, as text."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from proofcheck.certify.shapes import W, arguments
-from proofcheck.checking.results import EngineCall
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.smt import script
 from proofcheck.kernel.terms import INT, Lam, Term, Var, operator_of, substitute, var
 from proofcheck.kernel.theorem import Evidence
+from proofcheck.program.recursion_limit import deep_recursion
 from proofcheck.program.scope import Scope
 from proofcheck.program.translation.denotations import defined_constants
 from proofcheck.program.translation.readback import read_back
@@ -18,10 +19,37 @@ from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.printer import show
 
 
-def engine_calls(scope: Scope, theorems: Iterable[Theorem | None]) -> tuple[EngineCall, ...]:
+@dataclass(frozen=True)
+class EngineCall:
+    """What an engine discharged: an SMT-LIB script for "Z3", an equation for "SymPy".
+
+    `kind` is "linear" or "nonlinear" for Z3, and "identity" or "derivative" for SymPy.
+    """
+
+    engine: str
+    kind: str
+    text: str
+    scope: Scope = field(compare=False, repr=False)
+    evidence: Evidence = field(compare=False, repr=False)
+
+    @cached_property
+    def statements(self) -> tuple[ex.Expr, ...]:
+        """Its premises and then its goal. There are none if they need the foundation's names."""
+        with deep_recursion():
+            statements = _read_back(self.scope, self.evidence)
+            names = set[str]().union(*map(ex.free_names, statements))
+            steps = self.scope.algorithm.steps if self.scope.algorithm else ()
+            hidden = (step.name for step in steps if step.is_hidden)
+            if names & {W.name, "expect", *self.scope.file.vocabulary, *hidden}:
+                return ()
+            return tuple(map(_readable, statements))
+
+
+def engine_calls(scope: Scope, theorems: Iterable[Theorem]) -> tuple[EngineCall, ...]:
     """Each distinct obligation below the theorems, the last to be used first."""
-    evidence = dict.fromkeys(_evidence([each for each in theorems if each]))
-    return tuple(dict.fromkeys(_as_text(scope, each) for each in evidence))
+    with deep_recursion():
+        evidence = dict.fromkeys(_evidence(list(theorems)))
+        return tuple(dict.fromkeys(_as_text(scope, found) for found in evidence))
 
 
 def _evidence(pending: list[Theorem]) -> Iterator[Evidence]:
@@ -36,26 +64,21 @@ def _evidence(pending: list[Theorem]) -> Iterator[Evidence]:
 
 
 def _as_text(scope: Scope, evidence: Evidence) -> EngineCall:
-    terms = _with_plain_variables(scope, (*evidence.premises, evidence.goal))
-    named = defined_constants(scope.file).keys()
-    is_written = all(_has_words(each) and constants(each) <= named for each in terms)
-    statements = [read_back(scope, each) for each in terms] if is_written else []
     if evidence.engine == "Z3":
         problem = script(evidence.premises, evidence.goal, evidence.kind)
         kind = "linear" if evidence.kind == "linear" else "nonlinear"
-        call = EngineCall("Z3", kind, f"(set-logic ALL)\n{problem}\n(check-sat)\n")
-    else:
-        kind = "derivative" if evidence.kind == "derivative" else "identity"
-        form = "d/d{} ({}) = {}" if kind == "derivative" else "{}"
-        text = form.format(*map(show, statements)) if statements else "about a recursion"
-        call = EngineCall("SymPy", kind, text)
-    names = set[str]().union(*map(ex.free_names, statements))
-    steps = scope.algorithm.steps if scope.algorithm else ()
-    hidden = (each.name for each in steps if each.is_hidden)
-    if not statements or names & {W.name, "expect", *scope.file.vocabulary, *hidden}:
-        return call
-    *premises, goal = map(_readable, statements)
-    return replace(call, premises=tuple(premises), goal=goal)
+        return EngineCall("Z3", kind, f"(set-logic ALL)\n{problem}\n(check-sat)\n", scope, evidence)
+    statements = _read_back(scope, evidence)
+    form = "d/d{} ({}) = {}" if evidence.kind == "derivative" else "{}"
+    text = form.format(*map(show, statements)) if statements else "about a recursion"
+    return EngineCall("SymPy", evidence.kind, text, scope, evidence)
+
+
+def _read_back(scope: Scope, evidence: Evidence) -> list[ex.Expr]:
+    terms = _with_plain_variables(scope, (*evidence.premises, evidence.goal))
+    named = defined_constants(scope.file).keys()
+    is_written = all(_has_words(term) and constants(term) <= named for term in terms)
+    return [read_back(scope, term) for term in terms] if is_written else []
 
 
 def _readable(statement: ex.Expr) -> ex.Expr:

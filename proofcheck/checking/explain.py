@@ -141,7 +141,7 @@ class Explainer:
         if not hints and self._takes_advice(outcome):
             seems_true = sampling is None or sampling.tried is not None
             explanation += advice_for(line, bool(reasons.found), seems_true)
-        return replace(failure, explanation=explanation, suggestions=hints)
+        return replace(failure, explanation=explanation, missing_reasons=hints)
 
     def _suggestions(self, reasons: ReasonSearch, key: Hashable) -> tuple[str, ...]:
         scheduler = self._scheduler
@@ -178,13 +178,12 @@ class Explainer:
             words = "the draw is not shown to be from a probability distribution."
             return (words, *self._unhelpful())
         if isinstance(trouble, Stuck):
-            terms = [read_back(line.scope, term) for term in trouble.terms]
-            first, *rest = trouble.message.split("{}")
             method = "derivative" if line.resolved.derivatives else "likelihood"
-            filled: Phrase = (Typed(f"by {method}"), " fails: ", first)
-            for term, words in zip(terms, rest, strict=True):
-                filled += (term, words)
-            return (*filled, ".")
+            said = (
+                part if isinstance(part, str) else read_back(line.scope, part)
+                for part in trouble.parts
+            )
+            return (Typed(f"by {method}"), " fails: ", *said, ".")
         phrase: Phrase = (
             f"{self._subject(line)} does not follow from ",
             _means(line),

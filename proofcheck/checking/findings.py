@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from proofcheck.checking.engine_obligations import engine_calls
 from proofcheck.checking.explain import STILL_OPEN, Explainer
-from proofcheck.checking.results import Failure, LineResult, Result, Verdict
+from proofcheck.checking.results import Failure, LineResult, Result, UnneededCitation, Verdict
 from proofcheck.kernel import Theorem
 from proofcheck.program import forms as fm
 from proofcheck.program.reading.proofs import ProofLine
@@ -17,7 +17,7 @@ from proofcheck.syntax import expressions as ex
 ENGINES = ("SymPy", "Z3")
 
 
-def findings(explainer: Explainer, keep_obligations: bool) -> Result:
+def findings(explainer: Explainer) -> Result:
     attempt = explainer.attempt
     entry, checker = attempt.entry, attempt.checker
     undefined = [(each, explainer.of_duty(each)) for each in checker.duties if not each.theorem]
@@ -40,7 +40,8 @@ def findings(explainer: Explainer, keep_obligations: bool) -> Result:
             uses=tuple(
                 dict.fromkeys(e.name for each in shown for e in attempt.results_behind(each))
             ),
-            obligations=engine_calls(line.scope, shown) if keep_obligations else (),
+            scope=line.scope,
+            theorems=tuple(shown),
             failure=failure,
         )
 
@@ -71,8 +72,8 @@ def findings(explainer: Explainer, keep_obligations: bool) -> Result:
         engines=_engines(everything),
         lines=tuple(lines),
         failures=tuple(sorted(distinct.values(), key=lambda each: each.position)),
-        notices=tuple(_unused(attempt)),
-        obligations=engine_calls(entry.scope, everything) if keep_obligations else (),
+        unneeded=tuple(_unused(attempt)),
+        theorems=tuple(everything),
     )
 
 
@@ -80,7 +81,7 @@ def _engines(theorems: Sequence[Theorem]) -> tuple[str, ...]:
     return tuple(name for name in ENGINES if any(name in each.trusts for each in theorems))
 
 
-def _unused(attempt: Attempt) -> Iterator[str]:
+def _unused(attempt: Attempt) -> Iterator[UnneededCitation]:
     """A citation that its line does not need is worth a notice, but it is no fault."""
     for outcome in attempt.checker.lines:
         line = outcome.line
@@ -95,4 +96,4 @@ def _unused(attempt: Attempt) -> Iterator[str]:
         offered += [(each.name, fact_term(each)) for each in line.scope.hypotheses if each.name]
         for name, statement in dict.fromkeys(offered):
             if name in typed and statement not in used:
-                yield f"line {line.position.line}: `{name}` is cited but not needed."
+                yield UnneededCitation(line.position.line, name)

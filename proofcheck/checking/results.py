@@ -4,9 +4,13 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
 from proofcheck.certify.certificates import printed
+from proofcheck.checking.engine_obligations import EngineCall, engine_calls
+from proofcheck.kernel import Theorem
+from proofcheck.program.scope import Hypothesis, Scope
 from proofcheck.checking.phrases import STATUSES, Phrase, in_words, sorts_in_words
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import ResolvedClaim, statement_claim
@@ -47,19 +51,15 @@ def worst(verdicts: Iterable[Verdict]) -> Verdict:
     return max(verdicts, key=list(Verdict).index, default=Verdict.PROVED)
 
 
-@dataclass(frozen=True)
-class EngineCall:
-    """What an engine discharged: an SMT-LIB script for "Z3", an equation for "SymPy".
+class UnneededCitation(NamedTuple):
+    """A reason that the line of that number cites, though its proof did not use it."""
 
-    `kind` is "linear" or "nonlinear" for Z3, and "identity" or "derivative" for SymPy.
-    """
+    line: int
+    name: str
 
-    engine: str
-    kind: str
-    text: str
-    # The same as statements. There is no `goal` if they use the foundation layer's names.
-    premises: tuple[ex.Expr, ...] = field(default=(), compare=False)
-    goal: ex.Expr | None = field(default=None, compare=False)
+    @property
+    def words(self) -> str:
+        return f"`{self.name}` is cited but not needed."
 
 
 @dataclass(frozen=True)
@@ -79,8 +79,8 @@ class Failure:
     """Why the line or the part `subject` is not proved.
 
     `kind` is "unproved", "undefined" (a definedness obligation), "open" (a hole),
-    "contradictory" or "limit". `premises` are the facts that the line had, and `suggestions` the
-    reasons that would close it. A counterexample is `to_statement`, or only to a line of its proof.
+    "contradictory" or "limit". `premises` are the facts that the line had, and its `missing_reasons`
+    would together close it. A counterexample is `to_statement`, or only to a line of its proof.
     One that `is_provisional` has had only the quick tiers, and a later pass may yet decide it.
     """
 
@@ -89,7 +89,7 @@ class Failure:
     subject: ex.Expr
     explanation: Phrase
     premises: tuple[Premise, ...] = ()
-    suggestions: tuple[str, ...] = ()
+    missing_reasons: tuple[str, ...] = ()
     counterexample: Counterexample | None = None
     to_statement: bool = False
     is_provisional: bool = False
@@ -101,6 +101,11 @@ class Failure:
     @property
     def message(self) -> str:
         return in_words(self.explanation)
+
+    @property
+    def suggestions(self) -> tuple[str, ...]:
+        """The missing reasons as they would be typed, or nothing."""
+        return (", ".join(self.missing_reasons),) if self.missing_reasons else ()
 
     @property
     def given(self) -> tuple[str, ...]:
@@ -145,11 +150,17 @@ class LineResult:
     verdict: Verdict
     engines: tuple[str, ...] = ()
     uses: tuple[str, ...] = ()
-    obligations: tuple[EngineCall, ...] = field(default=(), repr=False)
     failure: Failure | None = None
     found: str | None = None
     closed_by: tuple[str, ...] = field(default=(), compare=False)
     tried_in_vain: tuple[tuple[str, int], ...] = field(default=(), compare=False)
+    scope: Scope | None = field(default=None, repr=False, compare=False)
+    theorems: tuple[Theorem, ...] = field(default=(), repr=False, compare=False)
+
+    @cached_property
+    def obligations(self) -> tuple[EngineCall, ...]:
+        """What Z3 and SymPy discharged for it."""
+        return engine_calls(self.scope, self.theorems) if self.scope else ()
 
 
 @dataclass(frozen=True)
@@ -160,9 +171,8 @@ class Result:
     that its theorem was really built from, and `waiting_for` all those below it that are not
     proved. `axioms`, `mean_value` and `engines` include everything below the result. A granted
     result is undecided, and `proved_if_granted` marks what lacks nothing but granted results. The
-    `instance_doubt` says that no values were found to meet its hypotheses. `obligations` has
-    those of all its lines, and those that join the lines. One that `is_remembered` was proved by an
-    earlier run, and has no lines.
+    `instance_doubt` says that no values were found to meet its hypotheses. `readings` say how a
+    claim's LaTeX was read. One that `is_remembered` was proved by an earlier run, and has no lines.
     """
 
     entry: Entry = field(repr=False, compare=False)
@@ -176,11 +186,21 @@ class Result:
     engines: tuple[str, ...] = ()
     lines: tuple[LineResult, ...] = field(default=(), repr=False)
     failures: tuple[Failure, ...] = ()
-    notices: tuple[str, ...] = ()
-    obligations: tuple[EngineCall, ...] = field(default=(), repr=False)
+    unneeded: tuple[UnneededCitation, ...] = ()
+    readings: tuple[str, ...] = ()
+    theorems: tuple[Theorem, ...] = field(default=(), repr=False, compare=False)
     proved_if_granted: bool = False
     instance_doubt: str | None = None
     is_remembered: bool = False
+
+    @cached_property
+    def obligations(self) -> tuple[EngineCall, ...]:
+        """Those of all its lines, and those that join the lines."""
+        return engine_calls(self.entry.scope, self.theorems)
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        return (*self.readings, *(f"line {cited.line}: {cited.words}" for cited in self.unneeded))
 
     @property
     def lacks_instance(self) -> bool:
@@ -236,7 +256,7 @@ class Result:
     @property
     def own_hypotheses(self) -> tuple[ex.Expr, ...]:
         """Those that are not the file's."""
-        return self.hypotheses[len(self.entry.outer.hypotheses) :]
+        return _shown(self.entry, self.entry.scope.since(self.entry.outer))
 
     @property
     def looks(self) -> Looks:
@@ -316,8 +336,12 @@ def _conclusion(entry: Entry) -> ex.Expr | None:
 
 @memoize
 def _hypotheses(entry: Entry) -> tuple[ex.Expr, ...]:
+    return _shown(entry, entry.scope.hypotheses)
+
+
+def _shown(entry: Entry, hypotheses: Iterable[Hypothesis]) -> tuple[ex.Expr, ...]:
     with deep_recursion():
-        return tuple(shown_hypothesis(each, entry) for each in entry.scope.hypotheses)
+        return tuple(shown_hypothesis(hypothesis, entry) for hypothesis in hypotheses)
 
 
 def _typeset(result: Result, variables: Sequence[Variable], hypotheses: Sequence[ex.Expr]) -> str:
@@ -376,7 +400,7 @@ class Narrator:
         """What the file has given since the results before, and what is the result's own."""
         outer = result.entry.outer
         shared = sum(isinstance(each, Variable) for each in outer.givens)
-        hypotheses = result.hypotheses[self.hypotheses : len(outer.hypotheses)]
+        hypotheses = _shown(result.entry, outer.hypotheses[self.hypotheses :])
         new = Setup(result.variables[self.variables : shared], hypotheses)
         self.variables += len(new.variables)
         self.hypotheses += len(new.hypotheses)

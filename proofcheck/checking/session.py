@@ -46,9 +46,8 @@ class _Limits:
 class Session:
     """Checks files. It keeps one Z3 process, and the library's theorems once it has proved them.
 
-    With `obligations`, each line keeps what the engines discharged for it. Without `explain`, a
-    line that is not proved is undecided, with no long search for a counterexample or a missing
-    reason. Threads may share a session, and then take turns.
+    Without `explain`, a line that is not proved is undecided, with no long search for a
+    counterexample or a missing reason. Threads may share a session, and then take turns.
 
     What the `record` has of the shipped files is not proved again, unless such a file is itself
     opened. An `incremental` session keeps its work on each line for the file's next versions.
@@ -61,7 +60,6 @@ class Session:
         seed: int = 0,
         seconds: float = STEP_SECONDS,
         megabytes: int = MEMORY_MEGABYTES,
-        obligations: bool = False,
         explain: bool = True,
         solver: Solver | None = None,
         record: LibraryRecord | None = None,
@@ -69,7 +67,7 @@ class Session:
         shortcut: Callable[[Entry], bytes | None] = lambda entry: None,
     ) -> None:
         self.solver = solver or Solver(seed, seconds, megabytes)
-        self.obligations, self._record, self._shortcut = obligations, record, shortcut
+        self._record, self._shortcut = record, shortcut
         self._last_tier = Tier.SUGGESTIONS if explain else Tier.FULL_PROOF
         with deep_recursion():
             self._prover = Prover(self.solver, is_incremental=incremental)
@@ -184,7 +182,7 @@ class Session:
         """Whether hypotheses can hold is asked only of a `root`: a result that was asked for."""
         with deep_recursion():
             if entry not in self._results:
-                self._results[entry] = self._judge.result(entry, self.obligations)
+                self._results[entry] = self._judge.result(entry)
             result = self._results[entry]
             is_shown_here = not (result.is_remembered or result.failures or result.granted)
             if not root or not is_shown_here or result.claim is None:

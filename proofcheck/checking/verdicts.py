@@ -32,14 +32,14 @@ class Judge:
     result_of: Callable[[Entry], Result]
     is_given: Callable[[Entry], bool]
 
-    def result(self, entry: Entry, keep_obligations: bool) -> Result:
+    def result(self, entry: Entry) -> Result:
         if noted := self.dependencies.noted(entry):
             uses = tuple(used.name for used in self.dependencies.uses(entry))
             remembered = Result(entry, entry.name, Verdict.PROVED, uses, is_remembered=True)
             return _proved(remembered, frozenset(noted.trusts))
         attempt = self.dependencies.attempt(entry)
         explainer = Explainer(attempt, holds=self._holds)
-        result = findings(explainer, keep_obligations)
+        result = findings(explainer)
         if faulty := self.dependencies.faulty(entry):
             return self._unproved(result, faulty)
         try:

@@ -79,7 +79,7 @@ def _audit(
     from proofcheck.audit.summary import Audit
     from proofcheck.checking.session import Session
 
-    session = Session(solver=solver, obligations=True)
+    session = Session(solver=solver)
     checked = session.check(document)
     scripts = scripts_of(checked)
     if options.smtlib:
@@ -93,7 +93,6 @@ def _audit(
     doing("looking for values that satisfy the hypotheses")
     assumptions = assumptions_of(checked, solver)
     doing("dropping each hypothesis in turn")
-    session.obligations = False
     dropped = dropped_hypotheses(document, session)
     engines, opinions = engine_versions(), []
     if version := opinion.cvc5_version():

@@ -75,7 +75,7 @@ def run(options: argparse.Namespace) -> int:
         with progress_console().status("starting") as status:
             material = gather(
                 document,
-                Session(solver=solver, obligations=kind == "page", record=record_for(options)),
+                Session(solver=solver, record=record_for(options)),
                 runs=not options.no_runs,
                 audit=False,
                 announce=status.update,

@@ -6,7 +6,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 
-from proofcheck.checking.results import EngineCall, LineResult, Result, Verdict
+from itertools import islice
+
+from proofcheck.checking.engine_obligations import EngineCall
+from proofcheck.checking.results import LineResult, Result, Verdict
 from proofcheck.checking.wording import renumbering_notes
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import ResolvedClaim, claims_of
@@ -211,8 +214,8 @@ def how_checked(material: Material, result: Result, numbers: Numbers) -> c.Block
     blocks += (c.Paragraph((f"Note: {notice.replace('`', '')}",)) for notice in result.notices)
     room = MOST_SHOWN
     for line in (each for each in result.lines if each.obligations):
-        stated = [_stated(material, each) for each in line.obligations if each.goal]
-        shown = stated[:room]
+        stated = (_stated(material, call) for call in line.obligations if call.statements)
+        shown = list(islice(stated, room))
         room -= len(shown)
         inside: c.Blocks = (c.Items(tuple(shown)),) if shown else ()
         if others := len(line.obligations) - len(shown):
@@ -224,8 +227,7 @@ def how_checked(material: Material, result: Result, numbers: Numbers) -> c.Block
 
 
 def _stated(material: Material, call: EngineCall) -> c.Blocks:
-    assert call.goal is not None
-    *premises, goal = (c.Math(material.compact.show(e)) for e in (*call.premises, call.goal))
+    *premises, goal = (c.Math(material.compact.show(part)) for part in call.statements)
     engine = (c.strong(call.engine), ": ")
     if call.kind == "derivative":
         words = ("the derivative in ", premises[0], " of ", premises[1], " is ", goal, ".")

@@ -136,7 +136,7 @@ def gather(
     audit: bool = True,
     announce: Callable[[str], None] = lambda stage: None,
 ) -> Material:
-    """`announce` is told of each stage. The session should keep obligations if they are wanted."""
+    """`announce` is told of each stage."""
     from proofcheck.audit.hypotheses import dropped_hypotheses
     from proofcheck.runs.judging.quick_check import check_on_runs
     from proofcheck.runs.judging.sample_check import check_cited

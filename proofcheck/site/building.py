@@ -92,7 +92,7 @@ def _each_proof(settings: Settings, pages: Pages, proofs: Sequence[Proof]) -> It
 def session_for(settings: Settings) -> Session:
     """Each process has one."""
     solver = Solver(seconds=settings.seconds, megabytes=settings.megabytes)
-    return Session(solver=solver, obligations=True, record=LibraryRecord.usual())
+    return Session(solver=solver, record=LibraryRecord.usual())
 
 
 def _proof_pages(settings: Settings, pages: Pages, proof: Proof) -> Built:

@@ -116,7 +116,7 @@ def test_without_cvc5_the_rest_of_the_audit_runs(audit, monkeypatch):
 
 @pytest.mark.slow
 def test_cvc5_contradicts_no_obligation_of_exp3(session):
-    checked = Session(solver=session.solver, obligations=True).check(read_document("exp3"))
+    checked = Session(solver=session.solver).check(read_document("exp3"))
     scripts = scripts_of(checked)
     assert {each.position.file for each in scripts} >= {"lemmas/exp3.md", "lemmas/sums.md"}
     answers = [each.answer for each in opinions(scripts, seconds=1)]

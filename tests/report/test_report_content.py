@@ -139,7 +139,7 @@ def test_values_on_a_run_have_their_slack(material):
 
 
 def test_obligations_are_folded_under_the_result():
-    with Session(obligations=True) as session:
+    with Session() as session:
         text = report_text(gather(parse_document(SMALL), session, audit=False))
     assert "<strong>Z3</strong>: <math" in text and "<strong>SymPy</strong>: <math" in text
     assert "declare-fun" not in text

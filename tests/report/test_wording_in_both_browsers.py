@@ -160,7 +160,7 @@ def test_the_folds_can_be_checked_against_the_one_run_that_is_shown(tab, materia
 
 @pytest.fixture(scope="module")
 def with_obligations(material):
-    with Session(obligations=True) as session:
+    with Session() as session:
         found = material("slow")
         return report_text(replace(found, checked=session.check(found.document)))
 

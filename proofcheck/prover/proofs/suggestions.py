@@ -43,9 +43,8 @@ class ReasonSearch:
         return self._outcome.line.citing(map(tree.Reason, self.found))
 
     def fully(self) -> tuple[str, ...]:
-        """The list of reasons as it would be typed; or nothing."""
         self._search(max(TOTAL_WORK - self._outcome.work, LEAST_WORK))
-        return (", ".join(self.found),) if self.found else ()
+        return tuple(self.found)
 
     def _search(self, work: int) -> None:
         prover, closes = self._lines.prover, partial(_closes, self._lines, self._outcome.line)

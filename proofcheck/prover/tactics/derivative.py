@@ -46,11 +46,11 @@ class Differentiation:
 
 
 class Stuck(Exception):
-    """Why the method failed. `message` has a `{}` for each of `terms`."""
+    """Why the method failed. Its `parts` are words and terms, which together say so."""
 
-    def __init__(self, progress: int, message: str, *terms: Term) -> None:
-        super().__init__(message)
-        self.progress, self.message, self.terms = progress, message, terms
+    def __init__(self, progress: int, *parts: str | Term) -> None:
+        super().__init__()
+        self.progress, self.parts = progress, parts
 
 
 def by_derivative(
@@ -134,7 +134,7 @@ class _Argument:
         if strict and side(context, op("!=", self.x, self.start)):
             at_start = self.prover(context, op("<=", ZERO, initial))
         if at_start is None:
-            raise Stuck(1, "it is not shown to hold at {} = {}", self.x, self.start)
+            raise Stuck(1, "it is not shown to hold at ", self.x, " = ", self.start)
         facts = [at_start]
         before, after = op("<=", self.x, self.start), op("<=", self.start, self.x)
         sides = [each for each in (after, before) if side(context, each)][:1] or [after, before]
@@ -152,7 +152,7 @@ class _Argument:
                 u, function if rightwards else op("neg", function), low, high, strict
             )
         except Declined as error:
-            raise Stuck(2, f"there is no derivative in {{}}: {error}", self.x) from None
+            raise Stuck(2, "there is no derivative in ", self.x, f": {error}") from None
         guards = (op("<=", low, u), op("<=", u, high))
         premise = app(arguments(arguments(rule.statement)[0])[0], u)
         needed = arguments(arguments(premise)[1])[1]
@@ -163,8 +163,8 @@ class _Argument:
         if parts := operands(needed, "and"):
             smooth = self.prover(context, parts[0])
             if smooth is None:
-                message = "a derivative needs {} all the way from {} to {}"
-                raise Stuck(3, message, substitute(parts[0], {u: self.x}), self.start, self.x)
+                need = ("a derivative needs ", substitute(parts[0], {u: self.x}))
+                raise Stuck(3, *need, " all the way from ", self.start, " to ", self.x)
             rest = self._conditions(context.knowing([smooth]), parts[1], u, rightwards)
             return context.entails([smooth, rest], needed)
         if parts := operands(needed, "->"):
@@ -181,5 +181,5 @@ class _Argument:
             )
         if direct := self.prover(context, needed):
             return direct
-        message = "the sign of the derivative is not shown: it needs {} between {} and {}"
-        raise Stuck(4, message, substitute(slope, {u: self.x}), self.start, self.x)
+        need = ("the sign of the derivative is not shown: it needs ", substitute(slope, {u: self.x}))
+        raise Stuck(4, *need, " between ", self.start, " and ", self.x)

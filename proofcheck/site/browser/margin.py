@@ -20,7 +20,6 @@ from proofcheck.teaching.grading.marks import Fault, Mark, Status
 
 Data = dict[str, Any]
 Numbers = Mapping[Position, int]
-_NOTICE = re.compile(r"line (\d+): (.*)", re.DOTALL)
 
 
 def look(status: str) -> Data:
@@ -150,10 +149,10 @@ class Outcome:
             if each.found and not self.mark:
                 blocks = (c.Paragraph(worded("`auto` found this proof:")), c.Listing(each.found))
                 yield Note(self._line_of(each.position), "proved", (c.Box("notice", blocks),))
-        for notice in filter(None, map(_NOTICE.fullmatch, self.result.notices)):
-            ends = (end for start, end in self._ends.items() if start.line == int(notice[1]))
-            box = c.Box("notice", (c.Paragraph(worded(notice[2])),))
-            yield Note(max(ends, default=int(notice[1])), "proved", (box,))
+        for cited in self.result.unneeded:
+            ends = (end for start, end in self._ends.items() if start.line == cited.line)
+            box = c.Box("notice", (c.Paragraph(worded(cited.words)),))
+            yield Note(max(ends, default=cited.line), "proved", (box,))
 
     def to_json(self) -> Data:
         notes = (*self._signs(), *self.remarks(), *self._asides())

@@ -212,8 +212,8 @@ class Marker:
     def _fair(self, failure: Failure, task: Task) -> Failure:
         """The checker must not advise a citation that would then be rejected."""
         is_citable = partial(self.may_cite, task)
-        fair = (each for each in failure.suggestions if all(map(is_citable, each.split(", "))))
-        return replace(failure, suggestions=tuple(fair))
+        is_fair = all(map(is_citable, failure.missing_reasons))
+        return failure if is_fair else replace(failure, missing_reasons=())
 
 
 def _without_last_hole(entry: Entry) -> Entry | None:
