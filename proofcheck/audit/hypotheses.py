@@ -10,9 +10,9 @@ from proofcheck.audit.weakening import Droppable, hypotheses_in
 from proofcheck.checking.results import Result, Verdict
 from proofcheck.checking.session import Session
 from proofcheck.program.entries import Entry, Program
+from proofcheck.program.loading import load
 from proofcheck.program.recursion_limit import deep_recursion
 from proofcheck.prover.proofs.attempts import Attempt
-from proofcheck.program.loading import load
 from proofcheck.prover.tiers import Tier
 from proofcheck.refute.counterexample import example_json
 from proofcheck.syntax import tree

@@ -1,7 +1,7 @@
 """What Z3 and SymPy were trusted for in a theorem, as text."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from proofcheck.certify.shapes import W, arguments

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from proofcheck.checking.engine_obligations import engine_calls
 from proofcheck.checking.explain import STILL_OPEN, Explainer
 from proofcheck.checking.results import Failure, LineResult, Result, UnneededCitation, Verdict
 from proofcheck.kernel import Theorem

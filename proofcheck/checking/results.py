@@ -9,9 +9,8 @@ from typing import Any, NamedTuple, Protocol
 
 from proofcheck.certify.certificates import printed
 from proofcheck.checking.engine_obligations import EngineCall, engine_calls
-from proofcheck.kernel import Theorem
-from proofcheck.program.scope import Hypothesis, Scope
 from proofcheck.checking.phrases import STATUSES, Phrase, in_words, sorts_in_words
+from proofcheck.kernel import Theorem
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import ResolvedClaim, statement_claim
 from proofcheck.program.entries import Entry, Program
@@ -19,6 +18,7 @@ from proofcheck.program.forms import Algorithm, Variable
 from proofcheck.program.looks import Looks, looks_of
 from proofcheck.program.memoizing import memoize
 from proofcheck.program.recursion_limit import deep_recursion
+from proofcheck.program.scope import Hypothesis, Scope
 from proofcheck.program.translation.records import result_of
 from proofcheck.program.translation.showing import shown_conclusion, shown_hypothesis
 from proofcheck.program.writing import written
@@ -79,9 +79,9 @@ class Failure:
     """Why the line or the part `subject` is not proved.
 
     `kind` is "unproved", "undefined" (a definedness obligation), "open" (a hole),
-    "contradictory" or "limit". `premises` are the facts that the line had, and its `missing_reasons`
-    would together close it. A counterexample is `to_statement`, or only to a line of its proof.
-    One that `is_provisional` has had only the quick tiers, and a later pass may yet decide it.
+    "contradictory" or "limit". `premises` are the facts that the line had, and its
+    `missing_reasons` would together close it. A counterexample is `to_statement`, or only to a line
+    of its proof. One that `is_provisional` has had only the quick tiers so far.
     """
 
     kind: str

@@ -20,7 +20,6 @@ from proofcheck.prover.state import ProverState
 from proofcheck.prover.stated_laws import Laws
 
 T = TypeVar("T")
-_OUTER = "the context outside the total, and its variable"
 
 
 class Mode(Enum):
@@ -100,16 +99,13 @@ class Context:
             inner, variable = self.fresh(INT)
             guards = (op("<=", bound.frame[0], variable), op("<=", variable, bound.frame[1]))
         inner = inner.assuming(*guards)
-        inner.memo[_OUTER] = (self, variable)
+        inner.memo[Binding] = (self, bound, variable)
         return inner, variable, (variable, *guards)
 
-    def outer_for(self, term: Term) -> Context | None:
-        """The context outside the total that this one is under, if the term is constant in it.
-
-        What is worked out there serves under every total.
-        """
-        outer, variable = self.memo.get(_OUTER, (None, None))
-        return None if variable in term.free else outer
+    @property
+    def total(self) -> tuple[Context, Binding, Var] | None:
+        """If `under` made this context: the one outside, the total, and its variable."""
+        return self.memo.get(Binding)
 
     def blank(self) -> Context:
         """The same library and definitions, with no facts."""

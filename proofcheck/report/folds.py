@@ -5,7 +5,6 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-
 from itertools import islice
 
 from proofcheck.checking.engine_obligations import EngineCall

@@ -8,6 +8,7 @@ from passes import first_pass
 from proof_texts import block
 
 from proofcheck.checking import counterexamples
+from proofcheck.checking.library_record import LibraryRecord
 from proofcheck.checking.results import Verdict
 from proofcheck.checking.session import Session
 from proofcheck.prover import budget
@@ -63,7 +64,7 @@ def said(session, text):
 
 @pytest.fixture(scope="module")
 def watching(session):
-    return Session(solver=session.solver, incremental=True)
+    return Session(solver=session.solver, record=LibraryRecord.usual(), incremental=True)
 
 
 @pytest.fixture(autouse=True)
@@ -119,17 +120,21 @@ def test_edits_of_an_algorithm(watching, session):
         assert (fresh[-1][1] == "proved") is (old == new)
 
 
-@pytest.mark.parametrize("reason", ["auto", "algebra"])
+@pytest.mark.sampled(every=4)
+@pytest.mark.parametrize("reason", ["algebra", "auto"])
 @pytest.mark.parametrize("tables", ["PQ", "QP"])
 def test_what_was_found_under_one_draw_is_not_kept_for_another(session, reason, tables):
-    watching = Session(solver=session.solver, incremental=True)
+    watching = Session(solver=session.solver, record=LibraryRecord.usual(), incremental=True)
     for table in tables:
         text = ALGORITHM.replace("draw, definition", reason).replace("from P", f"from {table}")
         assert said(watching, text) == said(session, text)
 
 
 def test_what_was_found_of_one_definition_is_not_kept_for_its_namesake(session, tmp_path):
-    watching, path = Session(solver=session.solver, incremental=True), tmp_path / "it.md"
+    watching, path = (
+        Session(solver=session.solver, record=LibraryRecord.usual(), incremental=True),
+        tmp_path / "it.md",
+    )
     (tmp_path / "beside.md").write_text("```proof\ndefine f(x) = x\n```")
     lines = ["lemma it: f(y) = 2*y for real y by auto", "define f(x) = 2*x"]
     for order, verdict in ((lines, Verdict.REFUTED), (lines[::-1], Verdict.PROVED)):

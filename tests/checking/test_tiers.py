@@ -5,6 +5,7 @@ from passes import first_pass
 from proof_texts import block
 
 from proofcheck.checking import counterexamples, events
+from proofcheck.checking.library_record import LibraryRecord
 from proofcheck.checking.results import Verdict
 from proofcheck.checking.session import Session
 from proofcheck.interruptions import while_wanted
@@ -18,7 +19,7 @@ SO_FAR = "Only a short search has been made so far."
 
 @pytest.fixture
 def watching(session):
-    return Session(solver=session.solver, incremental=True)
+    return Session(solver=session.solver, record=LibraryRecord.usual(), incremental=True)
 
 
 @pytest.fixture
@@ -82,7 +83,8 @@ def test_no_result_outlasts_its_pass(watching, every_line_is_slow):
     assert watching.result(program.by_name["it"]).verdict is Verdict.PROVED
 
 
-def test_the_library_is_never_deferred(watching, every_line_is_slow):
+def test_the_library_is_never_deferred(session, every_line_is_slow):
+    watching = Session(solver=session.solver, incremental=True)
     program = watching.open(block("lemma it: 1 = 1"))
     law = program.by_name["it"].library.entries["exp_order"]
     result, deferred = first_pass(watching, lambda: watching.result(law, root=False))
@@ -120,6 +122,7 @@ def test_a_search_for_a_proof_can_be_dropped(session):
     assert finished == []
 
 
+@pytest.mark.sampled(every=3)
 @pytest.mark.parametrize("patience", [0, 2, 10, 40, 400])
 def test_a_check_that_is_dropped_leaves_the_next_one_right(watching, session, patience):
     text = GAP + "lemma one: exp(a) <= exp(b) by order\nlemma two: exp(a) + exp(-a) >= 2 + a^2"

@@ -56,7 +56,7 @@ def test_the_work_is_done_here_if_no_process_can_start(tmp_path, monkeypatch):
     monkeypatch.chdir(gone)
     gone.rmdir()
     with meanwhile(os.getpid) as job:
-        assert job.done() and job.result() == os.getpid()
+        assert job.result() == os.getpid() and job.done()
 
 
 @pytest.fixture

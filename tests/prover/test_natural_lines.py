@@ -93,3 +93,42 @@ def test_a_definition_used_in_one_link_is_not_used_in_the_next(session):
             have second: y > x by algebra
     """
     assert [failure.position.line for failure in session.check(block(text)).failures] == [6]
+
+
+GAME = """given integers n >= 1, k >= 1
+algorithm U for t in 1..n, i in 1..k:
+    policy P[t,i]
+    draw A[t] from P[t]
+"""
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "k = 1 -> sum([A[t] = 1] for t in 1..n) = n",
+        "sum([A[t] = k + 1] for t in 1..n) = 0",
+        "sum([A[t] != 0] for t in 1..n) = n",
+        "A[1] = 1 -> exp([A[1] = 1]) = exp(1)",
+        "A[1] >= 2 -> exp([A[1] = 1]) = 1",
+        "s = t -> exp([A[s] = A[t]]) = exp(1) for s in 1..n, t in 1..n",
+        "sum(m*(1/m) for t in 1..m) = m for integer m >= 0",
+        "sum([m >= 1] for t in 1..m) = m for integer m >= 0",
+        "sum(log(2*m) for t in 1..m) = sum(log(2) + log(m) for t in 1..m) for integer m >= 0",
+    ],
+)
+def test_what_the_facts_or_a_range_settle_is_not_taken_for_open(session, statement):
+    assert session.check(block(f"{GAME}lemma l: {statement}"))["l"].verdict is Verdict.PROVED
+
+
+def test_a_line_that_reads_a_state_below_its_update(session):
+    text = """
+        given integer n >= 1
+        given reals g[t] for t in 1..n
+        algorithm Z for t in 1..n:
+            S[0] = 0
+            S[t] = S[t-1] + g[t]
+            Y[t] = 2*S[t]
+        lemma as_written: Y[t] = 2*S[t] for t in 1..n by definition of Y
+        lemma written_out: Y[t] = 2*S[t-1] + 2*g[t] for t in 1..n by definition of Y
+    """
+    assert session.check(block(text)).verdict is Verdict.PROVED

@@ -8,7 +8,7 @@ from proofcheck.certify.shapes import arguments, head_of
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, Term, op, operands, operator_of
 from proofcheck.program.translation.shapes import relation
-from proofcheck.prover.algebra.side import facts_near, side
+from proofcheck.prover.algebra.side import facts_near, outer_context, side
 from proofcheck.prover.algebra.signs import sign_facts
 from proofcheck.prover.context import Context
 from proofcheck.prover.subterms import atoms, subterms
@@ -18,7 +18,7 @@ def decided(context: Context, condition: Term) -> Theorem | None:
     """The condition or its negation, if either is evident."""
 
     def decide() -> Theorem | None:
-        if outer := context.outer_for(condition):
+        if outer := outer_context(context, condition):
             return decided(outer, condition)
         if _is_open(context, condition):
             return None

@@ -21,7 +21,7 @@ from proofcheck.prover.algebra.functions import (
 from proofcheck.prover.algebra.matching import all_matches
 from proofcheck.prover.algebra.outcomes import evaluated_choice
 from proofcheck.prover.algebra.polynomials import Monomial, Polynomial, expand, quotient
-from proofcheck.prover.algebra.side import by_definition, settle
+from proofcheck.prover.algebra.side import by_definition, outer_context, settle
 from proofcheck.prover.budget import GaveUp
 from proofcheck.prover.context import Context
 from proofcheck.prover.facts import Rule
@@ -42,7 +42,7 @@ def normal(context: Context, term: Term) -> Theorem:
     """The equation between the term, a number or a formula, and its normal form."""
     known = context.normal_forms
     if term not in known:
-        outer = context.outer_for(term)
+        outer = outer_context(context, term)
         known[term] = normal(outer, term) if outer else _normal(context, term)
     return known[term]
 
@@ -74,7 +74,7 @@ def _normal(context: Context, term: Term) -> Theorem:
 def _inside_arithmetic(context: Context, term: Term) -> Theorem:
     if constant(term) is not None:
         return kernel.reflexive(term)
-    if outer := context.outer_for(term):
+    if outer := outer_context(context, term):
         return _inside_arithmetic(outer, term)
     if not is_arithmetic(term):
         return context.remember(("atom", term), lambda: _atom(context, term))

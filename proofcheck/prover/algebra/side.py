@@ -39,11 +39,8 @@ def _side(context: Context, goal: Term, unfold: bool) -> Theorem | None:
     known = context.remember("known", lambda: {each.statement: each for each in context.ground})
     if goal in known:
         return known[goal]
-    if outer := context.outer_for(goal):
-        found = side(outer, goal, unfold)
-        # That the range is not empty may tell something of its ends.
-        if found or not any(atom.type is INT for atom in _leaves(goal)):
-            return found
+    if outer := outer_context(context, goal):
+        return side(outer, goal, unfold)
     if unfold or context.evident is None or Mode.BEHIND_DEFINITIONS in context.modes:
         return _afresh(context, goal, unfold)
     earlier = context.evident.setdefault(goal, [])
@@ -56,14 +53,18 @@ def _side(context: Context, goal: Term, unfold: bool) -> Theorem | None:
     return found
 
 
-def _leaves(term: Term) -> Iterator[Term]:
-    """Its atoms, with the arguments of functions such as log in place of those."""
-    for atom in atoms(term):
-        if operator_of(atom):
-            for part in arguments(atom):
-                yield from _leaves(part)
-        elif isinstance(atom, Var):
-            yield atom
+def outer_context(context: Context, term: Term) -> Context | None:
+    """The one outside the total that the context is under, if it knows as much about the term.
+
+    What is worked out there serves under every total.
+    """
+    if context.total is None:
+        return None
+    outer, bound, variable = context.total
+    if variable in term.free:
+        return None
+    # Inside, the range is known not to be empty.
+    return outer if bound.kind == "expect" or side(outer, op("<=", *bound.frame)) else None
 
 
 def _in_force(context: Context) -> frozenset[Term]:

@@ -181,5 +181,8 @@ class _Argument:
             )
         if direct := self.prover(context, needed):
             return direct
-        need = ("the sign of the derivative is not shown: it needs ", substitute(slope, {u: self.x}))
+        need = (
+            "the sign of the derivative is not shown: it needs ",
+            substitute(slope, {u: self.x}),
+        )
         raise Stuck(4, *need, " between ", self.start, " and ", self.x)

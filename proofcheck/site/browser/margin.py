@@ -1,6 +1,5 @@
 """What the editor shows of one result: a sign beside each line, and notes beneath some."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
