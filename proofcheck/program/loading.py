@@ -14,6 +14,7 @@ from proofcheck.program.entries import Entry, Library, Program, Statement, Unrea
 from proofcheck.program.forms import Algorithm, Definition, Quantity, Symbol
 from proofcheck.program.imports import Provider, from_disk, from_shipped
 from proofcheck.program.looks import looks_of
+from proofcheck.program.memoizing import memoize
 from proofcheck.program.reading.algorithms import add_algorithm
 from proofcheck.program.reading.declarations import (
     add_definition,
@@ -28,6 +29,7 @@ from proofcheck.program.scope import Scope
 from proofcheck.program.transforms import by_name, definitions_among, shape_of
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
+from proofcheck.syntax.claims import Claim, Setting
 from proofcheck.syntax.documents import (
     SHIPPED,
     is_copy,
@@ -82,9 +84,8 @@ def library_programs() -> tuple[Program, ...]:
 
 def load(document: tree.Document, imports: Provider = from_disk) -> Program:
     """Raises `InputError` at the first unknown name, wrong sort or malformed algorithm or proof."""
-    program, failures = load_despite_errors(require_no_errors(document), imports)
-    if failures:
-        raise next(iter(failures.values()))
+    program = _load_with_proofs(require_no_errors(document), _Loading(imports))
+    looks_of(program)
     return program
 
 
@@ -93,12 +94,7 @@ def load_despite_errors(
 ) -> tuple[Program, dict[Position, InputError]]:
     """With each declaration's first error. If there is one, the program must not be checked."""
     failures: dict[Position, InputError] = {}
-    loading = _Loading(imports, failures=failures)
-    with deep_recursion():
-        program = _load(document, loading)
-        for entry in program.entries:
-            with loading.declaration(entry.source):
-                claims_of(entry)
+    program = _load_with_proofs(document, _Loading(imports, failures=failures))
     try:
         looks_of(program)
     except InputError as first:
@@ -106,10 +102,29 @@ def load_despite_errors(
     return program, failures
 
 
-def document_claims(document: tree.Document) -> dict[str, list[ResolvedClaim]]:
-    """For each result, its statement and then each `have` and link, in the file's order."""
-    entries = load(document).by_name
-    return {lemma.name: [*claims_of(entries[lemma.name]).values()] for lemma in document.lemmas}
+def _load_with_proofs(document: tree.Document, loading: _Loading) -> Program:
+    with deep_recursion():
+        program = _load(document, loading)
+        for entry in program.entries:
+            with loading.declaration(entry.source):
+                claims_of(entry)
+    return program
+
+
+def resolved(question: Claim | Setting | ResolvedClaim) -> ResolvedClaim | None:
+    """What the line claims, or for a setting its result. It is None if there is a hole in it."""
+    if isinstance(question, ResolvedClaim):
+        return question
+    setting = question.setting if isinstance(question, Claim) else question
+    entry = _loaded(setting).by_name[setting.result]
+    return claims_of(entry).get(
+        question.position if isinstance(question, Claim) else entry.position
+    )
+
+
+@memoize
+def _loaded(setting: Setting) -> Program:
+    return load(setting.document)
 
 
 def _load(document: tree.Document, loading: _Loading) -> Program:

@@ -9,6 +9,7 @@ from fractions import Fraction
 
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import ResolvedClaim
+from proofcheck.program.loading import resolved
 from proofcheck.program.reading.resolving import resolve
 from proofcheck.program.writing import text_of
 from proofcheck.refute.confirming.display import counterexample_at, entry_expression
@@ -23,6 +24,7 @@ from proofcheck.refute.counterexample import Assignment, Counterexample
 from proofcheck.refute.guessing.solved_names import find_formulas
 from proofcheck.refute.guessing.trials import PRECISIONS, judge_rigorously
 from proofcheck.syntax import expressions as ex
+from proofcheck.syntax.claims import Claim
 from proofcheck.syntax.errors import InputError, Position, did_you_mean
 from proofcheck.syntax.parser import parse_expression
 from proofcheck.syntax.parsing.builder import plain_name
@@ -47,14 +49,14 @@ class Evaluation:
     reason: str | None = None
 
 
-def evaluate_at(claim: ResolvedClaim, values: Mapping[str, str]) -> Evaluation:
+def evaluate_at(claim: Claim | ResolvedClaim, values: Mapping[str, str]) -> Evaluation:
     """`values` are written as in a `Counterexample`. Bad ones raise `InputError`.
 
     Binders with ranges and actions that are left out take all their values, and a name that a
     hypothesis fixes may be left out too.
     """
     try:
-        problem = Problem(claim)
+        problem = Problem(resolved(claim))
     except Unsupported:
         return Evaluation(Truth.UNKNOWN, reason="this claim cannot be evaluated")
     entries, chosen, drawn = _sorted_out(problem, values)

@@ -6,11 +6,13 @@ from proofcheck.kernel.solver import Solver
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import ResolvedClaim, has_values, lines_defined
 from proofcheck.program.forms import Variable
+from proofcheck.program.loading import resolved
 from proofcheck.program.transforms import substituted
 from proofcheck.refute.confirming.display import counterexample_at
 from proofcheck.refute.confirming.problem import Free, Problem, Unsupported
 from proofcheck.refute.counterexample import Counterexample
 from proofcheck.refute.search import find_counterexample, find_witness
+from proofcheck.syntax.claims import Setting
 from proofcheck.syntax.errors import NOWHERE, Position
 
 
@@ -22,13 +24,14 @@ class FaultyLine:
     counterexample: Counterexample
 
 
-def find_instance(claim: ResolvedClaim, solver: Solver) -> dict[str, str] | None:
+def find_instance(setting: Setting | ResolvedClaim, solver: Solver) -> dict[str, str] | None:
     """Confirmed values that satisfy everything that is assumed.
 
     As far as the hypotheses allow, sizes are at least 2, reals are not 0, and families vary.
     """
+    claim = resolved(setting)
     try:
-        problem = Problem(replace(claim.denied(), binders=(), premises=()))
+        problem = Problem(claim and replace(claim.denied(), binders=(), premises=()))
     except Unsupported:
         return None
     finite = [e for e in problem.free.values() if all(index.bounds for index in e.parameters)]
@@ -64,10 +67,11 @@ def _variety(free: Free) -> fm.Form:
 
 
 def check_definitions(
-    claim: ResolvedClaim, solver: Solver, *, effort: float = 1.0
+    setting: Setting | ResolvedClaim, solver: Solver, *, effort: float = 1.0
 ) -> FaultyLine | None:
-    """The first line of the claim's algorithm to fail, at values that meet its hypotheses."""
-    if (algorithm := claim.scope.algorithm) is None:
+    """The first line of the setting's algorithm to fail, at values that meet its hypotheses."""
+    claim = resolved(setting)
+    if claim is None or (algorithm := claim.scope.algorithm) is None:
         return None
     witness = find_witness(lines_defined(claim.scope, algorithm), solver, effort, simplest=True)
     if witness is None or (error := witness.finding.undefined) is None:

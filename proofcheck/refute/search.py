@@ -11,6 +11,7 @@ from proofcheck.kernel.limits import LimitReached
 from proofcheck.kernel.solver import Solver
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import ResolvedClaim
+from proofcheck.program.loading import resolved
 from proofcheck.program.transforms import asserted
 from proofcheck.refute.confirming.display import counterexample_at
 from proofcheck.refute.confirming.problem import Cell, Problem, Unsupported
@@ -20,6 +21,7 @@ from proofcheck.refute.guessing.local_search import LocalSearch
 from proofcheck.refute.guessing.models import size_names, solver_model
 from proofcheck.refute.guessing.shrink import shrink
 from proofcheck.refute.guessing.trials import Trial, Trials, Witness
+from proofcheck.syntax.claims import Claim
 from proofcheck.syntax.operators import FUNCTIONS
 
 # The work of a search that finds nothing, at effort 1.
@@ -65,10 +67,10 @@ class QuickRefutation:
 
 
 def find_counterexample(
-    claim: ResolvedClaim, solver: Solver, *, effort: float = 1.0
+    claim: Claim | ResolvedClaim, solver: Solver, *, effort: float = 1.0
 ) -> Counterexample | None:
     """Confirmed values at which the claim is false or undefined. None says nothing about it."""
-    return sample(claim, solver, effort).counterexample
+    return sample(resolved(claim), solver, effort).counterexample
 
 
 def sample(claim: ResolvedClaim | None, solver: Solver, effort: float) -> Sampling:

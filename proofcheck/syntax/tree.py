@@ -366,10 +366,6 @@ def parts_of(node: object) -> Iterator[Node]:
             pending += part[::-1]
 
 
-def stated_lines(proof: tuple[Step, ...]) -> Iterator[Have | Link]:
-    return (part for part in parts_of(proof) if isinstance(part, Have | Link))
-
-
 def words_in(node: object) -> set[str]:
     """Every name that is written in it, whatever it means there."""
     return {name for part in parts_of(node) if (name := getattr(part, "name", None))}

@@ -5,6 +5,7 @@ import re
 from proofcheck.checking import wording
 from proofcheck.checking.session import Session
 from proofcheck.syntax import tree
+from proofcheck.syntax.claims import stated_lines
 from proofcheck.syntax.errors import InputError, Position
 from proofcheck.syntax.parsing.lines import logical_lines
 
@@ -33,7 +34,7 @@ def marked_lines(document: tree.Document) -> range | None:
         message = f"{len(found)} lines contain `{quoted[1]}`: quote a part of just one."
         raise InputError(message, directive.position)
     # A link starts on the line before, if its chain's first expression has a line of its own.
-    lines = (line for lemma in document.lemmas for line in tree.stated_lines(lemma.proof))
+    lines = (line for lemma in document.lemmas for line in stated_lines(lemma.proof))
     links = (line for line in lines if isinstance(line, tree.Link))
     starts = (link.position.line for link in links if link.end_line in found[0])
     return range(min([found[0].start, *starts]), found[0].stop)

@@ -7,9 +7,9 @@ import pytest
 
 from proofcheck import Verdict, read_document, simulate
 from proofcheck.cli.main import main
-from proofcheck.program.loading import document_claims
 from proofcheck.refute.search import find_counterexample
 from proofcheck.runs.judging.quick_check import check_on_runs
+from proofcheck.syntax.claims import document_claims
 
 FILES = Path(__file__).parent.parent / "data" / "verdicts"
 

@@ -2,8 +2,9 @@
 
 import pytest
 
-from proofcheck.program.loading import document_claims
+from proofcheck.program.loading import resolved
 from proofcheck.program.queries import claim_document
+from proofcheck.syntax.claims import document_claims
 from proofcheck.syntax.documents import parse_document
 from proofcheck.syntax.errors import InputError
 
@@ -26,7 +27,7 @@ from proofcheck.syntax.errors import InputError
 )
 def test_declarations_are_inferred(goal, givens, declared):
     document = claim_document(goal, givens)
-    variables = document_claims(document)["claim"][0].givens
+    variables = resolved(document_claims(document)["claim"][0]).givens
     assert ", ".join(f"{v.sort} {v.name}/{len(v.parameters)}" for v in variables) == declared
     assert parse_document(document.source).blocks == document.blocks
 

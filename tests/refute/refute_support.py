@@ -1,9 +1,9 @@
 """Claims for the search's tests, made from text."""
 
-from proofcheck.program.loading import document_claims
 from proofcheck.program.queries import claim_document
 from proofcheck.refute.answers import evaluate_at
 from proofcheck.refute.search import find_counterexample
+from proofcheck.syntax.claims import document_claims
 from proofcheck.syntax.documents import parse_document
 
 DISTRIBUTION = ["k >= 1", "p[i] > 0 for i in 1..k", "sum(p[i] for i in 1..k) = 1"]

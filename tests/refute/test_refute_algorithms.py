@@ -118,30 +118,30 @@ def test_regret_agrees_with_a_separate_implementation(n, regret):
 )
 def test_a_faulty_line_of_an_algorithm_is_found(old, new, line, reason, solver):
     text = EXP3.replace(old, new)
-    fault = check_definitions(stated(text, "0 = 0"), solver)
+    fault = check_definitions(stated(text, "0 = 0").setting, solver)
     assert text.split("\n")[fault.position.line - 2].strip().startswith(line)
     assert reason in fault.counterexample.undefined
 
 
 @pytest.mark.parametrize("text", [EXP3, EXP4, HEDGE, ""], ids=["exp3", "exp4", "hedge", "none"])
 def test_a_sound_algorithm_has_no_fault(text, solver):
-    assert check_definitions(stated(text, "0 = 0"), solver, effort=0.1) is None
+    assert check_definitions(stated(text, "0 = 0").setting, solver, effort=0.1) is None
 
 
 @pytest.mark.parametrize("text", [EXP3, EXP4], ids=["exp3", "exp4"])
 def test_an_instance_meets_the_hypotheses_and_is_not_degenerate(text, solver):
     claim = stated(text, "n >= 2", TUNED)
-    values = find_instance(claim, solver)
+    values = find_instance(claim.setting, solver)
     assert values["eta"] == "sqrt(2*log(k)/(n*k))"
     assert len({value for key, value in values.items() if key[0] in "xy"}) > 1
     assert evaluate_at(claim, values).truth == "true"
 
 
 def test_an_instance_is_degenerate_only_where_it_has_to_be(solver):
-    setting = stated("given integers n <= 0, k\ngiven real c >= 0", "0 = 0")
+    setting = stated("given integers n <= 0, k\ngiven real c >= 0", "0 = 0").setting
     assert find_instance(setting, solver) == {"n": "0", "k": "2", "c": "1"}
 
 
 @pytest.mark.slow
 def test_contradictory_hypotheses_have_no_instance(solver):
-    assert find_instance(query("x = x", ["x > 1", "x < 0"]), solver) is None
+    assert find_instance(query("x = x", ["x > 1", "x < 0"]).setting, solver) is None

@@ -6,9 +6,9 @@ import pytest
 from mutants import mutants, parsed
 from sweeps import slow_except
 
-from proofcheck.program.loading import document_claims
 from proofcheck.refute.answers import evaluate_at
 from proofcheck.refute.search import find_counterexample
+from proofcheck.syntax.claims import document_claims
 from proofcheck.syntax.documents import parse_document, read_document
 
 DOCUMENT = read_document("exp3")

@@ -3,7 +3,7 @@ import pytest
 from proofcheck.report.changes import changed_parts
 from proofcheck.report.mathml import can_typeset, mathml, width, wrapped
 from proofcheck.syntax import expressions as ex
-from proofcheck.syntax import tree
+from proofcheck.syntax.claims import document_claims
 from proofcheck.syntax.documents import read_document, shipped_names
 from proofcheck.syntax.latex import Latex, plain
 from proofcheck.syntax.parser import parse_expression
@@ -73,11 +73,11 @@ def test_a_notation_with_a_subscript_can_take_an_index():
 @pytest.mark.sampled(every=4)
 @pytest.mark.parametrize("name", shipped_names())
 def test_every_shipped_line_is_typeset(name):
-    for lemma in read_document(name).lemmas:
-        for line in (lemma, *tree.stated_lines(lemma.proof)):
-            statement = line.statement
-            marked = changed_parts(*ex.children(statement)) if isinstance(line, tree.Link) else ()
-            formula = Latex(marked=marked).show(statement)
+    for claims in document_claims(read_document(name)).values():
+        for claim in claims:
+            parts = ex.children(claim.statement)
+            marked = changed_parts(*parts) if claim.kind == "link" else ()
+            formula = Latex(marked=marked).show(claim.statement)
             assert can_typeset(plain(formula)), formula
             assert ('class="changed"' in mathml(formula)) == bool(marked)
 

@@ -6,9 +6,10 @@ from random import Random
 import pytest
 from sweeps import slow
 
-from proofcheck.program.loading import document_claims, load
+from proofcheck.program.loading import load, resolved
 from proofcheck.program.writing import spelled_out
 from proofcheck.syntax import limits, tree
+from proofcheck.syntax.claims import document_claims
 from proofcheck.syntax.documents import parse_document, read_document
 from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.printer import show
@@ -119,7 +120,7 @@ def test_a_link_carries_its_cases_and_its_induction_hypothesis():
         "lemma a: f[t] = t for t in 0..n\n    induction on t\n    let u = t - 1\n"
         "    case t = 0: by ?\n    otherwise:\n        f[t] = f[u] + 1\n"
     )
-    link = document_claims(parse_document(block(text)))["a"][1]
+    link = resolved(document_claims(parse_document(block(text)))["a"][1])
     assert show(spelled_out(link.statement)) == "f[t] = f[t-1] + 1"
     premises = [show(spelled_out(each)) for each in link.premises]
     assert premises == ["t > 0 -> 0 <= t - 1 -> t - 1 <= n -> f[t-1] = t - 1", "not t = 0"]
@@ -145,7 +146,7 @@ def test_any_text_gives_a_document_or_an_input_error(count):
             end = start + random.choice((0, 0, 1, 5, 40))
             text = text[:start] + random.choice(["", *PIECES]) + text[end:]
         try:
-            parse_document(block(text))
+            document_claims(parse_document(block(text)))
             outcomes.append(True)
         except InputError as error:
             assert error.position.line >= 1 or "\x00" in text, text
@@ -163,7 +164,7 @@ def calls_made(text):
 
     sys.setprofile(counter)
     try:
-        parse_document(text)
+        document_claims(parse_document(text))
     finally:
         sys.setprofile(None)
     return count

@@ -12,6 +12,7 @@ from proofcheck.program.writing import spelled_out
 from proofcheck.refute.search import find_counterexample
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
+from proofcheck.syntax.claims import stated_lines
 from proofcheck.syntax.documents import parse_document
 from proofcheck.syntax.errors import InputError, Position, did_you_mean
 from proofcheck.syntax.printer import show
@@ -186,7 +187,7 @@ def _require_hidden(answer: tree.Define, program: Program) -> None:
     texts = [
         spelled_out(form) for form in (*forms, *(f for e in program.entries for f in e.stated))
     ]
-    texts += [line.statement for lemma in blank.lemmas for line in tree.stated_lines(lemma.proof)]
+    texts += [line.statement for lemma in blank.lemmas for line in stated_lines(lemma.proof)]
     texts += [item.statement for item in blank.items if isinstance(item, tree.Assume)]
     texts += [item.body for item in blank.items if isinstance(item, tree.Define)]
     hints = (each.markdown for each in blank.blocks if isinstance(each, tree.Aside))
