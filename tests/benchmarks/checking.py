@@ -56,6 +56,7 @@ def cold():
             "claim": [*COMMAND, "claim", "1 + x <= exp(x)"],
             "check": [*COMMAND, "check"],
             "check --no-runs": [*COMMAND, "check", "--no-runs"],
+            "check ucb": [*COMMAND, "check", "ucb"],
             "check --fresh": [*COMMAND, "check", "--fresh"],
             "report": [*COMMAND, "report", "-o", str(Path(folder) / "exp3.html")],
         }
