@@ -87,6 +87,39 @@ class Binding:
     frame: tuple[Term, ...]
     function: Term
 
+    @property
+    def low(self) -> Term:
+        return self.frame[0]
+
+    @property
+    def high(self) -> Term:
+        return self.frame[1]
+
+    @property
+    def horizon(self) -> Term:
+        """An expectation's number of rounds, n."""
+        return self.frame[0]
+
+    @property
+    def chances(self) -> Term:
+        """An expectation's chance of each action, p."""
+        return self.frame[2]
+
+    @property
+    def process(self) -> tuple[Term, ...]:
+        """An expectation's n, k and p."""
+        return self.frame[:3]
+
+    @property
+    def past(self) -> Term:
+        """The last round that an expectation is conditioned on, s."""
+        return self.frame[3]
+
+    @property
+    def outcome(self) -> Term:
+        """The outcome whose first rounds an expectation is conditioned on, w."""
+        return self.frame[4]
+
     def of(self, function: Term) -> Term:
         place = _BINDERS[self.head].function_at
         return app(self.head, *self.frame[:place], function, *self.frame[place:])
