@@ -16,7 +16,7 @@ from proofcheck.program.entries import Entry
 from proofcheck.program.translation.duties import duties_of
 from proofcheck.program.translation.records import result_of
 from proofcheck.program.translation.statements import context_of, introduced_term, statement_term
-from proofcheck.prover.algebra.side import side
+from proofcheck.prover.algebra.side import prove_side_condition
 from proofcheck.prover.context import Context
 from proofcheck.prover.logic import apply, cut
 from proofcheck.prover.proofs import defining_equations
@@ -70,10 +70,11 @@ class Offers:
             if source.process and (distribution := self.theorem(source)):
                 context = context_of(source)
                 yield apply(
-                    distribution, *(e if isinstance(e, Var) else kernel.assume(e) for e in context)
+                    distribution,
+                    *(item if isinstance(item, Var) else kernel.assume(item) for item in context),
                 )
         # No line of the file asks for the ranges in what a `policy` line assumes.
-        yield from filter(None, [side(self._without_facts(entry), demand.goal)])
+        yield from filter(None, [prove_side_condition(self._without_facts(entry), demand.goal)])
 
     def _without_facts(self, entry: Entry) -> Context:
         prover = self._attempt_of(entry).checker.line_prover.prover
@@ -88,7 +89,7 @@ class Offers:
         return defining_equations.of_algorithm(context, entry.scope.algorithm, demand.goal)
 
     def _closed(self, theorem: Theorem, attempt: Attempt) -> Theorem:
-        used = (each for each in attempt.results_behind(theorem) if not self._noted(each))
+        used = (used for used in attempt.results_behind(theorem) if not self._noted(used))
         return cut(theorem, filter(None, map(self.theorem, used)))
 
 

@@ -17,15 +17,15 @@ NONLINEAR_RLIMIT = 600_000
 
 
 class GaveUp(Exception):
-    """This way of proving the goal has grown too large. Another may still work."""
+    """Raised when one way of proving the goal has grown too large. Another may still work."""
 
 
 class OutOfWork(Exception):
-    """The line's budget is spent."""
+    """Raised when the line's budget is spent."""
 
 
 class PastQuota(LimitReached):
-    """The line was not tried, since those above it took all that the result may."""
+    """Raised for a line that is not tried, since those above took all that the result may."""
 
 
 @dataclass(frozen=True)

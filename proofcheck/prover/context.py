@@ -59,7 +59,7 @@ class Context:
     memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
     normal_forms: dict[Term, Theorem] = field(default_factory=dict, init=False, repr=False)
 
-    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def memoized(self, key: Hashable, compute: Callable[[], T]) -> T:
         if key not in self.memo:
             self.memo[key] = compute()
         return cast(T, self.memo[key])
@@ -72,8 +72,8 @@ class Context:
         return self.with_clauses([clause for clauses in split for clause in clauses])
 
     def with_clauses(self, new: Sequence[Clause]) -> Context:
-        ground = [each.theorem for each in new if not each.variables and not each.guards]
-        general = [each for each in new if each.variables or each.guards]
+        ground = [clause.theorem for clause in new if not clause.variables and not clause.guards]
+        general = [clause for clause in new if clause.variables or clause.guards]
         return replace(
             self,
             ground=(*self.ground, *ground),
@@ -83,21 +83,21 @@ class Context:
 
     def assuming(self, *statements: Term) -> Context:
         assumed = map(kernel.assume, statements)
-        return self.remember(("assuming", statements), lambda: self.knowing(assumed, cited=True))
+        return self.memoized(("assuming", statements), lambda: self.knowing(assumed, cited=True))
 
     def fresh(self, type: Type) -> tuple[Context, Var]:
-        inner = self.remember("fresh", lambda: replace(self, depth=self.depth + 1))
+        inner = self.memoized("fresh", lambda: replace(self, depth=self.depth + 1))
         return inner, var(f"~{self.depth:03}", type)
 
     def under(self, bound: Binding) -> tuple[Context, Var, tuple[Term, ...]]:
         """The context inside a sum or an expectation, its variable, and what was introduced."""
         if bound.kind == "expect":
-            n, k, p, *_ = bound.frame
+            n, k, p = bound.process
             inner, variable = self.fresh(OUTCOME)
             guards: tuple[Term, ...] = (app(self.constant("is_possible"), k, p, n, variable),)
         else:
             inner, variable = self.fresh(INT)
-            guards = (op("<=", bound.frame[0], variable), op("<=", variable, bound.frame[1]))
+            guards = (op("<=", bound.low, variable), op("<=", variable, bound.high))
         inner = inner.assuming(*guards)
         inner.memo[Binding] = (self, bound, variable)
         return inner, variable, (variable, *guards)
@@ -120,15 +120,15 @@ class Context:
         """The same facts, with nothing rewritten or unfolded."""
         if not self.rules and not self.unfolding:
             return self
-        return self.remember("plain", lambda: replace(self, rules=(), unfolding=()))
+        return self.memoized("plain", lambda: replace(self, rules=(), unfolding=()))
 
     def using(self, method: str) -> Context:
-        return self.remember(
+        return self.memoized(
             ("using", method), lambda: replace(self, methods=self.methods | {method})
         )
 
     def in_mode(self, mode: Mode) -> Context:
-        return self.remember(mode, lambda: replace(self, modes=self.modes | {mode}))
+        return self.memoized(mode, lambda: replace(self, modes=self.modes | {mode}))
 
     def constant(self, name: str) -> Const:
         return library_constant(name)

@@ -16,7 +16,10 @@ Entails = Callable[[list[Theorem], Term], Theorem]
 
 @dataclass(frozen=True, eq=False)
 class Clause:
-    """`theorem` states ∀variables. guards → conclusion, and the conclusion is no conjunction."""
+    """A fact, taken apart for matching.
+
+    `theorem` states ∀variables. guards → conclusion, and the conclusion is no conjunction.
+    """
 
     variables: tuple[Var, ...]
     guards: tuple[Term, ...]
@@ -31,7 +34,7 @@ class Clause:
     @cached_property
     def only_indices(self) -> bool:
         """Whether it speaks of particular quantities, as opposed to all numbers or functions."""
-        return all(each.type is INT or each.type is OUTCOME for each in self.variables)
+        return all(variable.type is INT or variable.type is OUTCOME for variable in self.variables)
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,11 @@ from proofcheck.prover.subterms import left_of, right_of
 
 def apply(theorem: Theorem, *inputs: Term | Theorem) -> Theorem:
     """Give a theorem its values and its premises, in order."""
-    for each in inputs:
-        if isinstance(each, Theorem):
-            theorem = kernel.modus_ponens(theorem, each)
+    for given in inputs:
+        if isinstance(given, Theorem):
+            theorem = kernel.modus_ponens(theorem, given)
         else:
-            theorem = kernel.specialize(theorem, each)
+            theorem = kernel.specialize(theorem, given)
     return theorem
 
 
@@ -30,11 +30,11 @@ def specialized(theorem: Theorem, values: tuple[Term, ...]) -> Theorem:
 
 def close(theorem: Theorem, introduced: Sequence[Term]) -> Theorem:
     """Undo introductions, last first: generalise each variable and discharge each statement."""
-    for each in reversed(introduced):
-        if isinstance(each, Var):
-            theorem = kernel.generalize(each, theorem)
+    for item in reversed(introduced):
+        if isinstance(item, Var):
+            theorem = kernel.generalize(item, theorem)
         else:
-            theorem = kernel.discharge(each, theorem)
+            theorem = kernel.discharge(item, theorem)
     return theorem
 
 
@@ -62,10 +62,10 @@ def chain(first: Theorem, *rest: Theorem) -> Theorem:
 def with_arguments(term: Term, equations: Sequence[Theorem | Term]) -> Theorem:
     """The application equals itself with its arguments rewritten."""
     needed = [
-        left_of(each) if isinstance(each, Theorem) and is_reflexive(each) else each
-        for each in equations
+        left_of(equation) if isinstance(equation, Theorem) and is_reflexive(equation) else equation
+        for equation in equations
     ]
-    if any(isinstance(each, Theorem) for each in needed):
+    if any(isinstance(equation, Theorem) for equation in needed):
         return kernel.congruence(head_of(term), *needed)
     return kernel.reflexive(term)
 

@@ -21,7 +21,10 @@ def assumed(entry: Entry) -> Theorem:
 
 
 class Laws:
-    """`key` is the same for two files that have the same results of the library in sight."""
+    """The library's results that a file has in sight.
+
+    `key` is the same for two files that have the same results of the library in sight.
+    """
 
     def __init__(self, library: Library) -> None:
         self._entries = library.entries
@@ -35,8 +38,8 @@ class Laws:
 
     def stating(self, statement: Term) -> Entry | None:
         """The result that was `assumed` as this statement. No two of the library say the same."""
-        named = (self._entries[each] for each in _NAMES.get(statement, ()) if each in self)
-        return next((each for each in named if statement_term(each) is statement), None)
+        named = (self._entries[name] for name in _NAMES.get(statement, ()) if name in self)
+        return next((entry for entry in named if statement_term(entry) is statement), None)
 
 
 @memoize

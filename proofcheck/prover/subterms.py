@@ -82,7 +82,8 @@ def order(term: Term) -> tuple[Any, ...]:
 def subterms(term: Term) -> tuple[Term, ...]:
     """The subterms that mention no bound variable, each once, innermost first."""
     found: dict[Term, None] = {}
-    for part in (term.body,) if isinstance(term, Lam) else arguments(term):
+    parts = (term.body,) if isinstance(term, Lam) else arguments(term)
+    for part in parts:
         found.update(dict.fromkeys(subterms(part)))
     return (*found, term) if not term.loose else tuple(found)
 
@@ -156,9 +157,9 @@ def exchange(term: Term, old: Term, new: Term) -> Term:
             head, args = head_of(part), arguments(part)
             count = len(arguments(old))
             if args and head is head_of(old) and args[:count] == arguments(old):
-                done[part] = app(new, *(visit(each, depth) for each in args[count:]))
+                done[part] = app(new, *(visit(part, depth) for part in args[count:]))
             elif args:
-                done[part] = app(head, *(visit(each, depth) for each in args))
+                done[part] = app(head, *(visit(part, depth) for part in args))
             elif isinstance(part, Lam) and part.type.argument:
                 variable = var(f"~bound{depth}", part.type.argument)
                 done[part] = lam(variable, visit(app(part, variable), depth + 1))

@@ -5,7 +5,7 @@ from enum import IntEnum, auto
 
 
 class Tier(IntEnum):
-    """A line goes through these in order, until one decides it."""
+    """A stage of the work on a line, which goes through them in order until one decides it."""
 
     QUICK_PROOF = auto()
     QUICK_REFUTATION = auto()
@@ -15,12 +15,12 @@ class Tier(IntEnum):
 
 
 class Deferred(Exception):
-    """The line needs a tier that this pass leaves to a later one."""
+    """Raised when the line needs a tier that this pass leaves to a later one."""
 
 
 @dataclass(frozen=True)
 class Schedule:
-    """A final verdict takes the tiers up to the `last`. This pass starts none beyond its `stop`."""
+    """The tiers to run: up to the `last` for a final verdict, and up to `stop` in this pass."""
 
     last: Tier = Tier.SUGGESTIONS
     stop: Tier = Tier.SUGGESTIONS

@@ -9,9 +9,10 @@ from proofcheck.kernel import Theorem
 
 @dataclass
 class Trace:
-    """`closed` has the strategies of the proof that was found, outermost first.
+    """The record of the strategies that were tried on a line.
 
-    `failed` counts the goals, large or small, on which each strategy was tried in vain.
+    `closed` has the strategies of the proof that was found, outermost first. `failed` counts the
+    goals, large or small, on which each strategy was tried in vain.
     """
 
     closed: list[str] = field(default_factory=list)

@@ -36,6 +36,8 @@ def unpack(packed: bytes, solver: Solver) -> Any:
 
 
 class _Packer(pickle.Pickler):
+    """Pickles theorems as the steps that made them."""
+
     def persistent_id(self, value: object) -> str | None:
         return "solver" if value is _SOLVER else None
 
@@ -51,6 +53,8 @@ class _Packer(pickle.Pickler):
 
 
 class _Unpacker(pickle.Unpickler):
+    """Makes pickled theorems again, with the `solver` of this process."""
+
     solver: Solver
 
     def persistent_load(self, name: str) -> Solver:

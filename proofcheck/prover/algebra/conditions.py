@@ -8,7 +8,7 @@ from proofcheck.certify.shapes import arguments, head_of
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, Term, op, operands, operator_of
 from proofcheck.program.translation.shapes import relation
-from proofcheck.prover.algebra.side import facts_near, outer_context, side
+from proofcheck.prover.algebra.side import facts_near, outer_context, prove_side_condition
 from proofcheck.prover.algebra.signs import sign_facts
 from proofcheck.prover.context import Context
 from proofcheck.prover.subterms import atoms, subterms
@@ -22,9 +22,10 @@ def decided(context: Context, condition: Term) -> Theorem | None:
             return decided(outer, condition)
         if _is_open(context, condition):
             return None
-        return side(context, condition) or side(context, op("not", condition))
+        holds = prove_side_condition(context, condition)
+        return holds or prove_side_condition(context, op("not", condition))
 
-    return context.remember(("decided", condition), decide)
+    return context.memoized(("decided", condition), decide)
 
 
 def _is_open(context: Context, condition: Term) -> bool:
@@ -52,8 +53,8 @@ def _may_equal(context: Context, condition: Term, choice: Term, value: Term) -> 
             highs.append(bound.right)
     inside = [*((low, value) for low in lows), *((value, high) for high in highs)]
     closed = [(high, low) for low in lows for high in highs]
-    is_inside = all(side(context, op("<=", *pair)) for pair in inside)
-    return is_inside and not any(side(context, op("<=", *pair)) for pair in closed)
+    is_inside = all(prove_side_condition(context, op("<=", *pair)) for pair in inside)
+    return is_inside and not any(prove_side_condition(context, op("<=", *pair)) for pair in closed)
 
 
 def _is_named(term: Term) -> bool:

@@ -41,7 +41,7 @@ def _about(context: Context, term: Term, terms: Sequence[Term]) -> Iterator[Theo
     elif name == "*" and term.type is INT and operator_of(args[1]) == "floor":
         # The product in a remainder, which the law of quotients has as one of reals.
         # Polynomials do not look inside a conditional, such as |k|. Z3 does.
-        at_factors = op("*", *(op("real", each) for each in args))
+        at_factors = op("*", *(op("real", argument) for argument in args))
         yield ring(op("real", term), real_at_leaves(term) or at_factors)
     elif name == POWER and len(args) == 2:
         laws = ("zero", "of_zero", "nonzero", "nonnegative", "above_one", "within_one")
@@ -51,7 +51,7 @@ def _about(context: Context, term: Term, terms: Sequence[Term]) -> Iterator[Theo
     elif name in _CHOICES and term.type is INT:
         stated = all_subterms(fact.statement for fact in context.ground)
         low, high = args[:2]
-        others = (each for each in index_terms([*terms[::-1], *stated]) if each is not term)
+        others = (index for index in index_terms([*terms[::-1], *stated]) if index is not term)
         # A filter most often leaves out one index, so one of the first two passes it.
         is_filtered = name.endswith("where") or any(map(has_conditional, args[2:]))
         ends = [low, offset(low, 1), high] if is_filtered else [low]
@@ -71,7 +71,7 @@ def _about_choices(context: Context, size: Term, joint: Term) -> Iterator[Theore
 def _most(context: Context, choice: Term) -> list[Term]:
     """How many values an action, or the first part of one, can have."""
     stated = (relation(fact.statement) for fact in context.ground)
-    ends = [each.right for each in stated if each and each.left is choice]
+    ends = [equation.right for equation in stated if equation and equation.left is choice]
     args = arguments(choice)
     if library_name(choice) == FIRST_CHOICE:
         quotients = (expand(end).divided(expand(args[0])).term() for end in _most(context, args[1]))

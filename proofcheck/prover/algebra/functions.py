@@ -19,7 +19,7 @@ from proofcheck.prover.algebra.polynomials import (
     quotient,
     single_atom,
 )
-from proofcheck.prover.algebra.side import side, use
+from proofcheck.prover.algebra.side import prove_side_condition, use
 from proofcheck.prover.context import Context
 from proofcheck.prover.logic import chain, ring
 from proofcheck.prover.subterms import as_real, exchange, is_arithmetic, left_of, subterms
@@ -88,7 +88,7 @@ def _splitting_steps(context: Context, name: str, argument: Term) -> Iterator[St
         return
     for atom, _ in polynomial.common_factor():
         factor = ((atom, 1),)
-        rest = Polynomial({quotient(each, factor): c for each, c in polynomial.terms.items()})
+        rest = Polynomial({quotient(powers, factor): c for powers, c in polynomial.terms.items()})
         if rest.value is None:
             yield f"{name}_product", (monomial_term(factor), rest.term())
 
@@ -96,7 +96,7 @@ def _splitting_steps(context: Context, name: str, argument: Term) -> Iterator[St
 def _is_turned(context: Context, divisor: Term, first: Fraction) -> bool:
     """A sum that divides stays positive if its sign is evident, so that log and sqrt can split."""
     is_sum = len(expand(divisor).terms) > 1
-    if is_sum and side(context, op("<" if first > 0 else ">", divisor, ZERO)):
+    if is_sum and prove_side_condition(context, op("<" if first > 0 else ">", divisor, ZERO)):
         return first > 0
     return first < 0
 
@@ -107,7 +107,7 @@ def _numeral_steps(name: str, value: Fraction) -> Iterator[Step]:
     elif value > 0 and value.numerator == 1:
         yield f"{name}_of_inverse", (num(value.denominator),)
     elif value > 0:
-        divisors = (each for each in range(2, LARGEST_PRIME) if value.numerator % each == 0)
+        divisors = (factor for factor in range(2, LARGEST_PRIME) if value.numerator % factor == 0)
         factor = next(divisors, value.numerator)
         if factor != value:
             yield f"{name}_product", (num(factor), num(value / factor))
@@ -145,7 +145,8 @@ def simplify_monomial(context: Context, powers: Monomial) -> Theorem | None:
         if name == "inv" and single_atom(args[0]) in present:
             found = use(context, "inverse_cancels", args[0])
         elif name == "exp" and (exponent > 1 or len(exponentials) > 1):
-            other = atom if exponent > 1 else next(e for e in exponentials if e is not atom)
+            others = (factor for factor in exponentials if factor is not atom)
+            other = atom if exponent > 1 else next(others)
             found = use(context, "exp_add", args[0], arguments(other)[0])
             found = found and kernel.symmetric(found)
         elif name == "sqrt" and exponent > 1:
@@ -188,11 +189,11 @@ def _under_equation(context: Context, indicator: Term, factors: Iterable[Term]) 
     new, old = sides
     for factor in factors:
         if factor is not indicator and old in subterms(factor) and old not in subterms(new):
-            values = [as_real(each) for each in (factor, exchange(factor, old, new))]
+            values = [as_real(part) for part in (factor, exchange(factor, old, new))]
             laws = ("product_sign", "product_with_one")
-            signs = [context.law(law, indicator, each) for law in laws for each in values]
-            goal = op("=", *(op("*", indicator, each) for each in values))
-            return context.smt([each for each in signs if each], goal)
+            signs = [context.law(law, indicator, value) for law in laws for value in values]
+            goal = op("=", *(op("*", indicator, value) for value in values))
+            return context.smt([sign for sign in signs if sign], goal)
     return None
 
 

@@ -44,6 +44,8 @@ def normal_binder(
 
 @dataclass(frozen=True)
 class _Normaliser:
+    """Brings a sum, a product, an extreme or an expectation to normal form."""
+
     context: Context
     normal: Conversion
     rewrite: Conversion
@@ -120,13 +122,13 @@ class _Normaliser:
     def _tower(self, bound: Binding) -> Theorem | None:
         _, variable, _ = self.context.under(bound)
         nested = binding(app(bound.function, variable))
-        if nested is None or nested.kind != "expect" or nested.frame[4] is not variable:
+        if nested is None or nested.kind != "expect" or nested.outcome is not variable:
             return None
-        if nested.frame[:3] != bound.frame[:3] or variable in nested.function.free:
+        if nested.process != bound.process or variable in nested.function.free:
             return None
-        if variable in nested.frame[3].free:
+        if variable in nested.past.free:
             return None
-        return use(self.context, "expect_tower", *bound.frame, nested.function, nested.frame[3])
+        return use(self.context, "expect_tower", *bound.frame, nested.function, nested.past)
 
     def _grouped(
         self, bound: Binding, polynomial: Polynomial, variable: Var
@@ -136,8 +138,8 @@ class _Normaliser:
         for powers, coefficient in polynomial.sorted():
             stays = partial(self._stays, bound, variable)
             parts = [(part, power) for atom, power in powers for part in _parted(atom, stays)]
-            inside = monomial(each for each in parts if stays(each[0]))
-            outside = monomial(each for each in parts if not stays(each[0]))
+            inside = monomial(part for part in parts if stays(part[0]))
+            outside = monomial(part for part in parts if not stays(part[0]))
             groups[inside] = groups.get(inside, Polynomial({})) + Polynomial.single(
                 outside, coefficient
             )
@@ -147,11 +149,11 @@ class _Normaliser:
         if variable not in atom.free:
             return False
         return not self._takes_out_known(bound) or not known(
-            self.context, bound.frame[0], lam(variable, monomial_term(((atom, 1),))), bound.frame[3]
+            self.context, bound.horizon, lam(variable, monomial_term(((atom, 1),))), bound.past
         )
 
     def _takes_out_known(self, bound: Binding) -> bool:
-        conditional = bound.kind == "expect" and bool(bound.frame[4].free)
+        conditional = bound.kind == "expect" and bool(bound.outcome.free)
         return conditional and "known" in self.context.methods
 
     def _split(self, bound: Binding, monomials: list[Monomial], arranged: Term) -> Theorem | None:
@@ -165,8 +167,8 @@ class _Normaliser:
         functions = (lam(variable, first), lam(variable, rest))
         if variable in coefficient.free:
             factor = lam(variable, coefficient)
-            settled = known(context, bound.frame[0], factor, bound.frame[3])
-            given = [settled] if settled else []
+            is_known = known(context, bound.horizon, factor, bound.past)
+            given = [is_known] if is_known else []
             step = use(
                 context, "expect_known_factor", *bound.frame, factor, *functions, given=given
             )
@@ -202,21 +204,23 @@ class _Normaliser:
                 self.onward(step) if step else self.rewrite(self.context, bound.of(bound.function))
             )
 
-        return self.context.remember(("basic", bound), basic)
+        return self.context.memoized(("basic", bound), basic)
 
     def _tower_with_factor(self, bound: Binding, powers: Monomial, outcome: Var) -> Theorem | None:
         """E[c·E[f | r]] is E[c·f], if c is known after round r."""
         context = self.context
-        for atom, power in powers if "tower" in context.methods else ():
+        if "tower" not in context.methods:
+            return None
+        for atom, power in powers:
             nested = binding(atom)
-            if power > 1 or not nested or nested.kind != "expect" or nested.frame[4] is not outcome:
+            if power > 1 or not nested or nested.kind != "expect" or nested.outcome is not outcome:
                 continue
-            if outcome in nested.function.free | nested.frame[3].free:
+            if outcome in nested.function.free | nested.past.free:
                 continue
             rest = monomial_term(without(powers, atom))
             product = lam(outcome, op("*", rest, app(nested.function, outcome)))
             apart = self.normal(context.under(bound)[0].using("known"), nested.of(product))
-            step = use(context, "expect_tower", *bound.frame, product, nested.frame[3])
+            step = use(context, "expect_tower", *bound.frame, product, nested.past)
             if step and right_of(apart) is monomial_term(powers):
                 inside = self._inside(bound, kernel.symmetric(apart))
                 return inside and chain(inside, step)
@@ -228,7 +232,7 @@ class _Normaliser:
         if not {"tower", "draw"} <= context.methods:
             return None
         inner, _, _ = context.under(bound)
-        n, k, p, *_ = bound.frame
+        n, k, p = bound.process
         for t in rounds_in(context, app(bound.function, outcome), outcome):
             past = offset(t, -1)
             if known(context, n, bound.function, past):
@@ -304,7 +308,7 @@ def _parted(atom: Term, varies: Callable[[Term], bool]) -> list[Term]:
             {
                 powers: coefficient
                 for powers, coefficient in polynomial.terms.items()
-                if any(varies(each) for each, _ in powers)
+                if any(varies(atom) for atom, _ in powers)
             }
         )
         if varying.terms and varying != polynomial:

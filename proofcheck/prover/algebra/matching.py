@@ -38,12 +38,12 @@ _WILD = 1_000
 
 @lru_cache(maxsize=1 << 16)
 def unknowns(term: Term) -> list[Var]:
-    return sorted((each for each in term.free if each.name[0] == "?"), key=order)
+    return sorted((variable for variable in term.free if variable.name[0] == "?"), key=order)
 
 
 def _has_marker(term: Term) -> bool:
     """Whether the term mentions the variable of a binder that was opened for matching."""
-    return any(each.name[0] == "^" for each in term.free)
+    return any(variable.name[0] == "^" for variable in term.free)
 
 
 def match(pattern: Term, target: Term, values: Values, depth: int = 0) -> Iterator[Values]:
@@ -121,8 +121,9 @@ def _functions(pattern: Term, target: Term, values: Values, depth: int) -> Itera
         inner = _opened(counterpart, depth + 1)
         for part in _opened(body, _WILD):
             if _is_trigger(part):
-                similar = (each for each in inner if head_of(each) is head_of(part))
-                found += [new for each in similar for new in match(part, each, values, depth + 1)]
+                similar = (subterm for subterm in inner if head_of(subterm) is head_of(part))
+                for candidate in similar:
+                    found += match(part, candidate, values, depth + 1)
     yield from _distinct(found)
 
 
@@ -160,7 +161,7 @@ def _is_trigger(term: Term) -> bool:
 def _triggers(statement: Term) -> tuple[Term, ...]:
     """The subterms worth matching, those with the most unknowns first."""
     found = filter(_is_trigger, subterms(statement))
-    return tuple(sorted(found, key=lambda each: (-len(unknowns(each)), -each.size)))
+    return tuple(sorted(found, key=lambda pattern: (-len(unknowns(pattern)), -pattern.size)))
 
 
 @lru_cache(maxsize=1 << 14)
@@ -180,10 +181,10 @@ class Targets:
     def candidates(self, type: Type) -> list[Term]:
         """Values to try for a variable that no subterm determines."""
         plain = (
-            each for each in self.terms if not is_arithmetic(each) or operator_of(each) == "real"
+            term for term in self.terms if not is_arithmetic(term) or operator_of(term) == "real"
         )
-        terms = [each for each in plain if each.type is type]
-        return sorted(terms, key=lambda each: each.size)[:6]
+        terms = [term for term in plain if term.type is type]
+        return sorted(terms, key=lambda term: term.size)[:6]
 
 
 def instances(clause: Clause, targets: Targets, guess: bool = False) -> list[tuple[Term, ...]]:
@@ -207,12 +208,13 @@ def instances(clause: Clause, targets: Targets, guess: bool = False) -> list[tup
             return
         seen.add(key)
         if len(values) == len(clause.variables):
-            complete[tuple(values[each] for each in clause.variables)] = None
+            complete[tuple(values[variable] for variable in clause.variables)] = None
             return
         conclusion, *guards = (
-            substitute(each, values) for each in (clause.conclusion, *clause.guards)
+            substitute(part, values) for part in (clause.conclusion, *clause.guards)
         )
-        found = _matches(_triggers(conclusion)[: 1 if clause.is_narrow else None], targets, values)
+        triggers = _triggers(conclusion)
+        found = _matches(triggers[:1] if clause.is_narrow else triggers, targets, values)
         if not found and clause.cited and clause.only_indices:
             found = _matches(_inner_triggers(conclusion), targets, values)
         if not found and (values or guess):
@@ -251,17 +253,17 @@ def all_matches(pattern: Term, target: Term) -> tuple[Values, ...]:
 
 
 def _arithmetic_patterns(conclusion: Term) -> list[Term]:
-    parts = (each for each in subterms(conclusion) if is_arithmetic(each) and unknowns(each))
-    return sorted(parts, key=lambda each: -each.size)[:4]
+    parts = (part for part in subterms(conclusion) if is_arithmetic(part) and unknowns(part))
+    return sorted(parts, key=lambda part: -part.size)[:4]
 
 
 def _guesses(clause: Clause, conclusion: Term, targets: Targets, values: Values) -> list[Values]:
-    unknown = next(each for each in clause.variables if each not in values)
+    unknown = next(variable for variable in clause.variables if variable not in values)
     options = targets.candidates(unknown.type)
     if unknown.type is INT:
         options += range_ends(clause, unknown, values)
     if (
-        unknown not in conclusion.free and not any(unknown in each.free for each in clause.guards)
+        unknown not in conclusion.free and not any(unknown in guard.free for guard in clause.guards)
     ) or (not options and unknown.type in (REAL, OUTCOME)):
         options = [_anything(unknown.type)]
     return [{**values, unknown: option} for option in options]

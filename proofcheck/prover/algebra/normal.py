@@ -21,7 +21,7 @@ from proofcheck.prover.algebra.functions import (
 from proofcheck.prover.algebra.matching import all_matches
 from proofcheck.prover.algebra.outcomes import evaluated_choice
 from proofcheck.prover.algebra.polynomials import Monomial, Polynomial, expand, quotient
-from proofcheck.prover.algebra.side import by_definition, outer_context, settle
+from proofcheck.prover.algebra.side import by_definition, discharge_premises, outer_context
 from proofcheck.prover.budget import GaveUp
 from proofcheck.prover.context import Context
 from proofcheck.prover.facts import Rule
@@ -77,12 +77,12 @@ def _inside_arithmetic(context: Context, term: Term) -> Theorem:
     if outer := outer_context(context, term):
         return _inside_arithmetic(outer, term)
     if not is_arithmetic(term):
-        return context.remember(("atom", term), lambda: _atom(context, term))
+        return context.memoized(("atom", term), lambda: _atom(context, term))
 
     def inside() -> Theorem:
-        return with_arguments(term, [_inside_arithmetic(context, each) for each in arguments(term)])
+        return with_arguments(term, [_inside_arithmetic(context, part) for part in arguments(term)])
 
-    return context.remember(("inside", term), inside)
+    return context.memoized(("inside", term), inside)
 
 
 def _collected(context: Context, term: Term) -> Theorem:
@@ -92,8 +92,10 @@ def _collected(context: Context, term: Term) -> Theorem:
     while pending.terms:
         # The steps are equations between reals, so they are of no use inside an integer.
         is_real = term.type is REAL
-        steps = {e: _monomial_step(context, e) if is_real else None for e in pending.terms}
-        done += Polynomial({each: pending.terms[each] for each in steps if not steps[each]})
+        steps = {
+            powers: _monomial_step(context, powers) if is_real else None for powers in pending.terms
+        }
+        done += Polynomial({powers: pending.terms[powers] for powers in steps if not steps[powers]})
         rewritten = Polynomial({})
         for powers, equation in steps.items():
             if equation:
@@ -115,7 +117,7 @@ def _monomial_step(context: Context, powers: Monomial) -> Theorem | None:
         equation = simplify_monomial(context, powers)
         return equation and onward(context, equation)
 
-    return context.remember(("monomial", powers), step) if powers else None
+    return context.memoized(("monomial", powers), step) if powers else None
 
 
 def _arguments(context: Context, term: Term) -> Theorem:
@@ -123,7 +125,7 @@ def _arguments(context: Context, term: Term) -> Theorem:
     definition = context.definition(term)
     kept = definition.ambient if definition else 0
     args = arguments(term)
-    return with_arguments(term, [*args[:kept], *(normal(context, each) for each in args[kept:])])
+    return with_arguments(term, [*args[:kept], *(normal(context, part) for part in args[kept:])])
 
 
 def _atom(context: Context, atom: Term) -> Theorem:
@@ -149,7 +151,7 @@ def _conditional(context: Context, atom: Term) -> Theorem:
     if fact := decided(context, condition):
         value = then if fact.statement is condition else otherwise
         return onward(context, context.entails([fact], op("=", atom, value)))
-    inside = with_arguments(atom, [normal(context, each) for each in arguments(atom)])
+    inside = with_arguments(atom, [normal(context, part) for part in arguments(atom)])
     atom = right_of(inside)
     condition, then, otherwise = arguments(atom)
     compared = relation(condition)
@@ -200,8 +202,9 @@ def _by_rule(context: Context, rule: Rule, atom: Term) -> Theorem | None:
     for values in all_matches(rule.pattern, atom):
         if len(values) < len(variables):
             continue
-        equation = settle(
-            context, specialized(rule.clause.theorem, tuple(values[each] for each in variables))
+        equation = discharge_premises(
+            context,
+            specialized(rule.clause.theorem, tuple(values[variable] for variable in variables)),
         )
         if equation and left_of(equation) is atom:
             return equation

@@ -8,7 +8,13 @@ from proofcheck.program.reading.draws import FIRST_CHOICE, LAST_CHOICE
 from proofcheck.program.translation.denotations import library_name
 from proofcheck.program.translation.shapes import Binding, binding, constants
 from proofcheck.prover.algebra.polynomials import as_integer, expand
-from proofcheck.prover.algebra.side import across, by_definition, settle, side, use
+from proofcheck.prover.algebra.side import (
+    across,
+    by_definition,
+    discharge_premises,
+    prove_side_condition,
+    use,
+)
 from proofcheck.prover.context import Context
 from proofcheck.prover.logic import (
     chain,
@@ -38,14 +44,14 @@ def known(context: Context, n: Term, function: Term, after: Term) -> Theorem | N
             return None
         return restate_back(unfold_head(goal), close(equation, [w, r, *guards, a]))
 
-    return context.remember(goal, attempt)
+    return context.memoized(goal, attempt)
 
 
 def one_round(context: Context, bound: Binding) -> Theorem | None:
     """E[f | t-1] as a sum over the action of round t, if no later action matters."""
     n, _, _, past, w = bound.frame
-    settled = known(context, n, bound.function, offset(past, 1))
-    step = settled and use(context, "expect_draw", *bound.frame, bound.function, given=[settled])
+    is_known = known(context, n, bound.function, offset(past, 1))
+    step = is_known and use(context, "expect_draw", *bound.frame, bound.function, given=[is_known])
     total = step and binding(right_of(step))
     if step is None or total is None:
         return None
@@ -60,19 +66,21 @@ def one_round(context: Context, bound: Binding) -> Theorem | None:
 
 def over_pairs(context: Context, bound: Binding) -> Theorem | None:
     """A sum over the joint choice of two draws, as a sum over each choice in turn."""
-    if all(each.name not in (FIRST_CHOICE, LAST_CHOICE) for each in constants(bound.function)):
+    names = {constant.name for constant in constants(bound.function)}
+    if names.isdisjoint((FIRST_CHOICE, LAST_CHOICE)):
         return None
     inner, joint = context.fresh(INT)
     inner, first = inner.fresh(INT)
     _, last = inner.fresh(INT)
     body = app(bound.function, joint)
-    picked = (e for e in subterms(body) if library_name(e) in (FIRST_CHOICE, LAST_CHOICE))
-    for size in [arguments(each)[0] for each in picked if arguments(each)[1:] == (joint,)][:1]:
+    picked = (part for part in subterms(body) if library_name(part) in (FIRST_CHOICE, LAST_CHOICE))
+    sizes = [arguments(choice)[0] for choice in picked if arguments(choice)[1:] == (joint,)]
+    for size in sizes[:1]:
         for name, choice in ((FIRST_CHOICE, first), (LAST_CHOICE, last)):
             body = exchange(body, app(context.constant(name), size, joint), choice)
-        others = as_integer(expand(bound.frame[1]).divided(expand(size)).term()) or size
-        if joint not in body.free and expand(op("*", others, size)) == expand(bound.frame[1]):
-            given = [ring(bound.frame[1], op("*", others, size))]
+        others = as_integer(expand(bound.high).divided(expand(size)).term()) or size
+        if joint not in body.free and expand(op("*", others, size)) == expand(bound.high):
+            given = [ring(bound.high, op("*", others, size))]
             pair = lam(first, lam(last, body))
             return use(context, "sum_of_pairs", *bound.frame, others, size, pair, given=given)
     return None
@@ -82,7 +90,7 @@ def evaluated_choice(context: Context, atom: Term) -> Theorem | None:
     """What one of two draws chose, where their joint choice is a numeral, as in a short sum."""
     match library_name(atom) in (FIRST_CHOICE, LAST_CHOICE), arguments(atom):
         case True, (Num() as size, Num() as joint) if size.value >= 1:
-            first, last = (num(each + 1, INT) for each in divmod(joint.value - 1, size.value))
+            first, last = (num(digit + 1, INT) for digit in divmod(joint.value - 1, size.value))
             if digits := use(context, "choices_of_pair", size, first, joint):
                 value = first if library_name(atom) == FIRST_CHOICE else last
                 return context.entails([digits], op("=", atom, value))
@@ -96,7 +104,7 @@ def rounds_in(context: Context, term: Term, outcome: Term) -> list[Term]:
         args, definition = arguments(part), context.definition(part)
         if outcome in args[:-1] and definition and not definition.recursive:
             found.append(args[args.index(outcome) + 1])
-    return [each for each in dict.fromkeys(found) if each.type is INT and outcome not in each.free]
+    return [term for term in dict.fromkeys(found) if term.type is INT and outcome not in term.free]
 
 
 def forget(context: Context, term: Term, changed: Term) -> Theorem:
@@ -108,13 +116,13 @@ def forget(context: Context, term: Term, changed: Term) -> Theorem:
     # A function, such as the V in sum_of(1, n, V), is gone into only when it is applied.
     if not isinstance(term, App) or term.type.argument or changed not in subterms(term):
         return kernel.reflexive(term)
-    return context.remember(("forget", term, changed), lambda: _forget(context, term, changed))
+    return context.memoized(("forget", term, changed), lambda: _forget(context, term, changed))
 
 
 def _forget(context: Context, term: App, changed: Term) -> Theorem:
     context.spend()
     inside = with_arguments(
-        term, [each if each is changed else forget(context, each, changed) for each in term.args]
+        term, [part if part is changed else forget(context, part, changed) for part in term.args]
     )
     current = right_of(inside)
     bound = binding(current)
@@ -132,24 +140,24 @@ def _forget(context: Context, term: App, changed: Term) -> Theorem:
 def _at_outcome(context: Context, term: Term, changed: Term) -> Theorem | None:
     w, r, a = arguments(changed)
     args = arguments(term)
-    before = app(head_of(term), *(w if each is changed else each for each in args))
+    before = app(head_of(term), *(w if part is changed else part for part in args))
     if library_name(term) == "action_of":
         values = (args[0], w, r, a, args[2])
         return use(context, "action_unchanged", *values) or use(context, "action_chosen", *values)
     if (bound := binding(term)) is not None:
-        return use(context, "expect_unchanged", *bound.frame[:4], w, bound.function, r, a)
+        return use(context, "expect_unchanged", *bound.process, bound.past, w, bound.function, r, a)
     definition = context.definition(term)
     if definition is None:
-        return side(context, op("=", term, before))
+        return prove_side_condition(context, op("=", term, before))
     if definition.unchanged:
         instance = specialized(definition.unchanged.theorem, (*arguments(before), r, a))
-        if step := settle(context, instance):
+        if step := discharge_premises(context, instance):
             return step
         # Only the round of the changed action can be written out in terms of the past.
-        if not side(context, op("=", args[definition.ambient + 1], r)):
+        if not prove_side_condition(context, op("=", args[definition.ambient + 1], r)):
             return None
     elif definition.recursive:
-        return side(context, op("=", term, before))
+        return prove_side_condition(context, op("=", term, before))
     unfolded = by_definition(context, term)
     if unfolded is None:
         return None
@@ -170,7 +178,9 @@ def adapted(context: Context, goal: Term) -> Theorem | None:
     if parts := operands(goal, "->"):
         found = adapted(context.assuming(parts[0]), parts[1])
         return found and close(found, parts[:1])
-    for changed in subterms(goal) if operands(goal, "=") else ():
+    if not operands(goal, "="):
+        return None
+    for changed in subterms(goal):
         if library_name(changed) == "put_action" and changed.type is OUTCOME:
             found = forget(context, arguments(goal)[0], changed)
             return found if found.statement is goal else None

@@ -31,7 +31,7 @@ def quotient(product: Monomial, divisor: Monomial) -> Monomial:
 
 
 def without(powers: Monomial, atom: Term) -> Monomial:
-    return tuple(each for each in powers if each[0] is not atom)
+    return tuple(factor for factor in powers if factor[0] is not atom)
 
 
 def monomial_term(powers: Monomial, type: Type = REAL) -> Term:
@@ -44,7 +44,10 @@ def monomial_term(powers: Monomial, type: Type = REAL) -> Term:
 
 @dataclass(frozen=True)
 class Polynomial:
-    """No coefficient is zero. An integer atom stands for itself or for its real value."""
+    """A polynomial in atoms.
+
+    No coefficient is zero. An integer atom stands for itself or for its real value.
+    """
 
     terms: dict[Monomial, Fraction]
 
@@ -113,7 +116,7 @@ class Polynomial:
         result, rest = Polynomial({}), self
         for _ in range(MOST_TERMS):
             steps = ((quotient(powers, lead), value) for powers, value in rest.sorted()[::-1])
-            step = next((each for each in steps if all(power > 0 for _, power in each[0])), None)
+            step = next((step for step in steps if all(power > 0 for _, power in step[0])), None)
             if step is None:
                 break
             part = Polynomial.single(step[0], step[1] / scale)

@@ -21,14 +21,14 @@ def rewriting(context: Context) -> Context:
 
     def extended() -> Context:
         result = replace(context, recent=())
-        for clause in sorted(context.recent, key=lambda each: len(each.variables)):
+        for clause in sorted(context.recent, key=lambda rule: len(rule.variables)):
             if rule := _rule(result, clause):
                 result = replace(result, rules=(*result.rules, rule))
         return result
 
     if not any(operator_of(clause.conclusion) == "=" for clause in context.recent):
         return context
-    return context.remember("rewriting", extended)
+    return context.memoized("rewriting", extended)
 
 
 def _rule(context: Context, clause: Clause) -> Rule | None:
@@ -94,4 +94,5 @@ def _terminates(pattern: Term, replacement: Term) -> bool:
 
 def _frozen(term: Term) -> Term:
     """The term with ordinary variables for its unknowns."""
-    return substitute(term, {each: var(f"!{each.name}", each.type) for each in unknowns(term)})
+    fixed = {unknown: var(f"!{unknown.name}", unknown.type) for unknown in unknowns(term)}
+    return substitute(term, fixed)

@@ -27,24 +27,24 @@ from proofcheck.prover.subterms import (
 )
 
 
-def side(context: Context, goal: Term, unfold: bool = False) -> Theorem | None:
+def prove_side_condition(context: Context, goal: Term, unfold: bool = False) -> Theorem | None:
     """The goal, if it is evident. With `unfold`, the context's definitions count too."""
-    found = context.remember(("side", goal), lambda: _side(context, goal, False))
+    found = context.memoized(("side", goal), lambda: _prove(context, goal, False))
     if found or not unfold or constants(goal).isdisjoint(context.unfolding):
         return found
-    return context.remember(("unfolded side", goal), lambda: _side(context, goal, True))
+    return context.memoized(("unfolded side", goal), lambda: _prove(context, goal, True))
 
 
-def _side(context: Context, goal: Term, unfold: bool) -> Theorem | None:
-    known = context.remember("known", lambda: {each.statement: each for each in context.ground})
+def _prove(context: Context, goal: Term, unfold: bool) -> Theorem | None:
+    known = context.memoized("known", lambda: {fact.statement: fact for fact in context.ground})
     if goal in known:
         return known[goal]
     if outer := outer_context(context, goal):
-        return side(outer, goal, unfold)
+        return prove_side_condition(outer, goal, unfold)
     if unfold or context.evident is None or Mode.BEHIND_DEFINITIONS in context.modes:
         return _afresh(context, goal, unfold)
     earlier = context.evident.setdefault(goal, [])
-    in_force = context.remember("in force", lambda: _in_force(context)) if earlier else frozenset()
+    in_force = context.memoized("in force", lambda: _in_force(context)) if earlier else frozenset()
     for theorem in earlier:
         if all(map(context.library.stating, theorem.hypotheses - in_force)):
             return theorem
@@ -64,7 +64,8 @@ def outer_context(context: Context, term: Term) -> Context | None:
     if variable in term.free:
         return None
     # Inside, the range is known not to be empty.
-    return outer if bound.kind == "expect" or side(outer, op("<=", *bound.frame)) else None
+    is_inhabited = bound.kind == "expect" or prove_side_condition(outer, op("<=", *bound.frame))
+    return outer if is_inhabited else None
 
 
 def _in_force(context: Context) -> frozenset[Term]:
@@ -76,10 +77,10 @@ def _afresh(context: Context, goal: Term, unfold: bool) -> Theorem | None:
     if predicate := operands(goal, "forall"):
         assert predicate[0].type.argument is not None
         inner, variable = context.fresh(predicate[0].type.argument)
-        found = side(inner, app(predicate[0], variable), unfold)
+        found = prove_side_condition(inner, app(predicate[0], variable), unfold)
         return found and kernel.generalize(variable, found)
     if (parts := operands(goal, "->")) and (is_quantified(goal) or not about_integers(goal)):
-        found = side(context.assuming(parts[0]), parts[1], unfold)
+        found = prove_side_condition(context.assuming(parts[0]), parts[1], unfold)
         return found and kernel.discharge(parts[0], found)
     if about_integers(goal) and all(isinstance(atom, Var) for atom in atoms(goal)):
         return _between_integers(context, goal)
@@ -87,7 +88,7 @@ def _afresh(context: Context, goal: Term, unfold: bool) -> Theorem | None:
     unfolded = [equation.statement for equation in equations]
     facts = [*facts_near(context, [goal, *unfolded]), *equations]
     relevant = set(connected(goal, facts))
-    facts = [each for each in facts if each in relevant or not _is_about_reals(each.statement)]
+    facts = [fact for fact in facts if fact in relevant or not _is_about_reals(fact.statement)]
     near = all_subterms([goal, *unfolded, *(fact.statement for fact in facts if fact in relevant)])
     facts += sign_facts(context, near) + order_facts(context, near) + _expansions(near)
     if not _is_unheard_of(goal, facts) and (found := context.smt(facts, goal)):
@@ -103,27 +104,31 @@ def facts_near(context: Context, terms: Sequence[Term]) -> list[Theorem]:
     """The facts with no variables, and the instances of the others that are about the terms."""
 
     def find() -> list[Theorem]:
-        clauses = [each for each in context.clauses if not any(map(is_quantified, each.guards))]
+        clauses = [
+            clause for clause in context.clauses if not any(map(is_quantified, clause.guards))
+        ]
         # Where A[t] = i is known, a fact about A[t] is one about i.
         same = [fact.statement for fact in context.ground if _equates_integers(fact.statement)]
         return [*context.ground, *_instances(context, clauses, [*terms, *same])]
 
-    return context.remember(("near", tuple(terms)), find)
+    return context.memoized(("near", tuple(terms)), find)
 
 
 def _quotient_sizes(context: Context, goal: Term) -> list[Theorem]:
     """How a/b compares with 1, wherever a multiple of 1 - a/b stands or is asked about."""
-    gaps = (each.gap if (each := relation(part)) else part for part in subterms(goal))
+    gaps = (compared.gap if (compared := relation(part)) else part for part in subterms(goal))
     laws: list[Theorem | None] = []
-    for gap in (each for each in gaps if operator_of(each) in ("+", "-") and each.type is REAL):
-        inverses = [each for each in atoms(gap) if operator_of(each) == "inv"]
-        match expand(gap).sorted() if len(inverses) == 1 else []:
+    for gap in (term for term in gaps if operator_of(term) in ("+", "-") and term.type is REAL):
+        inverses = [atom for atom in atoms(gap) if operator_of(atom) == "inv"]
+        if len(inverses) != 1:
+            continue
+        match expand(gap).sorted():
             case [((), whole), (powers, scale)] if (inverses[0], 1) in powers:
                 top = Polynomial.single(without(powers, inverses[0]), -scale / whole).term()
                 laws.append(context.law("quotient_against_one", top, *arguments(inverses[0])))
                 rest = op("-", ONE, op("*", top, inverses[0]))
                 laws.append(ring(gap, op("*", num(whole), rest)))
-    return [each for each in laws if each]
+    return [law for law in laws if law]
 
 
 def _is_unheard_of(goal: Term, facts: Sequence[Theorem]) -> bool:
@@ -131,7 +136,7 @@ def _is_unheard_of(goal: Term, facts: Sequence[Theorem]) -> bool:
     match arguments(goal):
         case (atom, zero) if zero is ZERO and atoms(atom) == (atom,) and operator_of(atom) != "if":
             mentioned = all_subterms(fact.statement for fact in facts)
-            return not any(_is_same_entry(atom, each) for each in mentioned)
+            return not any(_is_same_entry(atom, other) for other in mentioned)
     return False
 
 
@@ -146,7 +151,7 @@ def _is_same_entry(first: Term, second: Term) -> bool:
 def _is_about_reals(statement: Term) -> bool:
     """Whether it compares real variables, and so bears on a goal only through them."""
     unknown = atoms(statement)
-    return bool(unknown) and all(isinstance(each, Var) and each.type is REAL for each in unknown)
+    return bool(unknown) and all(isinstance(atom, Var) and atom.type is REAL for atom in unknown)
 
 
 def _equates_integers(statement: Term) -> bool:
@@ -160,16 +165,18 @@ def _between_integers(context: Context, goal: Term) -> Theorem | None:
         facts = [
             fact
             for fact in context.ground
-            if any(each.left.type is INT for each in comparisons(fact.statement))
+            if any(compared.left.type is INT for compared in comparisons(fact.statement))
         ]
         parts = all_subterms(fact.statement for fact in facts)
         facts += sign_facts(context, parts) + _expansions(_nonlinear(parts))
         return {fact.statement: fact for fact in facts}
 
     products = _nonlinear(subterms(goal))
-    own = {e.statement: e for e in (*_expansions(products), *sign_facts(context, products))}
-    everything = context.remember("integer facts", known) | own
-    facts = {each: everything[each] for each in _sharing_variables(goal.free, tuple(everything))}
+    about_products = (*_expansions(products), *sign_facts(context, products))
+    own = {fact.statement: fact for fact in about_products}
+    everything = context.memoized("integer facts", known) | own
+    related = _sharing_variables(goal.free, tuple(everything))
+    facts = {statement: everything[statement] for statement in related}
     answers, key = context.state.integer_answers, (goal, *facts)
     context.spend(4)
     if key not in answers:
@@ -179,20 +186,20 @@ def _between_integers(context: Context, goal: Term) -> Theorem | None:
     if found is None:
         return None
     # A fact that is a hypothesis here already stands as it is.
-    derived = [each for statement, each in facts.items() if statement not in each.hypotheses]
+    derived = [fact for statement, fact in facts.items() if statement not in fact.hypotheses]
     return cut(found, derived)
 
 
 def _nonlinear(terms: Iterable[Term]) -> list[Term]:
-    products = (each for each in terms if operator_of(each) == "*")
-    return [each for each in products if all(factor.free for factor in arguments(each))]
+    products = (term for term in terms if operator_of(term) == "*")
+    return [product for product in products if all(factor.free for factor in arguments(product))]
 
 
 @lru_cache(maxsize=1 << 12)
 def _sharing_variables(variables: frozenset[Var], statements: tuple[Term, ...]) -> list[Term]:
     """The statements that are tied to the variables, directly or through each other."""
-    near = [each for each in statements if not variables.isdisjoint(each.free)]
-    reached = variables.union(*(each.free for each in near))
+    near = [statement for statement in statements if not variables.isdisjoint(statement.free)]
+    reached = variables.union(*(statement.free for statement in near))
     return near if reached == variables else _sharing_variables(reached, statements)
 
 
@@ -200,10 +207,10 @@ def connected(goal: Term, facts: Sequence[Theorem]) -> list[Theorem]:
     """The facts that share a real atom with the goal, directly or through each other."""
     reached = set(subterms(goal))
     waiting, found = list(facts), []
-    while new := [each for each in waiting if not reached.isdisjoint(_real_atoms(each.statement))]:
+    while new := [fact for fact in waiting if not reached.isdisjoint(_real_atoms(fact.statement))]:
         found += new
-        waiting = [each for each in waiting if each not in new]
-        reached.update(all_subterms(each.statement for each in new))
+        waiting = [fact for fact in waiting if fact not in new]
+        reached.update(all_subterms(fact.statement for fact in new))
     return found
 
 
@@ -215,9 +222,11 @@ def nearby(goal: Term, facts: Sequence[Theorem]) -> list[Term]:
 def _real_atoms(statement: Term) -> Iterator[Term]:
     """With those inside `abs(x)` and other conditionals, which Z3 sees into."""
     for atom in atoms(statement):
-        yield from (atom,) if atom.type is not INT else ()
-        for part in arguments(atom) if operator_of(atom) in ("if", "floor") else ():
-            yield from _real_atoms(part)
+        if atom.type is not INT:
+            yield atom
+        if operator_of(atom) in ("if", "floor"):
+            for part in arguments(atom):
+                yield from _real_atoms(part)
 
 
 def _expansions(terms: Sequence[Term]) -> list[Theorem]:
@@ -250,15 +259,15 @@ def _unfoldings(context: Context, goal: Term) -> list[Theorem]:
     clauses = definition_clauses(context)
     while terms:
         new = _instances(context, clauses, terms)
-        terms = [each.statement for each in new if each.statement not in found]
-        found.update((each.statement, each) for each in new)
+        terms = [fact.statement for fact in new if fact.statement not in found]
+        found.update((fact.statement, fact) for fact in new)
         clauses = [clause for clause in clauses if not clause.guards]
     return list(found.values())
 
 
 def definition_clauses(context: Context) -> list[Clause]:
     definitions = map(context.definition, context.unfolding)
-    return [clause for each in definitions if each for clause in each.equations]
+    return [clause for definition in definitions if definition for clause in definition.equations]
 
 
 def is_plain_definition(context: Context, term: Term) -> bool:
@@ -272,26 +281,28 @@ def definition_signs(context: Context, terms: Iterable[Term]) -> list[Theorem]:
 
     def sign(term: Term) -> Theorem | None:
         equation = by_definition(context, term)
-        for kind in (">", ">=") if equation else ():
-            if equation and (found := side(context, op(kind, right_of(equation), ZERO))):
+        if equation is None:
+            return None
+        for kind in (">", ">="):
+            if found := prove_side_condition(context, op(kind, right_of(equation), ZERO)):
                 return context.entails([equation, found], op(kind, term, ZERO))
         return None
 
-    names = (
-        [each for each in terms if each.type is REAL]
-        if Mode.BEHIND_DEFINITIONS in context.modes
-        else []
-    )
-    defined = (each for each in names if is_plain_definition(context, each))
-    facts = (context.remember(("sign behind", each), partial(sign, each)) for each in defined)
+    if Mode.BEHIND_DEFINITIONS not in context.modes:
+        return []
+    names = [term for term in terms if term.type is REAL]
+    defined = (term for term in names if is_plain_definition(context, term))
+    facts = (context.memoized(("sign behind", term), partial(sign, term)) for term in defined)
     return [fact for fact in facts if fact]
 
 
 def unfolded_signs(context: Context, terms: Iterable[Term]) -> list[Theorem]:
     """The signs of those of the terms whose definitions are cited."""
     found = []
-    for term in (each for each in terms if head_of(each) in context.unfolding):
-        signs = (side(context, op(kind, term, ZERO), unfold=True) for kind in (">", ">="))
+    for term in (term for term in terms if head_of(term) in context.unfolding):
+        signs = (
+            prove_side_condition(context, op(kind, term, ZERO), unfold=True) for kind in (">", ">=")
+        )
         found.append(next(filter(None, signs), None))
     return [fact for fact in found if fact]
 
@@ -302,7 +313,7 @@ def binder_signs(context: Context, terms: Iterable[Term], unfold: bool = False) 
     for term in terms:
         if bound := binding(term):
             find = partial(_binder_sign, context, bound, unfold)
-            facts.append(context.remember(("sign", term, unfold), find))
+            facts.append(context.memoized(("sign", term, unfold), find))
     return [fact for fact in facts if fact]
 
 
@@ -313,7 +324,7 @@ def _binder_sign(context: Context, bound: Binding, unfold: bool) -> Theorem | No
     for kind, law in ((">", "positive"), (">=", "nonnegative"), ("<=", "nonpositive")):
         if context.stated(f"{bound.kind}_{law}"):
             # Each unfolding can bring in more sums, so one under a sum is the last.
-            termwise = side(
+            termwise = prove_side_condition(
                 inner, op(kind, body, ZERO), unfold and Mode.UNDER_A_SIGN not in context.modes
             )
             if found := termwise and use(
@@ -342,11 +353,13 @@ def _weighted(context: Context, bound: Binding) -> Theorem | None:
     return None
 
 
-def settle(context: Context, theorem: Theorem, given: Sequence[Theorem] = ()) -> Theorem | None:
+def discharge_premises(
+    context: Context, theorem: Theorem, given: Sequence[Theorem] = ()
+) -> Theorem | None:
     """The theorem's conclusion, if each premise is among `given` or is evident."""
-    supplied = {each.statement: each for each in given}
+    supplied = {fact.statement: fact for fact in given}
     while parts := operands(theorem.statement, "->"):
-        premise = supplied.get(parts[0]) or side(context, parts[0])
+        premise = supplied.get(parts[0]) or prove_side_condition(context, parts[0])
         if premise is None:
             return None
         theorem = apply(theorem, premise)
@@ -357,16 +370,16 @@ def use(context: Context, law: str, *values: Term, given: Sequence[Theorem] = ()
     """The conclusion of a law of the library at the values."""
     theorem = context.stated(law)
     for value in values:
-        theorem = theorem and settle(context, theorem, given)
+        theorem = theorem and discharge_premises(context, theorem, given)
         theorem = theorem and specialized(theorem, (value,))
-    return theorem and settle(context, theorem, given)
+    return theorem and discharge_premises(context, theorem, given)
 
 
 def across(context: Context, bound: Binding, termwise: Theorem) -> Theorem | None:
     """From `a = b`, `a <= b` or `a < b` under the binder, the same between the two totals."""
     _, variable, introduced = context.under(bound)
     law = {"=": "congruent", "<=": "monotone", "<": "strict"}[operator_of(termwise.statement)]
-    functions = (lam(variable, each) for each in arguments(termwise.statement))
+    functions = (lam(variable, function) for function in arguments(termwise.statement))
     given = [close(termwise, introduced)]
     return use(context, f"{bound.kind}_{law}", *bound.frame, *functions, given=given)
 
@@ -374,10 +387,12 @@ def across(context: Context, bound: Binding, termwise: Theorem) -> Theorem | Non
 def by_definition(context: Context, term: Term) -> Theorem | None:
     """The equation that unfolds the term's head, if it is evident which one does."""
     definition = context.definition(term)
-    for clause in definition.equations if definition else ():
+    if definition is None:
+        return None
+    for clause in definition.equations:
         count, args = len(clause.variables), arguments(term)
         if count <= len(args):
             instance = specialized(clause.theorem, args[:count])
-            if equation := settle(context, instance) if clause.guards else instance:
+            if equation := discharge_premises(context, instance) if clause.guards else instance:
                 return applied(equation, *args[count:]) if args[count:] else equation
     return None

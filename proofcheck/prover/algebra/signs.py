@@ -26,7 +26,7 @@ def sign_facts(context: Context, terms: Sequence[Term]) -> list[Theorem]:
     # Z3 splits cases on each product's signs, so only the first, which are the goal's, get them.
     products = [term for term in terms if operator_of(term) in ("*", "^")]
     skipped = set(
-        [each for each in products if constant(arguments(each)[0]) is None][MOST_PRODUCTS:]
+        [product for product in products if constant(arguments(product)[0]) is None][MOST_PRODUCTS:]
     )
     wanted = (term for term in terms if arguments(term) and term not in skipped)
     found = [fact for term in wanted for fact in _about(context, term) if fact]
@@ -39,11 +39,11 @@ def _about(context: Context, term: Term) -> Iterator[Theorem | None]:
         return
     if name in _SIGN_LAWS:
         yield context.law(_SIGN_LAWS[name], *args)
-    elif name == "*" and term.type is REAL and all(constant(each) is None for each in args):
+    elif name == "*" and term.type is REAL and all(constant(part) is None for part in args):
         yield context.law("product_sign", *args)
-        if any(operator_of(each) == "if" for each in args):
+        if any(operator_of(part) == "if" for part in args):
             yield context.law("product_with_one", *args)
-    elif name == "*" and all(constant(each) is None for each in args):
+    elif name == "*" and all(constant(part) is None for part in args):
         if product := real_at_leaves(term):
             yield ring(op("real", term), product)
             yield from _about(context, product)

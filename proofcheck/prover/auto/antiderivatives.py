@@ -22,7 +22,7 @@ from proofcheck.kernel.terms import (
 from proofcheck.program.translation.shapes import Binding, binding, relation
 from proofcheck.prover.algebra.normal import normal
 from proofcheck.prover.algebra.polynomials import Polynomial, expand
-from proofcheck.prover.algebra.side import side
+from proofcheck.prover.algebra.side import prove_side_condition
 from proofcheck.prover.auto import samples
 from proofcheck.prover.auto.calculus import Solve, known_facts
 from proofcheck.prover.auto.drafts import DraftGoal, Proof, by, under
@@ -48,7 +48,7 @@ def by_antiderivative(task: DraftGoal, solve: Solve) -> Proof | None:
         if bound is None or bound.kind != "sum":
             continue
         slope = expand(goal.gap).divided(expand(atom)).term()
-        is_below = side(task.context, op("<=", slope, num(0)))
+        is_below = prove_side_condition(task.context, op("<=", slope, num(0)))
         sign = "=" if goal.kind == "=" else "<=" if is_below else ">="
         with suppress(Declined):
             for primitive, is_exact in _primitives(task, bound):
@@ -71,8 +71,8 @@ def _primitives(task: DraftGoal, bound: Binding) -> Iterator[tuple[Term, bool]]:
     summand = _tidy(context, summand)
     if exact := _antidifference(summand, u):
         yield lam(u, exact), True
-    parts = [Polynomial.single(*each).term() for each in expand(summand).sorted()]
-    integrals = [_integral(context, each, u) for each in parts]
+    parts = [Polynomial.single(*monomial).term() for monomial in expand(summand).sorted()]
+    integrals = [_integral(context, part, u) for part in parts]
     if None not in integrals:
         whole = _tidy(context, total(filter(None, integrals)))
         for shift in (0, 1, Fraction(1, 2)):
@@ -90,7 +90,7 @@ def _antidifference(summand: Term, u: Var) -> Term | None:
     rest, found = expand(summand), Polynomial({})
     for degree in reversed(range(HIGHEST_DEGREE + 1)):
         top = Polynomial(
-            {each: c for each, c in rest.terms.items() if dict(each).get(u, 0) == degree}
+            {powers: c for powers, c in rest.terms.items() if dict(powers).get(u, 0) == degree}
         )
         part = top * Polynomial.single(((u, 1),), Fraction(1, degree + 1))
         found += part
@@ -100,15 +100,15 @@ def _antidifference(summand: Term, u: Var) -> Term | None:
 
 def _integral(context: Context, monomial: Term, u: Var) -> Term | None:
     """A guess whose derivative turns out to be a constant multiple of the monomial."""
-    inner = (arguments(each)[0] for each in subterms(monomial) if operator_of(each) in _CURVED)
-    lines = [each for each in inner if [a for a in atoms(each) if u in a.free] == [u]]
+    inner = (arguments(part)[0] for part in subterms(monomial) if operator_of(part) in _CURVED)
+    lines = [argument for argument in inner if [a for a in atoms(argument) if u in a.free] == [u]]
     guesses = [monomial]
     for line in dict.fromkeys([*lines, u]):
         product = op("*", monomial, line)
         logarithm = op("log", line)
         guesses += [product, op("*", product, logarithm)]
         guesses += [op("*", product, op("-", ONE, op("inv", logarithm)))]
-    for guess in (_cancelled(context, each) for each in guesses):
+    for guess in (_cancelled(context, guess) for guess in guesses):
         slope = _cancelled(context, op("*", derivative(u, guess), op("inv", monomial)))
         if u not in slope.free and expand(slope).terms:
             return op("*", guess, op("inv", slope))
@@ -118,7 +118,7 @@ def _integral(context: Context, monomial: Term, u: Var) -> Term | None:
 def _cancelled(context: Context, term: Term) -> Term:
     """The normal form, with (a + b)·1/(a + b) taken for 1 as well."""
     tidied = _tidy(context, term)
-    for inverse in (each for each in atoms(tidied) if operator_of(each) == "inv"):
+    for inverse in (atom for atom in atoms(tidied) if operator_of(atom) == "inv"):
         whole, unit = expand(tidied), expand(op("*", inverse, arguments(inverse)[0]))
         while len(unit.terms) > 1 and (quotient := whole.divided(unit)).terms:
             whole -= quotient * (unit - Polynomial.single())
@@ -128,7 +128,10 @@ def _cancelled(context: Context, term: Term) -> Term:
 
 @dataclass(frozen=True)
 class _Comparison:
-    """Each term compares by `sign` with the rise of `primitive` over the step before it."""
+    """A comparison of a sum with an antiderivative.
+
+    Each term compares by `sign` with the rise of `primitive` over the step before it.
+    """
 
     task: DraftGoal
     bound: Binding
@@ -140,11 +143,12 @@ class _Comparison:
 
     def proof(self, solve: Solve) -> Proof | None:
         low, high = self.bound.frame
-        for head in HEADS if self.sign != "=" else (0,):
+        heads = (0,) if self.sign == "=" else HEADS
+        for head in heads:
             start = expand(offset(low, head)).term(INT)
             if self._seems_true(start):
                 is_long = op(">=", high, expand(offset(start, -1)).term(INT))
-                if side(self.task.context, is_long):
+                if prove_side_condition(self.task.context, is_long):
                     return self._when_long(self.task, start, solve)
                 return self._by_length(is_long, start, solve)
         return None
@@ -153,7 +157,7 @@ class _Comparison:
         """The goal, with the terms from `start` on replaced by what they are compared with."""
         low, high = self.bound.frame
         count = int(expand(op("-", start, low)).value or 0)
-        first = [app(self.bound.function, expand(offset(low, e)).term(INT)) for e in range(count)]
+        first = [app(self.bound.function, expand(offset(low, k)).term(INT)) for k in range(count)]
         tail = op("-", self.at(high), self.at(expand(offset(start, -1)).term(INT)))
         value = self.task.tidy(total([*first, tail]))
         return exchange(self.task.goal, self.bound.of(self.bound.function), value)
@@ -163,15 +167,15 @@ class _Comparison:
         return op(self.sign, app(self.bound.function, index), rise)
 
     def _seems_true(self, start: Term) -> bool:
-        facts = [*known_facts(self.task), op(">=", self.bound.frame[1], offset(start, -1))]
-        steps = (self._step(offset(start, each)) for each in (0, 1, 7))
-        return all(samples.seems_true(each, facts) for each in (*steps, self._rest(start)))
+        facts = [*known_facts(self.task), op(">=", self.bound.high, offset(start, -1))]
+        steps = (self._step(offset(start, shift)) for shift in (0, 1, 7))
+        return all(samples.seems_true(claim, facts) for claim in (*steps, self._rest(start)))
 
     def _by_length(self, is_long: Term, start: Term, solve: Solve) -> Proof | None:
         task, (low, high) = self.task, self.bound.frame
         proof: Proof = []
         shorter = range(int(expand(op("-", start, low)).value or 0) - 1)
-        ends = [op("=", high, expand(offset(low, each)).term(INT)) for each in shorter]
+        ends = [op("=", high, expand(offset(low, length)).term(INT)) for length in shorter]
         for condition in map(task.show, (op("<", high, low), *ends)):
             inner = task.knowing(condition).first([by(*task.named)])
             if inner is None:
@@ -183,7 +187,7 @@ class _Comparison:
     def _by_mean_value(self, task: DraftGoal, index: Var) -> Proof | None:
         """Over one step, a monotone function stays on one side of its value at the index."""
         if self.sign == "=" or not any(
-            operator_of(e) in ("exp", "sqrt") for e in subterms(task.goal)
+            operator_of(part) in ("exp", "sqrt") for part in subterms(task.goal)
         ):
             return None
         scope, v = task.variable("real", "v", "w", "u")
@@ -208,18 +212,18 @@ class _Comparison:
         low, high = self.bound.frame
         tail = replace(self.bound, frame=(start, high))
         over, step = task.span(tail, index), self._step(index)
-        each, rest = f"{task.show(step, scope)} for {over}", task.show(self._rest(start))
-        for_each = self._by_mean_value(task.part(each), index) or solve(task.part(each))
+        termwise, rest = f"{task.show(step, scope)} for {over}", task.show(self._rest(start))
+        for_each = self._by_mean_value(task.part(termwise), index) or solve(task.part(termwise))
         for_rest = for_each and solve(task.part(rest))
         if for_each is None or for_rest is None:
             return None
         name = task.unused("each_term")
-        term, rise = (f"sum({task.show(e, scope)} for {over})" for e in arguments(step))
+        term, rise = (f"sum({task.show(part, scope)} for {over})" for part in arguments(step))
         ends = task.show(task.tidy(op("-", self.at(high), self.at(offset(start, -1)))))
         closing = [f"{term} {self.sign} {rise} by {name}", f"    = {ends} by telescope"]
         if start is not low:
             values = map(task.show, (low, high, expand(offset(start, -1)).term(INT)))
             closing += by("sum_split(a = {}, b = {}, m = {})".format(*values))
-        proof = [*under(f"have {name}: {each}", for_each), *under(f"have {rest}", for_rest)]
-        checked = task.knowing(each, name).knowing(rest).first([closing])
+        proof = [*under(f"have {name}: {termwise}", for_each), *under(f"have {rest}", for_rest)]
+        checked = task.knowing(termwise, name).knowing(rest).first([closing])
         return checked and [*proof, *checked]

@@ -12,7 +12,7 @@ from proofcheck.prover.algebra.discrete import is_piecewise
 from proofcheck.prover.algebra.normal import normal
 from proofcheck.prover.algebra.polynomials import Polynomial, expand, quotient
 from proofcheck.prover.algebra.rewriting import rewriting
-from proofcheck.prover.algebra.side import side, use
+from proofcheck.prover.algebra.side import prove_side_condition, use
 from proofcheck.prover.auto import samples
 from proofcheck.prover.auto.drafts import DraftGoal, Proof, by, under
 from proofcheck.prover.auto.samples import Point
@@ -64,7 +64,7 @@ class Curve:
         both = list(dict.fromkeys([self.tidy(slope.term()), whole]))
         # Multiplying by an exponential in a denominator leaves one that no derivative removes.
         inverses = (atom for atom in atoms(whole) if operator_of(atom) == "inv")
-        tangled = any(operator_of(part) == "exp" for each in inverses for part in subterms(each))
+        tangled = any(operator_of(part) == "exp" for term in inverses for part in subterms(term))
         return both[::-1] if tangled else both
 
     def tidy(self, term: Term) -> Term:
@@ -74,8 +74,9 @@ class Curve:
 
     def starts(self) -> Iterator[Term]:
         """Places from which the gap seems to be nonnegative and to grow towards every sample."""
-        stated = (each for fact in self.task.context.ground for each in comparisons(fact.statement))
-        ends = [as_real(end) for each in stated for end in (each.left, each.right)]
+        facts = self.task.context.ground
+        stated = (compared for fact in facts for compared in comparisons(fact.statement))
+        ends = [as_real(end) for compared in stated for end in (compared.left, compared.right)]
         others = map(as_real, samples.unknowns(self.goal.gap))
         for start in dict.fromkeys([ZERO, ONE, *self.critical_points(), *ends, *others, *_ROUND]):
             if self.x not in subterms(start) and all(self._grows(start, p) for p in self.points):
@@ -88,7 +89,7 @@ class Curve:
             return False
         rising = self.slope if there >= here else op("neg", self.slope)
         between = ({**point, _U: here + stop * (there - here)} for stop in _STOPS)
-        falls = any(samples.is_negative(rising, each) for each in between)
+        falls = any(samples.is_negative(rising, point) for point in between)
         return not falls and not samples.is_negative(self.gap, at_start)
 
     def splits(self, place: Term) -> bool:
@@ -102,7 +103,9 @@ def curves(task: DraftGoal) -> list[Curve]:
         return []
     points = samples.points(task.goal, known_facts(task))
     found = []
-    for x in reversed(samples.unknowns(task.goal)) if points else ():
+    if not points:
+        return []
+    for x in reversed(samples.unknowns(task.goal)):
         try:
             found.append(Curve(task, goal, x, points))
         except Declined:
@@ -114,7 +117,7 @@ def known_facts(task: DraftGoal) -> list[Term]:
     """The facts in sight, with what is evident of the goal's unknowns."""
     facts = [fact.statement for fact in task.context.ground]
     totals = [binding(atom) for fact in facts for atom in atoms(fact)]
-    for bound in (each for each in totals if each and each.kind == "sum"):
+    for bound in (total for total in totals if total and total.kind == "sum"):
         for index in index_terms(subterms(task.goal)):
             if one := use(task.context, "term_below_sum", *bound.frame, bound.function, index):
                 facts.append(one.statement)
@@ -123,7 +126,7 @@ def known_facts(task: DraftGoal) -> list[Term]:
             guesses = [(">", ZERO), (">=", ZERO), ("<=", ZERO), (">=", ONE), ("<=", ONE)]
             guesses += [(">=", num(-1))]
             bounds = (op(kind, unknown, end) for kind, end in guesses)
-            facts += [bound for bound in bounds if side(task.context, bound)]
+            facts += [bound for bound in bounds if prove_side_condition(task.context, bound)]
     return facts
 
 
@@ -136,14 +139,14 @@ def by_derivative(
     scope, u = task.variable("real", "u", "v", "w")
     slope = exchange(slope, _U, u)
     x, a = task.show(curve.x), task.show(start)
-    strict = curve.goal.kind == "<" and not side(
+    strict = curve.goal.kind == "<" and not prove_side_condition(
         task.context, op(">", exchange(curve.gap, _U, start), ZERO)
     )
     less = "<" if strict else "<="
     proof: Proof = []
     names, reasons, bare = [], [], task
     for low, high, away in ((a, x, ">"), (x, a, "<")):
-        if side(task.context, op("<=" if away == ">" else ">=", curve.x, start)):
+        if prove_side_condition(task.context, op("<=" if away == ">" else ">=", curve.x, start)):
             continue
         sign = away if strict else f"{away}="
         between = f"{low} {less} {u.name} {less} {high}"
@@ -157,7 +160,10 @@ def by_derivative(
         task = task.knowing(claim, names[-1])
     if None not in reasons:
         cited = [
-            name for each in reasons if each and each != "algebra" for name in each.split(", ")
+            name
+            for reason in reasons
+            if reason and reason != "algebra"
+            for name in reason.split(", ")
         ]
         if not any(" " in name for name in cited) and bare.works(
             short := by(method, *dict.fromkeys(cited))
@@ -219,15 +225,15 @@ def by_logarithms(task: DraftGoal, solve: Solve) -> Proof | None:
     if goal is None or goal.kind not in ("<", "<="):
         return None
     sides = (goal.left, goal.right)
-    factors = (atom for each in sides if len(expand(each).terms) == 1 for atom in atoms(each))
-    exponents = [expand(exponent) for each in factors for exponent in operands(each, "exp")]
+    factors = (atom for term in sides if len(expand(term).terms) == 1 for atom in atoms(term))
+    exponents = [expand(exponent) for factor in factors for exponent in operands(factor, "exp")]
     if not any(
-        sum(power for _, power in powers) > 1 for each in exponents for powers in each.terms
+        sum(power for _, power in powers) > 1 for exponent in exponents for powers in exponent.terms
     ):
         return None
-    if not all(side(task.context, op(">", each, ZERO)) for each in sides):
+    if not all(prove_side_condition(task.context, op(">", term, ZERO)) for term in sides):
         return None
-    logs = [(operands(each, "exp") or [task.tidy(op("log", each))])[0] for each in sides]
+    logs = [(operands(term, "exp") or [task.tidy(op("log", term))])[0] for term in sides]
     claim = task.show(op(goal.kind, *logs))
     inner = solve(task.restated(claim))
     if inner is None or not task.knowing(claim).works(by("logs")):
@@ -263,4 +269,5 @@ def _roots(slope: Term) -> Iterator[Term]:
     undone["sqrt"] = op("*", level, level)
     if operator_of(atom) in undone:
         difference = op("-", arguments(atom)[0], undone[operator_of(atom)])
-        yield from _roots(expand(difference).term()) if expand(difference).value is None else ()
+        if expand(difference).value is None:
+            yield from _roots(expand(difference).term())

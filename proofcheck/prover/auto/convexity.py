@@ -24,7 +24,7 @@ from proofcheck.program.translation.shapes import Binding, binding, relation
 from proofcheck.prover.algebra.normal import normal
 from proofcheck.prover.algebra.polynomials import expand
 from proofcheck.prover.algebra.rewriting import rewriting
-from proofcheck.prover.algebra.side import side
+from proofcheck.prover.algebra.side import prove_side_condition
 from proofcheck.prover.auto.calculus import Solve
 from proofcheck.prover.auto.drafts import DraftGoal, Proof, by, under
 from proofcheck.prover.subterms import exchange, right_of, subterms
@@ -51,7 +51,7 @@ class _Total:
 
 @dataclass(frozen=True)
 class _Shape:
-    """A summand as `weight` times `value`, where `value` is the curve at `point`."""
+    """A summand, split as `weight` times `value`, where `value` is the curve at `point`."""
 
     weight: Term
     value: Term
@@ -79,7 +79,7 @@ def by_square(task: DraftGoal, solve: Solve) -> Proof | None:
     """The square of a mean is at most the mean of the squares, since a variance is not negative."""
     for mean in _means(task):
         inside, whole = (
-            task.show(each) for each in (app(mean.function, W), mean.of(mean.function))
+            task.show(term) for term in (app(mean.function, W), mean.of(mean.function))
         )
         given = _given(task, mean)
         opening = f"have 0 <= E[({inside} - {whole})^2{given}]"
@@ -93,14 +93,16 @@ def by_square(task: DraftGoal, solve: Solve) -> Proof | None:
 def by_tangent_at_mean(task: DraftGoal, solve: Solve) -> Proof | None:
     """As `by_tangent`, for E[f(X)] beside f(E[X])."""
     goal = relation(task.goal)
-    for curved, mean in permutations(_means(task), 2) if goal else ():
-        value, point = (app(each.function, W) for each in (curved, mean))
+    if goal is None:
+        return None
+    for curved, mean in permutations(_means(task), 2):
+        value, point = (app(total.function, W) for total in (curved, mean))
         curve, middle = exchange(value, point, _POINT), mean.of(mean.function)
-        if goal is None or curved.frame != mean.frame or W in curve.free:
+        if curved.frame != mean.frame or W in curve.free:
             continue
         with suppress(Declined):
             level, slope = (
-                substitute(e, {_POINT: middle}) for e in (curve, derivative(_POINT, curve))
+                substitute(term, {_POINT: middle}) for term in (curve, derivative(_POINT, curve))
             )
             line = op("+", level, op("*", task.tidy(slope), op("-", point, middle)))
             sign = ">=" if curved.of(curved.function) in subterms(goal.right) else "<="
@@ -118,19 +120,19 @@ def by_tangent_at_mean(task: DraftGoal, solve: Solve) -> Proof | None:
 
 def _means(task: DraftGoal) -> list[Binding]:
     totals = filter(None, map(binding, subterms(task.goal)))
-    return [each for each in totals if each.kind == "expect"]
+    return [total for total in totals if total.kind == "expect"]
 
 
 def _given(task: DraftGoal, mean: Binding) -> str:
-    return "" if mean.frame[4] is START else f" | {task.show(mean.frame[3])}"
+    return "" if mean.outcome is START else f" | {task.show(mean.past)}"
 
 
 def by_chord(task: DraftGoal, solve: Solve) -> Proof | None:
     """Where one argument of exp, log or sqrt is a mixture of two others, or of one and an end."""
     for name, (law, ends) in _CHORDS.items():
-        inputs = [each for part in subterms(task.goal) for each in operands(part, name)]
+        inputs = [argument for part in subterms(task.goal) for argument in operands(part, name)]
         for middle in inputs:
-            others = [each for each in (*inputs, *ends) if each is not middle]
+            others = [point for point in (*inputs, *ends) if point is not middle]
             for x, y in combinations(dict.fromkeys(others), 2):
                 rise, run = expand(op("-", middle, y)), expand(op("-", x, y))
                 share = rise.divided(run) if run.terms else rise
@@ -145,14 +147,16 @@ def by_chord(task: DraftGoal, solve: Solve) -> Proof | None:
 def by_weights(task: DraftGoal, solve: Solve) -> Proof | None:
     """Jensen's inequality for a root or a square, where the mean may be 0 and has no tangent."""
     scope, index = task.variable("integer", "j", "s", "m")
-    sums = [e for e in map(binding, subterms(task.goal)) if e and e.kind == "sum"]
+    sums = [bound for bound in map(binding, subterms(task.goal)) if bound and bound.kind == "sum"]
     for bound in sums:
         for weight in unit_weights(task.context, bound, task.context.ground):
             value = _without_factor(app(bound.function, index), app(weight, index)) or ONE
             (x,) = operands(value, "sqrt") or (value,)
             law = "jensen_square" if x is value else "jensen_sqrt"
             low, high = map(task.show, bound.frame)
-            p, x_text = (f"[{index.name}] = {task.show(e, scope)}" for e in (app(weight, index), x))
+            p, x_text = (
+                f"[{index.name}] = {task.show(term, scope)}" for term in (app(weight, index), x)
+            )
             proof = by(f"{law}(a = {low}, b = {high}, p{p}, x{x_text})", *task.named)
             if task.works(proof):
                 return proof
@@ -162,7 +166,8 @@ def by_weights(task: DraftGoal, solve: Solve) -> Proof | None:
 def _shapes(task: DraftGoal, total: _Total) -> Iterator[_Shape]:
     bound, index = total.bound, total.index
     summand = app(bound.function, index)
-    weights = [app(each, index) for each in unit_weights(task.context, bound, task.context.ground)]
+    families = unit_weights(task.context, bound, task.context.ground)
+    weights = [app(family, index) for family in families]
     for weight in (*weights, ONE):
         # Dividing by the weight only strikes it out: it may be zero.
         value = _without_factor(summand, weight) or ONE
@@ -183,7 +188,9 @@ def _without_factor(product: Term, factor: Term) -> Term | None:
         return ONE
     if name == "neg" and (rest := _without_factor(args[0], factor)):
         return op("neg", rest)
-    for kept, other in (args, args[::-1]) if name == "*" else ():
+    if name != "*":
+        return None
+    for kept, other in (args, args[::-1]):
         if rest := _without_factor(other, factor):
             return kept if rest is ONE else op("*", kept, rest)
     return None
@@ -215,16 +222,16 @@ def _tangent(
 ) -> Proof | None:
     bound, index, context = total.bound, total.index, rewriting(task.context)
     moment, mass = (
-        right_of(normal(context, bound.of(lam(index, each))))
-        for each in (op("*", shape.weight, shape.point), shape.weight)
+        right_of(normal(context, bound.of(lam(index, body))))
+        for body in (op("*", shape.weight, shape.point), shape.weight)
     )
     mean = right_of(normal(context, op("*", moment, op("inv", mass))))
     try:
         slope = substitute(derivative(_POINT, shape.curve), {_POINT: mean})
     except Declined:
         return None
-    divisors = (each for part in subterms(slope) for each in operands(part, "inv"))
-    if not all(side(context, op("!=", each, ZERO)) for each in divisors):
+    divisors = (divisor for part in subterms(slope) for divisor in operands(part, "inv"))
+    if not all(prove_side_condition(context, op("!=", divisor, ZERO)) for divisor in divisors):
         return None
     level = task.tidy(substitute(shape.curve, {_POINT: mean}))
     line = op("+", level, op("*", task.tidy(slope), op("-", shape.point, mean)))
@@ -236,7 +243,7 @@ def _tangent(
         return None
     name = task.unused("tangent")
     bodies = (app(bound.function, index), op("*", shape.weight, line))
-    left, right = (f"sum({task.show(each, scope)} for {over})" for each in bodies)
+    left, right = (f"sum({task.show(body, scope)} for {over})" for body in bodies)
     link = f"{left} {total.sign} {right} {by(name, *task.named)[0]}"
     closing = task.knowing(claim, name).first([[link, *by(*task.named)][: 1 + bool(task.named)]])
     return closing and [*under(f"have {name}: {claim}", proof), *closing]

@@ -62,9 +62,10 @@ def under(header: str, proof: Proof) -> Proof:
 
 @dataclass(frozen=True)
 class DraftGoal:
-    """`form` is to be proved in `scope`. `depth` counts the steps from the author's goal.
+    """A goal that a proof is being drafted for.
 
-    Drafts cite the named facts in sight that are not `withheld`, and the reasons in `cited`.
+    `form` is to be proved in `scope`. `depth` counts the steps from the author's goal. Drafts cite
+    the named facts in sight that are not `withheld`, and the reasons in `cited`.
     """
 
     checker: ProofChecker
@@ -90,7 +91,7 @@ class DraftGoal:
 
     @cached_property
     def named(self) -> list[str]:
-        names = (each.name for each in self.scope.hypotheses if each.name)
+        names = (fact.name for fact in self.scope.hypotheses if fact.name)
         usable = (name for name in names if " " not in name and name not in self.withheld)
         return list(dict.fromkeys([*usable, *self.cited]))
 
@@ -98,13 +99,13 @@ class DraftGoal:
     def _indices(self) -> list[fm.Form]:
         """Sums that lend their index names, so that a draft has the author's."""
         sums = (part for part in fm.walk(self.form) if isinstance(part, fm.Reduce))
-        return [replace(each, body=fm.ZERO, filtered=False, source=None) for each in sums]
+        return [replace(total, body=fm.ZERO, filtered=False, source=None) for total in sums]
 
     def show(self, term: Term, scope: Scope | None = None) -> str:
         return show(tidied(read_back(scope or self.scope, term, self._indices)))
 
     def span(self, bound: Binding, index: Var) -> str:
-        return f"{index.name} in {self.show(bound.frame[0])}..{self.show(bound.frame[1])}"
+        return f"{index.name} in {self.show(bound.low)}..{self.show(bound.high)}"
 
     def tidy(self, term: Term) -> Term:
         return right_of(normal(self.context.plain(), term))

@@ -13,7 +13,7 @@ from proofcheck.program.forms import Variable
 from proofcheck.program.reading.induction import natural_start
 from proofcheck.program.translation.denotations import term_of
 from proofcheck.program.translation.shapes import Binding, binding, relation
-from proofcheck.prover.algebra.side import side
+from proofcheck.prover.algebra.side import prove_side_condition
 from proofcheck.prover.auto.calculus import Solve, by_simplifying, known_facts
 from proofcheck.prover.auto.drafts import DraftGoal, Proof, by, under
 from proofcheck.prover.subterms import atoms, exchange, subterms
@@ -24,9 +24,11 @@ def by_induction(task: DraftGoal, solve: Solve) -> Proof | None:
     goal = relation(task.goal)
     bounds = [bound for part in subterms(task.goal) if (bound := binding(part))]
     ranged = [bound for bound in bounds if bound.kind in ("sum", "product")]
-    ends = [each for bound in ranged for each in atoms(bound.frame[1]) if isinstance(each, Var)]
+    ends = [atom for bound in ranged for atom in atoms(bound.high) if isinstance(atom, Var)]
     laws = list(dict.fromkeys(f"{bound.kind}_last" for bound in ranged))
-    for n in dict.fromkeys(ends) if goal else ():
+    if goal is None:
+        return None
+    for n in dict.fromkeys(ends):
         if proof := _induction(task, n, ranged, by(*laws, "hypothesis", *task.named), solve):
             return proof
     return None
@@ -39,7 +41,8 @@ def _induction(
     if not isinstance(variable, Variable):
         return None
     start = term_of(natural_start(task.scope, variable, downward=False))
-    first = task.show(op("=" if side(task.context, op(">=", n, start)) else "<=", n, start))
+    is_from_start = prove_side_condition(task.context, op(">=", n, start))
+    first = task.show(op("=" if is_from_start else "<=", n, start))
     at_start = task.knowing(first)
     base = at_start.first([by(*task.named)]) or by_simplifying(at_start, solve)
     if base is None:
@@ -59,7 +62,7 @@ def _step(task: DraftGoal, n: Var, ranged: list[Binding], solve: Solve) -> Proof
     earlier, now = substitute(goal.gap, {n: offset(n, -1)}), goal.gap
     # The last term of one sum can hold another.
     for bound in (*ranged, *ranged):
-        if n in bound.frame[1].free and n not in bound.function.free:
+        if n in bound.high.free and n not in bound.function.free:
             low, high = bound.frame
             shorter = app(bound.head, low, substitute(high, {n: offset(n, -1)}), bound.function)
             joined = op("+" if bound.kind == "sum" else "*", shorter, app(bound.function, high))
@@ -71,13 +74,14 @@ def _step(task: DraftGoal, n: Var, ranged: list[Binding], solve: Solve) -> Proof
     is_product = any(bound.kind == "product" for bound in ranged)
     if not is_product and (inner := solve(task.part(growing))):
         return under(f"have {growing}", inner)
-    before, after = (task.show(op(goal.kind, ZERO, task.tidy(each))) for each in (earlier, now))
-    known = (e for e in known_facts(task.restated(after)) if any(map(binding, subterms(e))))
+    before, after = (task.show(op(goal.kind, ZERO, task.tidy(term))) for term in (earlier, now))
+    facts = known_facts(task.restated(after))
+    known = (fact for fact in facts if any(map(binding, subterms(fact))))
     signs = list(dict.fromkeys(map(task.show, known)))
     informed = reduce(DraftGoal.knowing, [*signs, before], task)
     inner = solve(informed.part(after))
     opening = [
-        *(f"have {each} {by(*task.named)[0]}" for each in signs),
+        *(f"have {sign} {by(*task.named)[0]}" for sign in signs),
         f"have {before} by hypothesis",
     ]
     if inner is None and is_product and (inner := solve(task.part(growing))):

@@ -9,7 +9,7 @@ from proofcheck.certify.shapes import ONE, ZERO, arguments
 from proofcheck.kernel.terms import Term, num, op, operator_of
 from proofcheck.program.translation.shapes import relation
 from proofcheck.prover.algebra.polynomials import Polynomial, expand
-from proofcheck.prover.algebra.side import side
+from proofcheck.prover.algebra.side import prove_side_condition
 from proofcheck.prover.auto.calculus import Solve
 from proofcheck.prover.auto.drafts import DraftGoal, Proof, by, under
 from proofcheck.prover.subterms import atoms, total
@@ -25,7 +25,7 @@ def by_linear_bound(task: DraftGoal, solve: Solve) -> Proof | None:
             point = task.tidy(op("*", num(scale), factor))
             ratio = op("*", x, op("inv", point))
             line = op("-", op("+", op("log", point), ratio), ONE)
-            claim = task.show(op("<=", *(op("*", factor, each) for each in (op("log", x), line))))
+            claim = task.show(op("<=", *(op("*", factor, term) for term in (op("log", x), line))))
             proof = by(f"log_tangent(x = {task.show(ratio)})", *task.named)
             if not task.restated(claim).works(proof):
                 break
@@ -45,7 +45,7 @@ def _against_logarithm(task: DraftGoal) -> Iterator[tuple[Term, Term]]:
             if len(expand(x).terms) == 1 and expand(x).value is None:
                 weight, slope = gap.divided(expand(atom)).term(), gap.divided(expand(x)).term()
                 factor = task.tidy(op("*", op("neg", weight), op("inv", slope)))
-                if slope is not ZERO and side(task.context, op(">", factor, ZERO)):
+                if slope is not ZERO and prove_side_condition(task.context, op(">", factor, ZERO)):
                     yield x, factor
 
 
@@ -57,14 +57,17 @@ def by_means(task: DraftGoal, solve: Solve) -> Proof | None:
     below = [Polynomial.single(powers, -c).term() for powers, c in gap.sorted() if c < 0]
     if len(below) != 1 or not 2 <= len(above) <= MOST_MEANS:
         return None
-    if not all(side(task.context, op(">", each, ZERO)) for each in (*above, *below)):
+    terms = (*above, *below)
+    if not all(prove_side_condition(task.context, op(">", term, ZERO)) for term in terms):
         return None
-    ratios = [task.tidy(op("*", each, op("inv", below[0]))) for each in above]
-    weights = _balancing([expand(task.tidy(op("log", each))) for each in ratios])
+    ratios = [task.tidy(op("*", term, op("inv", below[0]))) for term in above]
+    weights = _balancing([expand(task.tidy(op("log", ratio))) for ratio in ratios])
     if weights is None:
         return None
-    points = (op("*", num(1 / weight), each) for weight, each in zip(weights, ratios, strict=True))
-    reasons = [f"log_tangent(x = {task.show(task.tidy(each))})" for each in points]
+    points = (
+        op("*", num(1 / weight), ratio) for weight, ratio in zip(weights, ratios, strict=True)
+    )
+    reasons = [f"log_tangent(x = {task.show(task.tidy(point))})" for point in points]
     claim = task.show(op("<=", ONE, total(ratios)))
     return task.through(claim, task.restated(claim).first([by(*reasons, *task.named)]), *task.named)
 
@@ -72,11 +75,11 @@ def by_means(task: DraftGoal, solve: Solve) -> Proof | None:
 def _balancing(logarithms: list[Polynomial]) -> list[Fraction] | None:
     """Positive weights that add up to 1, under which the logarithms add up to a constant."""
     varying = dict.fromkeys(
-        powers for each in logarithms for powers in each.terms if any(a.free for a, _ in powers)
+        powers for log in logarithms for powers in log.terms if any(a.free for a, _ in powers)
     )
-    rows = [[each.terms.get(powers, 0) for each in logarithms] for powers in varying]
+    rows = [[logarithm.terms.get(powers, 0) for logarithm in logarithms] for powers in varying]
     solutions = sympy.Matrix(rows).nullspace() if rows else []
     if len(solutions) != 1 or sum(solutions[0]) == 0:
         return None
-    weights = [Fraction(str(each)) for each in solutions[0] / sum(solutions[0])]
+    weights = [Fraction(str(weight)) for weight in solutions[0] / sum(solutions[0])]
     return weights if min(weights) > 0 else None

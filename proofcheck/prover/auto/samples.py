@@ -28,7 +28,7 @@ def unknowns(term: Term) -> list[Term]:
     if constant(term) is not None:
         return []
     if operator_of(term) in _FUNCTIONS or relation(term):
-        return list(dict.fromkeys(each for part in arguments(term) for each in unknowns(part)))
+        return list(dict.fromkeys(name for part in arguments(term) for name in unknowns(part)))
     return [term]
 
 
@@ -40,7 +40,7 @@ def value(term: Term, point: Point) -> float:
         if (exact := constant(term)) is not None:
             return float(exact)
 
-        return _FUNCTIONS[operator_of(term)](*(value(each, point) for each in arguments(term)))
+        return _FUNCTIONS[operator_of(term)](*(value(part, point) for part in arguments(term)))
     except (ArithmeticError, ValueError, KeyError):
         return math.nan
 
@@ -48,7 +48,7 @@ def value(term: Term, point: Point) -> float:
 def magnitude(term: Term, point: Point) -> float:
     """The size of the largest summand, which is what rounding errors scale with."""
     if operator_of(term) in ("+", "-", "neg"):
-        return max(magnitude(each, point) for each in arguments(term))
+        return max(magnitude(part, point) for part in arguments(term))
     return abs(value(term, point))
 
 
@@ -63,7 +63,7 @@ def points(goal: Term, facts: Iterable[Term]) -> list[Point]:
     relevant: list[Term] = []
     while new := [f for f in stated if f not in relevant and set(unknowns(f)) & set(names)]:
         relevant += new
-        names = list(dict.fromkeys([*names, *(each for fact in new for each in unknowns(fact))]))
+        names = list(dict.fromkeys([*names, *(name for fact in new for name in unknowns(fact))]))
     source, found = random.Random(0), list[Point]()
     for _ in range(ATTEMPTS):
         point: Point = {}
@@ -80,7 +80,9 @@ def seems_true(claim: Term, facts: Iterable[Term]) -> bool:
     """Whether the comparison has values and holds, wherever the facts are found to hold."""
     compared = relation(claim)
     assert compared is not None
-    gaps = [compared.gap, op("neg", compared.gap)][: 2 if compared.kind == "=" else 1]
+    gaps = [compared.gap, op("neg", compared.gap)]
+    if compared.kind != "=":
+        gaps.pop()
     return not any(
         math.isnan(value(gap, point)) or is_negative(gap, point)
         for point in points(claim, facts)
@@ -100,8 +102,8 @@ def _bounds(name: Term, facts: Sequence[Term], point: Point) -> Iterator[tuple[s
 
 
 def _draw(source: random.Random, name: Term, bounds: list[tuple[str, float]]) -> float:
-    low = max((each for side, each in bounds if side != "high"), default=None)
-    high = min((each for side, each in bounds if side != "low"), default=None)
+    low = max((bound for side, bound in bounds if side != "high"), default=None)
+    high = min((bound for side, bound in bounds if side != "low"), default=None)
     step = source.choice([0.1, 1.0, 1.0, 3.0, 12.0]) * source.random()
     if low is not None and high is not None:
         drawn = low + (high - low) * source.betavariate(0.6, 0.6)

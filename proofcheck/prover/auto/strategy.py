@@ -63,20 +63,22 @@ def search(checker: ProofChecker, line: ProofLine) -> tuple[ProofChecker, Theore
         return None
     trial, theorem = checked
     # A statement about the outcome was proved for all outcomes, and is wanted for this one.
-    for each in map(fact_term, open_statement(task.scope, task.form).introductions):
-        theorem = apply(theorem, each if isinstance(each, Var) else kernel.assume(each))
+    for item in map(fact_term, open_statement(task.scope, task.form).introductions):
+        theorem = apply(theorem, item if isinstance(item, Var) else kernel.assume(item))
     return trial, checker.file.entails([theorem], meaning_of(line).term), "\n".join(proof)
 
 
 def _with_own_reasons(task: DraftGoal, line: ProofLine) -> DraftGoal:
     """Unlike `auto`, `convexity` may use only what its line cites."""
-    others = [each for each in line.reasons if each.name.lower() not in CONVEXITY]
-    withheld = frozenset(task.named) - {each.name for each in others}
-    cited = tuple(Printer().reasons([each]) for each in others)
+    others = [reason for reason in line.reasons if reason.name.lower() not in CONVEXITY]
+    withheld = frozenset(task.named) - {reason.name for reason in others}
+    cited = tuple(Printer().reasons([reason]) for reason in others)
     return replace(task, withheld=withheld, cited=cited, budget=SearchBudget(2 * LINE_WORK))
 
 
 class _Strategy:
+    """The search of `by auto`, which tries each kind of draft in turn."""
+
     def solve(self, task: DraftGoal) -> Proof | None:
         if operator_of(task.goal) == "and":
             return self._conjunction(task)
@@ -176,14 +178,15 @@ class _Strategy:
         """The file's own results and methods, alone and then all at once."""
         own = [name for name in names if name not in task.checker.entry.library.entries]
         both = [f"{name}, definition" for name in own[1:]] if "definition" in own else []
-        return [*own, *both, *([", ".join(own)] if len(own) > 2 else [])]
+        together = [", ".join(own)] if len(own) > 2 else []
+        return [*own, *both, *together]
 
     def _with_one_of(
         self, task: DraftGoal, names: list[str], efforts: Sequence[Effort]
     ) -> Proof | None:
         """One line, with the named facts in sight and one of these as its reasons."""
         for name in names:
-            reasons = [each for each in (*name.split(", "), *task.named) if each != "algebra"]
+            reasons = [cited for cited in (*name.split(", "), *task.named) if cited != "algebra"]
             if task.works(by(*reasons), efforts):
                 return _trimmed(task, reasons, efforts)
         return None
@@ -191,7 +194,7 @@ class _Strategy:
     def _by_bounds(self, task: DraftGoal, tables: Sequence[dict[str, list[str]]]) -> Proof | None:
         present = signature(task.goal)
         groups = (
-            [name for each in table if each in present for name in table[each]] for table in tables
+            [name for head in table if head in present for name in table[head]] for table in tables
         )
         return self._with_one_of(task, [", ".join(group) for group in groups if group], DIRECT)
 
@@ -226,13 +229,13 @@ class _Convexity(_Strategy):
 
     def _reasons(self, task: DraftGoal) -> list[str]:
         return [
-            each for each in super()._reasons(task) if each in task.checker.entry.library.entries
+            name for name in super()._reasons(task) if name in task.checker.entry.library.entries
         ]
 
 
 def _trimmed(task: DraftGoal, reasons: list[str], efforts: Sequence[Effort]) -> Proof:
     for reason in list(reasons):
-        fewer = [each for each in reasons if each != reason]
+        fewer = [other for other in reasons if other != reason]
         reasons = fewer if task.works(by(*fewer), efforts) else reasons
     return by(*reasons)
 
@@ -248,5 +251,5 @@ def _without_idle_facts(task: DraftGoal, proof: Proof) -> Proof:
 
 def _without_reason(line: str, name: str) -> str:
     start, by_word, reasons = line.partition("by ")
-    kept = [each for each in reasons.split(", ") if each != name] or ["algebra"]
+    kept = [other for other in reasons.split(", ") if other != name] or ["algebra"]
     return start + by_word + ", ".join(kept) if by_word else line

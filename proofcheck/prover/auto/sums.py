@@ -16,7 +16,7 @@ from proofcheck.kernel.terms import (
 )
 from proofcheck.program.translation.shapes import Binding, binding, relation
 from proofcheck.prover.algebra.polynomials import expand
-from proofcheck.prover.algebra.side import side
+from proofcheck.prover.algebra.side import prove_side_condition
 from proofcheck.prover.auto.calculus import Solve
 from proofcheck.prover.auto.drafts import DraftGoal, Proof, by, under
 from proofcheck.prover.subterms import as_real, atoms, exchange, subterms
@@ -54,7 +54,8 @@ def _without_weights(task: DraftGoal, bound: Binding, inside: Term, index: Var) 
     inner, variable, _ = task.context.under(bound)
     polynomial = expand(inside)
     for atom, power in polynomial.common_factor():
-        if side(inner, op(">=", as_real(substitute(atom, {index: variable})), ZERO)):
+        factor = as_real(substitute(atom, {index: variable}))
+        if prove_side_condition(inner, op(">=", factor, ZERO)):
             polynomial = polynomial.divided(expand(atom) ** power)
     return polynomial.term()
 
@@ -68,8 +69,8 @@ def by_each(task: DraftGoal, solve: Solve) -> Proof | None:
     for powers, scale in expand(goal.gap).sorted():
         for atom, _ in powers:
             if (bound := binding(atom)) and bound.kind == ("max" if scale < 0 else "min"):
-                each = exchange(task.goal, atom, app(bound.function, index))
-                claim = f"{task.show(each, scope)} for {task.span(bound, index)}"
+                at_index = exchange(task.goal, atom, app(bound.function, index))
+                claim = f"{task.show(at_index, scope)} for {task.span(bound, index)}"
                 return task.through(claim, solve(task.restated(claim)))
     return None
 
@@ -86,9 +87,9 @@ def by_exponentiating(task: DraftGoal, solve: Solve) -> Proof | None:
             other = task.tidy(
                 op("*", (factor * expand(atom) - gap).term(), op("inv", factor.term()))
             )
-            below = bool(side(task.context, op("<", factor.term(), ZERO)))
+            below = bool(prove_side_condition(task.context, op("<", factor.term(), ZERO)))
             claims = [(op("<=" if below else ">=", inside, op("exp", other)), "logs")]
-            if below and not any(operator_of(each) == "log" for each in atoms(other)):
+            if below and not any(operator_of(atom) == "log" for atom in atoms(other)):
                 claims.insert(0, (op("<=", inside, op("+", ONE, other)), "log_tangent"))
             for claim, reason in claims:
                 text = task.show(claim)
@@ -105,8 +106,8 @@ def by_cauchy_schwarz(task: DraftGoal, solve: Solve) -> Proof | None:
             continue
         summand = app(bound.function, index)
         for pair in filter(None, [(ONE, summand), operands(summand, "*")]):
-            f, g = (f"[{index.name}] = {task.show(each, scope)}" for each in pair)
-            low, high = map(task.show, bound.frame[:2])
+            f, g = (f"[{index.name}] = {task.show(term, scope)}" for term in pair)
+            low, high = map(task.show, bound.frame)
             proof = by(f"cauchy_schwarz(a = {low}, b = {high}, f{f}, g{g})", *task.named)
             if task.works(proof):
                 return proof
@@ -132,16 +133,16 @@ def by_log_of_product(task: DraftGoal, solve: Solve) -> Proof | None:
         return None
     scope, index = task.variable("integer", "j", "s", "m")
     logs, links = [], []
-    for each in (goal.left, goal.right):
-        bound = binding(each)
+    for term in (goal.left, goal.right):
+        bound = binding(term)
         if bound and bound.kind == "product":
-            if not side(task.context, op(">", each, ZERO)):
+            if not prove_side_condition(task.context, op(">", term, ZERO)):
                 return None
             summand = task.show(op("log", app(bound.function, index)), scope)
             logs.append(f"sum({summand} for {task.span(bound, index)})")
-            links.append(f"log({task.show(each)}) = {logs[-1]} by log_of_product")
+            links.append(f"log({task.show(term)}) = {logs[-1]} by log_of_product")
         else:
-            logs.append(task.show((operands(each, "exp") or [op("log", each)])[0]))
+            logs.append(task.show((operands(term, "exp") or [op("log", term)])[0]))
     claim = " <= ".join(logs)
     proof = solve(task.restated(claim)) if links else None
     closing = proof and task.knowing(claim).first([[*links, *by("logs")]])
@@ -151,10 +152,10 @@ def by_log_of_product(task: DraftGoal, solve: Solve) -> Proof | None:
 def by_comparing_sums(task: DraftGoal, solve: Solve) -> Proof | None:
     """Say how the goal's sums compare with each other, and then treat them as numbers."""
     sums = [
-        each for each in subterms(task.goal) if (bound := binding(each)) and bound.kind == "sum"
+        part for part in subterms(task.goal) if (bound := binding(part)) and bound.kind == "sum"
     ]
     guesses = [op("<=", *pair) for pair in permutations(sums[:MOST_COMPARED], 2)]
-    guesses += (op("<=", ZERO, each) for each in sums[:MOST_COMPARED])
+    guesses += (op("<=", ZERO, total) for total in sums[:MOST_COMPARED])
     reasons, opening = by(*task.named), list[str]()
     for claim in map(task.show, guesses):
         if task.restated(claim).works(reasons, LIGHT[:2]):

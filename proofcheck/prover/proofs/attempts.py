@@ -56,23 +56,23 @@ class Attempt:
 
     @cached_property
     def _by_statement(self) -> dict[Term, Entry]:
-        cited = [each.entry for line in self.checker.lines for each in line.line.resolved.results]
+        cited = [use.entry for line in self.checker.lines for use in line.line.resolved.results]
         offered = [*self.checker.offered, *self.entry.standing, *cited]
         offered += self.checker.line_prover.strengthening.results(offered)
-        return {statement_term(each): each for each in offered}
+        return {statement_term(result): result for result in offered}
 
     def results_behind(self, theorem: Theorem) -> list[Entry]:
         """The results whose statements are among the theorem's hypotheses."""
         library = laws_of(self.entry.library)
-        closed = sorted((each for each in theorem.hypotheses if not each.free), key=order)
-        found = (self._by_statement.get(each) or library.stating(each) for each in closed)
-        return [each for each in found if each]
+        closed = sorted((term for term in theorem.hypotheses if not term.free), key=order)
+        found = (self._by_statement.get(term) or library.stating(term) for term in closed)
+        return [result for result in found if result]
 
     @property
     def theorems(self) -> list[Theorem]:
         """Those of its lines and their obligations."""
         outcomes: list[LineOutcome | DutyOutcome] = [*self.checker.lines, *self.checker.duties]
-        return [each.theorem for each in outcomes if each.theorem]
+        return [outcome.theorem for outcome in outcomes if outcome.theorem]
 
     @property
     def transcript(self) -> Transcript | None:
@@ -89,8 +89,8 @@ class Attempt:
 
     @cached_property
     def uses(self) -> tuple[Entry, ...]:
-        used = {each for theorem in self.theorems for each in self.results_behind(theorem)}
-        ranked = sorted(used, key=lambda each: (each.position.file, each.number))
+        used = {result for theorem in self.theorems for result in self.results_behind(theorem)}
+        ranked = sorted(used, key=lambda result: (result.position.file, result.number))
         if self.entry.strengthens and not self.checker.lines and not self.entry.granted:
             ranked.append(self.entry.strengthens)
         return tuple(dict.fromkeys([*self.entry.requires, *ranked]))
@@ -99,7 +99,8 @@ class Attempt:
     def duty_theorems(self) -> dict[Term, list[Theorem]]:
         """The theorems of its obligations, by their statements."""
         found: dict[Term, list[Theorem]] = {}
-        for theorem in (*self.checker.target_duties, *(e.theorem for e in self.checker.duties)):
+        duties = (outcome.theorem for outcome in self.checker.duties)
+        for theorem in (*self.checker.target_duties, *duties):
             if theorem:
                 found.setdefault(theorem.statement, []).append(theorem)
         return found
@@ -135,14 +136,16 @@ class Attempter:
             stronger = list(filter(self.holds_on_all, helpers)) if entry.process else []
             if (helped := self._attempt(entry, helpers, stronger)).sound:
                 return helped
-            unhelpful += (each for each in helpers if entry.process and each not in stronger)
+            unhelpful += (helper for helper in helpers if entry.process and helper not in stronger)
         return replace(first, unhelpful=tuple(dict.fromkeys(unhelpful)))
 
     def _proved_ones_first(self, entry: Entry) -> Iterator[list[Entry]]:
         """The sets of helpers. A distribution waits only for a lemma that it needs."""
         with_faults = []
         for helpers in _helpers(entry):
-            proved = [each for each in helpers if not entry.process or self.attempt_of(each).sound]
+            proved = [
+                helper for helper in helpers if not entry.process or self.attempt_of(helper).sound
+            ]
             if proved:
                 yield proved
             if proved != helpers:
@@ -185,7 +188,7 @@ class Attempter:
         stronger: Sequence[Entry] = (),
         knows_distribution: bool = True,
     ) -> Attempt:
-        standing = [each for each in entry.standing if knows_distribution or not each.process]
+        standing = [lemma for lemma in entry.standing if knows_distribution or not lemma.process]
         checker = self._checker(entry, (*helpers, *standing), stronger)
         unlimited = checker.line_prover
         if self.quota:
@@ -208,7 +211,7 @@ def _begs_the_question(attempt: Attempt) -> bool:
     if not any(result.name in DISTRIBUTION_LAWS for result in attempt.uses):
         return False
     distributions = (result for result in entry.standing if result.process)
-    return _is_standing(entry) and any(entry in _helpers(each)[0] for each in distributions)
+    return _is_standing(entry) and any(entry in _helpers(other)[0] for other in distributions)
 
 
 def _is_standing(entry: Entry) -> bool:
@@ -218,7 +221,7 @@ def _is_standing(entry: Entry) -> bool:
 def _helpers(entry: Entry) -> list[list[Entry]]:
     """The sets of later lemmas to try, in turn."""
     later = entry.program.entries[entry.number + 1 :]
-    lemmas = [each for each in later if isinstance(each.source, tree.Lemma)]
+    lemmas = [result for result in later if isinstance(result.source, tree.Lemma)]
     standing = list(filter(_is_standing, lemmas))
     if not entry.process:
         return [standing]
@@ -232,6 +235,6 @@ def _is_before_the_draw(lemma: Entry) -> bool:
     """Whether it and its proof speak only of states, and of what a round has before it draws."""
     claims = claims_of(lemma).values()
     forms = [form for claim in claims for form in (*claim.premises, claim.statement)]
-    quantities = (each for each in mentioned(forms) if isinstance(each, Quantity))
-    is_drawn = any(each.after_draw and each.role != "state" for each in quantities)
+    quantities = (symbol for symbol in mentioned(forms) if isinstance(symbol, Quantity))
+    is_drawn = any(quantity.after_draw and quantity.role != "state" for quantity in quantities)
     return not is_drawn and not any(form.averages for form in forms)

@@ -112,11 +112,11 @@ class ProofChecker:
     def sound(self) -> bool:
         """Whether every line and obligation so far is a theorem."""
         outcomes: list[LineOutcome | DutyOutcome] = [*self.lines, *self.duties]
-        return all(each.theorem for each in outcomes)
+        return all(outcome.theorem for outcome in outcomes)
 
     @property
     def _past_a_hole(self) -> bool:
-        return any(each.line.form is None for each in self.lines)
+        return any(outcome.line.form is None for outcome in self.lines)
 
     def trial(self, work: int, efforts: Sequence[Effort] = FULL) -> "ProofChecker":
         """A checker for trying out a proof, with that much work for each line."""
@@ -160,9 +160,9 @@ class ProofChecker:
 
     def goal(self, goal: Goal) -> Theorem | None:
         """The goal's statement. If a line fails, the rest are still checked."""
-        cited = (each for line in goal.block.lines() for each in line.resolved.results)
-        hints = (*self.hints.results, *(each for each in cited if not each.values))
-        self.hints = Reasons(results=tuple({each.entry: each for each in hints}.values()))
+        cited = (citation for line in goal.block.lines() for citation in line.resolved.results)
+        hints = (*self.hints.results, *(citation for citation in cited if not citation.values))
+        self.hints = Reasons(results=tuple({hint.entry: hint for hint in hints}.values()))
         self.defined(premise_duties(goal.outer, goal.opened), goal.position)
         shown = self._block(goal.block)
         if not shown:
@@ -172,9 +172,9 @@ class ProofChecker:
             target, *duties = shown
             if goal.hypothesis and goal.hypothesis.induction:
                 target, earlier = self._induct(principle_of(goal.hypothesis.induction), target)
-                duties = [cut(each, [earlier]) for each in duties]
-            introduced = [fact_term(each) for each in goal.opened.introductions]
-            self.target_duties = [close(each, introduced) for each in duties]
+                duties = [cut(duty, [earlier]) for duty in duties]
+            introduced = [fact_term(item) for item in goal.opened.introductions]
+            self.target_duties = [close(duty, introduced) for duty in duties]
             return close(target, introduced)
 
         return self._joined(goal.block.closing, joined)
@@ -189,7 +189,7 @@ class ProofChecker:
         """The target and the induction hypothesis, now without that hypothesis."""
         step = close(target, [plan.variable, plan.hypothesis, *plan.reverted])
         always = induction.conclude(self.file, plan.claim, step, plan.start, plan.downward)
-        again = (each if isinstance(each, Var) else kernel.assume(each) for each in plan.reverted)
+        again = (item if isinstance(item, Var) else kernel.assume(item) for item in plan.reverted)
         earlier = apply(always, offset(plan.variable, 1 if plan.downward else -1))
         past_the_start = operands(plan.hypothesis, "->")[0]
         return apply(always, plan.variable, *again), kernel.discharge(past_the_start, earlier)
@@ -211,7 +211,9 @@ class ProofChecker:
             return []  # The steps that would lead to the goal are not written yet.
         else:
             shown = self.line(block.closing)
-        return [] if None in proved else [cut(e, filter(None, reversed(proved))) for e in shown]
+        if None in proved:
+            return []
+        return [cut(theorem, filter(None, reversed(proved))) for theorem in shown]
 
     def _cases(self, block: Block) -> list[Theorem]:
         cover = block.closing
@@ -227,10 +229,11 @@ class ProofChecker:
             facts = map(kernel.discharge, conditions, theorems)
             return self.file.entails([*covered, *facts], theorems[0].statement)
 
-        is_complete = len(set(map(len, branches))) == 1
-        columns = list(zip(*branches, strict=False))[: None if is_complete else 1]
-        joined = [self._joined(cover, partial(in_every_case, each)) for each in columns]
-        return [] if None in joined else [each for each in joined if each]
+        columns = list(zip(*branches, strict=False))
+        if len(set(map(len, branches))) != 1:
+            columns = columns[:1]
+        joined = [self._joined(cover, partial(in_every_case, column)) for column in columns]
+        return [] if None in joined else [theorem for theorem in joined if theorem]
 
     def _chain(self, chain: Calculation) -> list[Theorem | None]:
         links = [theorem for link in chain.links for theorem in self.line(link)[:1]]
@@ -240,8 +243,8 @@ class ProofChecker:
         if chain.conclusion is not None:
             joining = partial(self.file.entails, links, term_of(chain.conclusion))
             proved.append(self._joined(chain.links[-1], joining))
-        introduced = [fact_term(each) for each in chain.introductions]
-        return [each and close(each, introduced) for each in proved]
+        introduced = [fact_term(item) for item in chain.introductions]
+        return [theorem and close(theorem, introduced) for theorem in proved]
 
     def line(self, line: ProofLine) -> list[Theorem]:
         """The line and then those of its obligations that are shown; nothing if it fails."""
@@ -250,7 +253,7 @@ class ProofChecker:
         duties = meaning_of(line).duties if line.form else []
         outcomes = self.defined(duties, line.claim_at, line.resolved)
         # A denominator that took some work to show nonzero can then be cancelled.
-        hard = [each.theorem for each in outcomes if each.theorem and each.hard]
+        hard = [outcome.theorem for outcome in outcomes if outcome.theorem and outcome.hard]
         self.lines.append(self._outcome(line, hard))
         theorem = self.lines[-1].theorem
         defined = [outcome.theorem for outcome in outcomes if outcome.theorem]

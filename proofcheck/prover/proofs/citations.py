@@ -19,7 +19,7 @@ from proofcheck.program.translation.denotations import term_of
 from proofcheck.program.translation.duties import Duty, duties_in
 from proofcheck.program.translation.shapes import variable_of
 from proofcheck.program.translation.statements import context_of, introduced_term
-from proofcheck.prover.algebra.side import side
+from proofcheck.prover.algebra.side import prove_side_condition
 from proofcheck.prover.context import Context
 from proofcheck.prover.logic import apply, close
 from proofcheck.prover.proofs.other_values import at_other_values, changes_of
@@ -35,6 +35,8 @@ def fact_term(introduction: Introduction) -> Term:
 
 
 class Meaning(NamedTuple):
+    """A line's statement as a term, with its definedness obligations."""
+
     term: Term
     duties: list[Duty]
 
@@ -47,7 +49,7 @@ def meaning_of(line: ProofLine) -> Meaning:
 
 @dataclass(frozen=True)
 class Principle:
-    """In terms. `claim` is the target under `reverted`, as a function of `variable`."""
+    """An induction in terms: `claim` is the target under `reverted`, a function of `variable`."""
 
     variable: Var
     start: Term
@@ -63,8 +65,8 @@ class Principle:
 @memoize
 def principle_of(plan: Induction) -> Principle:
     t = variable_of(plan.variable)
-    outer = (each for each in map(fact_term, plan.outer.hypotheses) if t in each.free)
-    own = (fact_term(each) for each in plan.opened.introductions if each not in plan.held)
+    outer = (fact for fact in map(fact_term, plan.outer.hypotheses) if t in fact.free)
+    own = (fact_term(item) for item in plan.opened.introductions if item not in plan.held)
     reverted = (*dict.fromkeys(outer), *own)
     claim = lam(t, closed(term_of(plan.opened.target), reverted))
     return Principle(t, term_of(plan.start), plan.downward, reverted, claim)
@@ -77,11 +79,11 @@ def facts_of(citation: Citation, user: Entry, scope: Scope) -> Iterator[Theorem]
     """
     entry = citation.entry
     givens = map(variable_of, entry.outer.givens) if entry.program is user.program else ()
-    shared: dict[Var, Term] = {each: each for each in givens}
-    values = {variable_of(each): _value(each, form) for each, form in citation.values.items()}
+    shared: dict[Var, Term] = {given: given for given in givens}
+    values = {variable_of(given): _value(given, form) for given, form in citation.values.items()}
     yield _instantiated(citation, shared | values, scope)
     # A lemma on a given real x is also meant for other values, such as -x.
-    about_numbers = not entry.outer.algorithm and any(each.type is REAL for each in shared)
+    about_numbers = not entry.outer.algorithm and any(given.type is REAL for given in shared)
     if about_numbers and not values:
         yield _instantiated(citation, {}, scope)
 
@@ -98,16 +100,16 @@ def _instantiated(citation: Citation, values: Mapping[Var, Term], scope: Scope) 
     in_force = set(map(fact_term, scope.hypotheses))
     # The instance is for every outcome and index, not only for those that the line is about.
     free = map(variable_of, citation.free)
-    generic = {each: var(f"~any{number}", each.type) for number, each in enumerate(free)}
+    generic = {given: var(f"~any{number}", given.type) for number, given in enumerate(free)}
     theorem, kept = assumed(entry), list[Term](generic.values())
-    for number, each in enumerate(
+    for number, item in enumerate(
         [*context_of(entry), *map(fact_term, entry.opened.introductions)]
     ):
-        if isinstance(each, Var):
-            if each not in values:
-                kept.append(var(f"~own{number}", each.type))
+        if isinstance(item, Var):
+            if item not in values:
+                kept.append(var(f"~own{number}", item.type))
             theorem = apply(
-                theorem, substitute(values[each], generic) if each in values else kept[-1]
+                theorem, substitute(values[item], generic) if item in values else kept[-1]
             )
         else:
             premise = arguments(theorem.statement)[0]
@@ -115,14 +117,14 @@ def _instantiated(citation: Citation, values: Mapping[Var, Term], scope: Scope) 
                 kept.append(premise)
             theorem = apply(theorem, kernel.assume(premise))
     used = frozenset[Var]().union(
-        theorem.statement.free, *(each.free for each in kept if not isinstance(each, Var))
+        theorem.statement.free, *(premise.free for premise in kept if not isinstance(premise, Var))
     )
-    return close(theorem, [each for each in kept if each not in generic.values() or each in used])
+    return close(theorem, [item for item in kept if item not in generic.values() or item in used])
 
 
 def _fact_at(instance: FactInstance) -> Theorem:
     free = map(variable_of, instance.free)
-    generic = {each: var(f"~any{number}", each.type) for number, each in enumerate(free)}
+    generic = {given: var(f"~any{number}", given.type) for number, given in enumerate(free)}
     theorem, kept = kernel.assume(fact_term(instance.fact)), list[Term]()
     for number, variable in enumerate(instance.variables):
         while premise := operands(theorem.statement, "->")[:1]:
@@ -137,7 +139,7 @@ def _fact_at(instance: FactInstance) -> Theorem:
             kept.append(var(f"~own{number}", variable_of(variable).type))
             theorem = apply(theorem, kept[-1])
     theorem = close(theorem, kept)
-    return close(theorem, [each for each in generic.values() if each in theorem.statement.free])
+    return close(theorem, [given for given in generic.values() if given in theorem.statement.free])
 
 
 def _one_step_earlier(context: Context, fact: Hypothesis, theorem: Theorem) -> Theorem:
@@ -147,28 +149,32 @@ def _one_step_earlier(context: Context, fact: Hypothesis, theorem: Theorem) -> T
     """
     assert fact.induction is not None
     variable = principle_of(fact.induction).variable
-    outer = (each for each in fact.induction.outer.hypotheses if each.name and not each.induction)
-    named = [each for each in map(fact_term, outer) if variable in each.free]
+    outer = (
+        other for other in fact.induction.outer.hypotheses if other.name and not other.induction
+    )
+    named = [premise for premise in map(fact_term, outer) if variable in premise.free]
     if not named:
         return theorem
     past_the_start = arguments(theorem.statement)[0]
     kept, informed = [past_the_start], context.assuming(past_the_start, *named)
     theorem = apply(theorem, kernel.assume(past_the_start))
     while premise := operands(theorem.statement, "->")[:1]:
-        shown = side(informed, premise[0])
+        shown = prove_side_condition(informed, premise[0])
         kept += () if shown else premise
         theorem = apply(theorem, shown or kernel.assume(*premise))
     return close(theorem, kept)
 
 
 def cited_facts(context: Context, reasons: Reasons, user: Entry, scope: Scope) -> list[Theorem]:
-    at_values = {each.fact for each in reasons.instances}
-    named = {e: kernel.assume(fact_term(e)) for e in reasons.facts if e not in at_values}
+    at_values = {instance.fact for instance in reasons.instances}
+    named = {
+        fact: kernel.assume(fact_term(fact)) for fact in reasons.facts if fact not in at_values
+    }
     results = [fact for citation in reasons.results for fact in facts_of(citation, user, scope)]
     return [
         *(
-            _one_step_earlier(context, e, fact) if e.induction else fact
-            for e, fact in named.items()
+            _one_step_earlier(context, source, fact) if source.induction else fact
+            for source, fact in named.items()
         ),
         *map(_fact_at, reasons.instances),
         *results,

@@ -25,7 +25,7 @@ from proofcheck.program.translation.shapes import constants, relation
 from proofcheck.prover.algebra.matching import range_ends, unknowns
 from proofcheck.prover.algebra.outcomes import forget
 from proofcheck.prover.algebra.polynomials import expand
-from proofcheck.prover.algebra.side import settle
+from proofcheck.prover.algebra.side import discharge_premises
 from proofcheck.prover.budget import LINEAR_RLIMIT
 from proofcheck.prover.context import Context
 from proofcheck.prover.facts import clauses_of
@@ -45,10 +45,11 @@ MOST_ROUNDS = 3
 
 @dataclass(frozen=True)
 class Vacuity:
-    """No values were found that meet the hypotheses, or none with a size above its `cap`.
+    """A doubt that the hypotheses can all hold.
 
-    Those in `clash` are shown to have none. The `event` is one that some outcomes meet and others
-    break, though it is assumed of them all.
+    No values were found that meet the hypotheses, or none with a size above its `cap`. Those in
+    `clash` are shown to have none. The `event` is one that some outcomes meet and others break,
+    though it is assumed of them all.
     """
 
     clash: tuple[Hypothesis, ...] = ()
@@ -71,22 +72,23 @@ class Consistency:
         """None if the hypotheses can hold. The lines of a result that `is_proved` are evidence."""
         entry = lines.entry
         assert entry.opened is not None
-        stated = {fact_term(e): e for e in entry.opened.scope.hypotheses if e.role != "possible"}
+        assumed = entry.opened.scope.hypotheses
+        stated = {fact_term(fact): fact for fact in assumed if fact.role != "possible"}
         lines, hypotheses = lines.limited(WORK), tuple(stated)
         least = _least_sizes(entry) if not all(map(_is_linear, hypotheses)) else {}
         if self._has_instance(lines, hypotheses, EFFORTS[0], least):
             return None
         if least and self._has_instance(lines, hypotheses, EFFORTS[0], {}):
             return self._capped(lines, hypotheses, least)
-        clash = next((each for each in self._clashes if each <= stated.keys()), None)
+        clash = next((known for known in self._clashes if known <= stated.keys()), None)
         if clash is None:
             shown = _established(entry) if is_proved else []
             if falsehood := _contradiction(lines, hypotheses, shown):
                 by_lines = not falsehood.hypotheses.isdisjoint(shown)
-                clash = {each for each in hypotheses if by_lines or each in falsehood.hypotheses}
+                clash = {term for term in hypotheses if by_lines or term in falsehood.hypotheses}
                 self._clashes.append(clash)
         if clash is not None:
-            return Vacuity(tuple(stated[each] for each in hypotheses if each in clash))
+            return Vacuity(tuple(stated[term] for term in hypotheses if term in clash))
         if self._has_instance(lines, hypotheses, EFFORTS[1], {}):
             return self._capped(lines, hypotheses, least)
         return Vacuity(event=_assumed_event(entry, lines.prover.solver))
@@ -136,7 +138,8 @@ def _least_sizes(entry: Entry) -> dict[Variable, int]:
         return {}
     parts = (part for hypothesis in claim.hypotheses for part in fm.walk(hypothesis))
     ranges = [part.binder for part in parts if isinstance(part, fm.Binding)]
-    ranges += entry.scope.algorithm.ranges if entry.scope.algorithm else ()
+    if entry.scope.algorithm:
+        ranges += entry.scope.algorithm.ranges
     ends = mentioned(end for binder in ranges for end in binder.bounds[1:])
     least = {}
     for given in entry.scope.givens:
@@ -159,7 +162,7 @@ def _assumed_event(entry: Entry, solver: Solver) -> Hypothesis | None:
     if claim is None:
         return None
     events = {hypothesis: fm.children(hypothesis.form)[0] for hypothesis in on_draws}
-    others = tuple(each for each in claim.assumptions if each not in events.values())
+    others = tuple(form for form in claim.assumptions if form not in events.values())
     for hypothesis, event in events.items():
         if _may_fix_a_real(event):
             continue
@@ -183,8 +186,8 @@ def _is_satisfiable(hypotheses: Sequence[Term], solver: Solver) -> bool:
 
 def _has_functions(claim: ResolvedClaim) -> bool:
     """The search for values does not choose functions or outcomes."""
-    variables = (*claim.givens, *(each.variable for each in claim.binders))
-    return any(isinstance(each, Variable) and not each.is_numeric for each in variables)
+    variables = (*claim.givens, *(binder.variable for binder in claim.binders))
+    return any(isinstance(variable, Variable) and not variable.is_numeric for variable in variables)
 
 
 def _assumed_at_one(lines: LineProver) -> bool:
@@ -195,17 +198,20 @@ def _assumed_at_one(lines: LineProver) -> bool:
             return lam(var("argument", type.argument), one(type.result))
         return op("=", one(INT), one(INT)) if type is BOOL else num(1, type)
 
-    assumed = [fact_term(each) for each in lines.entry.scope.hypotheses]
-    goals = (substitute(each, {v: one(v.type) for v in each.free}) for each in assumed)
+    assumed = [fact_term(fact) for fact in lines.entry.scope.hypotheses]
+    goals = (substitute(term, {v: one(v.type) for v in term.free}) for term in assumed)
     blank = lines.file.blank()
-    jobs = (partial(prove_line, blank, e, (), sorted(constants(e), key=order), True) for e in goals)
+    jobs = (
+        partial(prove_line, blank, goal, (), sorted(constants(goal), key=order), True)
+        for goal in goals
+    )
     return bool(assumed) and all(lines.run(job).theorem for job in jobs)
 
 
 def _established(entry: Entry) -> list[Term]:
     """What the proof has shown to follow from the hypotheses: its lines, and its target."""
     goal = proof_of(entry)
-    shown = (each for each in goal.block.closing.scope.hypotheses if each.role == "shown")
+    shown = (fact for fact in goal.block.closing.scope.hypotheses if fact.role == "shown")
     return [term_of(goal.opened.target), *map(fact_term, shown)]
 
 
@@ -213,17 +219,21 @@ def _contradiction(
     lines: LineProver, hypotheses: Sequence[Term], shown: Sequence[Term]
 ) -> Theorem | None:
     assert lines.entry.opened is not None
-    facts, blank = [kernel.assume(each) for each in hypotheses], lines.file.blank()
+    facts, blank = [kernel.assume(hypothesis) for hypothesis in hypotheses], lines.file.blank()
     everything = [*facts, *map(kernel.assume, shown)]
     jobs = [
         partial(blank.smt, facts, FALSE),
         partial(prove_line, blank, FALSE, facts, efforts=DIRECT),
         partial(_across_outcomes, blank, lines.entry.opened.scope, facts),
         *(partial(_against, blank, fact, facts) for fact in reversed(facts)),
+    ]
+    with_lines = [
         partial(blank.smt, everything, FALSE),
         partial(prove_line, lines.file, FALSE, everything, efforts=DIRECT),
     ]
-    found = (lines.run(job).theorem for job in (jobs if shown else jobs[:-2]))
+    if shown:
+        jobs += with_lines
+    found = (lines.run(job).theorem for job in jobs)
     return next(filter(None, found), None)
 
 
@@ -231,13 +241,13 @@ def _is_linear(hypothesis: Term) -> bool:
     """Whether linear arithmetic says all there is to say of it."""
     if is_quantified(hypothesis) or any(arguments(atom) for atom in atoms(hypothesis)):
         return False
-    gaps = (expand(each.gap) for each in comparisons(hypothesis))
+    gaps = (expand(compared.gap) for compared in comparisons(hypothesis))
     return all(sum(power for _, power in powers) <= 1 for gap in gaps for powers in gap.terms)
 
 
 def _against(blank: Context, fact: Theorem, facts: Sequence[Theorem]) -> Theorem | None:
     """Prove from the other hypotheses that one of them, or an instance of it, fails."""
-    context = blank.knowing((each for each in facts if each is not fact), cited=True)
+    context = blank.knowing((other for other in facts if other is not fact), cited=True)
     for instance in _samples(context, fact):
         compared = relation(instance.statement)
         if compared is None:
@@ -255,11 +265,13 @@ def _samples(context: Context, fact: Theorem, outcome: Term = W) -> Iterator[The
     """The hypothesis at the ends of its ranges."""
     for clause in clauses_of(fact, context.entails):
         options = [
-            [outcome] if each.type is OUTCOME else range_ends(clause, each, {}) or [each]
-            for each in clause.variables
+            [outcome]
+            if variable.type is OUTCOME
+            else range_ends(clause, variable, {}) or [variable]
+            for variable in clause.variables
         ]
         for values in islice(product(*options), 4):
-            found = settle(context, apply(clause.theorem, *values))
+            found = discharge_premises(context, apply(clause.theorem, *values))
             if found and not unknowns(found.statement):
                 yield found
 
@@ -268,11 +280,13 @@ def _across_outcomes(blank: Context, scope: Scope, facts: Sequence[Theorem]) -> 
     """An assumption is about every outcome, so it must hold whichever action a round draws."""
     if scope.process is None or scope.process.action is None:
         return None
-    uses = (part for each in scope.hypotheses for part in fm.walk(each.form))
+    uses = (part for fact in scope.hypotheses for part in fm.walk(fact.form))
     named = (
-        e.arguments[0] for e in uses if isinstance(e, fm.Use) and isinstance(e.symbol, Quantity)
+        use.arguments[0]
+        for use in uses
+        if isinstance(use, fm.Use) and isinstance(use.symbol, Quantity)
     )
-    rounds = dict.fromkeys([fm.ONE, *(each for each in named if each.free <= set(scope.givens))])
+    rounds = dict.fromkeys([fm.ONE, *(index for index in named if index.free <= set(scope.givens))])
     context, seen = blank.knowing(facts), []
     for round_, action in product(list(rounds)[:MOST_ROUNDS], (1, 2)):
         changed = app(context.constant("put_action"), W, term_of(round_), num(action, INT))

@@ -34,7 +34,7 @@ def of_algorithm(context: Context, algorithm: Algorithm, goal: Term) -> Theorem:
             return known if known.statement is goal else kernel.discharge(in_a_round, known)
     starts = (line for line in algorithm_of(algorithm).lines if isinstance(line, records.Start))
     updates = [_update(context, line.quantity, in_a_round) for line in starts]
-    among = [constant_of(each) for each in algorithm.quantities if each.role != "draw"]
+    among = [constant_of(quantity) for quantity in algorithm.quantities if quantity.role != "draw"]
 
     def in_full(side: Term) -> Theorem:
         same = kernel.reflexive(side)
@@ -48,7 +48,9 @@ def of_algorithm(context: Context, algorithm: Algorithm, goal: Term) -> Theorem:
 def _cases(context: Context, entry: Term) -> list[Theorem]:
     """The equations that the automation has for the constant, at these arguments."""
     unfolding = context.definition(entry)
-    return [apply(e.theorem, *arguments(entry)) for e in unfolding.equations] if unfolding else []
+    if unfolding is None:
+        return []
+    return [apply(equation.theorem, *arguments(entry)) for equation in unfolding.equations]
 
 
 def _update(context: Context, state: records.Quantity, in_a_round: Term) -> Theorem:

@@ -25,7 +25,7 @@ from proofcheck.program.translation.shapes import Binding, binding, variable_of
 from proofcheck.program.translation.statements import conclusion_term
 from proofcheck.program.writing import written
 from proofcheck.prover.algebra.outcomes import adapted, forget
-from proofcheck.prover.algebra.side import across, by_definition, settle, use
+from proofcheck.prover.algebra.side import across, by_definition, discharge_premises, use
 from proofcheck.prover.budget import GaveUp
 from proofcheck.prover.context import Context
 from proofcheck.prover.logic import (
@@ -79,7 +79,7 @@ def _conditions(checker: ProofChecker, process: Process) -> list[DutyOutcome]:
     outcomes = {outcome.duty.obligation.term: outcome for outcome in checker.duties}
     assert checker.entry.scope.algorithm is not None
     algorithm = algorithm_of(checker.entry.scope.algorithm)
-    return [outcomes[unfolded(is_distribution(algorithm, e))] for e in draws_of(algorithm)]
+    return [outcomes[unfolded(is_distribution(algorithm, draw))] for draw in draws_of(algorithm)]
 
 
 def _from_the_definitions(lines: LineProver, reasons: Reasons) -> Theorem | None:
@@ -129,12 +129,12 @@ def _part_by_part(lines: LineProver, prove: Callable[[Term], Theorem | None]) ->
 
 def _conjuncts(statement: Term) -> list[Term]:
     parts = operands(statement, "and")
-    return [each for part in parts for each in _conjuncts(part)] if parts else [statement]
+    return [conjunct for part in parts for conjunct in _conjuncts(part)] if parts else [statement]
 
 
 @dataclass(frozen=True)
 class _Distribution:
-    """`signs` says that each of the chances is at least 0, and `total` that they add up to 1."""
+    """Theorems that chances are a distribution: `signs` that each is ≥ 0, `total` that Σ = 1."""
 
     signs: Theorem
     total: Theorem
@@ -224,7 +224,7 @@ def _product(context: Context, earlier: _Distribution, last: _Distribution) -> _
     """The joint distribution. `last` is about any choice in the range of the `earlier` sum."""
     inner, chosen, introduced = context.under(earlier.sum)
     _, choice, _ = inner.under(last.sum)
-    earlier_size, last_size = earlier.sum.frame[1], last.sum.frame[1]
+    earlier_size, last_size = earlier.sum.high, last.sum.high
     size = op("*", earlier_size, last_size)
     weight = app(earlier.sum.function, chosen)
     pair = lam(chosen, lam(choice, op("*", weight, app(last.sum.function, choice))))
@@ -259,7 +259,7 @@ def _coin(context: Context, total: Binding, condition: Theorem) -> _Distribution
     """A coin's two chances, from the condition that its mean is between 0 and 1."""
     inner, side, introduced = context.under(total)
     sign = inner.entails([condition], op(">=", app(total.function, side), ZERO))
-    heads = total.frame[1]
+    heads = total.high
     tails = offset(heads, -1)
     steps = [
         use(context, "sum_last", _FIRST, heads, total.function),
@@ -295,7 +295,9 @@ def _action_after(
     most = reduce(partial(op, "*"), sizes[:count])
     for size in sizes[count:]:
         earlier, action = action, _with_first_choice(action, size)
-        fits = _required(settle(context, apply(_stays_in_range(context), earlier, most, size)))
+        fits = _required(
+            discharge_premises(context, apply(_stays_in_range(context), earlier, most, size))
+        )
         most = op("*", most, size)
         digits = _required(use(context, "choices_of_pair", size, earlier, action))
         digit = context.entails([digits], operands(digits.statement, "and")[0])

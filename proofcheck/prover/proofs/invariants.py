@@ -14,7 +14,7 @@ from proofcheck.program.transforms import substituted
 from proofcheck.program.translation.denotations import term_of
 from proofcheck.program.translation.shapes import variable_of
 from proofcheck.program.whole_numbers import is_count
-from proofcheck.prover.algebra.side import side
+from proofcheck.prover.algebra.side import prove_side_condition
 from proofcheck.prover.budget import GaveUp, OutOfWork
 from proofcheck.prover.context import Context
 from proofcheck.prover.facts import Clause, clauses_of
@@ -28,19 +28,22 @@ Defined = Definition | Quantity
 
 def with_invariants(scope: Scope) -> tuple[Defined, ...]:
     """The file's own definitions and quantities in sight, of which something may be known."""
-    own = (each for name, each in scope.symbols.items() if name in scope.own)
+    own = (symbol for name, symbol in scope.symbols.items() if name in scope.own)
     library = scope.file.vocabulary
-    authors = (e for e in own if isinstance(e, Defined) and library.get(e.name) is not e)
-    return tuple(each for each in authors if any(_guesses(each)))
+    definitions = (symbol for symbol in own if isinstance(symbol, Defined))
+    authors = (defined for defined in definitions if library.get(defined.name) is not defined)
+    return tuple(defined for defined in authors if any(_guesses(defined)))
 
 
 def _guesses(defined: Defined) -> Iterator[fm.Form]:
     value, start = fm.entry_of(defined), _start(defined)
     if defined.sort == "integer" and defined.body:
-        chosen = (each.binder for each in fm.walk(defined.body) if isinstance(each, fm.Reduce))
-        inner = {e.binder.variable for e in fm.walk(defined.body) if isinstance(e, fm.Binding)}
+        chosen = (part.binder for part in fm.walk(defined.body) if isinstance(part, fm.Reduce))
+        inner = {
+            part.binder.variable for part in fm.walk(defined.body) if isinstance(part, fm.Binding)
+        }
         arms = defined.algorithm.ranges[1:] if isinstance(defined, Quantity) else ()
-        for low, high in dict.fromkeys(each.bounds for each in (*arms, *chosen)):
+        for low, high in dict.fromkeys(binder.bounds for binder in (*arms, *chosen)):
             if (low.free | high.free).isdisjoint(inner):
                 yield fm.both([fm.Compare(low, "<=", value), fm.Compare(value, "<=", high)])
     if isinstance(defined, Quantity) and _is_coin(defined):
@@ -76,7 +79,7 @@ def invariants(context: Context, defined: Defined) -> Iterator[Clause]:
             if found := prove(unfolding, defined, term_of(guess)):
                 found = close(found, [W]) if W in found.statement.free else found
                 clauses = clauses_of(found, context.entails)
-                yield from (replace(each, is_narrow=True) for each in clauses)
+                yield from (replace(clause, is_narrow=True) for clause in clauses)
 
 
 def drawn_are_possible(context: Context, scope: Scope) -> Iterator[Theorem]:
@@ -84,8 +87,8 @@ def drawn_are_possible(context: Context, scope: Scope) -> Iterator[Theorem]:
     process = scope.outcomes
     if process is None or not isinstance(chances := process.distribution, Quantity):
         return
-    lines = [constant_of(each) for each in (chances, *process.named_draws) if each.body]
-    for drawn in (each for each in process.draws if each.quantity.sort == "integer"):
+    lines = [constant_of(quantity) for quantity in (chances, *process.named_draws) if quantity.body]
+    for drawn in (drawn for drawn in process.draws if drawn.quantity.sort == "integer"):
         chance = substituted(drawn.chance, {drawn.choice.variable: fm.entry_of(drawn.quantity)})
         positive = fm.ForAll(drawn.quantity.algorithm.round, fm.Compare(chance, ">", fm.ZERO))
         with suppress(GaveUp, OutOfWork):
@@ -95,12 +98,12 @@ def drawn_are_possible(context: Context, scope: Scope) -> Iterator[Theorem]:
 
 
 def _ranges(defined: Defined) -> list[Term]:
-    return [term_of(each) for binder in defined.parameters for each in fm.in_range(binder)]
+    return [term_of(guard) for binder in defined.parameters for guard in fm.in_range(binder)]
 
 
 def _directly(context: Context, defined: Defined, goal: Term) -> Theorem | None:
-    found = side(context.assuming(*_ranges(defined)), goal, unfold=True)
-    variables = [variable_of(each.variable) for each in defined.parameters]
+    found = prove_side_condition(context.assuming(*_ranges(defined)), goal, unfold=True)
+    variables = [variable_of(binder.variable) for binder in defined.parameters]
     return found and close(found, [*variables, *_ranges(defined)])
 
 
@@ -110,12 +113,13 @@ def _by_induction(context: Context, defined: Defined, goal: Term) -> Theorem | N
     counter = defined.counter if isinstance(defined, Definition) else parameters[0].variable
     assert counter is not None
     t, start = variable_of(counter), num(0, INT)
-    others = [variable_of(each.variable) for each in parameters if each.variable != counter]
+    others = [variable_of(binder.variable) for binder in parameters if binder.variable != counter]
     claim = lam(t, closed(goal, [*others, *ranges]))
     earlier = induction.hypothesis(claim, t, start, downward=False)
     cases = []
     for case in (op("<=", t, start), op(">", t, start)):
-        if (found := side(context.assuming(earlier, *ranges, case), goal, unfold=True)) is None:
+        found = prove_side_condition(context.assuming(earlier, *ranges, case), goal, unfold=True)
+        if found is None:
             return None
         cases.append(close(found, [case]))
     step = close(context.entails(cases, goal), [t, earlier, *others, *ranges])

@@ -15,7 +15,7 @@ from proofcheck.program.translation.denotations import (
 )
 from proofcheck.program.translation.shapes import variable_of
 from proofcheck.prover.algebra.matching import Targets, instances, unknowns
-from proofcheck.prover.algebra.side import settle, side
+from proofcheck.prover.algebra.side import discharge_premises, prove_side_condition
 from proofcheck.prover.context import Context
 from proofcheck.prover.logic import apply
 from proofcheck.prover.proofs.citations import (
@@ -44,7 +44,7 @@ def _with_obligations(context: Context, obligations: Sequence[Theorem]) -> Conte
     """One that arose under a sum, but does not mention its index, holds outside it too."""
     informed = context.knowing(obligations)
     outside = [
-        settle(context, apply(clause.theorem, *values))
+        discharge_premises(context, apply(clause.theorem, *values))
         for clause in informed.clauses[len(context.clauses) :]
         if not unknowns(clause.conclusion)
         for values in instances(clause, Targets([]), guess=True)[:1]
@@ -54,24 +54,25 @@ def _with_obligations(context: Context, obligations: Sequence[Theorem]) -> Conte
 
 def induction_cases(context: Context, reasons: Reasons) -> tuple[Term, ...]:
     """That it is at its start, and that it is past it, if the line cites an induction at both."""
-    for plan in (principle_of(each.induction) for each in reasons.facts if each.induction):
+    for plan in (principle_of(fact.induction) for fact in reasons.facts if fact.induction):
         past = operands(plan.hypothesis, "->")[0]
         at_start = op("=", plan.variable, plan.start)
-        if not side(context, past) and not side(context, op("not", past)):
-            return at_start if side(context, op("or", at_start, past)) else op("not", past), past
+        if not any(prove_side_condition(context, case) for case in (past, op("not", past))):
+            covers = prove_side_condition(context, op("or", at_start, past))
+            return at_start if covers else op("not", past), past
     return ()
 
 
 def _in_each(
     context: Context, cases: Sequence[Term], goal: Term, prove: GoalProver
 ) -> Theorem | None:
-    facts = [side(context, op("or", *cases))]
+    facts = [prove_side_condition(context, op("or", *cases))]
     for case in cases:
         found = prove(context.assuming(case), goal)
         if found is None:
             return None
         facts.append(kernel.discharge(case, found))
-    return context.entails([each for each in facts if each], goal)
+    return context.entails([fact for fact in facts if fact], goal)
 
 
 def prove_from_reasons(
@@ -90,7 +91,7 @@ def prove_from_reasons(
     if obligations:
         facts = tuple((fact.statement, fact.hypotheses) for fact in obligations)
         inform = partial(_with_obligations, context.apart(), obligations)
-        context = context.remember(("obligations", facts), inform)
+        context = context.memoized(("obligations", facts), inform)
     unfolding = tuple(map(constant_of, reasons.definitions))
     chances = scope.process.distribution if scope.process else None
     if "draw" in reasons.methods and isinstance(chances, Quantity) and chances.is_hidden:
@@ -107,7 +108,9 @@ def prove_from_reasons(
     )
     if "likelihood" in reasons.methods and scope.process:
         drawn = (scope.process.distribution, *scope.process.named_draws)
-        lines = (constant_of(e) for e in drawn if isinstance(e, Quantity) and e.body)
+        lines = (
+            constant_of(symbol) for symbol in drawn if isinstance(symbol, Quantity) and symbol.body
+        )
         fact = reweighted(context, goal, partial(prove, definitions=(*unfolding, *lines)))
         return prove(context, goal, cited=[fact, *cited])
     if not reasons.derivatives:
@@ -117,9 +120,9 @@ def prove_from_reasons(
         unfolding = unfolding_choices(context, goal, unfolding)[-1]
     plan = [
         Differentiation(
-            variable_of(each.variable) if each.variable else None,
-            term_of(each.start, "real") if each.start else None,
+            variable_of(reason.variable) if reason.variable else None,
+            term_of(reason.start, "real") if reason.start else None,
         )
-        for each in reasons.derivatives
+        for reason in reasons.derivatives
     ]
     return by_derivative(context, goal, plan, prove, unfolding)

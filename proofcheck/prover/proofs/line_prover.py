@@ -10,7 +10,7 @@ from proofcheck.kernel.terms import Declined, Term
 from proofcheck.program.entries import Entry
 from proofcheck.program.reading.reasons import Reasons
 from proofcheck.program.scope import Scope
-from proofcheck.prover.algebra.side import side
+from proofcheck.prover.algebra.side import prove_side_condition
 from proofcheck.prover.budget import LINE_WORK, Budget, GaveUp, OutOfWork, PastQuota
 from proofcheck.prover.context import Context
 from proofcheck.prover.proofs.line_context import local_context, prove_from_reasons
@@ -109,7 +109,7 @@ class LineProver:
         """The goal, if the prover for side conditions finds it."""
 
         def search() -> Theorem | None:
-            return side(self.context(scope), goal)
+            return prove_side_condition(self.context(scope), goal)
 
         if not self.prover.is_incremental:
             return self.run(search).theorem

@@ -13,7 +13,7 @@ from proofcheck.program.memoizing import memoize
 from proofcheck.program.transforms import changes_in
 from proofcheck.program.translation.denotations import TRANSLATOR
 from proofcheck.program.translation.shapes import variable_of
-from proofcheck.prover.algebra.side import side
+from proofcheck.prover.algebra.side import prove_side_condition
 from proofcheck.prover.context import Context
 from proofcheck.prover.logic import apply, close
 from proofcheck.prover.subterms import order
@@ -21,7 +21,10 @@ from proofcheck.prover.subterms import order
 
 @dataclass(frozen=True)
 class Change:
-    """The `values` may mention the `indices`, for all of which the facts are then stated."""
+    """The values that a `with` gives to some givens.
+
+    The `values` may mention the `indices`, for all of which the facts are then stated.
+    """
 
     givens: tuple[Var, ...]
     values: tuple[Term, ...]
@@ -34,8 +37,8 @@ def changes_of(entry: Entry) -> tuple[Change, ...]:
     found = []
     for form in changes_in(claim.closed for claim in claims_of(entry).values()):
         new = {given: unfolded(value) for given, value in TRANSLATOR.new_values(form).items()}
-        free = sorted({each for value in new.values() for each in value.free} - fixed, key=order)
-        indices = {each: var(f"~index{number}", each.type) for number, each in enumerate(free)}
+        free = sorted({index for value in new.values() for index in value.free} - fixed, key=order)
+        indices = {leaf: var(f"~index{number}", leaf.type) for number, leaf in enumerate(free)}
         values = tuple(substitute(value, indices) for value in new.values())
         found.append(Change(tuple(new), values, tuple(indices.values())))
     return tuple(dict.fromkeys(found))
@@ -44,7 +47,9 @@ def changes_of(entry: Entry) -> tuple[Change, ...]:
 def at_other_values(
     context: Context, changes: Sequence[Change], facts: Iterable[Theorem]
 ) -> Iterator[Theorem]:
-    for fact in facts if changes else ():
+    if not changes:
+        return
+    for fact in facts:
         for change in changes:
             is_shown = fact.statement not in fact.hypotheses
             if is_shown and not fact.statement.free.isdisjoint(change.givens):
@@ -53,12 +58,14 @@ def at_other_values(
 
 def _changed(context: Context, change: Change, fact: Theorem) -> Theorem:
     """The hypotheses on the givens become premises, unless they are evident at the new values."""
-    about = sorted((e for e in fact.hypotheses if not e.free.isdisjoint(change.givens)), key=order)
+    about = sorted(
+        (term for term in fact.hypotheses if not term.free.isdisjoint(change.givens)), key=order
+    )
     theorem = apply(close(fact, [*change.givens, *about]), *change.values)
     kept: list[Term] = [*change.indices]
     for _ in about:
         premise = operands(theorem.statement, "->")[0]
-        shown = side(context, premise)
+        shown = prove_side_condition(context, premise)
         kept += () if shown else [premise]
         theorem = apply(theorem, shown or kernel.assume(premise))
     return close(theorem, kept)

@@ -64,7 +64,8 @@ class Prover:
         self.is_incremental, self.cache = is_incremental, VersionCache()
         self.solver, self.seconds, self.most_work = solver, solver.seconds, most_work
         self._foundation = set(library_programs()[-1].defined)
-        self._laws = Laws(Library({e.name: e for each in library_programs() for e in each.entries}))
+        laws = {law.name: law for program in library_programs() for law in program.entries}
+        self._laws = Laws(Library(laws))
         self._unfoldings: dict[Definition | Quantity, Unfolding] = {}
 
         self._earlier_work = 0
@@ -131,7 +132,7 @@ class Prover:
         return Context(self._state, laws, partial(self._unfolding, program))
 
     def _invariants_of(self, defined: Defined, context: Context, scope: Scope) -> list[Clause]:
-        facts = tuple(fact_term(each) for each in scope.hypotheses if not each.name)
+        facts = tuple(fact_term(fact) for fact in scope.hypotheses if not fact.name)
         key = (invariants, denotation_of(defined).term, definitions_key(scope.file), facts)
         return self.cache.get(key, lambda: list(invariants(context, defined)))
 
@@ -153,12 +154,12 @@ class Prover:
         self, entry: Entry, standing: Sequence[Entry], defined: Sequence[Defined]
     ) -> Context:
         self.allow()
-        hypotheses = (fact_term(each) for each in entry.outer.hypotheses if not each.name)
+        hypotheses = (fact_term(fact) for fact in entry.outer.hypotheses if not fact.name)
         context = self._blank(entry.program, laws_of(entry.library))
         context = context.knowing(map(kernel.assume, hypotheses), cited=True)
-        results = (next(facts_of(Citation(each), entry, entry.outer)) for each in standing)
-        for each in defined:
-            context = context.with_clauses(self._invariants_of(each, context, entry.outer))
+        results = (next(facts_of(Citation(lemma), entry, entry.outer)) for lemma in standing)
+        for symbol in defined:
+            context = context.with_clauses(self._invariants_of(symbol, context, entry.outer))
         context = context.knowing(results)
         context = context.knowing(_process_facts(context, entry.scope))
         context = context.knowing(drawn_are_possible(context, entry.scope))

@@ -28,7 +28,7 @@ def _is_under_the_draw(result: Entry, user: Entry) -> bool:
 
 @dataclass(frozen=True)
 class Strengthening:
-    """The proof of `user` takes the `lemmas` in their stronger form."""
+    """The `lemmas` that the proof of `user` takes in their stronger form."""
 
     user: Entry
     lemmas: frozenset[Entry] = frozenset()

@@ -51,9 +51,10 @@ class ReasonSearch:
         while not self.found and self._spent <= work and (guess := next(self._guesses, None)):
             (needed, efforts), before = guess, prover.spent
             if closes(needed, efforts):
-                for name in list(needed) if len(needed) > 1 else ():
-                    fewer = [each for each in needed if each != name]
-                    needed = fewer if fewer and closes(fewer, efforts) else needed
+                if len(needed) > 1:
+                    for name in list(needed):
+                        fewer = [other for other in needed if other != name]
+                        needed = fewer if fewer and closes(fewer, efforts) else needed
                 self.found = needed
             self._spent += prover.spent - before
 
@@ -73,12 +74,13 @@ def _guesses(lines: LineProver, line: ProofLine) -> Iterator[tuple[list[str], Se
         yield [name], LIGHT[:1]
         cost[name] = lines.prover.spent - before
     yield from (([name], LIGHT[1:2]) for name in sorted(names, key=cost.__getitem__))
-    assumed = [each.name for each in lines.entry.scope.hypotheses if each.name in names]
+    assumed = [fact.name for fact in lines.entry.scope.hypotheses if fact.name in names]
     usual = [name for name in ("definition", *assumed) if name and name in names]
-    yield from ((usual, FULL),) if usual else ()
     others = [name for name in names if name not in usual and name not in ("draw", "tower")]
-    for name in others if usual else ():
-        yield [*usual, name], LIGHT[:2]
+    if usual:
+        yield usual, FULL
+        for name in others:
+            yield [*usual, name], LIGHT[:2]
     # The usual shape of a step: a law of the library, and a result that supplies its premise.
     library = lines.entry.library.entries
     for law in [name for name in others if name in library][:3]:
@@ -98,23 +100,25 @@ def candidates(entry: Entry, scope: Scope, goal: Term) -> Iterator[str]:
     hypotheses = map(fact_term, scope.since(entry.outer))
     stated = signature(goal)
     present = stated.union(*map(signature, hypotheses))
-    own = [each for each in constants(goal) if each.name in scope.own]
+    own = [constant for constant in constants(goal) if constant.name in scope.own]
     if own:
         yield "definition"
     if "expect" in stated:
         yield from ("draw", "tower")
-    yield from (each.name for each in reversed(scope.hypotheses) if each.name and each.name != LINK)
-    present = present.union(*(signature(each.body) for each in own))
-    results = [each for each in visible(entry).values() if each not in entry.standing]
-    mine = [each for each in reversed(results) if each.name not in entry.library.entries]
-    related = (each for each in mine if _about(each) & stated or not _about(each))
-    yield from (each.name for each in sorted(related, key=lambda e: len(_about(e) ^ stated)))
+    yield from (fact.name for fact in reversed(scope.hypotheses) if fact.name and fact.name != LINK)
+    present = present.union(*(signature(symbol.body) for symbol in own))
+    results = [result for result in visible(entry).values() if result not in entry.standing]
+    mine = [result for result in reversed(results) if result.name not in entry.library.entries]
+    related = (result for result in mine if _about(result) & stated or not _about(result))
+    for result in sorted(related, key=lambda result: len(_about(result) ^ stated)):
+        yield result.name
     # The library's theorems are for citing; its lemmas are what the automation uses by itself.
-    lemmas = [each for each in results if each not in mine and each.kind == "theorem"]
+    lemmas = [result for result in results if result not in mine and result.kind == "theorem"]
     fitting = (
-        each for each in lemmas if _about(each) & (stated or present) and _about(each) <= present
+        law for law in lemmas if _about(law) & (stated or present) and _about(law) <= present
     )
-    yield from (each.name for each in sorted(fitting, key=lambda e: len(stated - _about(e))))
+    for lemma in sorted(fitting, key=lambda lemma: len(stated - _about(lemma))):
+        yield lemma.name
 
 
 @memoize

@@ -30,9 +30,9 @@ def _height(symbol: Definition | Quantity) -> int:
         return _ALGORITHM_HEIGHT + place if symbol.body else 0
     inside = constants(constant_of(symbol).body)
     library = library_programs()[-1].vocabulary
-    near = (each for each in symbol.mentions if not isinstance(each, Variable))
-    below = {*near, *(library[each.name] for each in inside if each.name in library)}
-    return 1 + max((_height(each) for each in below if constant_of(each) in inside), default=0)
+    near = (used for used in symbol.mentions if not isinstance(used, Variable))
+    below = {*near, *(library[used.name] for used in inside if used.name in library)}
+    return 1 + max((_height(used) for used in below if constant_of(used) in inside), default=0)
 
 
 def unfolding_of(symbol: Definition | Quantity, context: Context) -> Unfolding:
@@ -56,7 +56,7 @@ def _of_quantity(quantity: Quantity, context: Context) -> Unfolding:
     ambient, t = arguments(denoted.term)[:-1], denoted.parameters[0]
     variables = (*ambient, W, *denoted.parameters)
     value = app(constant, *variables)
-    among = [constant_of(each) for each in quantity.algorithm.quantities if each.role != "draw"]
+    among = [constant_of(other) for other in quantity.algorithm.quantities if other.role != "draw"]
     clauses = []
     if quantity.role == "state":
         for relation, side in zip(("<=", ">"), denoted.sides, strict=True):

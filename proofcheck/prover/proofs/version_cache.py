@@ -31,7 +31,7 @@ class VersionCache:
         self._tables: list[dict[Hashable, Any]] = [{}]
 
     def get(self, key: Hashable, compute: Callable[[], T]) -> T:
-        table = next((each for each in self._tables if key in each), None)
+        table = next((table for table in self._tables if key in table), None)
         value = compute() if table is None else table[key]
         self._tables[0][key] = value
         return cast(T, value)
@@ -56,24 +56,30 @@ class VersionCache:
 def definitions_key(program: SymbolTable) -> Hashable:
     """Two files can define one constant, and write its equations in different terms."""
     denoted = map(denotation_of, program.defined)
-    return tuple((each.term, each.parameters, each.sides) for each in denoted)
+    return tuple((meaning.term, meaning.parameters, meaning.sides) for meaning in denoted)
 
 
 @memoize
 def hypotheses_key(scope: Scope) -> Hashable:
-    facts = tuple((each.name, each.role, fact_term(each)) for each in scope.hypotheses)
+    facts = tuple((fact.name, fact.role, fact_term(fact)) for fact in scope.hypotheses)
     return facts, tuple(map(variable_of, scope.givens)), scope.on_all_outcomes, scope.pinned
 
 
 def reasons_key(reasons: Reasons, program: Program) -> Hashable:
     results = (
-        (statement_term(e.entry), e.entry.program is program, *_values_key(e.values, e.free))
-        for e in reasons.results
+        (
+            statement_term(use.entry),
+            use.entry.program is program,
+            *_values_key(use.values, use.free),
+        )
+        for use in reasons.results
     )
-    instances = ((fact_term(e.fact), *_values_key(e.values, e.free)) for e in reasons.instances)
+    instances = (
+        (fact_term(use.fact), *_values_key(use.values, use.free)) for use in reasons.instances
+    )
     derivatives = (
-        (each.variable and variable_of(each.variable), each.start and term_of(each.start))
-        for each in reasons.derivatives
+        (reason.variable and variable_of(reason.variable), reason.start and term_of(reason.start))
+        for reason in reasons.derivatives
     )
     named = (*map(fact_term, reasons.facts), *map(constant_of, reasons.definitions))
     cited = (tuple(results), tuple(instances), named, reasons.axioms)

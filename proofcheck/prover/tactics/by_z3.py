@@ -18,7 +18,7 @@ from proofcheck.prover.algebra.polynomials import (
     monomial_term,
     quotient,
 )
-from proofcheck.prover.algebra.side import connected, nearby, side
+from proofcheck.prover.algebra.side import connected, nearby, prove_side_condition
 from proofcheck.prover.algebra.signs import order_facts, sign_facts
 from proofcheck.prover.context import Context
 from proofcheck.prover.logic import cut, ring
@@ -45,7 +45,7 @@ def linear(context: Context, goal: Term, facts: Sequence[Theorem]) -> Theorem | 
         known = [*facts, *sign_facts(context, terms), *order_facts(context, terms)]
         return context.smt(known + enclosures(context, terms), goal)
 
-    return context.remember(("linear", goal, *(fact.statement for fact in facts)), ask)
+    return context.memoized(("linear", goal, *(fact.statement for fact in facts)), ask)
 
 
 def with_products(
@@ -58,7 +58,7 @@ def with_products(
     """
     facts = list({fact.statement: fact for fact in facts}.values())
     wanted = dict.fromkeys(
-        powers for each in comparisons(goal) for powers in expand(each.gap).terms
+        powers for compared in comparisons(goal) for powers in expand(compared.gap).terms
     )
     ranked = []
     for fact in facts:
@@ -79,7 +79,7 @@ def with_products(
             is_costly = compared.kind != "=" and any(binding(atom) for atom, _ in multiplier)
             if not misses or misses + is_costly <= strays:
                 ranked.append((misses, -hits, multiplier, fact))
-    ranked.sort(key=lambda each: each[:2])
+    ranked.sort(key=lambda candidate: candidate[:2])
     found = ((_product(context, *entry[2:]), entry[2:]) for entry in ranked[: 2 * MOST_MULTIPLES])
     products = dict(islice(((claim, how) for claim, how in found if claim), MOST_MULTIPLES))
     # Most of the products are of no use, so each is assumed, and proved only if Z3 needed it.
@@ -112,7 +112,10 @@ def _product(context: Context, multiplier: Monomial, fact: Theorem) -> Term | No
 def _sign(context: Context, atom: Term) -> str | None:
     if operator_of(atom) == "exp":
         return ">"
-    return next((sign for sign in (">", ">=", "<=") if side(context, op(sign, atom, ZERO))), None)
+    for sign in (">", ">=", "<="):
+        if prove_side_condition(context, op(sign, atom, ZERO)):
+            return sign
+    return None
 
 
 def _multiplied(
@@ -124,10 +127,12 @@ def _multiplied(
     product = normal(context, op("*", factor, gap))
     premises = [fact, product, ring(as_real(compared.gap), gap)]
     premises += sign_facts(context, [*subterms(factor), left_of(product)])
-    for atom, _ in multiplier if compared.kind != "=" else ():
-        base = monomial_term(((atom, 1),))
-        if (sign := _sign(context, base)) and (known := side(context, op(sign, base, ZERO))):
-            premises.append(known)
+    if compared.kind != "=":
+        for atom, _ in multiplier:
+            base = monomial_term(((atom, 1),))
+            sign = _sign(context, base)
+            if sign and (known := prove_side_condition(context, op(sign, base, ZERO))):
+                premises.append(known)
     return context.smt(premises, claim)
 
 
@@ -153,11 +158,11 @@ def _multiplier(target: Monomial, powers: Monomial) -> Monomial:
 def nonlinear(
     context: Context, goal: Term, facts: Sequence[Theorem], is_brief: bool
 ) -> Theorem | None:
-    useful = connected(goal, facts) + [each for each in facts if about_integers(each.statement)]
+    useful = connected(goal, facts) + [fact for fact in facts if about_integers(fact.statement)]
     useful += [fact for fact in facts if _mixes_integers(fact.statement)]
     useful += _whole_steps(context, facts)
     statements = [goal, *(fact.statement for fact in useful)]
-    terms = all_subterms(each for statement in statements for each in atoms(statement))
+    terms = all_subterms(atom for statement in statements for atom in atoms(statement))
     named = [term for term in terms if operator_of(term) not in ("*", "^")]
     useful += sign_facts(context, named) + order_facts(context, named) + enclosures(context, named)
     useful += [fact for fact in _equations(context, named) if fact]
@@ -166,19 +171,20 @@ def nonlinear(
         found = context.state.smt(useful, goal, "real", is_brief)
         return found if found or is_brief else context.smt(useful, goal, "nonlinear")
 
-    return context.remember(
+    return context.memoized(
         ("nonlinear", is_brief, goal, *(fact.statement for fact in useful)), ask
     )
 
 
 def _whole_steps(context: Context, facts: Sequence[Theorem]) -> list[Theorem]:
     """Between integers, a < b is a + 1 ≤ b. Z3's real arithmetic does not know that."""
-    stated = (each for fact in facts for each in comparisons(fact.statement))
+    stated = (compared for fact in facts for compared in comparisons(fact.statement))
     pairs = [
-        (each.left, each.right) for each in stated if each.left.type is INT and each.kind != "<="
+        (fact.left, fact.right) for fact in stated if fact.left.type is INT and fact.kind != "<="
     ]
     steps = (op("<=", offset(a, 1), b) for pair in pairs for a, b in (pair, pair[::-1]))
-    return [found for step in dict.fromkeys(steps) if (found := side(context, step))]
+    proved = (prove_side_condition(context, step) for step in dict.fromkeys(steps))
+    return list(filter(None, proved))
 
 
 def _mixes_integers(statement: Term) -> bool:
@@ -191,12 +197,14 @@ def _equations(context: Context, terms: Sequence[Term]) -> Iterator[Theorem | No
     for term in terms:
         if law := {"inv": "inverse_cancels", "sqrt": "sqrt_square"}.get(operator_of(term)):
             yield context.law(law, *arguments(term))
-    inputs = [each for term in terms for each in operands(term, "exp")][:MOST_EXPONENTIALS]
-    for exponent in inputs if len(inputs) <= MOST_ROOTS else ():
-        # A root of a higher order, such as n^(1/3), is the number that has that power.
-        degree = math.lcm(*(scale.denominator for scale in expand(exponent).terms.values()))
-        if 1 < degree <= HIGHEST_ROOT and all(operator_of(e) == "log" for e in atoms(exponent)):
-            yield normal(context, op("^", op("exp", exponent), num(degree, INT)))
+    inputs = [argument for term in terms for argument in operands(term, "exp")][:MOST_EXPONENTIALS]
+    if len(inputs) <= MOST_ROOTS:
+        for exponent in inputs:
+            # A root of a higher order, such as n^(1/3), is the number that has that power.
+            degree = math.lcm(*(scale.denominator for scale in expand(exponent).terms.values()))
+            is_root = 1 < degree <= HIGHEST_ROOT
+            if is_root and all(operator_of(atom) == "log" for atom in atoms(exponent)):
+                yield normal(context, op("^", op("exp", exponent), num(degree, INT)))
     present = [Polynomial({}), *map(expand, inputs)]
     for first, second in combinations_with_replacement(inputs, 2):
         if expand(first) + expand(second) in present:

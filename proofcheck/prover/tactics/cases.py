@@ -15,7 +15,7 @@ from proofcheck.prover.algebra.discrete import POWER
 from proofcheck.prover.algebra.polynomials import Polynomial, expand, single_atom
 from proofcheck.prover.algebra.rewriting import rewriting
 from proofcheck.prover.algebra.side import (
-    side,
+    prove_side_condition,
     use,
 )
 from proofcheck.prover.context import Context, Mode
@@ -56,7 +56,7 @@ def after_substituting(
     }
     if not totals or len(values) < len(totals):
         values = {
-            each: found for each in sorted(buried, key=order) if (found := _attained(context, each))
+            atom: found for atom in sorted(buried, key=order) if (found := _attained(context, atom))
         }
         values |= {left: fact for fact, (left, _) in equations if left in buried}
     if not values or Mode.SUBSTITUTED in context.modes:
@@ -89,7 +89,7 @@ def with_facts(context: Context, facts: Sequence[Theorem]) -> Context:
     if not new:
         return context
     ground = (*context.ground, *new.values())
-    return context.remember(("with", *new), lambda: replace(context.apart(), ground=ground))
+    return context.memoized(("with", *new), lambda: replace(context.apart(), ground=ground))
 
 
 def by_cases(
@@ -106,8 +106,8 @@ def by_cases(
         )
     for either in _alternatives(context, goal, facts):
         options = arguments(either.statement)
-        if not any(side(context, each) for each in options):
-            implications = op("and", *(op("->", each, goal) for each in options))
+        if not any(prove_side_condition(context, option) for option in options):
+            implications = op("and", *(op("->", option, goal) for option in options))
             found = prover(with_facts(context, facts), implications)
             return found and context.entails([either, found], goal)
     return None
@@ -136,17 +136,21 @@ def _only_value(context: Context, case: Term) -> Theorem | None:
         match powers:
             case ((Var() as variable, 1),) if abs(coefficient) == 1:
                 value = (expand(variable) - slack * Polynomial.single((), coefficient)).term(INT)
-                return None if variable in value.free else side(context, op("=", variable, value))
+                if variable in value.free:
+                    return None
+                return prove_side_condition(context, op("=", variable, value))
     return None
 
 
 def open_conditions(context: Context, goal: Term) -> Iterator[Term]:
-    return (each for each in _conditions(context, goal) if not decided(context, each))
+    return (test for test in _conditions(context, goal) if not decided(context, test))
 
 
 def _starts(context: Context, goal: Term) -> Iterator[Term]:
     """Whether a recursion that is cited is at its start. That is asked once, or it has no end."""
-    for part in subterms(goal) if Mode.SPLIT_AT_START not in context.modes else ():
+    if Mode.SPLIT_AT_START in context.modes:
+        return
+    for part in subterms(goal):
         if (place := counter(context, part)) is not None:
             condition = op("<=", arguments(part)[place], num(0, INT))
             if not decided(context, condition):
@@ -160,9 +164,9 @@ def _alternatives(context: Context, goal: Term, facts: Sequence[Theorem]) -> Ite
         if operator_of(fact.statement) == "or" and not unknown.isdisjoint(atoms(fact.statement)):
             yield fact
     exponents = (part for atom in atoms(goal) for part in operands(atom, "exp"))
-    for each in index_terms(all_subterms(exponents)):
-        values = (op("=", each, num(value, INT)) for value in (0, 1))
-        if found := side(context, op("or", *values)):
+    for index in index_terms(all_subterms(exponents)):
+        values = (op("=", index, num(value, INT)) for value in (0, 1))
+        if found := prove_side_condition(context, op("or", *values)):
             yield found
 
 
@@ -170,12 +174,15 @@ def _conditions(context: Context, goal: Term) -> Iterator[Term]:
     """A conditional's, and whether p·(1/p) or p^m has p = 0."""
     for part in subterms(goal):
         yield from operands(part, "if")[:1]
-        if library_name(part) == POWER and side(context, op(">=", arguments(part)[0], ZERO)):
+        is_power = library_name(part) == POWER
+        if is_power and prove_side_condition(context, op(">=", arguments(part)[0], ZERO)):
             yield op("=", arguments(part)[0], ZERO)
 
     for compared in comparisons(goal):
         for powers in expand(compared.gap).terms:
             factors = dict(powers)
             for atom in factors:
-                divisors = (single_atom(each) for each in operands(atom, "inv"))
-                yield from (op("=", e, num(0, e.type)) for e in divisors if e and e in factors)
+                divisors = (single_atom(divisor) for divisor in operands(atom, "inv"))
+                for divisor in divisors:
+                    if divisor and divisor in factors:
+                        yield op("=", divisor, num(0, divisor.type))

@@ -20,7 +20,7 @@ from proofcheck.program.translation.shapes import (
 from proofcheck.prover.algebra.matching import Targets, instances
 from proofcheck.prover.algebra.normal import normalised
 from proofcheck.prover.algebra.polynomials import Polynomial, expand, without
-from proofcheck.prover.algebra.side import across, by_definition, side, use
+from proofcheck.prover.algebra.side import across, by_definition, prove_side_condition, use
 from proofcheck.prover.context import Context
 from proofcheck.prover.logic import apply, close, with_arguments
 from proofcheck.prover.subterms import (
@@ -56,26 +56,29 @@ def by_parts(context: Context, goal: Relation, prover: GoalProver) -> Theorem | 
         return _equal_arguments(context, left, pairs, prover)
     statement = op(goal.kind, left, right)
     if name in ("+", "-") and len(differing) == 1:
-        turned = name == "-" and differing[0] is pairs[1]
-        part = prover(context, op(goal.kind, *differing[0][:: -1 if turned else 1]))
+        lesser, greater = differing[0]
+        if name == "-" and differing[0] is pairs[1]:
+            lesser, greater = greater, lesser
+        part = prover(context, op(goal.kind, lesser, greater))
         return part and context.smt([part], statement)
     if name == "*" and left.type is REAL:
         return _factors(context, goal, pairs, prover)
     if name in _RISING or name == "inv":
-        part = prover(context, op(goal.kind, *pairs[0][:: -1 if name == "inv" else 1]))
-        signs = [side(context, op(">", each, ZERO)) for each in pairs[0]] if part else []
-        return part and linear(context, statement, [part, *filter(None, signs), *context.ground])
+        compared = pairs[0][::-1] if name == "inv" else pairs[0]
+        if part := prover(context, op(goal.kind, *compared)):
+            signs = [prove_side_condition(context, op(">", term, ZERO)) for term in pairs[0]]
+            return linear(context, statement, [part, *filter(None, signs), *context.ground])
     return None
 
 
 def by_magnitudes(context: Context, goal: Relation, prover: GoalProver) -> Theorem | None:
     """a² ≤ b² from |a| ≤ |b|, which is linear: so a projection is seen to shorten a distance."""
     opened = [
-        (head_of(each) in context.unfolding and by_definition(context, each))
-        or kernel.reflexive(each)
-        for each in (goal.left, goal.right)
+        (head_of(term) in context.unfolding and by_definition(context, term))
+        or kernel.reflexive(term)
+        for term in (goal.left, goal.right)
     ]
-    powers = filter(None, (literal_power(right_of(each)) for each in opened))
+    powers = filter(None, (literal_power(right_of(equation)) for equation in opened))
     bases = [base for base, exponent in powers if exponent == 2 and base.type is REAL]
     law = context.law("square_order", *bases) if len(bases) == 2 and goal.kind == "<=" else None
     sizes = law and prover(context, arguments(law.statement)[0])
@@ -87,7 +90,9 @@ def by_magnitudes(context: Context, goal: Relation, prover: GoalProver) -> Theor
 def paired_summands(context: Context, goal: Relation, prover: GoalProver) -> Iterator[Theorem]:
     """a + b against c + d, as it is written: a against c, and b against d."""
     pairs = list(zip(summands(goal.left), summands(goal.right), strict=False))
-    for first, second in pairs if len(pairs) > 1 and goal.kind == "<=" else ():
+    if len(pairs) <= 1 or goal.kind != "<=":
+        return
+    for first, second in pairs:
         if first is not second and (found := prover(context, op("<=", first, second))):
             yield normalised(context, found)
 
@@ -126,7 +131,9 @@ def _factors(
     facts = [context.law("product_order", a, b, c, d)]
     for factor, (low, high) in needed:
         if low is not high:
-            sign = side(context, op(">" if goal.kind == "<" else ">=", factor, ZERO), unfold=True)
+            sign = prove_side_condition(
+                context, op(">" if goal.kind == "<" else ">=", factor, ZERO), unfold=True
+            )
             part = sign and prover(context, op(goal.kind, low, high))
             if part is None:
                 return None
@@ -177,8 +184,9 @@ def shared_out(
 ) -> Iterator[Theorem]:
     """As `termwise`, with guesses at how to share out among the terms what stands outside."""
     for bound, body, rest in _totals(context, goal):
-        for share in _shares(context, bound, rest, facts) if rest.terms else ():
-            yield from _inside(context, goal, bound, op("+", body, share), prover)
+        if rest.terms:
+            for share in _shares(context, bound, rest, facts):
+                yield from _inside(context, goal, bound, op("+", body, share), prover)
 
 
 def shared_bodies(
@@ -191,14 +199,16 @@ def shared_bodies(
         shares = [evenly.term()]
         if evenly * _count(bound) != rest:
             shares = [
-                each for each in _shares(context, bound, rest, facts) if each not in (ZERO, *shares)
+                share
+                for share in _shares(context, bound, rest, facts)
+                if share not in (ZERO, *shares)
             ]
         for share in shares:
             yield bound, lam(variable, op("+", body, share))
 
 
 def _count(bound: Binding) -> Polynomial:
-    return expand(offset(op("-", bound.frame[1], bound.frame[0]), 1))
+    return expand(offset(op("-", bound.high, bound.low), 1))
 
 
 def _inside(
@@ -214,7 +224,7 @@ def _inside(
 def _totals(context: Context, goal: Relation) -> Iterator[tuple[Binding, Term, Polynomial]]:
     gap = expand(goal.gap)
     found = (binding(atom) for atom in atoms(gap.term()))
-    frames = {(each.kind, each.frame): each for each in found if each}
+    frames = {(bound.kind, bound.frame): bound for bound in found if bound}
     for bound in frames.values():
         if bound.kind == "expect" or (bound.kind == "sum" and _count(bound).terms):
             yield (bound, *_gathered(gap, bound, context.under(bound)[1]))
@@ -248,7 +258,7 @@ def _shares(
     if evenly * count != rest:
         if evenly.terms:
             yield evenly.term()
-        if side(context, op(">", count.term(), ZERO)):
+        if prove_side_condition(context, op(">", count.term(), ZERO)):
             yield op("*", rest.term(), op("inv", count.term()))
 
 
@@ -287,7 +297,8 @@ def shifted_extremes(context: Context, goal: Relation, prover: GoalProver) -> It
     if found := prover(inner, op("=", app(first.function, index), shifted)):
         values = (*first.frame, first.function, second.function, shift)
         law = use(context, f"{first.kind}_shifted", *values, given=[close(found, introduced)])
-        yield from [normalised(context, law)] if law else []
+        if law:
+            yield normalised(context, law)
 
 
 def extreme(atom: Term) -> Binding | None:
@@ -309,7 +320,7 @@ def without_extreme(context: Context, goal: Relation, prover: GoalProver) -> Ite
     ]
     if not extremes:
         return
-    bound, every, atom = max(extremes, key=lambda each: each[1])
+    bound, every, atom = max(extremes, key=lambda pair: pair[1])
     slope = gap.divided(expand(atom))
     others = gap - slope * expand(atom)
 
@@ -338,13 +349,13 @@ def without_denominator(
     """Facts that settle a normal goal, got by multiplying through by one of its denominators."""
     gap = expand(goal.gap)
     inverses = [atom for atom in atoms(gap.term()) if operator_of(atom) == "inv"]
-    inverses = [each for each in inverses if any_kind or len(expand(arguments(each)[0]).terms) > 1]
+    inverses = [atom for atom in inverses if any_kind or len(expand(arguments(atom)[0]).terms) > 1]
     if not inverses:
         return
-    inverse = max(inverses, key=lambda each: each.size)
+    inverse = max(inverses, key=lambda inverse: inverse.size)
     (denominator,) = arguments(inverse)
-    positive = side(context, op(">", denominator, ZERO))
-    nonzero = positive or side(context, op("!=", denominator, ZERO))
+    positive = prove_side_condition(context, op(">", denominator, ZERO))
+    nonzero = positive or prove_side_condition(context, op("!=", denominator, ZERO))
     if nonzero is None:
         nonzero = positive = prover(context, op(">", denominator, ZERO))
     if nonzero is None:

@@ -21,7 +21,7 @@ from proofcheck.kernel.terms import (
 from proofcheck.program.translation.shapes import is_number, relation
 from proofcheck.prover.algebra.discrete import is_piecewise
 from proofcheck.prover.algebra.normal import normal
-from proofcheck.prover.algebra.side import side
+from proofcheck.prover.algebra.side import prove_side_condition
 from proofcheck.prover.context import Context
 from proofcheck.prover.logic import apply, close, restate_back
 from proofcheck.prover.subterms import (
@@ -39,7 +39,7 @@ GoalProver = Callable[[Context, Term], Theorem | None]
 
 @dataclass(frozen=True)
 class Differentiation:
-    """What the author said: the variable and the starting point, or neither."""
+    """What the author said after `derivative`: the variable and the start, or neither."""
 
     variable: Var | None = None
     start: Term | None = None
@@ -63,7 +63,7 @@ def by_derivative(
     """Each further entry of `plan` differentiates again, to find the sign of the derivative."""
     if parts := operands(goal, "and"):
         return context.entails(
-            [by_derivative(context, e, plan, prover, unfolding) for e in parts], goal
+            [by_derivative(context, part, plan, prover, unfolding) for part in parts], goal
         )
     compared = relation(goal)
     if compared is None or compared.kind == "!=" or compared.left.type is not REAL:
@@ -79,8 +79,10 @@ def by_derivative(
     )
     stuck = Stuck(0, "there is no real variable to differentiate in")
     reals = _variables(right_of(gap) if is_piecewise(goal) else goal)
-    for x in [plan[0].variable] if plan[0].variable else reals:
-        for start in [plan[0].start] if plan[0].start else _starts(context, x):
+    variables = [plan[0].variable] if plan[0].variable else reals
+    for x in variables:
+        starts = [plan[0].start] if plan[0].start else _starts(context, x)
+        for start in starts:
             argument = _Argument(right_of(gap), x, start, compared.kind, plan[1:], prover)
             try:
                 return context.entails([gap, argument.whole(context)], goal)
@@ -110,8 +112,8 @@ def _variables(goal: Term) -> list[Term]:
 
 def _starts(context: Context, x: Term) -> Iterator[Term]:
     """0, 1, and the bounds that the hypotheses put on the variable."""
-    stated = [each for fact in context.ground for each in comparisons(fact.statement)]
-    pairs = [(each.left, each.right) for each in stated if x in (each.left, each.right)]
+    stated = [compared for fact in context.ground for compared in comparisons(fact.statement)]
+    pairs = [(fact.left, fact.right) for fact in stated if x in (fact.left, fact.right)]
     yield from dict.fromkeys(
         [ZERO, ONE, *(end for ends in pairs for end in ends if x not in subterms(end))]
     )
@@ -119,6 +121,8 @@ def _starts(context: Context, x: Term) -> Iterator[Term]:
 
 @dataclass(frozen=True)
 class _Argument:
+    """The proof by derivative that `gap` has its sign, as `x` moves from `start`."""
+
     gap: Term
     x: Term
     start: Term
@@ -131,13 +135,14 @@ class _Argument:
         initial = exchange(self.gap, self.x, self.start)
         at_start = self.prover(context, op(self.kind, ZERO, initial))
         strict = at_start is None and self.kind == "<"
-        if strict and side(context, op("!=", self.x, self.start)):
+        if strict and prove_side_condition(context, op("!=", self.x, self.start)):
             at_start = self.prover(context, op("<=", ZERO, initial))
         if at_start is None:
             raise Stuck(1, "it is not shown to hold at ", self.x, " = ", self.start)
         facts = [at_start]
         before, after = op("<=", self.x, self.start), op("<=", self.start, self.x)
-        sides = [each for each in (after, before) if side(context, each)][:1] or [after, before]
+        evident = [case for case in (after, before) if prove_side_condition(context, case)]
+        sides = evident[:1] or [after, before]
         for where in sides:
             moved = self._monotone(context.assuming(where), where is after, strict)
             facts.append(kernel.discharge(where, moved))

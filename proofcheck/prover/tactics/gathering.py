@@ -27,7 +27,7 @@ from proofcheck.prover.algebra.functions import FUNCTIONS
 from proofcheck.prover.algebra.matching import Targets, instances, unknowns
 from proofcheck.prover.algebra.normal import normalised
 from proofcheck.prover.algebra.polynomials import Polynomial, expand, without
-from proofcheck.prover.algebra.side import by_definition, side, use
+from proofcheck.prover.algebra.side import by_definition, prove_side_condition, use
 from proofcheck.prover.context import Context
 from proofcheck.prover.facts import Clause
 from proofcheck.prover.logic import apply, specialized
@@ -61,7 +61,7 @@ def gather(context: Context, goals: Sequence[Term], prover: GoalProver) -> list[
             for values in matches:
                 instance = specialized(clause.theorem, values)
                 if instance not in found:
-                    found[instance] = fact = settled(context, clause, instance, prover)
+                    found[instance] = fact = try_premises(context, clause, instance, prover)
                     if fact:
                         facts.append(in_normal_form(context, fact))
                         terms += [fact.statement, facts[-1].statement]
@@ -69,11 +69,11 @@ def gather(context: Context, goals: Sequence[Term], prover: GoalProver) -> list[
         # A law about all numbers would match its own instances for ever.
         clauses = tuple(clause for clause in clauses if clause.only_indices)
     if evident := discrete_facts(context, all_subterms([*(f.statement for f in facts), *goals])):
-        informed = context.blank().knowing(_without_evident(context, each) for each in evident)
-        parts = (*informed.ground, *(each.theorem for each in informed.clauses))
-        facts += (normalised(context, _without_evident(context, each)) for each in parts)
+        informed = context.blank().knowing(_without_evident(context, fact) for fact in evident)
+        parts = (*informed.ground, *(clause.theorem for clause in informed.clauses))
+        facts += (normalised(context, _without_evident(context, part)) for part in parts)
     facts += _cancelled(context, [goals[-1], *(fact.statement for fact in facts)])
-    return facts + [normalised(context, each) for each in _factored(context, stated) if each]
+    return facts + [normalised(context, fact) for fact in _factored(context, stated) if fact]
 
 
 def at_plain_values(context: Context, goal: Term, prover: GoalProver) -> Iterator[Theorem]:
@@ -84,17 +84,20 @@ def at_plain_values(context: Context, goal: Term, prover: GoalProver) -> Iterato
         places = [place for place, unknown in enumerate(clause.variables) if unknown.type is REAL]
         for values, place, value in product(instances(clause, targets)[:1], places, plain):
             changed = (*values[:place], value, *values[place + 1 :])
-            if fact := settled(context, clause, specialized(clause.theorem, changed), prover):
+            if fact := try_premises(context, clause, specialized(clause.theorem, changed), prover):
                 yield in_normal_form(context, fact)
 
 
 def _cancelled(context: Context, statements: Sequence[Term]) -> Iterator[Theorem]:
     """Multiplying out also hides that a/(k+1) + a·k/(k+1) is a."""
-    gaps = dict.fromkeys(each.gap for statement in statements for each in comparisons(statement))
+    gaps = dict.fromkeys(
+        compared.gap for statement in statements for compared in comparisons(statement)
+    )
     for gap in gaps:
-        for inverse in (each for each in atoms(gap) if operator_of(each) == "inv"):
+        for inverse in (atom for atom in atoms(gap) if operator_of(atom) == "inv"):
             divisor, terms = expand(arguments(inverse)[0]), expand(gap).terms
-            top = Polynomial({without(e, inverse): terms[e] for e in terms if (inverse, 1) in e})
+            divided = [powers for powers in terms if (inverse, 1) in powers]
+            top = Polynomial({without(powers, inverse): terms[powers] for powers in divided})
             if not 1 < len(divisor.terms) <= len(top.terms) or inverse.type is not gap.type:
                 continue
             whole = top.divided(divisor)
@@ -107,7 +110,9 @@ def _cancelled(context: Context, statements: Sequence[Term]) -> Iterator[Theorem
 def _defined_indices(context: Context) -> Iterator[Theorem]:
     """Facts about integers are not rewritten, so the equations of cited indices are put beside."""
     stated = (fact.statement for fact in context.ground if about_integers(fact.statement))
-    for term in all_subterms(stated) if context.unfolding else ():
+    if not context.unfolding:
+        return
+    for term in all_subterms(stated):
         is_cited = term.type is INT and head_of(term) in context.unfolding
         if is_cited and (equation := by_definition(context, term)):
             yield equation
@@ -118,13 +123,16 @@ def _factored(context: Context, stated: Sequence[Term]) -> Iterator[Theorem | No
     for term in all_subterms(stated):
         name = FUNCTIONS.get(operator_of(term), "exp")
         factors = operands(arguments(term)[0], "*") if name != "exp" else ()
-        if any(len(expand(e).terms) > 1 for e in factors) and all(e.free for e in factors):
+        has_sum = any(len(expand(factor).terms) > 1 for factor in factors)
+        if has_sum and all(factor.free for factor in factors):
             yield use(context, f"{name}_product", *factors)
 
 
 def _without_evident(context: Context, fact: Theorem) -> Theorem:
     """The fact without its first premises, as far as they are evident."""
-    while (parts := operands(fact.statement, "->")) and (premise := side(context, parts[0])):
+    while (parts := operands(fact.statement, "->")) and (
+        premise := prove_side_condition(context, parts[0])
+    ):
         fact = apply(fact, premise)
     return fact
 
@@ -134,8 +142,8 @@ def _guesses(context: Context, clause: Clause, terms: Sequence[Term]) -> list[tu
     if any(binding(atom) for atom in atoms(terms[0])) and clause.only_indices and clause.variables:
         return []
     subjects = _subjects(clause.conclusion)
-    has_family = any(each.type.result and each.type is not OUTCOME for each in subjects)
-    is_apart = all(subjects.isdisjoint(_subjects(each)) for each in terms)
+    has_family = any(subject.type.result and subject.type is not OUTCOME for subject in subjects)
+    is_apart = all(subjects.isdisjoint(_subjects(term)) for term in terms)
     # A goal that is about nothing, as 0 = 1 is, can follow only from facts about something else.
     if has_family and clause.only_indices and is_apart and terms[0].free:
         return []
@@ -144,7 +152,7 @@ def _guesses(context: Context, clause: Clause, terms: Sequence[Term]) -> list[tu
 
     def in_range(values: tuple[Term, ...]) -> bool:
         actual = dict(zip(clause.variables, values, strict=True))
-        return all(side(context, substitute(guard, actual)) for guard in ranges)
+        return all(prove_side_condition(context, substitute(guard, actual)) for guard in ranges)
 
     return list(filter(in_range, guessed))
 
@@ -160,40 +168,41 @@ def _subjects(term: Term) -> frozenset[Term]:
     is_named = isinstance(head, Const) or (isinstance(head, Var) and not unknowns(head))
     own = [head] if is_named and head.type is not INT else []
     return frozenset[Term](own).union(
-        *(_subjects(e) for e in parts if not e.type.result and arguments(e))
+        *(_subjects(part) for part in parts if not part.type.result and arguments(part))
     )
 
 
 def _quotients(goal: Term) -> Iterator[Term]:
     """A law may be meant for exp(a − b) or log(a/b), when the goal has the two values apart."""
     for name in ("exp", "log"):
-        inputs = [each for atom in atoms(goal) for each in operands(atom, name)]
-        for a, b in permutations(inputs, 2) if len(inputs) == 2 else ():
-            gap = expand(op("-", a, b)).term()
-            yield op(name, gap if name == "exp" else op("*", a, op("inv", b)))
+        inputs = [argument for atom in atoms(goal) for argument in operands(atom, name)]
+        if len(inputs) == 2:
+            for a, b in permutations(inputs, 2):
+                gap = expand(op("-", a, b)).term()
+                yield op(name, gap if name == "exp" else op("*", a, op("inv", b)))
 
 
 def in_normal_form(context: Context, fact: Theorem) -> Theorem:
     return fact if about_integers(fact.statement) else normalised(context, fact)
 
 
-def settled(
+def try_premises(
     context: Context, clause: Clause, instance: Theorem, prover: GoalProver
 ) -> Theorem | None:
     """The instance with its premises proved as far as they can be. Z3 may use the others."""
     for _ in clause.guards:
         guard = arguments(instance.statement)[0]
-        premise = side(context, guard)
+        premise = prove_side_condition(context, guard)
         routine = about_integers(guard) or library_name(guard) == "is_possible"
         if premise is None and clause.cited and not routine:
             premise = prover(_without(context, clause), guard)
         if premise is None:
-            useless = about_integers(guard) and side(context, op("not", guard))
+            useless = about_integers(guard) and prove_side_condition(context, op("not", guard))
             return None if useless or is_quantified(instance.statement) else instance
         instance = apply(instance, premise)
     return instance
 
 
 def _without(context: Context, clause: Clause) -> Context:
-    others = tuple(each for each in context.clauses if each is not clause)
-    return context.remember(("without", clause), lambda: replace(context, clauses=others))
+    others = tuple(other for other in context.clauses if other is not clause)
+    return context.memoized(("without", clause), lambda: replace(context, clauses=others))

@@ -17,12 +17,13 @@ from proofcheck.prover.tactics.gathering import GoalProver, gather
 
 @dataclass(frozen=True)
 class Effort:
-    """With none of these, a goal is settled by normal forms and linear arithmetic alone.
+    """How hard the strategies may work on a goal.
 
-    `structural` allows going under binders, multiplying facts and splitting cases. `guesses` is
-    how many steps in a row may be taken that can well lead from a true goal to a false one.
-    With `behind`, the sign of a defined name is read off its definition, cited or not. One that
-    `is_brief` gives nonlinear arithmetic a tenth of its usual room.
+    With none of these, a goal is settled by normal forms and linear arithmetic alone. `structural`
+    allows going under binders, multiplying facts and splitting cases. `guesses` is how many steps
+    in a row may be taken that can well lead from a true goal to a false one. With `behind`, the
+    sign of a defined name is read off its definition, cited or not. One that `is_brief` gives
+    nonlinear arithmetic a tenth of its usual room.
     """
 
     structural: bool = False
@@ -34,7 +35,7 @@ class Effort:
 
 @dataclass
 class Goal:
-    """`stated` is to be proved. Its normal form and its facts are worked out when first needed."""
+    """A term to prove, as `stated`. Its normal form and facts are worked out when first needed."""
 
     context: Context
     stated: Term

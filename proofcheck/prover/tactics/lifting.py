@@ -9,7 +9,7 @@ from proofcheck.kernel.terms import INT, REAL, Term, app, lam, op, operands, var
 from proofcheck.program.translation.shapes import Binding, binding, relation
 from proofcheck.prover.algebra.functions import is_indicator
 from proofcheck.prover.algebra.matching import Targets, instances
-from proofcheck.prover.algebra.side import across, side
+from proofcheck.prover.algebra.side import across, prove_side_condition
 from proofcheck.prover.context import Context
 from proofcheck.prover.logic import specialized
 from proofcheck.prover.subterms import (
@@ -20,7 +20,7 @@ from proofcheck.prover.subterms import (
     is_arithmetic,
     is_extreme,
 )
-from proofcheck.prover.tactics.gathering import GoalProver, settled
+from proofcheck.prover.tactics.gathering import GoalProver, try_premises
 
 
 def lifted(context: Context, goal: Term, prover: GoalProver, depth: int = 2) -> Iterator[Theorem]:
@@ -34,7 +34,8 @@ def lifted(context: Context, goal: Term, prover: GoalProver, depth: int = 2) -> 
         termwise = list(_cited_instances(inner, body, prover))
         if bound.kind != "product":
             termwise += [*_filtered(inner, body, prover), *_about_extremes(inner, body)]
-            termwise += [inner.entails([], op("<=", body, ONE))] if is_indicator(body) else []
+            if is_indicator(body):
+                termwise.append(inner.entails([], op("<=", body, ONE)))
         if depth > 1:
             termwise += lifted(inner, body, prover, depth - 1)
         yield from _totals(context, bound, termwise)
@@ -58,9 +59,11 @@ def _cited_instances(context: Context, body: Term, prover: GoalProver) -> Iterat
     for clause in context.clauses:
         if clause.cited:
             # A fact about just the outcome has nothing else to match.
-            guess = all(each.type is OUTCOME for each in clause.variables)
+            guess = all(variable.type is OUTCOME for variable in clause.variables)
             for values in instances(clause, Targets([body]), guess):
-                if found := settled(context, clause, specialized(clause.theorem, values), prover):
+                if found := try_premises(
+                    context, clause, specialized(clause.theorem, values), prover
+                ):
                     yield found
 
 
@@ -72,7 +75,9 @@ def _filtered(context: Context, body: Term, prover: GoalProver) -> Iterator[Theo
             for fact in _cited_instances(context.assuming(condition), body, prover):
                 compared = relation(fact.statement)
                 if compared and compared.kind != "!=" and compared.left.type is REAL:
-                    sides = (op("if", condition, e, ZERO) for e in (compared.left, compared.right))
+                    sides = (
+                        op("if", condition, term, ZERO) for term in (compared.left, compared.right)
+                    )
                     goal = op("=" if compared.kind == "=" else "<=", *sides)
                     yield context.entails([kernel.discharge(condition, fact)], goal)
 
@@ -81,18 +86,18 @@ def _about_extremes(context: Context, body: Term) -> Iterator[Theorem]:
     """How max(a, b), min(a, b) or abs(a) compares with what it is made of."""
     for atom in filter(is_extreme, atoms(body)):
         value, first, second = map(as_real, (atom, *arguments(atom)[1:]))
-        guesses = [op(sign, value, each) for each in (first, second) for sign in ("<=", ">=")]
+        guesses = [op(sign, value, limit) for limit in (first, second) for sign in ("<=", ">=")]
         guesses.append(op("<=", value, op("+", first, second)))
         if parts := operands(first, "-"):
             guesses.append(op("<=", value, op("+", *parts)))
-        yield from filter(None, (side(context, each) for each in guesses))
+        yield from filter(None, (prove_side_condition(context, guess) for guess in guesses))
 
 
 def without_expectations(context: Context, goal: Term) -> Iterator[tuple[Binding, Term]]:
     """A normal goal has each E inside its sums. This is what it then says of one outcome."""
-    hidden = (each for atom in atoms(goal) if binding(atom) for each in _expectations(atom, 0)[1:])
-    for bound in {each.frame: each for each in hidden if each}.values():
-        if not any(each.name.startswith("~index") for end in bound.frame for each in end.free):
+    hidden = (mean for atom in atoms(goal) if binding(atom) for mean in _expectations(atom, 0)[1:])
+    for bound in {mean.frame: mean for mean in hidden if mean}.values():
+        if not any(leaf.name.startswith("~index") for end in bound.frame for leaf in end.free):
             outcome = context.under(bound)[1]
             for compared in comparisons(goal):
                 yield bound, _at_outcome(compared.gap, bound, outcome, 0)
@@ -101,7 +106,7 @@ def without_expectations(context: Context, goal: Term) -> Iterator[tuple[Binding
 def _expectations(term: Term, depth: int) -> list[Binding | None]:
     """Those that stand in the term under nothing but sums and arithmetic; None for each sum."""
     if is_arithmetic(term):
-        return [each for part in arguments(term) for each in _expectations(part, depth)]
+        return [mean for part in arguments(term) for mean in _expectations(part, depth)]
     bound = binding(term)
     if bound and bound.kind == "sum":
         return [None, *_expectations(app(bound.function, var(f"~index{depth}", INT)), depth + 1)]
@@ -110,7 +115,9 @@ def _expectations(term: Term, depth: int) -> list[Binding | None]:
 
 def _at_outcome(term: Term, like: Binding, outcome: Term, depth: int) -> Term:
     if is_arithmetic(term) and arguments(term):
-        return app(head_of(term), *(_at_outcome(e, like, outcome, depth) for e in arguments(term)))
+        return app(
+            head_of(term), *(_at_outcome(part, like, outcome, depth) for part in arguments(term))
+        )
     bound = binding(term)
     if bound and bound.kind == "sum":
         index = var(f"~index{depth}", INT)

@@ -8,7 +8,12 @@ from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import Term, app, lam, operands
 from proofcheck.program.translation.shapes import Binding, binding, relation
 from proofcheck.prover.algebra.outcomes import adapted
-from proofcheck.prover.algebra.side import by_definition, is_plain_definition, settle, side
+from proofcheck.prover.algebra.side import (
+    by_definition,
+    discharge_premises,
+    is_plain_definition,
+    prove_side_condition,
+)
 from proofcheck.prover.context import Context
 from proofcheck.prover.logic import apply, specialized
 from proofcheck.prover.subterms import atoms, right_of, subterms
@@ -19,23 +24,23 @@ from proofcheck.prover.tactics.gathering import GoalProver
 def reweighted(context: Context, goal: Term, prove_round: GoalProver) -> Theorem:
     """For two expectations in the goal: the first is the second law's mean of f·Π ratio."""
     compared, law = relation(goal), context.stated("likelihood_ratio")
-    means = (binding(each) for each in (atoms(compared.gap) if compared else ()))
-    plain = [each for each in means if each and each.kind == "expect" and not each.frame[4].free]
+    means = [binding(atom) for atom in atoms(compared.gap)] if compared else []
+    plain = [mean for mean in means if mean and mean.kind == "expect" and not mean.outcome.free]
     stuck = Stuck(
         0,
         "it needs an expectation under each of two values of a given, one of them weighted by a "
         "product over all the rounds",
     )
     for first, second in permutations(plain, 2):
-        if law is None or first.frame[2] is second.frame[2]:
+        if law is None or first.chances is second.chances:
             continue
         inner, outcome = context.fresh(OUTCOME)
         for product in _products(inner, app(second.function, outcome)):
-            values = (first.frame[2], lam(outcome, product.function), first.function)
+            values = (first.chances, lam(outcome, product.function), first.function)
             try:
-                general = specialized(law, (*second.frame[:3], *values))
-                fact = apply(_with_premises(context, general, prove_round), first.frame[4])
-                return settle(context, fact) or fact
+                general = specialized(law, (*second.process, *values))
+                fact = apply(_with_premises(context, general, prove_round), first.outcome)
+                return discharge_premises(context, fact) or fact
             except Stuck as error:
                 stuck = error
     raise stuck
@@ -51,8 +56,8 @@ def _products(context: Context, term: Term) -> Iterator[Binding]:
 
 def _with_premises(context: Context, theorem: Theorem, prove_round: GoalProver) -> Theorem:
     steps: tuple[tuple[GoalProver, str], ...] = (
-        (side, "the draws are not shown to be from distributions"),
-        (side, "the draws are not shown to be from distributions"),
+        (prove_side_condition, "the draws are not shown to be from distributions"),
+        (prove_side_condition, "the draws are not shown to be from distributions"),
         (adapted, "a round's factor is not shown to be known after that round"),
         (
             prove_round,

@@ -18,7 +18,7 @@ from proofcheck.program.translation.shapes import Binding, Relation, binding, re
 from proofcheck.prover.algebra.linearity import inner_sums
 from proofcheck.prover.algebra.normal import normal, normalised
 from proofcheck.prover.algebra.polynomials import Polynomial, expand
-from proofcheck.prover.algebra.side import across, side, use
+from proofcheck.prover.algebra.side import across, prove_side_condition, use
 from proofcheck.prover.context import Context
 from proofcheck.prover.logic import chain
 from proofcheck.prover.subterms import (
@@ -52,7 +52,7 @@ def usual_moves(
         *_extremes(context, bounds, terms),
         *single_terms(context, [goal]),
         *telescoped(context, stated),
-        *(each for bound in ranged for each in cut_off(context, bound)),
+        *(fact for bound in ranged for fact in cut_off(context, bound)),
         *(as_power(context, bound) for bound in ranged),
         *_logs_of_products(context, terms),
         *_unrolled(context, goal),
@@ -62,7 +62,7 @@ def usual_moves(
 
 def _logarithms(context: Context, goal: Term, facts: Sequence[Theorem]) -> Iterator[Theorem | None]:
     """Logarithms of both sides where a side is an exponential, and the reverse."""
-    stated = [each for fact in facts if (each := relation(fact.statement))]
+    stated = [compared for fact in facts if (compared := relation(fact.statement))]
     wanted = set(atoms(goal))
     for compared in (*comparisons(goal), *stated):
         if compared.left.type is not REAL or _compares_sign(compared):
@@ -70,9 +70,9 @@ def _logarithms(context: Context, goal: Term, facts: Sequence[Theorem]) -> Itera
         own = {atom for atom in atoms(compared.gap) if atom not in wanted or compared not in stated}
         names = {operator_of(atom) for atom in own}
         sides = _balanced(compared)
-        is_logged = compared in stated and any(op("log", each) in wanted for each in sides)
+        is_logged = compared in stated and any(op("log", term) in wanted for term in sides)
         wants_logs = "exp" in names or is_logged or ("logs" in context.methods and own)
-        if wants_logs and any(side(context, op(">", each, ZERO)) for each in sides):
+        if wants_logs and any(prove_side_condition(context, op(">", term, ZERO)) for term in sides):
             yield context.law("log_order", *sides)
         if "log" in names:
             yield context.law("exp_order", *sides)
@@ -83,7 +83,7 @@ def _balanced(compared: Relation) -> tuple[Term, Term]:
     terms = expand(compared.gap).sorted()
     if ZERO not in (compared.left, compared.right) or len(terms) != 2:
         return compared.left, compared.right
-    (low, below), (high, above) = sorted(terms, key=lambda each: each[1])
+    (low, below), (high, above) = sorted(terms, key=lambda pair: pair[1])
     return Polynomial.single(low, -below).term(), Polynomial.single(high, above).term()
 
 
@@ -108,9 +108,11 @@ def _as_one_expectation(context: Context, total: Binding) -> Theorem | None:
     """Σᵢ c(i)·Pr(A = i) is E[c(A)], which the normal form sees only once the E is outside."""
     inner, index, _ = context.under(total)
     body = app(total.function, index)
-    for atom in atoms(body) if total.kind == "sum" and has_conditional(body) else ():
+    if total.kind != "sum" or not has_conditional(body):
+        return None
+    for atom in atoms(body):
         mean = binding(atom)
-        if mean and mean.kind == "expect" and not any(index in e.free for e in mean.frame):
+        if mean and mean.kind == "expect" and not any(index in part.free for part in mean.frame):
             outcome = inner.under(mean)[1]
             family = lam(outcome, lam(index, exchange(body, atom, app(mean.function, outcome))))
             return use(context, "expect_sum", *mean.frame, family, *total.frame)
@@ -142,7 +144,7 @@ def single_terms(context: Context, statements: Sequence[Term]) -> Iterator[Theor
 
 
 def _logs_of_products(context: Context, terms: Sequence[Term]) -> Iterator[Theorem | None]:
-    for bound in (binding(each) for term in terms for each in operands(term, "log")):
+    for bound in (binding(argument) for term in terms for argument in operands(term, "log")):
         if bound and bound.kind == "product":
             yield use(context, "log_of_product", *bound.frame, bound.function)
 
@@ -165,5 +167,5 @@ def _unrolled(context: Context, goal: Term) -> Iterator[Theorem | None]:
             _, t = context.fresh(INT)
             args = arguments(atom)
             sequence = lam(t, app(head_of(atom), *args[:place], t, *args[place + 1 :]))
-            for ends in sorted(ranges, key=lambda ends: [order(each) for each in ends]):
+            for ends in sorted(ranges, key=lambda ends: [order(end) for end in ends]):
                 yield use(context, "telescope", *ends, sequence)

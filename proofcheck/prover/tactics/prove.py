@@ -56,7 +56,7 @@ def prove_line(
     if cited and not any_definition:
         choices += abbreviations(context, goal, cited, definitions)
     choices += with_updates(context, definitions)
-    has_definitions = any(is_plain_definition(context, each) for each in constants(goal))
+    has_definitions = any(is_plain_definition(context, constant) for constant in constants(goal))
     for effort in efforts:
         looks_behind = has_definitions and effort.behind
         for reading in readings(context, goal, cited, choices):
@@ -74,8 +74,8 @@ def prove(context: Context, goal: Term, effort: Effort) -> Theorem | None:
         except GaveUp:
             return None
 
-    proved: dict[Term, Theorem] = context.remember("proved", dict)
-    if goal not in proved and (found := context.remember(("prove", goal, effort), attempt)):
+    proved: dict[Term, Theorem] = context.memoized("proved", dict)
+    if goal not in proved and (found := context.memoized(("prove", goal, effort), attempt)):
         proved[goal] = found
     return proved.get(goal)
 
@@ -110,14 +110,16 @@ def _composite(context: Context, goal: Term, effort: Effort) -> Theorem | None:
     name, parts = operator_of(goal), arguments(goal)
     if name == "=" and (type := parts[0].type.argument):
         inner, variable = context.fresh(type)
-        found = prove(inner, op("=", *(app(each, variable) for each in parts)), effort)
+        found = prove(inner, op("=", *(app(function, variable) for function in parts)), effort)
         return found and kernel.extensionality(variable, found)
     alternatives = []
     if name == "or":
         alternatives = [op("->", op("not", a), b) for a, b in (parts, parts[::-1])]
     elif name == "!=":
         alternatives = [op(">", *parts), op("<", *parts)]
-    for alternative in alternatives if effort.structural else ():
+    if not effort.structural:
+        return None
+    for alternative in alternatives:
         if found := prove(context, alternative, effort):
             return context.entails([found], goal)
     return None

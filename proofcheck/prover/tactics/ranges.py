@@ -21,7 +21,7 @@ from proofcheck.prover.algebra.discrete import discrete_facts
 from proofcheck.prover.algebra.functions import is_indicator
 from proofcheck.prover.algebra.normal import normal
 from proofcheck.prover.algebra.polynomials import Polynomial, as_integer, expand
-from proofcheck.prover.algebra.side import across, side, use
+from proofcheck.prover.algebra.side import across, prove_side_condition, use
 from proofcheck.prover.context import Context
 from proofcheck.prover.subterms import (
     atoms,
@@ -56,10 +56,10 @@ def realigned(context: Context, bounds: Sequence[Binding]) -> Iterator[Theorem |
 
 def _peeled(context: Context, bound: Binding, low: Term, high: Term) -> Iterator[Theorem | None]:
     """Take terms off the ends of either range until it is the part that the two share."""
-    early = expand(op("-", bound.frame[0], low)).value
-    late = expand(op("-", high, bound.frame[1])).value
+    early = expand(op("-", bound.low, low)).value
+    late = expand(op("-", high, bound.high)).value
     if early == 0 and late is None:
-        yield use(context, f"{bound.kind}_split", low, high, bound.function, bound.frame[1])
+        yield use(context, f"{bound.kind}_split", low, high, bound.function, bound.high)
     if early is None or late is None or max(abs(early), abs(late)) > MOST_PEELED:
         return
     for (start, end), front, back in (((low, high), early, late), (bound.frame, -early, -late)):
@@ -76,7 +76,9 @@ def telescoped(context: Context, stated: Term) -> Iterator[Theorem | None]:
     for bound in filter(None, map(binding, subterms(stated))):
         inner, index, _ = context.under(bound)
         differences = (operands(part, "-") for part in subterms(app(bound.function, index)))
-        for pair in filter(None, differences) if bound.kind == "sum" else ():
+        if bound.kind != "sum":
+            continue
+        for pair in filter(None, differences):
             for later, earlier in (pair, pair[::-1]):
                 if later.type is REAL and index in later.free & earlier.free:
                     before = substitute(later, {index: offset(index, -1)})
@@ -96,12 +98,14 @@ def cut_off(context: Context, bound: Binding) -> Iterator[Theorem | None]:
     """An indicator that bounds the index, as [t > m] does, only shortens the range."""
     inner, index, _ = context.under(bound)
     body = app(bound.function, index)
-    for atom in filter(is_indicator, atoms(body)) if bound.kind == "sum" else ():
+    if bound.kind != "sum":
+        return
+    for atom in filter(is_indicator, atoms(body)):
         if (found := _threshold(arguments(atom)[0], index)) is None:
             continue
         sign, place = found
         plain, rest = op("if", op(sign, index, place), ONE, ZERO), exchange(body, atom, ONE)
-        same = side(inner, op("=", atom, plain))
+        same = prove_side_condition(inner, op("=", atom, plain))
         if same is None or expand(body) != expand(op("*", atom, rest)):
             continue
         termwise = kernel.polynomial(op("=", body, op("*", plain, rest)), [(rest, same)])

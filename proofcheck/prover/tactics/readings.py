@@ -26,7 +26,7 @@ def readings(
     pairs = []
     for unfolding in choices:
         read = partial(_with_rules, context, cited, unfolding)
-        pairs.append(context.remember(("reading", facts, unfolding), read))
+        pairs.append(context.memoized(("reading", facts, unfolding), read))
         yield pairs[-1][1]
     informed, ruled = pairs[0]
     if _has_conditional_expectation(goal):
@@ -34,7 +34,7 @@ def readings(
     # If none of its rules has rewritten anything, the first reading has been the last one too.
     own_rules = ruled.rules[context.standing_rules :]
     if informed.unfolding or not context.state.used_rules.isdisjoint(own_rules):
-        yield informed.remember("as facts", partial(_as_facts, informed))
+        yield informed.memoized("as facts", partial(_as_facts, informed))
 
 
 def _with_rules(
@@ -84,10 +84,10 @@ def unfolding_choices(context: Context, goal: Term, named: Sequence[Const]) -> l
     The first unfolds what stands on one side only. The others take ever more, from the latest
     definition back, since a later one is written in terms of the earlier.
     """
-    ranked = sorted(_reachable(context, goal), key=lambda each: _rank(context, each))
+    ranked = sorted(_reachable(context, goal), key=lambda constant: _rank(context, constant))
     growing = [ranked[:count] for count in range(1, len(ranked) + 1)]
     # A recursion drags in a whole earlier round, so it is first left folded.
-    plain = [[each for each in choice if not _is_recursive(context, each)] for choice in growing]
+    plain = [[name for name in choice if not _is_recursive(context, name)] for choice in growing]
     choices = (_one_sided(context, goal), *plain, *growing)
     distinct = {frozenset(choice): (*named, *choice) for choice in choices if choice}
     return list(distinct.values()) or [tuple(named)]
@@ -98,10 +98,10 @@ def abbreviations(
 ) -> list[Choice]:
     """A fact about x is one about y = 1 − x too: unfold what is made only of what is cited."""
     spoken_of = set[Const]().union(*(constants(fact.statement) for fact in cited))
-    in_sight = constants(goal).union(*(_body(context, each) or () for each in named))
+    in_sight = constants(goal).union(*(_body(context, constant) or () for constant in named))
     found = []
-    for constant in sorted(in_sight - spoken_of - set(named), key=lambda each: each.name):
-        parts = {each for each in _body(context, constant) or () if each is not ACTION}
+    for constant in sorted(in_sight - spoken_of - set(named), key=lambda constant: constant.name):
+        parts = {used for used in _body(context, constant) or () if used is not ACTION}
         if parts and parts <= spoken_of and not _is_recursive(context, constant):
             found.append(constant)
     return [(*named, *found)] if found else []
@@ -148,16 +148,16 @@ def _reachable(context: Context, goal: Term) -> set[Const]:
 def _one_sided(context: Context, goal: Term) -> list[Const]:
     compared = relation(goal)
     sides = (compared.left, compared.right) if compared else (goal, ZERO)
-    left, right = (set(constants(each)) for each in sides)
+    left, right = (set(constants(term)) for term in sides)
     chosen: list[Const] = []
     while differing := [
-        each
-        for each in left ^ right
-        if each not in chosen
-        and _body(context, each) is not None
-        and not _is_recursive(context, each)
+        constant
+        for constant in left ^ right
+        if constant not in chosen
+        and _body(context, constant) is not None
+        and not _is_recursive(context, constant)
     ]:
-        constant = min(differing, key=lambda each: _rank(context, each))
+        constant = min(differing, key=lambda constant: _rank(context, constant))
         chosen.append(constant)
         holder = left if constant in left else right
         holder.remove(constant)

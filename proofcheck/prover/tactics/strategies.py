@@ -18,7 +18,7 @@ from proofcheck.prover.algebra.side import (
     binder_signs,
     definition_signs,
     nearby,
-    side,
+    prove_side_condition,
     unfolded_signs,
 )
 from proofcheck.prover.subterms import all_subterms, atoms, right_of, subterms
@@ -35,7 +35,7 @@ LAST = Effort(structural=True, guesses=2, nonlinear=True)
 
 @dataclass(frozen=True)
 class Strategy:
-    """It is tried on a goal that it `fits`, if the goal may have as much effort as it `costs`."""
+    """One way to prove a goal, tried if it `fits` and the effort that it `costs` is allowed."""
 
     name: str
     costs: Effort
@@ -88,7 +88,7 @@ def _starts_with_no_total(goal: Goal) -> bool:
 def _is_between_two_atoms(goal: Goal) -> bool:
     """Then comparing the two by their parts is no guess."""
     terms = expand(goal.compared.gap).terms if goal.kind else {}
-    return len(terms) == 2 and sum(terms.values()) == 0 and all(len(each) == 1 for each in terms)
+    return len(terms) == 2 and sum(terms.values()) == 0 and all(len(term) == 1 for term in terms)
 
 
 def _count_extremes(goal: Goal) -> int:
@@ -146,7 +146,7 @@ def _may_be_two_inequalities(goal: Goal) -> bool:
 
 
 def _evident(goal: Goal) -> Theorem | None:
-    return side(goal.context, goal.stated, unfold=True)
+    return prove_side_condition(goal.context, goal.stated, unfold=True)
 
 
 def _normal_form(goal: Goal) -> Theorem | None:
