@@ -27,7 +27,7 @@ def advice_for(line: ProofLine, lacks_a_reason: bool, seems_true: bool) -> Phras
 def _unreached_goal(line: ProofLine) -> tuple[fm.Form, fm.Form] | None:
     """Where a chain has stopped, and the goal's other end, if it started from one end of that."""
     sides = chain_sides(line.form) if line.form and line.kind == "goal" and not line.reasons else []
-    shown = [each.form for each in line.scope.hypotheses[-1:] if each.role == "shown"]
+    shown = [fact.form for fact in line.scope.hypotheses[-1:] if fact.role == "shown"]
     if not sides or not shown:
         return None
     whole = shown[0].body if isinstance(shown[0], fm.Always) else shown[0]

@@ -17,8 +17,7 @@ def pasteable(source: str, result: Result) -> str | None:
 def perhaps_whole(result: Result) -> list[str]:
     """A claim about x^n is often meant for whole n, and may be false only between them."""
     parts = ex.walk(result.conclusion) if result.conclusion else ()
-    exponents = {each.exponent for each in parts if isinstance(each, ex.Raised)}
+    exponents = {part.exponent for part in parts if isinstance(part, ex.Raised)}
     names = set[str]().union(*map(ex.free_names, exponents)) & _COUNTS
-    return [
-        e.name for e in result.variables if e.name in names and e.is_scalar and e.sort == "real"
-    ]
+    reals = (given for given in result.variables if given.is_scalar and given.sort == "real")
+    return [given.name for given in reals if given.name in names]

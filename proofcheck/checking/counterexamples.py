@@ -18,7 +18,7 @@ from proofcheck.syntax.errors import Position
 
 
 class CounterexampleSearch:
-    """The full refutation of the lines of one result, with that `effort`.
+    """Searches for counterexamples to the lines of one result, with that `effort`.
 
     `holds` says whether another result may be relied on: a line that soon follows from such results
     needs no long search.
@@ -70,7 +70,7 @@ class CounterexampleSearch:
             return False
         if not self._scheduler.refute_quickly(line.claim_at).seems_true:
             return False
-        cited = (each.entry for each in (line.resolved | reasons.briefly()).results)
+        cited = (citation.entry for citation in (line.resolved | reasons.briefly()).results)
         relied_on = (*cited, *self._entry.standing, *self._entry.requires)
         return bool(reasons.found) and all(map(self._holds, relied_on))
 
@@ -83,6 +83,6 @@ class CounterexampleSearch:
         lines = (outcome.line for outcome in checker.lines)
         if any(other is not line and other.claim_at == line.claim_at for other in lines):
             return False
-        above = takewhile(lambda each: each.line is not line, checker.lines)
-        are_true = all(each.theorem or each.line in self._true_lines for each in above)
-        return are_true and all(each.theorem for each in checker.duties)
+        above = takewhile(lambda outcome: outcome.line is not line, checker.lines)
+        are_true = all(outcome.theorem or outcome.line in self._true_lines for outcome in above)
+        return are_true and all(outcome.theorem for outcome in checker.duties)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from proofcheck.checking.library_record import Noted, in_sight
+from proofcheck.checking.library_record import RecordEntry, in_sight
 from proofcheck.program.entries import Entry
 from proofcheck.prover.proofs.attempts import Attempt
 
@@ -13,7 +13,7 @@ class Dependencies:
     """The graph of which entry uses which. An entry that is `noted` is not attempted again."""
 
     attempt: Callable[[Entry], Attempt]
-    noted: Callable[[Entry], Noted | None]
+    noted: Callable[[Entry], RecordEntry | None]
 
     def uses(self, entry: Entry) -> Sequence[Entry]:
         if noted := self.noted(entry):

@@ -7,7 +7,7 @@ from functools import cached_property
 from proofcheck.certify.shapes import W, arguments
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.smt import script
-from proofcheck.kernel.terms import INT, Lam, Term, Var, operator_of, substitute, var
+from proofcheck.kernel.terms import INT, Lam, Term, operator_of, substitute, var
 from proofcheck.kernel.theorem import Evidence
 from proofcheck.program.recursion_limit import deep_recursion
 from proofcheck.program.scope import Scope
@@ -98,12 +98,13 @@ def _has_words(term: Term) -> bool:
 
 def _with_plain_variables(scope: Scope, terms: Sequence[Term]) -> list[Term]:
     """The prover's own variables, such as the index of a sum that it has opened, get letters."""
-    free = sorted(frozenset[Var]().union(*(each.free for each in terms)), key=lambda e: e.name)
-    made = [each for each in free if not each.name.split()[0].rstrip("'").isidentifier()]
-    taken, renamed = {*scope.names, *(each.name for each in free)}, {}
-    for each in (each for each in made if each is not W):
-        letters = "jlm" if each.type is INT else "uvz"
-        name = next((e for e in letters if e not in taken), ex.fresh_name(letters[0], taken))
+    free = sorted({leaf for term in terms for leaf in term.free}, key=lambda leaf: leaf.name)
+    made = [leaf for leaf in free if not leaf.name.split()[0].rstrip("'").isidentifier()]
+    taken, renamed = {*scope.names, *(variable.name for variable in free)}, {}
+    for variable in (variable for variable in made if variable is not W):
+        letters = "jlm" if variable.type is INT else "uvz"
+        unused = (letter for letter in letters if letter not in taken)
+        name = next(unused, ex.fresh_name(letters[0], taken))
         taken.add(name)
-        renamed[each] = var(name, each.type)
-    return [substitute(each, renamed) for each in terms]
+        renamed[variable] = var(name, variable.type)
+    return [substitute(term, renamed) for term in terms]

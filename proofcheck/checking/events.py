@@ -11,7 +11,7 @@ from proofcheck.syntax.errors import Position
 
 @dataclass(frozen=True)
 class ResultStarted:
-    """The entry is being checked. It is that `number` of the `count` that were asked for."""
+    """The start of an entry's check. It is that `number` of the `count` that were asked for."""
 
     entry: Entry
     number: int
@@ -20,21 +20,21 @@ class ResultStarted:
 
 @dataclass(frozen=True)
 class LineIsSlow:
-    """The quick proof has left this line open, and a longer search begins."""
+    """The start of a longer search, on a line that the quick proof has left open."""
 
     position: Position
 
 
 @dataclass(frozen=True)
 class ResultFound:
-    """One of the results that were asked for has its verdict."""
+    """The verdict on one of the results that were asked for."""
 
     result: Result
 
 
 @dataclass(frozen=True)
 class FileChecked:
-    """All of them have. `deferred` is the first tier that this pass has left to a later one."""
+    """The verdicts on all results. `deferred` is the first tier that is left to a later pass."""
 
     checked: Checked
     deferred: Tier | None
@@ -42,7 +42,7 @@ class FileChecked:
 
 @dataclass(frozen=True)
 class PassEnded:
-    """Another pass follows, unless nothing was `deferred`."""
+    """The end of a pass. Another follows, unless nothing was `deferred`."""
 
     deferred: Tier | None
 

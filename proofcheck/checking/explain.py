@@ -210,7 +210,7 @@ class Explainer:
         if not cases:
             return ()
         start = read_back(line.scope, cases[0])
-        others = tuple(each for each in line.resolved.facts if not each.induction)
+        others = tuple(fact for fact in line.resolved.facts if not fact.induction)
         cites_none = replace(line.resolved, facts=others)
         at_start = op("->", cases[0], meaning_of(line).term)
         if self._lines.limited(TRIAL_WORK).attempt(line.scope, at_start, cites_none).theorem:
@@ -221,7 +221,7 @@ class Explainer:
         """Why `draw` had nothing to rewrite."""
         assert line.form is not None
         parts = (part for part in fm.walk(line.form) if isinstance(part, fm.Expectation))
-        mean = next((each for each in parts if each.given), None)
+        mean = next((part for part in parts if part.given), None)
         if mean is None or mean.given is None:
             advice = (" rewrites a conditional expectation ", Typed("E[f | t-1]"), "; ")
             is_led = "tower" in line.resolved.methods
@@ -238,11 +238,11 @@ class Explainer:
 
     def _hypotheses(self, scope: Scope, named: bool) -> tuple[Premise, ...]:
         shown = [
-            Premise(_shown(scope, each))
-            for each in scope.hypotheses
-            if (named or not each.name) and each.role != "possible"
+            Premise(_shown(scope, fact))
+            for fact in scope.hypotheses
+            if (named or not fact.name) and fact.role != "possible"
         ]
-        standing = [each.name for each in self.entry.standing if each.kind != "definition"]
+        standing = [lemma.name for lemma in self.entry.standing if lemma.kind != "definition"]
         results = [Premise(f"the standing results {', '.join(standing)}")] if standing else []
         return (*shown, *results)
 
@@ -284,7 +284,7 @@ def _random_given(line: ProofLine) -> Phrase:
     """Why a result that seems to match is of no use, if a `given` is set to a random value."""
     for citation in line.resolved.results:
         scope, name = citation.entry.scope, citation.entry.name
-        on_all = (each.form for each in scope.hypotheses if isinstance(each.form, fm.Always))
+        on_all = (fact.form for fact in scope.hypotheses if isinstance(fact.form, fm.Always))
         assumed_of = mentioned(on_all)
         for given, value in citation.values.items():
             if value.random and not given.random and given in assumed_of:
@@ -308,11 +308,11 @@ def _as_written(line: ProofLine) -> str:
 
 
 def _cited(line: ProofLine) -> Iterator[Premise]:
-    for entry in dict.fromkeys(each.entry for each in line.resolved.results):
+    for entry in dict.fromkeys(citation.entry for citation in line.resolved.results):
         own = entry.scope.since(entry.outer)
-        if any(isinstance(each.form, fm.Always) for each in own):
+        if any(isinstance(fact.form, fm.Always) for fact in own):
             # After `->`, they would seem to be about one outcome.
-            assumed = " and ".join(show(_shown(entry.scope, each)) for each in own)
+            assumed = " and ".join(show(_shown(entry.scope, fact)) for fact in own)
             text = f"if on all outcomes {assumed}, then {show(shown_conclusion(entry))}"
             yield Premise(text, entry.name)
         else:

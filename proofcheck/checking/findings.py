@@ -19,16 +19,16 @@ ENGINES = ("SymPy", "Z3")
 def findings(explainer: Explainer) -> Result:
     attempt = explainer.attempt
     entry, checker = attempt.entry, attempt.checker
-    undefined = [(each, explainer.of_duty(each)) for each in checker.duties if not each.theorem]
+    undefined = [(duty, explainer.of_duty(duty)) for duty in checker.duties if not duty.theorem]
     failures = [failure for _, failure in undefined]
     # A line whose text has no value is not blamed a second time for being unproved.
-    blamed = {each.claim_at: failure for each, failure in undefined}
-    blamed |= {each.claim_at: failure for each, failure in undefined if failure.counterexample}
+    blamed = {duty.claim_at: failure for duty, failure in undefined}
+    blamed |= {duty.claim_at: failure for duty, failure in undefined if failure.counterexample}
 
     def line_result(
         line: ProofLine, theorems: Iterable[Theorem | None], failure: Failure | None
     ) -> LineResult:
-        shown = [each for each in theorems if each]
+        shown = [theorem for theorem in theorems if theorem]
         return LineResult(
             kind=line.kind,
             position=line.position,
@@ -37,7 +37,9 @@ def findings(explainer: Explainer) -> Result:
             verdict=failure.verdict if failure else Verdict.PROVED,
             engines=_engines(shown),
             uses=tuple(
-                dict.fromkeys(e.name for each in shown for e in attempt.results_behind(each))
+                dict.fromkeys(
+                    used.name for theorem in shown for used in attempt.results_behind(theorem)
+                )
             ),
             scope=line.scope,
             theorems=tuple(shown),
@@ -57,27 +59,27 @@ def findings(explainer: Explainer) -> Result:
         # One line stands for all the definedness obligations. Its statement is the first of them.
         at, first = entry.position, checker.duties[0].duty.condition
         defined = ProofLine("defined", at, at, first, entry, entry.scope, fm.TRUE)
-        theorems = (each.theorem for each in checker.duties)
+        theorems = (outcome.theorem for outcome in checker.duties)
         lines.append(line_result(defined, theorems, undefined[0][1] if undefined else None))
     if entry.is_open and entry.defines:
         failures.append(Failure("open", entry.position, ex.Name(entry.defines.name), STILL_OPEN))
     everything = [*filter(None, [attempt.theorem]), *attempt.theorems]
-    distinct = {(each.position, each.message): each for each in failures}
+    distinct = {(failure.position, failure.message): failure for failure in failures}
     return Result(
         entry=entry,
         name=entry.name,
         verdict=Verdict.UNDECIDED,
-        uses=tuple(each.name for each in attempt.uses),
+        uses=tuple(used.name for used in attempt.uses),
         engines=_engines(everything),
         lines=tuple(lines),
-        failures=tuple(sorted(distinct.values(), key=lambda each: each.position)),
+        failures=tuple(sorted(distinct.values(), key=lambda failure: failure.position)),
         unneeded=tuple(_unused(attempt)),
         theorems=tuple(everything),
     )
 
 
 def _engines(theorems: Sequence[Theorem]) -> tuple[str, ...]:
-    return tuple(name for name in ENGINES if any(name in each.trusts for each in theorems))
+    return tuple(name for name in ENGINES if any(name in theorem.trusts for theorem in theorems))
 
 
 def _unused(attempt: Attempt) -> Iterator[UnneededCitation]:
@@ -86,13 +88,13 @@ def _unused(attempt: Attempt) -> Iterator[UnneededCitation]:
         line = outcome.line
         if outcome.theorem is None or outcome.found:
             continue
-        own = [each.theorem for each in attempt.checker.duties if each.claim_at == line.claim_at]
-        used = outcome.theorem.hypotheses.union(*(each.hypotheses for each in own if each))
+        own = [duty.theorem for duty in attempt.checker.duties if duty.claim_at == line.claim_at]
+        used = outcome.theorem.hypotheses.union(*(theorem.hypotheses for theorem in own if theorem))
         typed = {reason.name for reason in line.reasons}
         # A lemma may have been used in its stronger form.
         typed -= {result.name for result in attempt.results_behind(outcome.theorem)}
-        offered = [(e.entry.name, statement_term(e.entry)) for e in line.resolved.results]
-        offered += [(each.name, fact_term(each)) for each in line.scope.hypotheses if each.name]
+        offered = [(use.entry.name, statement_term(use.entry)) for use in line.resolved.results]
+        offered += [(fact.name, fact_term(fact)) for fact in line.scope.hypotheses if fact.name]
         for name, statement in dict.fromkeys(offered):
             if name in typed and statement not in used:
                 yield UnneededCitation(line.position.line, name)

@@ -23,8 +23,8 @@ _DEPENDENCIES = ("sympy", "z3-solver", "mpmath", "lark", "markdown-it-py")
 _PACKAGE = Path(__file__).parent.parent
 
 
-class Noted(NamedTuple):
-    """What a proved result `uses`, by `label`, and the axioms and engines that are below it."""
+class RecordEntry(NamedTuple):
+    """A proved result's entry: what it `uses`, by `label`, and the axioms and engines below."""
 
     uses: list[str]
     trusts: list[str]
@@ -37,23 +37,25 @@ def label(entry: Entry) -> str:
 @memoize
 def in_sight(program: Program) -> dict[str, Entry]:
     """By label, all that the file's results can use."""
-    files = (*library_programs(), *(each.program for each in program.imported.values()), program)
-    entries = (each for file in dict.fromkeys(files) for each in (*file.recursions, *file.entries))
-    return {label(each): each for each in entries}
+    imports = (imported.program for imported in program.imported.values())
+    files = dict.fromkeys((*library_programs(), *imports, program))
+    entries = (entry for file in files for entry in (*file.recursions, *file.entries))
+    return {label(entry): entry for entry in entries}
 
 
 class LibraryRecord:
-    """The `usual` one is kept on disk. If that is damaged or unwritable, only time is lost.
+    """The record of which results of the shipped files were proved.
 
-    It speaks of the shipped files as they were when it was made, whatever is saved over them later.
-    The notes only say what need not be proved again: it is the `memory` that vouches for a theorem.
+    The `usual` one is kept on disk. If that is damaged or unwritable, only time is lost. It speaks
+    of the shipped files as they were when it was made, whatever is saved over them later. The notes
+    only say what need not be proved again: it is the `memory` that vouches for a theorem.
     """
 
     def __init__(self, text: str | bytes = "{}") -> None:
         self._texts = _shipped_texts()
         self._key: str | None = None
         self._covered: WeakKeyDictionary[Program, bool] = WeakKeyDictionary()
-        self._new: dict[str, Noted] = {}
+        self._new: dict[str, RecordEntry] = {}
         self._saved = 0
         self._take(text)
 
@@ -82,9 +84,9 @@ class LibraryRecord:
             "results": notes | self._notes | self._new,
             "theorems": theorems | self._theorems | self.memory.noted,
         }
-        return json.dumps({part: each for part, each in known.items() if each}, sort_keys=True)
+        return json.dumps({part: held for part, held in known.items() if held}, sort_keys=True)
 
-    def noted(self, entry: Entry) -> Noted | None:
+    def noted(self, entry: Entry) -> RecordEntry | None:
         """What an earlier run showed of it."""
         return self._notes.get(label(entry)) if self._is_about(entry) else None
 
@@ -92,7 +94,7 @@ class LibraryRecord:
         self, entry: Entry, theorem: Theorem | None, uses: Iterable[Entry], trusts: Iterable[str]
     ) -> None:
         if self._is_about(entry) and label(entry) not in self._notes:
-            self._new[label(entry)] = Noted([label(each) for each in uses], sorted(trusts))
+            self._new[label(entry)] = RecordEntry([label(used) for used in uses], sorted(trusts))
             if theorem:
                 self.memory.note(theorem)
 
@@ -110,7 +112,7 @@ class LibraryRecord:
         if program not in self._covered:
             document, library = program.document, library_programs()
             if program in library:
-                is_covered = all(self._has_text(each.document) for each in library)
+                is_covered = all(self._has_text(file.document) for file in library)
             else:
                 # The text is not enough: a tree may have been changed after it was parsed.
                 is_covered = (
@@ -135,15 +137,15 @@ def _shipped_texts() -> dict[str, str]:
 def _key(texts: dict[str, str]) -> str | None:
     """None if a dependency does not tell its version, as one that pip did not install may not."""
     try:
-        versions = [version(each) for each in _DEPENDENCIES]
+        versions = [version(package) for package in _DEPENDENCIES]
     except PackageNotFoundError:
         return None
     paths = (path for folder in _CHECKER for path in (_PACKAGE / folder).rglob("*"))
-    code = sorted(each for each in paths if each.suffix in (".py", ".lark") and each.is_file())
+    code = sorted(path for path in paths if path.suffix in (".py", ".lark") and path.is_file())
     return fingerprint(sys.version, *versions, json.dumps(texts), *code)
 
 
-def _parsed(text: str | bytes) -> tuple[dict[str, Noted], dict[str, list[str]]]:
+def _parsed(text: str | bytes) -> tuple[dict[str, RecordEntry], dict[str, list[str]]]:
     known = json.loads(text)
-    notes = {name: Noted(*each) for name, each in known.get("results", {}).items()}
+    notes = {name: RecordEntry(*fields) for name, fields in known.get("results", {}).items()}
     return notes, known.get("theorems", {})

@@ -39,7 +39,10 @@ def in_words(phrase: Phrase) -> str:
 
 @dataclass(frozen=True)
 class StatusLook:
-    """`counted` is its wording after a number. `tone` is "good", "bad", "doubt" or "quiet"."""
+    """How a status is shown.
+
+    `counted` is its wording after a number. `tone` is "good", "bad", "doubt" or "quiet".
+    """
 
     mark: str
     tone: str
@@ -90,7 +93,7 @@ def no_larger_instance(size: str, value: int) -> str:
 
 def counted(statuses: Iterable[str]) -> str:
     """Such as `18 proved, 2 blocked`."""
-    looks = Counter(STATUSES[each] for each in statuses)
+    looks = Counter(STATUSES[status] for status in statuses)
     return ", ".join(f"{count} {look.counted or look.words}" for look, count in looks.items())
 
 
@@ -120,7 +123,7 @@ def sorts_in_words(variables: Sequence[Variable], printer: Printer) -> Iterator[
     """Such as `integers n, k` and `real eta`. That a number is whole is a hypothesis too."""
     for noun, group in groupby(variables, _noun):
         alike = list(group)
-        names = [printer.show(written(fm.entry_of(each))) for each in alike]
+        names = [printer.show(written(fm.entry_of(variable))) for variable in alike]
         if not alike[0].is_numeric:
             yield from (f"{name}: {show_sort(alike[0].sort)}" for name in names)
         else:

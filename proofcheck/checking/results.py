@@ -37,6 +37,8 @@ class TextOutput(Protocol):
 
 
 class Verdict(StrEnum):
+    """What a check concludes about a result or a file."""
+
     PROVED = "proved"
     BLOCKED = "blocked"
     UNDECIDED = "undecided"
@@ -251,7 +253,7 @@ class Result:
     @property
     def variables(self) -> tuple[Variable, ...]:
         """What it is stated for, besides the variables of its own `for`."""
-        return tuple(each for each in self.entry.scope.givens if isinstance(each, Variable))
+        return tuple(given for given in self.entry.scope.givens if isinstance(given, Variable))
 
     @property
     def own_hypotheses(self) -> tuple[ex.Expr, ...]:
@@ -282,9 +284,11 @@ class Result:
         """One of `STATUSES`: the verdict, or what tells a reader more."""
         if self.granted or self.proved_if_granted:
             return "granted" if self.granted else "complete"
-        if self.verdict is Verdict.REFUTED and not any(each.to_statement for each in self.failures):
+        refutes_statement = any(failure.to_statement for failure in self.failures)
+        if self.verdict is Verdict.REFUTED and not refutes_statement:
             return "false-line"
-        if self.verdict is Verdict.UNDECIDED and any(e.kind == "open" for e in self.failures):
+        has_hole = any(failure.kind == "open" for failure in self.failures)
+        if self.verdict is Verdict.UNDECIDED and has_hole:
             return "open"
         is_doubtful = self.lacks_instance and self.verdict is Verdict.PROVED
         return "no-instance" if is_doubtful else self.verdict.value
@@ -380,11 +384,13 @@ def _given_in_latex(
     result: Result, variables: Sequence[Variable], hypotheses: Sequence[ex.Expr]
 ) -> list[str]:
     compact = Latex(result.looks.latex, compact=True)
-    sorts = (compact.membership(written(fm.entry_of(each)), each.sort) for each in variables)
+    sorts = (compact.membership(written(fm.entry_of(given)), given.sort) for given in variables)
     return [plain(formula) for formula in (*sorts, *map(compact.show, hypotheses))]
 
 
 class Setup(NamedTuple):
+    """The givens and hypotheses that a result is stated under."""
+
     variables: Sequence[Variable]
     hypotheses: Sequence[ex.Expr]
 
@@ -399,7 +405,7 @@ class Narrator:
     def setups(self, result: Result) -> tuple[Setup, Setup]:
         """What the file has given since the results before, and what is the result's own."""
         outer = result.entry.outer
-        shared = sum(isinstance(each, Variable) for each in outer.givens)
+        shared = sum(isinstance(given, Variable) for given in outer.givens)
         hypotheses = _shown(result.entry, outer.hypotheses[self.hypotheses :])
         new = Setup(result.variables[self.variables : shared], hypotheses)
         self.variables += len(new.variables)
@@ -422,7 +428,9 @@ class Checked:
     @property
     def verdict(self) -> Verdict:
         """The worst verdict. A granted result is not a fault, though it blocks what uses it."""
-        verdicts = (Verdict.BLOCKED if each.granted else each.verdict for each in self.results)
+        verdicts = (
+            Verdict.BLOCKED if result.granted else result.verdict for result in self.results
+        )
         return worst(verdicts)
 
     @property
@@ -450,6 +458,7 @@ class Checked:
         parts, narrator = [], Narrator()
         for result in self.results:
             shared, own = narrator.setups(result)
-            parts += [f"Given {_typeset_given(result, *shared)}."] if any(shared) else []
+            if any(shared):
+                parts.append(f"Given {_typeset_given(result, *shared)}.")
             parts.append(_typeset(result, *own))
         return "\n\n".join(parts)

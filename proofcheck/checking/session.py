@@ -11,7 +11,7 @@ from proofcheck.certify.memory import Memory
 from proofcheck.checking import events
 from proofcheck.checking.dependencies import Dependencies
 from proofcheck.checking.events import Listener
-from proofcheck.checking.library_record import LibraryRecord, Noted
+from proofcheck.checking.library_record import LibraryRecord, RecordEntry
 from proofcheck.checking.offers import Offers
 from proofcheck.checking.results import Checked, Result, Verdict
 from proofcheck.checking.validation import validate
@@ -230,7 +230,7 @@ class Session:
     def _is_given(self, entry: Entry) -> bool:
         return entry.granted and self._opened.get(entry.program, _Limits()).quota is not None
 
-    def _noted(self, entry: Entry) -> Noted | None:
+    def _noted(self, entry: Entry) -> RecordEntry | None:
         is_imported = entry.program not in self._opened
         return self._record.noted(entry) if self._record and is_imported else None
 

@@ -39,5 +39,5 @@ def require_small_terms(program: Program) -> None:
         for entry in program.entries:
             duties_of(entry)
             lines = proof_of(entry).block.lines() if isinstance(entry.source, tree.Lemma) else ()
-            for line in (each for each in lines if each.form):
+            for line in (line for line in lines if line.form):
                 meaning_of(line)

@@ -23,7 +23,7 @@ def failure_lines(failure: Failure) -> list[str]:
         heading = "at fault:" if failure.kind == "contradictory" else "it was given:"
         lines += [f"  {heading}", *(f"    {fact}" for fact in failure.given)]
     if failure.suggestions:
-        options = " or ".join(f"`{each}`" for each in failure.suggestions)
+        options = " or ".join(f"`{reason}`" for reason in failure.suggestions)
         lines.append(f"  it follows if you also cite {options}.")
     return lines
 
@@ -40,14 +40,16 @@ def search_lines(line: LineResult) -> list[str]:
 def renumbering_notes(entry: Entry) -> list[str]:
     """For the exact statement, in which no state is written one round ahead."""
     states = entry.scope.algorithm.quantities if entry.scope.algorithm else ()
-    names = (each.name for each in states if each.lead)
-    return [f"The file's {e}[t] is {e}[t - 1] here: a state starts at round 0." for e in names]
+    names = (state.name for state in states if state.lead)
+    return [
+        f"The file's {name}[t] is {name}[t - 1] here: a state starts at round 0." for name in names
+    ]
 
 
 def counterexample_lines(example: Counterexample) -> list[str]:
     values = ", ".join(f"{name} = {value}" for name, value in example.values.items())
     lines = [f"  counterexample: {values}"] if values else []
-    sides = (each for each in example.compared if not each.is_numeral)
+    sides = (value for value in example.compared if not value.is_numeral)
     lines += [f"    {show(side.expression)}  is  {side.text}" for side in sides]
     return lines + ([f"    {example.undefined}"] if example.undefined else [])
 
@@ -66,12 +68,12 @@ def still_searching(position: Position) -> str:
 
 
 def tally(results: Iterable[Result]) -> str:
-    return counted(each.status for each in results)
+    return counted(result.status for result in results)
 
 
 def printable(text: str) -> str:
     """A file's text cannot move the cursor or recolour the terminal."""
-    return "".join(each if each.isprintable() or each == "\n" else " " for each in text)
+    return "".join(char if char.isprintable() or char == "\n" else " " for char in text)
 
 
 def hiding_note(hidden: Definition) -> str:
@@ -82,9 +84,9 @@ def hiding_note(hidden: Definition) -> str:
 def reading_notes(program: Program) -> list[str]:
     """Where the file is not shown, or does not mean, quite what a reader would think."""
     unused = [
-        f"line {each.position.line}: the notation for `{each.name}` is not used. A notation is one "
+        f"line {look.position.line}: the notation for `{look.name}` is not used. A notation is one "
         "symbol that nothing else in the file looks like."
-        for each in looks_of(program).unused
+        for look in looks_of(program).unused
     ]
     hidings = [f"line {item.position.line}: {hiding_note(old)}" for item, old in program.hidings]
     unread = [
@@ -92,7 +94,7 @@ def reading_notes(program: Program) -> list[str]:
         f"`{path.name}`, which differs, is built in."
         for path in unread_namesakes(program)
     ]
-    on_draws = (each for entry in program.entries for each in assumed_of_the_draws(entry.scope))
+    on_draws = (fact for entry in program.entries for fact in assumed_of_the_draws(entry.scope))
     lines = sorted({children(hypothesis.form)[0].position.line for hypothesis in on_draws})
     events = [
         f"line {line}: this is assumed of the draws. {in_words(NOT_AN_EVENT)}" for line in lines
@@ -102,13 +104,13 @@ def reading_notes(program: Program) -> list[str]:
 
 def record_notes(imported: Sequence[Result]) -> list[str]:
     """For a command that does not list what it imports."""
-    count = sum(each.is_remembered for each in imported)
+    count = sum(result.is_remembered for result in imported)
     words = f"imported results that an earlier run proved: {count}. `--fresh` proves them again."
     return [words] if count else []
 
 
 def freshness_line(imported: Sequence[Result]) -> str:
-    count = sum(each.is_remembered for each in imported)
+    count = sum(result.is_remembered for result in imported)
     if not count:
         return "The imported results were checked from nothing, in this run."
     which = "All of them" if count == len(imported) else f"{count} of them"
