@@ -6,6 +6,7 @@ is searched here as usual, so no verdict depends on how many they are.
 
 import argparse
 import os
+import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -32,9 +33,13 @@ class Progress(NamedTuple):
     proof: bytes | None = None
 
 
+def usable_cores() -> int:
+    """Linux may allow this process only some of them."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
 def helper_count(document: tree.Document) -> int:
-    spare_cores = (os.cpu_count() or 1) - 1
-    return min(spare_cores, MOST_HELPERS, len(document.lemmas) // LEMMAS_FOR_A_HELPER)
+    return min(usable_cores() - 1, MOST_HELPERS, len(document.lemmas) // LEMMAS_FOR_A_HELPER)
 
 
 def search_from_the_end(

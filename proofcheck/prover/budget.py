@@ -1,6 +1,8 @@
 """How much the automation may do for one line."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from proofcheck.interruptions import stop_if_unwanted
@@ -47,6 +49,20 @@ class Budget:
     # How many rewrite rules are being applied inside one another.
     nesting: int = 0
     trace: Trace = field(default_factory=Trace)
+    # The work of side trials, which is not `spent`.
+    uncharged: int = 0
+
+    @contextmanager
+    def side_trial(self) -> Iterator[None]:
+        """The block takes none of the line's work. All such blocks may do an eighth as much."""
+        work, spent = self.work, self.spent
+        self.work = spent + work // 8 - self.uncharged
+        try:
+            with suppress(OutOfWork):
+                yield
+        finally:
+            self.uncharged += self.spent - spent
+            self.work, self.spent = work, spent
 
     def exceeded(self) -> str | None:
         """The limit that it is past, if any."""

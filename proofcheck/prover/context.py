@@ -104,7 +104,7 @@ class Context:
 
     @property
     def total(self) -> tuple[Context, Binding, Var] | None:
-        """If `under` made this context: the one outside, the total, and its variable."""
+        """If `under` made this context: the one outside, a total over its range, its variable."""
         return self.memo.get(Binding)
 
     def blank(self) -> Context:

@@ -1,7 +1,6 @@
 """However many cores share the search, a check says the same."""
 
 import json
-import os
 
 import pytest
 
@@ -35,7 +34,7 @@ def said(monkeypatch, capsys):
         return packed
 
     def check(path, cores):
-        monkeypatch.setattr(os, "cpu_count", lambda: cores)
+        monkeypatch.setattr(sharing, "usable_cores", lambda: cores)
         code = main(["check", str(path), "--json", "--no-runs"])
         results = json.loads(capsys.readouterr().out)["results"]
         return code, [(result["name"], result["verdict"], result["failures"]) for result in results]

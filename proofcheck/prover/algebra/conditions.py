@@ -4,6 +4,7 @@ Most are open, as `A[t] = i` is, and each comes up in hundreds of contexts. So t
 are recognised without Z3.
 """
 
+
 from proofcheck.certify.shapes import arguments, head_of
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, Term, op, operands, operator_of
@@ -11,7 +12,7 @@ from proofcheck.program.translation.shapes import relation
 from proofcheck.prover.algebra.side import facts_near, outer_context, prove_side_condition
 from proofcheck.prover.algebra.signs import sign_facts
 from proofcheck.prover.context import Context
-from proofcheck.prover.subterms import atoms, subterms
+from proofcheck.prover.subterms import subterms
 
 
 def decided(context: Context, condition: Term) -> Theorem | None:
@@ -42,15 +43,17 @@ def _may_equal(context: Context, condition: Term, choice: Term, value: Term) -> 
     """Whether all that is known of the choice is a range, with the value and more in it."""
     if not _is_named(choice) or head_of(choice) in map(head_of, subterms(value)):
         return False
-    lows, highs = [], []
-    for fact in _facts_about(context, condition, choice):
-        bound = relation(fact)
+    bounds = [relation(fact) for fact in _facts_about(context, condition, choice)]
+    lows = [bound.left for bound in bounds if bound and bound.right is choice]
+    highs = [bound.right for bound in bounds if bound and bound.left is choice]
+    for bound in bounds:
         if bound is None or bound.kind != "<=":
             return False
-        if bound.right is choice:
-            lows.append(bound.left)
-        elif bound.left is choice:
-            highs.append(bound.right)
+        # Another entry of its family may be this very one, so it must have the same range.
+        is_low = bound.left in lows and head_of(bound.right) is head_of(choice)
+        is_high = bound.right in highs and head_of(bound.left) is head_of(choice)
+        if not is_low and not is_high:
+            return False
     inside = [*((low, value) for low in lows), *((value, high) for high in highs)]
     closed = [(high, low) for low in lows for high in highs]
     is_inside = all(prove_side_condition(context, op("<=", *pair)) for pair in inside)
@@ -66,7 +69,7 @@ def _facts_about(context: Context, condition: Term, subject: Term) -> list[Term]
     """The conclusions of those that speak of it, or another entry of its family."""
     facts = [*facts_near(context, [condition]), *sign_facts(context, subterms(subject))]
     parts = (part for fact in facts for part in _conclusions(fact.statement))
-    return [part for part in parts if head_of(subject) in map(head_of, atoms(part))]
+    return [part for part in parts if head_of(subject) in map(head_of, subterms(part))]
 
 
 def _conclusions(statement: Term) -> list[Term]:

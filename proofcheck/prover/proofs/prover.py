@@ -85,7 +85,8 @@ class Prover:
     @property
     def spent(self) -> int:
         """All the work that has been done here."""
-        return self._earlier_work + self._state.budget.spent
+        budget = self._state.budget
+        return self._earlier_work + budget.spent + budget.uncharged
 
     def cached(self, key: Hashable, search: Callable[[], Theorem | None]) -> Theorem | None:
         """The search's result, or what it raised, at the same cost in work as the first time."""

@@ -1,6 +1,7 @@
 """Proves one goal from the facts of a context: in each reading, with ever more effort."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
@@ -59,11 +60,12 @@ def prove_line(
     has_definitions = any(is_plain_definition(context, constant) for constant in constants(goal))
     for effort in efforts:
         looks_behind = has_definitions and effort.behind
-        for reading in readings(context, goal, cited, choices):
-            if found := prove(
-                reading.in_mode(Mode.BEHIND_DEFINITIONS) if looks_behind else reading, goal, effort
-            ):
-                return found
+        # A brief effort is only a shortcut, and must leave the later ones all their room.
+        with context.state.budget.side_trial() if effort.is_brief else nullcontext():
+            for reading in readings(context, goal, cited, choices):
+                chosen = reading.in_mode(Mode.BEHIND_DEFINITIONS) if looks_behind else reading
+                if found := prove(chosen, goal, effort):
+                    return found
     return None
 
 
