@@ -25,9 +25,9 @@ def scripts_of(checked: Checked) -> list[Script]:
     """Each distinct one, the library's first."""
     found: dict[str, Script] = {}
     for result in (*checked.imported, *checked.results):
-        for each in result.obligations:
-            if each.engine == "Z3" and each.text not in found:
-                found[each.text] = Script(each.text, each.kind, result.name, result.position)
+        for call in result.obligations:
+            if call.engine == "Z3" and (text := call.script) not in found:
+                found[text] = Script(text, call.kind, result.name, result.position)
     return list(found.values())
 
 

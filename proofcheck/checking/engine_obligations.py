@@ -16,21 +16,30 @@ from proofcheck.program.translation.readback import read_back
 from proofcheck.program.translation.shapes import constants
 from proofcheck.prover.tidying import tidied
 from proofcheck.syntax import expressions as ex
-from proofcheck.syntax.printer import show
 
 
 @dataclass(frozen=True)
 class EngineCall:
-    """What an engine discharged: an SMT-LIB script for "Z3", an equation for "SymPy".
+    """One obligation that Z3 or SymPy discharged, in the notation of a `scope`."""
 
-    `kind` is "linear" or "nonlinear" for Z3, and "identity" or "derivative" for SymPy.
-    """
-
-    engine: str
-    kind: str
-    text: str
     scope: Scope = field(compare=False, repr=False)
-    evidence: Evidence = field(compare=False, repr=False)
+    evidence: Evidence
+
+    @property
+    def engine(self) -> str:
+        return self.evidence.engine
+
+    @property
+    def kind(self) -> str:
+        """It is "linear" or "nonlinear" for Z3, and "identity" or "derivative" for SymPy."""
+        return "nonlinear" if self.evidence.kind == "real" else self.evidence.kind
+
+    @property
+    def script(self) -> str:
+        """For Z3, the question in SMT-LIB."""
+        with deep_recursion():
+            problem = script(self.evidence.premises, self.evidence.goal, self.evidence.kind)
+        return f"(set-logic ALL)\n{problem}\n(check-sat)\n"
 
     @cached_property
     def statements(self) -> tuple[ex.Expr, ...]:
@@ -47,9 +56,7 @@ class EngineCall:
 
 def engine_calls(scope: Scope, theorems: Iterable[Theorem]) -> tuple[EngineCall, ...]:
     """Each distinct obligation below the theorems, the last to be used first."""
-    with deep_recursion():
-        evidence = dict.fromkeys(_evidence(list(theorems)))
-        return tuple(dict.fromkeys(_as_text(scope, found) for found in evidence))
+    return tuple(EngineCall(scope, found) for found in dict.fromkeys(_evidence(list(theorems))))
 
 
 def _evidence(pending: list[Theorem]) -> Iterator[Evidence]:
@@ -61,17 +68,6 @@ def _evidence(pending: list[Theorem]) -> Iterator[Evidence]:
             pending += theorem.premises
             if theorem.evidence:
                 yield theorem.evidence
-
-
-def _as_text(scope: Scope, evidence: Evidence) -> EngineCall:
-    if evidence.engine == "Z3":
-        problem = script(evidence.premises, evidence.goal, evidence.kind)
-        kind = "linear" if evidence.kind == "linear" else "nonlinear"
-        return EngineCall("Z3", kind, f"(set-logic ALL)\n{problem}\n(check-sat)\n", scope, evidence)
-    statements = _read_back(scope, evidence)
-    form = "d/d{} ({}) = {}" if evidence.kind == "derivative" else "{}"
-    text = form.format(*map(show, statements)) if statements else "about a recursion"
-    return EngineCall("SymPy", evidence.kind, text, scope, evidence)
 
 
 def _read_back(scope: Scope, evidence: Evidence) -> list[ex.Expr]:

@@ -1,5 +1,6 @@
 """Puts a site together, as the contents of its files by their paths."""
 
+import gc
 import multiprocessing
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -80,7 +81,12 @@ def _each_proof(settings: Settings, pages: Pages, proofs: Sequence[Proof]) -> It
         yield from (_proof_pages(settings, pages, each) for each in proofs)
         return
     # A forked worker would share this process's pipes and threads, and Windows cannot fork.
-    pool = ProcessPool(workers, context=multiprocessing.get_context("spawn"))
+    pool = ProcessPool(
+        workers,
+        initializer=gc.set_threshold,
+        initargs=gc.get_threshold(),
+        context=multiprocessing.get_context("spawn"),
+    )
     try:
         yield from pool.map(partial(_proof_pages, settings, pages), proofs).result()
     finally:

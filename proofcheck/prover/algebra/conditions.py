@@ -4,7 +4,6 @@ Most are open, as `A[t] = i` is, and each comes up in hundreds of contexts. So t
 are recognised without Z3.
 """
 
-
 from proofcheck.certify.shapes import arguments, head_of
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, Term, op, operands, operator_of
