@@ -5,20 +5,17 @@ import json
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 
-from proofcheck.checking import events
-from proofcheck.checking.results import Checked, Result, Verdict, worst
+from proofcheck.checking.results import Checked, Verdict, worst
 from proofcheck.cli import sharing
 from proofcheck.cli.background import Job, meanwhile
+from proofcheck.cli.check_proof import Facts, ProofReport, Samples, Tests, tests_of
 from proofcheck.cli.options import add_fresh, add_limits, expanded, record_for, solver_for
-from proofcheck.cli.showing.consoles import output_console, progress_console
-from proofcheck.cli.showing.progress import showing_progress
-from proofcheck.cli.showing.terminal import Terminal, needs_attention
-from proofcheck.program.reading.proofs import cited_by
+from proofcheck.cli.showing.consoles import output_console
 from proofcheck.syntax import tree
 from proofcheck.syntax.documents import locate, read_despite_errors
 from proofcheck.syntax.errors import InputError, Position
@@ -27,14 +24,7 @@ from proofcheck.teaching.grading.marks import Marked
 
 if TYPE_CHECKING:
     from proofcheck.checking.session import Session
-    from proofcheck.program.entries import Entry, Program
-    from proofcheck.runs.judging.run_facts import Fact
-    from proofcheck.runs.judging.sample_check import Sampled
-
-Facts = Mapping[str, "Fact"]
-Samples = Mapping["Entry", "Sampled"]
-# The facts on runs, and the test of each cited result of another file, by its position.
-Tests = tuple[Facts, Mapping[Position, "Sampled"]]
+    from proofcheck.program.entries import Entry
 
 
 @dataclass(frozen=True)
@@ -108,7 +98,7 @@ def _start_helpers(
     tests, helpers = None, list[Job[Any]]()
     if document.algorithm and not options.no_runs:
         then = searches.pop() if searches else tuple
-        tests = jobs.enter_context(meanwhile(_tests_of, document, options.step, then=then))
+        tests = jobs.enter_context(meanwhile(tests_of, document, options.step, then=then))
         helpers.append(tests)
     helpers += (jobs.enter_context(meanwhile(tuple, then=then)) for then in searches)
     return tests, partial(sharing.proof_from, helpers, document)
@@ -136,7 +126,7 @@ def check_documents(
         try:
             if program:
                 started = None if found else early
-                found.append(_ProofReport(session, program, console, options, started).run())
+                found.append(Found(*ProofReport(session, program, console, options, started).run()))
             else:
                 from proofcheck.cli.check_exercise import check_exercise
 
@@ -148,90 +138,6 @@ def check_documents(
         print(json.dumps(_as_json(found), indent=2))
     # Something refuted outweighs something undecided.
     return min({each.exit_code for each in found} - {0}, default=0)
-
-
-class _ProofReport:
-    """Prints each result as it is found. It holds them back until the tests on runs are done."""
-
-    def __init__(
-        self,
-        session: "Session",
-        program: "Program",
-        console: Console,
-        options: argparse.Namespace,
-        tests: Job[Tests] | None,
-    ) -> None:
-        self._session, self._program, self._tests = session, program, tests
-        self._console, self._options = console, options
-        self._entries = program.select(options.step)
-        self._unshown: list[Result] = []
-
-    def run(self) -> Found:
-        with showing_progress(self._console, self._listen) as listen:
-            checked = self._session.run(self._program, self._entries, listen)
-        return Found(checked, *self._tested)
-
-    def _listen(self, event: events.Event) -> None:
-        match event:
-            case events.ResultFound(result):
-                self._unshown.append(result)
-                if self._tests is None or self._tests.done():
-                    self._show_results()
-            case events.FileChecked(checked):
-                self._show_results()
-                self._terminal.closing(checked)
-
-    def _show_results(self) -> None:
-        terminal, (_, samples) = self._terminal, self._tested
-        # A report that is to be read at each save has to fit in the window.
-        lists_all = self._options.verbose or not (self._options.watch and self._console.is_terminal)
-        for result in self._unshown:
-            if lists_all or needs_attention(result):
-                terminal.result(result)
-                terminal.cited(result, partial(self._session.result, root=False), samples)
-        self._unshown.clear()
-
-    @cached_property
-    def _terminal(self) -> Terminal:
-        options, (facts, _) = self._options, self._tested
-        terminal = Terminal(self._console, self._program, facts, options.verbose, options.explain)
-        terminal.opening()
-        return terminal
-
-    @cached_property
-    def _tested(self) -> tuple[Facts, Samples]:
-        if self._options.no_runs or self._options.watch:
-            return {}, {}
-        program, entries = self._program, self._entries
-        with progress_console(self._console.quiet).status("running the algorithm"):
-            facts, sampled = self._tests.result() if self._tests else _tests(program, entries)
-        cited = (result for entry in entries for result in cited_by(entry))
-        return facts, {
-            entry: sampled[entry.position] for entry in cited if entry.position in sampled
-        }
-
-
-def _on_runs(program: "Program", names: set[str]) -> Facts:
-    if program.scope.algorithm is None:
-        return {}
-    from proofcheck.runs.judging.quick_check import check_on_runs
-
-    wanted = names | {program.scope.algorithm.name}
-    return {name: fact for name, fact in check_on_runs(program).items() if name in wanted}
-
-
-def _tests_of(document: tree.Document, steps: list[str]) -> Tests:
-    from proofcheck.program.loading import load
-
-    program = load(document)
-    return _tests(program, program.select(steps))
-
-
-def _tests(program: "Program", entries: list["Entry"]) -> Tests:
-    from proofcheck.runs.judging.sample_check import check_cited
-
-    sampled = {each.position: found for each, found in check_cited(entries).items()}
-    return _on_runs(program, {each.name for each in entries}), sampled
 
 
 def _as_json(found: list[Found]) -> dict[str, Any]:
