@@ -1,13 +1,11 @@
-"""Arrays of plain floats, and the operations on them that a compiled round uses."""
+"""Operations on plain floats, with no bound on their error, that a compiled round uses."""
 
 import math
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
-LARGEST_WHOLE = 2.0**53
+from proofcheck.runs.numbers.balls import Array
+
 # Floats hold whole numbers up to about exp of this, and a power such as 2^3 must come out exactly.
 _LARGEST_KEPT = 37.0
 
