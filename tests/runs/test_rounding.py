@@ -100,6 +100,10 @@ def test_a_state_that_floats_get_wrong_violates_only_what_is_false(lines, true, 
         assert [fact.name for fact in facts.violations] == ["false"]
 
 
+def test_a_total_that_cannot_be_kept_does_not_spoil_the_other_means():
+    assert not simulate("exp3-ix", n=20, runs=5, curves=False).facts.violations
+
+
 def test_a_parameter_is_replayed_at_the_value_that_is_assumed():
     lines = ["N[0] = 10^6", "d[0] = 0", "d[t] = d[t-1] + eta", "N[t] = N[t-1] + [d[t] <= t/10]"]
     claim = "lemma claim:\n    assume eta = 1/10\n    show N[n] = 10^6 + n\n    ?"

@@ -98,8 +98,8 @@ class Totals:
         return entry
 
     def _watch(self, label: Symbol, kept: Kept) -> None:
-        self.kept[label] = kept
         self._registers[label] = self.execution.watch(kept.term, label.parameters, kept.is_summed)
+        self.kept[label] = kept
 
     def afresh(self, form: fm.Form, runs: int) -> "Totals":
         """Those that the form reads, on a new execution with that many runs."""
