@@ -76,6 +76,7 @@ def brief_searches(monkeypatch):
     )
 
 
+@pytest.mark.slow
 def test_a_series_of_edits(watching, session):
     edits = [(place, line) for place, lines in enumerate(LINES) for line in lines[1:]]
     random.Random(0).shuffle(edits)

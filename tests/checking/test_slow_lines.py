@@ -57,6 +57,7 @@ def test_a_reason_that_leans_on_something_false_spares_nothing(session, unlucky_
     assert {each.verdict for each in result.failures} == {Verdict.REFUTED}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("opening", ["", "induction on n"])
 def test_a_reason_that_closes_one_case_spares_nothing(session, opening):
     """It is false only at a large n, which a brief search does not come to."""

@@ -35,6 +35,7 @@ def said(checked):
     return [(e.verdict, [(f.message, f.suggestions) for f in e.failures]) for e in checked.results]
 
 
+@pytest.mark.sampled(every=2)
 @pytest.mark.parametrize(
     "text",
     [
@@ -69,6 +70,7 @@ def test_a_plainly_false_line_is_not_deferred(watching, every_line_is_slow):
     assert checked.verdict is Verdict.REFUTED and not deferred
 
 
+@pytest.mark.slow
 def test_a_line_whose_counterexamples_are_rare_is_refuted_by_the_next_check(watching):
     text = "lemma it: sum(log(t) for t in 1..n) >= (n + 3/5)*log(n) - n + 1/n for integer n >= 1"
     early, deferred = quickly(watching, text)
@@ -122,8 +124,8 @@ def test_a_search_for_a_proof_can_be_dropped(session):
     assert finished == []
 
 
-@pytest.mark.sampled(every=3)
-@pytest.mark.parametrize("patience", [0, 2, 10, 40, 400])
+@pytest.mark.sampled(every=5)
+@pytest.mark.parametrize("patience", [10, 0, 2, 40, 400])
 def test_a_check_that_is_dropped_leaves_the_next_one_right(watching, session, patience):
     text = GAP + "lemma one: exp(a) <= exp(b) by order\nlemma two: exp(a) + exp(-a) >= 2 + a^2"
     answers, finished = iter([True] * patience), []

@@ -44,7 +44,7 @@ def test_the_product_of_the_draws_takes_no_search(session, monkeypatch, name):
     assert checked["Z_distribution"].verdict is Verdict.PROVED
 
 
-@pytest.mark.sampled(every=2)
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "folder", sorted(STORED.glob("three-draws-*")), ids=lambda folder: folder.name
 )
