@@ -10,7 +10,7 @@ from proofcheck.kernel.limits import LimitReached
 from proofcheck.prover.trace import Trace
 
 # Work is counted, not timed, so that a verdict does not depend on the machine's load.
-QUICK_WORK = 1_500
+QUICK_WORK = 1_000
 TRIAL_WORK = 3_000
 LINE_WORK = 28_000
 FAILURE_WORK = 2_000
