@@ -37,7 +37,7 @@ class Report(NamedTuple):
 
 
 def reports(watcher):
-    """The first and the last report on a save. They are one unless a search was put off."""
+    """The first and the last report on a save. They are one unless a tier was deferred."""
     start, text, found = time.perf_counter(), "", []
     for line in watcher.stdout:
         text += line
