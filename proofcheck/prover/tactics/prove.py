@@ -76,10 +76,18 @@ def prove(context: Context, goal: Term, effort: Effort) -> Theorem | None:
         except GaveUp:
             return None
 
-    proved: dict[Term, Theorem] = context.memoized("proved", dict)
-    if goal not in proved and (found := context.memoized(("prove", goal, effort), attempt)):
-        proved[goal] = found
-    return proved.get(goal)
+    # Each theorem is kept with the strategies that it came from, for the trace of a later use.
+    proved: dict[Term, tuple[Theorem, list[str]]] = context.memoized("proved", dict)
+    closed = context.state.budget.trace.closed
+    if goal in proved:
+        theorem, strategies = proved[goal]
+        closed += strategies
+        return theorem
+    start = len(closed)
+    found = context.memoized(("prove", goal, effort), attempt)
+    if found:
+        proved[goal] = found, closed[start:]
+    return found or (proved[goal][0] if goal in proved else None)
 
 
 def _prove(context: Context, goal: Term, effort: Effort) -> Theorem | None:
