@@ -13,7 +13,6 @@ from proofcheck.cli.background import Job
 from proofcheck.cli.showing.consoles import progress_console
 from proofcheck.cli.showing.progress import showing_progress
 from proofcheck.cli.showing.terminal import Terminal, needs_attention
-from proofcheck.program.reading.proofs import cited_by
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import Position
 
@@ -81,13 +80,12 @@ class ProofReport:
     def _tested(self) -> tuple[Facts, Samples]:
         if self._options.no_runs or self._options.watch:
             return {}, {}
+        from proofcheck.runs.judging.sample_check import cited_elsewhere
+
         program, entries = self._program, self._entries
         with progress_console(self._console.quiet).status("running the algorithm"):
             facts, sampled = self._tests.result() if self._tests else _tests(program, entries)
-        cited = (result for entry in entries for result in cited_by(entry))
-        return facts, {
-            entry: sampled[entry.position] for entry in cited if entry.position in sampled
-        }
+        return facts, {cited: sampled[cited.position] for cited in cited_elsewhere(entries)}
 
 
 def _on_runs(program: "Program", names: set[str]) -> Facts:

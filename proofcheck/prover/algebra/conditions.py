@@ -54,9 +54,10 @@ def _may_equal(context: Context, condition: Term, choice: Term, value: Term) -> 
         if not is_low and not is_high:
             return False
     inside = [*((low, value) for low in lows), *((value, high) for high in highs)]
-    closed = [(high, low) for low in lows for high in highs]
-    is_inside = all(prove_side_condition(context, op("<=", *pair)) for pair in inside)
-    return is_inside and not any(prove_side_condition(context, op("<=", *pair)) for pair in closed)
+    if not all(prove_side_condition(context, op("<=", *pair)) for pair in inside):
+        return False
+    has_one_value = (op("<=", high, low) for low in lows for high in highs)
+    return not any(prove_side_condition(context, claim) for claim in has_one_value)
 
 
 def _is_named(term: Term) -> bool:

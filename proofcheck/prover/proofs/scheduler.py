@@ -63,7 +63,7 @@ class Scheduler:
             return outcome
         if self.defers(Tier.FULL_PROOF, key):
             return Outcome(None, Deferred())
-        if not self.prover.cache.has((Tier.FULL_PROOF, key)):
+        if not self._is_finished(Tier.FULL_PROOF, key):
             self.on_slow(task.at)
         outcome = lines.run(partial(task.search, lines), task.trace)
         self.finish(Tier.FULL_PROOF, key)
@@ -85,14 +85,16 @@ class Scheduler:
 
     def defers(self, tier: Tier, key: Hashable) -> bool:
         """Whether the tier is left to a later pass. Once finished it costs nothing, and is not."""
-        is_finished = self.prover.cache.has((tier, key))
-        if is_finished or tier <= self.schedule.stop or not self.includes(tier):
+        if self._is_finished(tier, key) or tier <= self.schedule.stop or not self.includes(tier):
             return False
         self.on_deferred(tier)
         return True
 
     def finish(self, tier: Tier, key: Hashable) -> None:
         self.prover.cache.put((tier, key), True)
+
+    def _is_finished(self, tier: Tier, key: Hashable) -> bool:
+        return self.prover.cache.has((tier, key))
 
     def claim_key(self, claim_at: Position) -> Hashable:
         """For an incremental prover, the same in each version of a file that has the claim."""
