@@ -18,7 +18,6 @@ from proofcheck.report import content as c
 from proofcheck.report.material import Material
 from proofcheck.report.reasons import result_link
 from proofcheck.runs.judging.run_facts import Fact, RunVerdict
-from proofcheck.runs.numbers import wide
 from proofcheck.runs.run import Run
 from proofcheck.syntax.errors import InputError, Position
 from proofcheck.syntax.latex import RELATIONS, Latex
@@ -29,8 +28,6 @@ Point = dict[Variable, float]
 MOST_SHOWN = 40
 MOST_POINTS = 50
 ROUNDING = 1e-9
-# Relative to a value that is shown, or to 1.
-LARGEST_ERROR = 1e-7
 EXAMPLE_RUN = "example-run"
 _RUN_LINK = c.Link(("the example run",), EXAMPLE_RUN)
 # By whether it is conditional.
@@ -191,10 +188,7 @@ def _rows(run: Run, claim: ResolvedClaim, point: Point, label: str) -> list[tupl
 
 
 def _number(run: Run, form: fm.Form, point: Point) -> float:
-    """Only if the digits that are shown of it are right."""
-    value = run.evaluate(form, point)
-    assert isinstance(value, wide.Wide)
-    number = float(wide.if_known(value, LARGEST_ERROR).floats().item())
+    number = run.number(form, point)
     if math.isnan(number):
         raise _HiddenByRounding
     return number

@@ -8,7 +8,7 @@ from typing import overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from proofcheck.runs.numbers.balls import Array
+from proofcheck.runs.numbers.floats import Array
 from proofcheck.syntax.errors import InputError, did_you_mean
 
 # Yields a round's rewards, with a row per arm and a column per run (or one column for all runs).

@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 
 from proofcheck.runs.execution.curves import Curves
 from proofcheck.runs.instances.parameters import listed
-from proofcheck.runs.numbers.balls import Array
+from proofcheck.runs.numbers.floats import Array
 from proofcheck.runs.simulation import Simulation
 from proofcheck.syntax.errors import InputError
 

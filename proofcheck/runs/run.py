@@ -5,6 +5,7 @@ import io
 import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from operator import itemgetter
 from typing import cast
@@ -14,21 +15,26 @@ import numpy as np
 from proofcheck.program import forms as fm
 from proofcheck.program.forms import Definition, Symbol, Variable, lead_of
 from proofcheck.program.writing import text_of
+from proofcheck.refute.confirming.number_systems import Meter
 from proofcheck.runs.adversaries import AdversaryLike
-from proofcheck.runs.execution.enumerated import every_outcome
+from proofcheck.runs.execution.enumerated import Enumerated, every_outcome
 from proofcheck.runs.execution.recorded import Recorded
 from proofcheck.runs.execution.recorder import record_runs
+from proofcheck.runs.execution.replay import Replay, RunEvaluator
 from proofcheck.runs.instances.instance import Instance
-from proofcheck.runs.instances.parameters import NO_VALUES, Values
+from proofcheck.runs.instances.parameters import NO_VALUES, Values, formulas_behind
 from proofcheck.runs.judging.fact_collector import LARGE_ENUMERATION
 from proofcheck.runs.numbers import truth, wide
-from proofcheck.runs.numbers.balls import Array
 from proofcheck.runs.numbers.errors import CannotJudge
+from proofcheck.runs.numbers.exact import NO_VALUE, USUAL_BITS, Givens, Lenient
+from proofcheck.runs.numbers.floats import Array
 from proofcheck.runs.numbers.grids import Grid, Value
 from proofcheck.runs.numbers.wide import Wide
 from proofcheck.runs.simulation import Runnable, Settings, prepare
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import InputError
+
+_REPLAY_STEPS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -62,33 +68,48 @@ class Run:
         return wide.describe(self._number(expression, at))
 
     def holds(self, statement: ex.Expr | str, **at: float) -> bool | None:
-        """Whether a statement holds up to rounding, or None if rounding hides the answer."""
-        verdict = self._evaluate(statement, at)
-        if isinstance(verdict, Wide):
+        """Whether a statement holds up to rounding, or None if floats cannot tell."""
+        form, point = self._read(statement, at)
+        if form.sort != "truth":
             raise InputError("this is a number, not a statement: use `value`.")
-        return None if verdict.item() == truth.UNKNOWN else bool(verdict.item() >= truth.TIE)
+        verdict = cast(Array, self.evaluate(form, point)).item()
+        if verdict <= truth.FALSE:
+            return self._holds_on_replay(form, point)
+        return None if verdict == truth.UNKNOWN else True
+
+    def _holds_on_replay(self, form: fm.Form, at: Mapping[Variable, float]) -> bool:
+        instance = self.instance
+        formulas = formulas_behind(instance.model, instance.values)
+        givens = Givens(instance.values, instance.families, formulas)
+        arithmetic = Lenient(Meter(_REPLAY_STEPS), USUAL_BITS)
+        on = RunEvaluator(Replay(self.recorded, formulas), givens, arithmetic)
+        try:
+            with np.errstate(all="ignore"):
+                return on.truth(form, {each: Fraction(at[each]) for each in at}, ())
+        except NO_VALUE:
+            return False
 
     def _number(self, expression: ex.Expr | str, at: Values) -> Wide:
-        number = self._evaluate(expression, at)
+        number = self.evaluate(*self._read(expression, at))
         if not isinstance(number, Wide):
             raise InputError("this is a statement, not a number: use `holds`.")
-        return wide.if_known(number, truth.TOLERANCE)
+        return number
 
-    def _evaluate(self, expression: ex.Expr | str, at: Values) -> Value:
+    def _read(self, expression: ex.Expr | str, at: Values) -> tuple[fm.Form, dict[Variable, float]]:
         sorts = {name: "real" if value % 1 else "integer" for name, value in at.items()}
         form, variables = self.instance.model.read(expression, sorts)
-        return self.evaluate(form, dict(zip(variables, at.values(), strict=True)))
+        return form, dict(zip(variables, at.values(), strict=True))
 
     def number(self, form: fm.Form, at: Mapping[Variable, float]) -> float:
         return float(cast(Wide, self.evaluate(form, at)).floats().item())
 
     def meets(self, statements: Iterable[fm.Form], at: Mapping[Variable, float]) -> bool:
-        return all(cast(Array, self.evaluate(e, at)).item() >= truth.TIE for e in statements)
+        return all(cast(Array, self.evaluate(e, at)).item() == truth.TRUE for e in statements)
 
     def evaluate(self, form: fm.Form, at: Mapping[Variable, float]) -> Value:
         """A form of the file's own program, with values for its bound variables."""
         instance = self.instance
-        numbers = {k: wide.integers(v) if v % 1 == 0 else wide.reals(v) for k, v in at.items()}
+        numbers = {variable: wide.plain(value) for variable, value in at.items()}
         small = instance.outcomes * instance.rounds * instance.width <= LARGE_ENUMERATION
         try:
             with np.errstate(all="ignore"):
@@ -105,14 +126,14 @@ class Run:
             raise InputError(f"`{text_of(form)}` has no value on this run: {error}.") from None
 
     @cached_property
-    def _outcomes(self) -> Recorded:
+    def _outcomes(self) -> Enumerated:
         with np.errstate(all="ignore"):
             return every_outcome(self.instance)
 
     def _among_all_outcomes(self, form: fm.Form, scope: Grid) -> Value:
         instance, outcomes = self.instance, self._outcomes
-        digits = [int(e) - 1 for e in self.recorded.of_run(instance.model.algorithm.draw, 0)]
-        own = np.ravel_multi_index(digits, (instance.choices,) * instance.rounds)
+        actions = self.recorded.of_run(instance.model.algorithm.draw, 0)
+        own = outcomes.first_after(tuple(map(int, actions)))
         value = outcomes.evaluator().value(form, scope)
         if isinstance(value, Wide):
             return value.rearranged(lambda entries: np.broadcast_to(entries, outcomes.count)[own])
@@ -137,7 +158,7 @@ class Run:
         for symbol, spans in by_round(self.instance).items():
             variables = [each.variable for each in symbol.parameters]
             for place in itertools.product(*spans):
-                at = [wide.integers(rounds - lead_of(symbol)), *map(wide.integers, place)]
+                at = [wide.plain(rounds - lead_of(symbol)), *map(wide.plain, place)]
                 grid = Grid(dict(zip(variables, at, strict=True)), depth=1)
                 try:
                     column = self.recorded.evaluator().value(fm.entry_of(symbol), grid)
@@ -166,11 +187,10 @@ def by_round(instance: Instance) -> dict[Symbol, tuple[range, ...]]:
 
 
 def _cells(column: Wide, shape: tuple[int, ...]) -> list[str]:
-    known = wide.if_known(column, truth.TOLERANCE)
-    column = known.rearranged(lambda entries: np.broadcast_to(entries, shape).ravel())
+    column = column.rearranged(lambda entries: np.broadcast_to(entries, shape).ravel())
     cells = [f"{value + 0.0:.12g}" for value in column.floats().tolist()]
     sizes = np.abs(column.floats())
-    for row in np.flatnonzero(~((sizes > 1e-300) & (sizes < 1e300) | column.factor.is_zero)):
+    for row in np.flatnonzero(~((sizes > 1e-300) & (sizes < 1e300) | column.is_zero)):
         number = column.rearranged(itemgetter(row))
         cells[row] = "" if number.is_undefined.item() else wide.describe(number)
     return cells

@@ -12,6 +12,8 @@ from numpy.typing import ArrayLike
 
 from proofcheck.program.entries import Program
 from proofcheck.program.loading import load
+from proofcheck.refute.confirming.number_systems import Meter
+from proofcheck.refute.confirming.rigorous import Rigorous
 from proofcheck.runs.adversarial import against_adversary
 from proofcheck.runs.adversaries import Adversary, AdversaryLike, adversary_from
 from proofcheck.runs.execution.curves import CurveRecorder, Curves
@@ -25,15 +27,14 @@ from proofcheck.runs.instances.parameters import (
     NO_VALUES,
     Values,
     bound_at,
-    bound_with_error,
     filled_in,
     formulas_behind,
 )
 from proofcheck.runs.instances.set_families import as_table
 from proofcheck.runs.judging.fact_collector import REPLAY_STEPS, FactCollector, Progress, silent
-from proofcheck.runs.judging.mean_confirmation import replays_agree
+from proofcheck.runs.judging.mean_confirmation import allowed_error, replays_agree
 from proofcheck.runs.judging.run_facts import Facts, finite_or_none
-from proofcheck.runs.numbers.balls import Array
+from proofcheck.runs.numbers.exact import NO_VALUE, USUAL_BITS, ExactEvaluator, Givens
 from proofcheck.runs.policies import USUAL_POLICIES, policy_of, shipped_policy
 from proofcheck.syntax import tree
 from proofcheck.syntax.documents import read_document
@@ -269,18 +270,13 @@ def simulation_of(
     measured = meter.measure(instance.rounds, weights) if meter else None
     if regret and measured and not math.isfinite(measured.mean) and not found.violations:
         raise InputError("the regret is undefined or too large here.", regret.position)
-    is_above = bool(
-        meter
-        and measured
-        and _exceeds_bound(instance, measured, meter, weights)
-        and replays_agree(
-            measuring,
-            meter.form,
-            sampled.runs,
-            formulas_behind(model, instance.values),
-            math.inf if thorough else REPLAY_STEPS,
+    is_above = False
+    if meter and measured and bound is not None and measured.is_above(bound):
+        givens = Givens(instance.values, instance.families, formulas_behind(model, instance.values))
+        steps = math.inf if thorough else REPLAY_STEPS
+        is_above = _exceeds_exact_bound(model, measured, givens, steps) and replays_agree(
+            measuring, meter.form, [{}], sampled.runs, givens, steps
         )
-    )
     return Simulation(
         instance,
         model.algorithm.name,
@@ -299,16 +295,17 @@ def simulation_of(
     )
 
 
-def _exceeds_bound(
-    instance: Instance, regret: Regret, meter: RegretMeter, weights: Array | None
-) -> bool:
-    """By more than chance, and the rounding errors that both allow themselves, can explain."""
-    bound = bound_with_error(instance.model, instance.values, instance.families)
-    if bound is None:
+def _exceeds_exact_bound(model: Model, regret: Regret, givens: Givens, steps: float) -> bool:
+    """By more than chance, and the error that replays allow the floats, can explain."""
+    assert model.directives.bound
+    arithmetic = Rigorous(Meter(steps), USUAL_BITS)
+    try:
+        bound = ExactEvaluator(givens, arithmetic).value(model.directives.bound, {}, ())
+        level = arithmetic.estimate(bound)
+        level += allowed_error(max(abs(level), abs(regret.mean))).item()
+        return regret.is_above(level) and arithmetic.order(bound, Fraction(level)) < 0
+    except (*NO_VALUE, OverflowError):
         return False
-    ball = bound.as_ball()
-    highest = (ball.middle + ball.radius).item()
-    return regret.is_above(highest) and regret.is_above(highest + meter.rounding(weights))
 
 
 def _usual_runs(instance: Instance) -> int:

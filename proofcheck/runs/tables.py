@@ -17,7 +17,7 @@ import numpy as np
 from proofcheck.runs import labels
 from proofcheck.runs.cells import UNCALCULATED, Row, is_missing, number, read_rows, shortened
 from proofcheck.runs.labels import is_text, might_be_reward, words
-from proofcheck.runs.numbers.balls import Array
+from proofcheck.runs.numbers.floats import Array
 from proofcheck.syntax.errors import InputError, Position, did_you_mean
 
 _PICK = "Pass --columns with the names or numbers of the arms."

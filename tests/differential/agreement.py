@@ -32,8 +32,8 @@ from proofcheck.syntax.documents import parse_document
 SEARCH_EFFORT = 0.004
 WORK = 400
 ON_RUNS = {
-    "true": (truth.TRUE, truth.TIE, truth.UNKNOWN),
-    "false": (truth.FALSE, truth.FALSE_TIE, truth.UNKNOWN),
+    "true": (truth.TRUE, truth.UNKNOWN),
+    "false": (truth.FALSE, truth.UNKNOWN),
     "undefined": (truth.UNDEFINED, truth.UNKNOWN),
 }
 

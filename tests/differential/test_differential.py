@@ -84,7 +84,7 @@ def test_it_finds_a_refuter_that_ignores_the_process(hurried, tmp_path, monkeypa
 
 
 def test_it_finds_runs_that_let_a_tie_meet_a_strict_comparison(hurried, tmp_path, monkeypatch):
-    monkeypatch.setitem(truth._ALLOWED, "<", truth._ALLOWED["<="])
+    monkeypatch.setitem(truth.RELATIONS, "<", truth.RELATIONS["<="])
     with pytest.raises(Disagreement, match="on a run"):
         compare_files_of("algorithm", hurried, tmp_path, first=148)
 

@@ -76,7 +76,7 @@ def test_terms_refuter_and_runs_agree_with_mpmath():
     lemmas = "".join(f"lemma case{at}: {text} by ?\n" for at, text in enumerate(cases))
     program = load(block(f"{HEAD}    Z[t] = 0\n{lemmas}"))
     run, terms = record(program, n=1, values={"k": 2, "u": float(U)}), TermValues({"u": U}, [], [])
-    on_runs = {truth.TRUE: "true", truth.TIE: "true", truth.FALSE: "false"}
+    on_runs = {truth.TRUE: "true", truth.FALSE: "false"}
     on_runs[truth.UNDEFINED] = "undefined"
     assert set(cases.values()) == {"true", "false", "undefined"}
     for at, (text, expected) in enumerate(cases.items()):

@@ -5,9 +5,8 @@ import proof_texts
 import pytest
 from sweeps import slow
 
-from proofcheck.runs.judging.estimates import confident_mean
+from proofcheck.runs.judging.estimates import confidence_radius
 from proofcheck.runs.judging.quick_check import check_on_runs
-from proofcheck.runs.numbers import wide
 from proofcheck.runs.run import record
 from proofcheck.runs.simulation import simulate
 from proofcheck.syntax.documents import parse_document
@@ -118,11 +117,16 @@ def test_a_violation_says_where_and_by_how_much(exp3, changed):
 
 def test_a_false_link_is_caught_though_its_statement_holds(exp3, changed):
     wrong = "= t - 2 - sum(Yhat[s,i] for s in 1..t-1)"
-    facts = check_on_runs(changed(exp3, "= t - 1 - sum(Yhat[s,i] for s in 1..t-1)", wrong))
-    assert facts["score_from_losses"].verdict == "holds"
-    assert [(each.name, each.kind) for each in facts.violations] == [
-        ("score_from_losses", "link")
-    ] * 2
+    broken = changed(exp3, "= t - 1 - sum(Yhat[s,i] for s in 1..t-1)", wrong)
+    for facts in (check_on_runs(broken), simulate(broken, n=50, runs=2, curves=False).facts):
+        assert facts["score_from_losses"].verdict == "holds"
+        found = [(each.name, each.kind) for each in facts.violations]
+        assert found == [("score_from_losses", "link")] * 2
+
+
+def test_a_with_about_givens_alone_is_judged_on_sampled_runs(about_exp3):
+    facts = simulate(about_exp3(lemma("(2*eta with eta = 3) < X[n]")), runs=2).facts
+    assert shown_sides(facts["claim"].violation)[0][1] == "6"
 
 
 def test_probabilities_that_do_not_add_up_are_caught(block, changed):
@@ -253,9 +257,9 @@ def test_sampling_judges_only_bounded_means(about_exp3):
 
 
 def test_the_confidence_bound_covers_a_rare_event_that_no_sample_shows():
-    mean = confident_mean(wide.reals(np.zeros(1_000)), (0, 1), 1_000).factor
+    radius = confidence_radius(np.zeros(1_000), (0, 1))
     # A mean of 0.0137 gives a thousand zeros with probability just over one in a million.
-    assert 0.0137 < mean.radius.item() < 0.05
+    assert 0.0137 < radius.item() < 0.05
 
 
 def test_slack_is_the_least_and_the_mean_margin(about_exp3):
@@ -287,17 +291,17 @@ def test_a_whole_power_in_a_round_is_exact(power):
 
 
 @pytest.mark.parametrize(
-    ("start", "update", "statement", "verdict"),
+    ("start", "update", "statement"),
     [
-        ("0.1*3 - 0.3", "S[t-1] + 0", "S[n] = 0", "holds"),
-        ("0", "S[t-1] + (0.1*3 - 0.3)", "S[n] = 0", "holds"),
-        ("0", "S[t-1] + ((1000 + x[t,1]/3) - 1000 - x[t,1]/3)", "S[n] = 0", "holds"),
-        ("1", "S[t-1]*(0.1*3 - 0.3)", "S[n] = 0", "inconclusive"),
-        ("1", "S[t-1]*((1 + 1/10^20) - 1)", "S[n] > 0", "inconclusive"),
-        ("1", "S[t-1]*((10^6 + 1/3) - 10^6)", "S[n] = (1/3)^n", "holds"),
+        ("0.1*3 - 0.3", "S[t-1] + 0", "S[n] = 0"),
+        ("0", "S[t-1] + (0.1*3 - 0.3)", "S[n] = 0"),
+        ("0", "S[t-1] + ((1000 + x[t,1]/3) - 1000 - x[t,1]/3)", "S[n] = 0"),
+        ("1", "S[t-1]*(0.1*3 - 0.3)", "S[n] = 0"),
+        ("1", "S[t-1]*((1 + 1/10^20) - 1)", "S[n] > 0"),
+        ("1", "S[t-1]*((10^6 + 1/3) - 10^6)", "S[n] = (1/3)^n"),
     ],
 )
-def test_cancellation_in_an_update_violates_nothing_true(start, update, statement, verdict):
+def test_cancellation_in_an_update_violates_nothing_true(start, update, statement):
     lines = f"""
         given integers n >= 1, k >= 2
         algorithm U for t in 1..n, i in 1..k:
@@ -307,24 +311,24 @@ def test_cancellation_in_an_update_violates_nothing_true(start, update, statemen
         lemma true: {statement} by ?
     """
     facts = simulate(proof_texts.block(lines), "uniform", n=5, k=2).facts
-    assert facts["true"].verdict == verdict
+    assert facts["true"].verdict == "holds"
 
 
 @pytest.mark.parametrize("exponent", ["0", "(n - n)"])
-def test_a_power_0_of_what_may_have_no_value_is_not_known(exp3, exponent):
+def test_a_power_0_of_what_has_no_value_has_none(exp3, exponent):
     run = record(exp3, n=2, k=2)
-    assert run.holds(f"(1/(0.1*3 - 0.3))^{exponent} = 1") is None
+    assert run.holds(f"(1/(0.1*3 - 0.3))^{exponent} = 1") is False
     assert run.holds(f"(0.1*3 - 0.3)^{exponent} = 1")
 
 
 def test_an_entry_out_of_range_is_undefined_even_if_another_index_is_unknown(exp3):
-    run, tie = record(exp3, n=2, k=2), "argmax(0.1*j - 0.1*j for j in 1..k)"
-    assert (run.text(f"x[2,{tie}]"), run.text(f"x[3,{tie}]")) == ("unknown", "undefined")
+    run, index = record(exp3, n=2, k=2), "argmax(exp(exp(1000*j)) for j in 1..k)"
+    assert (run.text(f"x[2,{index}]"), run.text(f"x[3,{index}]")) == ("unknown", "undefined")
 
 
-def test_what_rests_on_a_condition_that_may_have_no_value_is_unknown(exp3):
+def test_what_rests_on_a_condition_that_has_no_value_does_not_hold(exp3):
     run = record(exp3, [[0, 1], [1, 0]], seed=0)
-    assert run.holds("[1/(eta/3*3 - eta) > 0] <= 1") is None
-    assert run.holds("1/(eta/3*3 - eta) > 0 -> 1 = 1") is None
-    assert run.holds("not (1/(eta/3*3 - eta) > 0 and 1 = 2)") is None
+    assert run.holds("[1/(eta/3*3 - eta) > 0] <= 1") is False
+    assert run.holds("1/(eta/3*3 - eta) > 0 -> 1 = 1") is False
+    assert run.holds("not (1/(eta/3*3 - eta) > 0 and 1 = 2)") is False
     assert run.holds("[eta/3*3 >= eta] <= 2")

@@ -12,8 +12,8 @@ from proofcheck.cli.main import main
 from proofcheck.runs import simulation
 from proofcheck.runs.judging import fact_collector
 from proofcheck.runs.judging.quick_check import check_on_runs
-from proofcheck.runs.numbers import truth, wide
-from proofcheck.runs.numbers.exact import as_wide
+from proofcheck.runs.numbers import truth
+from proofcheck.runs.numbers.exact import rounded
 from proofcheck.runs.simulation import simulate
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -98,6 +98,45 @@ def test_a_state_that_floats_get_wrong_violates_only_what_is_false(lines, true, 
     document = game(lines, f"lemma true: {true} by ?\nlemma false: {false} by ?")
     for facts in (simulate(document, n=300, k=2, runs=3).facts, check_on_runs(document)):
         assert [fact.name for fact in facts.violations] == ["false"]
+
+
+# It is 0 in every round, and large in floats once `c[t]` has drifted.
+DRIFT = ["D[0] = 0", "D[t] = 10^20*abs(c[t] - t/10)"]
+
+
+def test_a_replay_dismisses_what_fails_only_in_floats():
+    assert verdict(DRIFT, f"D[t] < 1 {ROUNDS}") == "holds"
+
+
+def test_dismissed_points_do_not_hide_a_later_violation():
+    document = game(DRIFT, f"lemma claim: D[t] + [t = 50] < 1 {ROUNDS} by ?")
+    assert simulate(document, n=60, k=2, runs=3).facts["claim"].violation.round == 50
+    assert check_on_runs(document)["claim"].violation.round == 50
+
+
+def test_a_line_that_uses_up_the_replays_does_not_hide_a_violation_of_the_next(monkeypatch):
+    monkeypatch.setattr(fact_collector, "REPLAY_STEPS", 20_000)
+    document = game(DRIFT, f"lemma true: D[t] < 1 {ROUNDS} by ?\nlemma false: c[1] > 1 by ?")
+    facts = simulate(document, n=300, k=2, runs=10).facts
+    assert (facts["true"].verdict, facts["false"].verdict) == ("inconclusive", "violated")
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "(1 + 1/10^20) - 1 > 0",
+        "E[X[2]] + 1/10^20 > E[X[2]]",
+        "E[X[t] + 1/10^20 | t-1] != E[X[t] | t-1] for t in 1..2",
+    ],
+)
+def test_a_gap_too_small_for_floats_violates_nothing(about_exp3, statement):
+    facts = check_on_runs(about_exp3(f"lemma claim: {statement} by ?"))
+    assert facts["claim"].verdict == "holds"
+
+
+def test_an_assumption_that_only_floats_meet_convicts_nothing(about_exp3):
+    claim = "lemma claim:\n    assume eta + 1/10^20 <= eta\n    show 1 = 0\n    ?"
+    assert check_on_runs(about_exp3(claim))["claim"].verdict == "inconclusive"
 
 
 def test_a_total_that_cannot_be_kept_does_not_spoil_the_other_means():
@@ -209,10 +248,9 @@ def test_a_tuned_whole_number_is_exact_where_its_formula_jumps():
 
 
 @pytest.mark.parametrize("number", [Fraction(1, 3), Fraction(-7, 10**500), Fraction(3**900), 0])
-def test_an_exact_number_of_any_size_becomes_a_tight_ball(number):
+def test_an_exact_number_of_any_size_is_rounded(number):
     number = Fraction(number)
-    ball = as_wide([number, 2 * number])
-    first, second = (wide.entry(ball, (2,), place) for place in (0, 1))
+    first, second = rounded(number), rounded(2 * number)
     with np.errstate(all="ignore"):
-        assert truth.compare("=", first + first, second) >= truth.TIE
+        assert truth.compare("=", first + first, second) == truth.TRUE
         assert truth.compare("<", abs(first), abs(second)) == truth.certain(number != 0)

@@ -9,7 +9,7 @@ from proofcheck.runs.numbers import discrete, truth, wide
 from proofcheck.runs.numbers.operations import operate
 from proofcheck.syntax.operators import OPERATORS, Operation
 
-OTHERS = [wide.integers(each) for each in (-1, 0, 1, 2)]
+OTHERS = [wide.plain(each) for each in (-1, 0, 1, 2)]
 
 
 @pytest.fixture(autouse=True)
@@ -42,4 +42,4 @@ def test_a_literal_power(exponent):
 def test_the_best_of_terms_that_are_alike(count, gives_index):
     index = np.arange(1.0, count + 1).reshape(-1, 1)
     terms = wide.UNKNOWN.rearranged(lambda entries: np.broadcast_to(entries, index.shape))
-    assert is_undecided(discrete.best(terms, index, truth.certain(True), gives_index, list))
+    assert is_undecided(discrete.best(terms, index, truth.certain(True), gives_index))

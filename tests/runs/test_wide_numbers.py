@@ -1,4 +1,4 @@
-"""Balls must contain the true value, at any size. mpmath is the reference."""
+"""Each operation is right to many digits, at any size. mpmath is the reference."""
 
 from fractions import Fraction
 
@@ -51,60 +51,68 @@ def quiet():
         yield
 
 
+def exactly(number):
+    return mp.mpf(number.factor.item()) * mp.exp(number.exponent.item())
+
+
 def checked(tree):
-    """The number and its true value (None if out of reach), having compared the two."""
+    """The number, having compared each step with mpmath. It is None if that is out of reach."""
     if isinstance(tree, str):
-        value = Fraction(tree)
-        return wide.rational(value), mp.mpf(value.numerator) / value.denominator
-    numbers, values = zip(*map(checked, tree[1:]), strict=True)
+        return wide.plain(float(Fraction(tree)))
+    numbers = [checked(each) for each in tree[1:]]
+    if any(each is None or not abs(each.exponent) < 1e6 for each in numbers):
+        return None
     ours, reference = OPERATIONS[tree[0]]
-    number = ours(*numbers)
-    if None in values or (tree[0] == "exp" and abs(values[0]) > 1e12):
-        return number, None
+    number, values = ours(*numbers), list(map(exactly, numbers))
+    if tree[0] == "exp" and abs(values[0]) > 1e6:
+        return None
     if (value := reference(*values)) is None:
-        return number, None
-    assert not number.is_undefined
-    factor, shift = number.factor, number.exponent
-    if np.isfinite(factor.radius) and np.isfinite(shift.radius):
-        corners = [
-            (mp.mpf(float(factor.middle)) + a * mp.mpf(float(factor.radius)) * (1 + 1e-9))
-            * mp.exp(mp.mpf(float(shift.middle)) + b * mp.mpf(float(shift.radius)))
-            for a in (-1, 1)
-            for b in (-1, 1)
-        ]
-        own_error = abs(value) * 1e-100
-        assert min(corners) - own_error <= value <= max(corners) + own_error
-    return number, value
+        assert number.is_undefined
+        return None
+    scales = {"+": values, "-": values, "sum": values, "log": [1]}.get(tree[0], [])
+    assert abs(exactly(number) - value) <= 1e-8 * max(map(abs, [value, *scales]))
+    return number
 
 
 @settings(max_examples=300, derandomize=True, deadline=None, database=None)
 @given(TREES, TREES)
-def test_balls_hold_the_true_value_and_comparisons_never_err(left, right):
-    (first, a), (second, b) = checked(left), checked(right)
-    if a is not None and b is not None:
-        wrong = truth.FALSE if a <= b else truth.TRUE
-        assert truth.compare("<=", first, second) != wrong
+def test_operations_and_comparisons_agree_with_mpmath(left, right):
+    first, second = checked(left), checked(right)
+    if first is not None and second is not None:
+        a, b = exactly(first), exactly(second)
+        if abs(a - b) > 1e-6 * abs(a):
+            assert truth.compare("<=", first, second) == truth.certain(a <= b)
+
+
+def test_running_totals_and_maxima_keep_the_small_early_terms():
+    terms = wide.plain([-5000, 0, 5000, 1]).exp() * wide.plain([-1, 1, -1, 1])
+    totals, maxima = terms.total(running=True), terms.largest(running=True)
+    expected = {
+        "-3.36969e-2172 1 -2.96763e+2171 -2.96763e+2171": totals,
+        "-3.36969e-2172 1 1 2.71828182846": maxima,
+    }
+    for text, numbers in expected.items():
+        assert [wide.describe(wide.entry(numbers, (4,), at)) for at in range(4)] == text.split()
 
 
 def test_the_parabola_is_not_refuted_by_rounding():
-    z = wide.reals(-(10.0 ** -np.arange(1, 16)))
-    parabola = wide.ONE + z + z**2 / wide.integers(2)
-    assert np.all(truth.compare("<=", z.exp(), parabola) >= truth.TIE)
-    assert truth.compare("<=", wide.ONE.exp(), wide.reals(2.5)) == truth.FALSE
+    z = wide.plain(-(10.0 ** -np.arange(1, 16)))
+    parabola = wide.ONE + z + z**2 / wide.plain(2)
+    assert np.all(truth.compare("<=", z.exp(), parabola) == truth.TRUE)
+    assert truth.compare("<=", wide.ONE.exp(), wide.plain(2.5)) == truth.FALSE
 
 
 def test_numbers_far_beyond_floats_are_told_apart():
-    huge, tiny = wide.reals(1e6).exp(), wide.reals(-1e6).exp()
-    assert truth.compare("<", huge, huge * wide.reals(1.001)) == truth.TRUE
+    huge, tiny = wide.plain(1e6).exp(), wide.plain(-1e6).exp()
+    assert truth.compare("<", huge, huge * wide.plain(1.001)) == truth.TRUE
     assert truth.compare(">", tiny, wide.ZERO) == truth.TRUE
-    assert truth.compare("=", huge * tiny, wide.ONE) == truth.TIE
-    assert wide.describe(wide.integers(10) ** 1000 * wide.reals(-2.5)) == "-2.5e+1000"
+    assert truth.compare("=", huge * tiny, wide.ONE) == truth.TRUE
+    assert wide.describe(wide.plain(10) ** 1000 * wide.plain(-2.5)) == "-2.5e+1000"
 
 
-def test_only_a_certain_zero_makes_a_quotient_undefined():
-    tenth = wide.rational(Fraction(1, 10))
-    assert (wide.ONE / wide.ZERO).is_undefined
-    assert truth.compare(">", wide.ONE / (tenth - tenth), wide.ZERO) == truth.UNKNOWN
+def test_what_cancels_but_for_rounding_is_zero():
+    nothing = wide.plain(0.1) * wide.plain(3) - wide.plain(0.3)
+    assert (wide.ONE / nothing).is_undefined
 
 
 def test_a_value_that_rounding_hides_is_unknown_and_not_a_number_at_random():

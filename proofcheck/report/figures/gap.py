@@ -25,8 +25,8 @@ from proofcheck.report.reasons import reasons_line
 from proofcheck.runs.execution.recorded import Recorded
 from proofcheck.runs.execution.recorder import record_runs
 from proofcheck.runs.numbers import wide
-from proofcheck.runs.numbers.balls import Array
 from proofcheck.runs.numbers.errors import CannotJudge
+from proofcheck.runs.numbers.floats import Array
 from proofcheck.runs.numbers.grids import Grid
 from proofcheck.syntax.errors import InputError
 
@@ -130,7 +130,7 @@ class _Meter:
         summed = _on_one_run(unfolded(form) if form.averages else form)
         for binder in self._binders(lemma, of_rounds=True):
             summed = fm.Reduce("sum", binder, summed)
-        named = {index.name: wide.integers(value) for index, value in point.items()}
+        named = {index.name: wide.plain(value) for index, value in point.items()}
         indices = (each.variable for each in self._binders(lemma, of_rounds=False))
         scope = Grid({each: named[each.name] for each in indices if each.name in named})
         values = (

@@ -29,8 +29,8 @@ def curves(material: Material, request: FigureRequest) -> c.Figure:
     variable, low, high = request.span
     values = filled_in(model, request.values, complete=False)
     across = np.linspace(low, high, POINTS)
-    evaluator = ArrayEvaluator(as_numbers(model, values))
-    scope = Grid({variable: wide.reals(across)})
+    evaluator = ArrayEvaluator(as_numbers(values))
+    scope = Grid({variable: wide.plain(across)})
     series = []
     for form in request.formulas:
         heights = np.broadcast_to(evaluator.number(form, scope).floats(), across.shape)
@@ -41,7 +41,7 @@ def curves(material: Material, request: FigureRequest) -> c.Figure:
     shaded = None
     if request.condition:
         holds = np.broadcast_to(evaluator.truth(request.condition, scope), across.shape)
-        inside = np.flatnonzero(holds >= truth.TIE)
+        inside = np.flatnonzero(holds == truth.TRUE)
         if not len(inside) or np.any(np.diff(inside) > 1):
             raise InputError("`where` must hold on one interval of the range.")
         label = (c.Math(latex.show(written(request.condition))),)
@@ -76,7 +76,7 @@ def bound(material: Material, request: FigureRequest) -> c.Figure:
     series = tuple(
         c.Series(
             (c.Math(latex.show(written(form))),) if form is not formula else ("the bound",),
-            tuple(constant(model, form, values) for values in settings.values()),
+            tuple(constant(form, values) for values in settings.values()),
         )
         for form in shown
     )

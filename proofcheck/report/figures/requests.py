@@ -164,7 +164,7 @@ def _clauses(text: str, kind: str, position: Position) -> dict[str, str]:
 def _values(model: Model, formulas: Mapping[str, fm.Form]) -> dict[str, float]:
     values: dict[str, float] = {}
     for name, formula in formulas.items():
-        values[name] = constant(model, formula, values)
+        values[name] = constant(formula, values)
     return values
 
 
@@ -189,7 +189,7 @@ def _with_formulas(
     if not parts:
         raise InputError(_usage(request.kind))
     model, name = request.model, parse_expression(parts[1])
-    low, high = (constant(model, model.read(end, {})[0], {}) for end in (parts[2], parts[3]))
+    low, high = (constant(model.read(end, {})[0], {}) for end in (parts[2], parts[3]))
     if not (isinstance(name, ex.Name) and -1e100 < low < high - 1e-9 * abs(high) < 1e100):
         raise InputError("the range of a figure goes from a number to a larger one.")
     scope, variable, arm = _bound_in(request, name.name)

@@ -50,7 +50,7 @@ def _bounds(material: Material, request: FigureRequest, games: list[Instance]) -
     """The formulas of the `figure` line, or else the file's `bound`."""
     model, series = request.model, []
     for form in request.formulas or filter(None, [model.directives.bound]):
-        heights = np.array([constant(model, form, each.values, each.families) for each in games])
+        heights = np.array([constant(form, each.values, each.families) for each in games])
         if not np.any(drawn := np.abs(heights) < 1e100):
             raise InputError("one of its curves has no value anywhere in the range.")
         label = c.Math(material.compact.show(written(form))) if request.formulas else "the bound"

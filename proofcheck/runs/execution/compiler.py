@@ -22,7 +22,7 @@ from proofcheck.runs.instances.model import reads_run
 from proofcheck.runs.instances.parameters import constant
 from proofcheck.runs.instances.ranges import index_range
 from proofcheck.runs.numbers import floats, truth
-from proofcheck.runs.numbers.balls import Array
+from proofcheck.runs.numbers.floats import Array
 from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.operators import BIG_OPERATORS, Operation, Reduction
 
@@ -120,7 +120,7 @@ class Compiler:
         if reads_run(form) or form.free & {*bound, self.now}:
             raise _unsupported(form)
         instance = self.instance
-        fixed = constant(instance.model, form, instance.values, instance.families)
+        fixed = constant(form, instance.values, instance.families)
         return Scaled(self.tape.constant(fixed))
 
     def _positions(self, axis: NamedAxis) -> Register:

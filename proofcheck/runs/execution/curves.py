@@ -9,7 +9,7 @@ from proofcheck.runs.execution.enumerator import Enumerator
 from proofcheck.runs.execution.regret import RegretMeter
 from proofcheck.runs.execution.totals import Totals
 from proofcheck.runs.instances.parameters import bound_at
-from proofcheck.runs.numbers.balls import Array
+from proofcheck.runs.numbers.floats import Array
 
 POINTS = 100
 LEVELS = (0.05, 0.25, 0.5, 0.75, 0.95)

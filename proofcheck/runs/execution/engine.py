@@ -12,7 +12,7 @@ from proofcheck.runs.execution.compiler import Compiler, Scaled, is_multiplicati
 from proofcheck.runs.execution.feeds import Feeds, Played, arm_places
 from proofcheck.runs.execution.tape import Register, Tape
 from proofcheck.runs.instances.instance import MOST_ENTRIES, Instance
-from proofcheck.runs.numbers.balls import Array
+from proofcheck.runs.numbers.floats import Array
 from proofcheck.syntax.errors import InputError
 
 # Takes the round's probabilities and their running totals; returns each run's choice, from 0.

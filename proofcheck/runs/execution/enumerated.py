@@ -17,9 +17,8 @@ from proofcheck.runs.execution.recorded import Recorded, weighted
 from proofcheck.runs.instances.instance import Instance
 from proofcheck.runs.numbers import truth, wide
 from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator
-from proofcheck.runs.numbers.balls import Array
 from proofcheck.runs.numbers.entries import Entries, Families
-from proofcheck.runs.numbers.errors import CannotJudge
+from proofcheck.runs.numbers.floats import Array
 from proofcheck.runs.numbers.grids import Grid
 from proofcheck.runs.numbers.wide import Wide
 
@@ -51,12 +50,25 @@ class Enumerated(Recorded):
     def is_complete(self) -> bool:
         return True
 
+    def path(self, run: int) -> tuple[int, ...]:
+        """The actions of that run, counted from 1."""
+        digits = np.unravel_index(run, (self.instance.choices,) * self.instance.rounds)
+        return tuple(int(digit) + 1 for digit in digits)
+
+    def first_after(self, history: tuple[int, ...]) -> int:
+        """The first run that starts with those actions."""
+        choices, rounds = self.instance.choices, self.instance.rounds
+        places = (choices ** (rounds - number) for number in range(1, rounds + 1))
+        return int(
+            sum((action - 1) * place for action, place in zip(history, places, strict=False))
+        )
+
     @cached_property
     def _chances(self) -> list[Wide]:
         """For each round, the probability of the action that each run plays in it."""
         process = self.instance.model.algorithm.process
         assert process and process.action
-        rounds = [wide.integers(number) for number in range(1, self.instance.rounds + 1)]
+        rounds = [wide.plain(number) for number in range(1, self.instance.rounds + 1)]
         distribution, actions = self.table(process.distribution), self.table(process.action)
         return [distribution.at([number, actions.at([number])]) for number in rounds]
 
@@ -72,27 +84,29 @@ class Enumerated(Recorded):
     def _reached(self) -> Array:
         reached = super().reached
         for chance in self._chances:
-            reached = truth.connect("and", reached, truth.compare(">", chance, wide.ZERO))
+            is_possible = truth.compare(">", chance, wide.ZERO)
+            reached = truth.connect("and", reached, is_possible)
+            reached = np.where(
+                (reached == truth.UNKNOWN) & (is_possible == truth.FALSE), truth.FALSE, reached
+            )
         # A run that gets as far as an undefined draw is real, and shows the fault.
-        return np.where(reached == truth.UNDEFINED, np.int8(truth.TRUE), reached)
+        return np.where(reached == truth.UNDEFINED, truth.TRUE, reached)
 
     @cached_property
     def _futures(self) -> Entries:
         """For each s, the probability of each run's actions after round s, given those before."""
-        futures = [wide.integers(np.ones(self.count))]
+        futures = [wide.plain(np.ones(self.count))]
         for chance in reversed(self._chances):
             later = weighted(chance, futures[-1])
-            futures.append(wide.choose(futures[-1].factor.is_zero, wide.ZERO, later))
+            futures.append(wide.choose(futures[-1].is_zero, wide.ZERO, later))
         return Entries(wide.stack(futures[::-1]), (range(self.instance.rounds + 1),))
 
     def expect(self, on: ArrayEvaluator, body: fm.Form, given: Wide | None, scope: Grid) -> Wide:
         given = given or wide.ZERO
-        if not given.factor.whole:
-            raise CannotJudge("the round that an expectation is given is not a whole number")
         terms = weighted(self._futures.at([given]), on.number(body, scope))
-        result = wide.UNDEFINED
+        result = given.replaced(np.asarray(np.nan))
         for past in range(self.instance.rounds + 1):
-            if np.any(here := given.factor.middle == past):
+            if np.any(here := given.floats() == past):
                 result = wide.choose(here, self._by_past(terms, past), result)
         return result
 
@@ -131,18 +145,18 @@ class Enumerated(Recorded):
         both = np.minimum(self.reached, self.reached[leaders])
         agreement = truth.compare("=", values, leading)
         # It speaks of all outcomes, but only a possible one may count against it.
-        unsettled = (agreement < truth.TIE) & (both < truth.TIE)
-        return np.where(unsettled, np.int8(truth.UNKNOWN), agreement)
+        unsettled = (agreement != truth.TRUE) & (both != truth.TRUE)
+        return np.where(unsettled, truth.UNKNOWN, agreement)
 
 
 def every_outcome(instance: Instance) -> Enumerated:
-    """Plays all sequences of actions, for an algorithm with a draw. No rounding goes unbounded."""
+    """Plays all sequences of actions, for an algorithm with a draw."""
     draw, rounds, count = instance.model.algorithm.draw, instance.rounds, int(instance.outcomes)
     assert draw
     places = instance.choices ** np.arange(rounds - 1, -1, -1)
     actions = np.arange(count) // places[:, None] % instance.choices
-    drawn = Entries(wide.integers(actions + 1), (range(1, rounds + 1),))
-    outcomes = Enumerated(instance, {draw: drawn}, count, is_rigorous=True)
+    drawn = Entries(wide.plain(actions + 1), (range(1, rounds + 1),))
+    outcomes = Enumerated(instance, {draw: drawn}, count)
     _work_out(outcomes, Feeds(instance, count))
     return outcomes
 
@@ -163,7 +177,7 @@ def _work_out(outcomes: Enumerated, feeds: Feeds | None) -> None:
         if feeds and number:
             last = _played(outcomes, number - 1) if number > 1 else None
             for family, values in feeds.next_round(last).items():
-                keep(family, wide.reals(values))
+                keep(family, wide.plain(values))
         for quantity in lines if number else algorithm.with_role("state"):
             row = outcomes.tabulated(quantity, range(number, number + 1)).values
             keep(quantity, row.rearranged(itemgetter(0)))
@@ -173,7 +187,7 @@ def _played(outcomes: Enumerated, number: int) -> Played:
     instance, directives = outcomes.instance, outcomes.instance.model.directives
 
     def values(quantity: Quantity) -> Array:
-        entries = outcomes.table(quantity).at([wide.integers(number)]).floats()
+        entries = outcomes.table(quantity).at([wide.plain(number)]).floats()
         return np.broadcast_to(np.nan_to_num(entries), outcomes.count)
 
     arms = values(directives.played) if directives.played else np.ones(outcomes.count)

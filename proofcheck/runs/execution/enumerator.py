@@ -11,7 +11,7 @@ from proofcheck.runs.execution.engine import Execution
 from proofcheck.runs.instances import ranges
 from proofcheck.runs.instances.instance import Instance
 from proofcheck.runs.numbers.array_evaluator import KEPT
-from proofcheck.runs.numbers.balls import Array
+from proofcheck.runs.numbers.floats import Array
 from proofcheck.syntax.errors import InputError
 
 # Outcomes times entries, up to which each outcome gets a run of its own.

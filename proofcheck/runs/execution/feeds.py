@@ -8,9 +8,9 @@ from proofcheck.program.forms import Quantity
 from proofcheck.runs.execution.recorded import Recorded
 from proofcheck.runs.instances.instance import FIRST_STREAM, Instance
 from proofcheck.runs.numbers import truth, wide
-from proofcheck.runs.numbers.balls import Array
 from proofcheck.runs.numbers.entries import Entries
 from proofcheck.runs.numbers.errors import CannotJudge
+from proofcheck.runs.numbers.floats import Array
 from proofcheck.runs.numbers.grids import Grid
 
 # The arm that each run played in a round, from 0, and its reward if that was drawn from a law.
@@ -91,12 +91,12 @@ def _axis(instance: Instance, family: Quantity) -> int | None:
     shape = instance.shape(family)
     spans = (range(1, 2), *instance.index_spans(family))
     for axis in (None, *reversed(range(len(shape)))):
-        table = Entries(wide.reals(next(_rounds(shape, axis, instance.random(0)))[None]), spans)
+        table = Entries(wide.plain(next(_rounds(shape, axis, instance.random(0)))[None]), spans)
         evaluator = instance.evaluator(Recorded(instance, {family: table}), rounds=1)
         broken = False
         for assumption in about:
             try:
-                broken |= bool(np.any(evaluator.truth(assumption, Grid()) == truth.FALSE))
+                broken |= bool(np.any(evaluator.roughly(assumption, Grid()) == truth.FALSE))
             except CannotJudge:
                 # It involves more than this family, and is judged on the runs themselves.
                 continue

@@ -13,31 +13,29 @@ from proofcheck.runs.instances.instance import Instance
 from proofcheck.runs.instances.model import reads_run
 from proofcheck.runs.numbers import truth, wide
 from proofcheck.runs.numbers.array_evaluator import NEEDS_OTHER_RUNS, ArrayEvaluator
-from proofcheck.runs.numbers.balls import Array
 from proofcheck.runs.numbers.entries import Entries, Families
 from proofcheck.runs.numbers.errors import CannotJudge
+from proofcheck.runs.numbers.floats import Array
 from proofcheck.runs.numbers.grids import Branch, Grid
 from proofcheck.runs.numbers.wide import Wide
 
-Estimate = Callable[[ArrayEvaluator, list[Wide], Grid], Wide]
+SampleMean = Callable[[ArrayEvaluator, list[Wide], Grid], Wide]
 
 
 @dataclass
 class Recorded:
     """Sampled runs. `first` numbers the first of them, and `estimates` stand in for plain E.
 
-    `numbers` and `families` are the values that a `with` has given to givens. On runs that are
-    rigorous, each draw is certainly possible and each state's error is certainly bounded.
+    `numbers` and `families` are the values that a `with` has given to givens.
     """
 
     instance: Instance
     tables: dict[Symbol, Entries]
     count: int = 1
     first: int = 1
-    estimates: Mapping[Symbol, Estimate] = field(default_factory=dict)
+    estimates: Mapping[Symbol, SampleMean] = field(default_factory=dict)
     numbers: dict[str, Wide] = field(default_factory=dict)
     families: dict[Symbol, Entries | str] = field(default_factory=dict)
-    is_rigorous: bool = False
 
     @property
     def is_complete(self) -> bool:
@@ -83,7 +81,7 @@ class Recorded:
         assert line is not None
         spans, scope = (rounds, *self.instance.index_spans(quantity)), Grid()
         for index, span in zip(quantity.parameters, spans, strict=True):
-            scope = scope.inside({index.variable: wide.integers(scope.axis(span))})
+            scope = scope.inside({index.variable: wide.plain(scope.axis(span))})
         values = self.evaluator().number(line, scope)
         shape = np.broadcast_shapes(values.shape, (*map(len, reversed(spans)), 1))
         order = (*reversed(range(len(spans))), len(spans))
@@ -95,13 +93,13 @@ class Recorded:
             return self.estimates[symbol](on, arguments, scope)
         if scope.branch is None or symbol in self.instance.fixed:
             return self.table(symbol).at(arguments)
-        lead = arguments[0].factor.middle - scope.branch.round
+        lead = arguments[0].floats() - scope.branch.round
         if not symbol.after_draw or np.all(lead < 0):
             value = self.table(symbol).at(arguments)
         elif np.all(lead == 0):
             value = self._redrawn(on, symbol, arguments, scope)
         else:
-            at_branch = [wide.integers(scope.branch.round), *arguments[1:]]
+            at_branch = [wide.plain(scope.branch.round), *arguments[1:]]
             redrawn = self._redrawn(on, symbol, at_branch, scope)
             value = wide.choose(lead == 0, redrawn, self.table(symbol).at(arguments))
         if np.any(lead > 0):
@@ -109,7 +107,7 @@ class Recorded:
                 "an expectation looks more than one round ahead, which needs every outcome: "
                 "try fewer rounds and arms"
             )
-            return wide.choose(lead > 0, wide.UNKNOWN, value)
+            return wide.unknown_where(lead > 0, value)
         return value
 
     def _redrawn(
@@ -132,39 +130,35 @@ class Recorded:
         """E[body | s] is the exact sum over the action of round s+1, at the recorded past."""
         process, instance = self.instance.model.algorithm.process, self.instance
         if process is None or not reads_run(body, instance.fixed):
-            value, past = on.number(body, scope), (given or wide.ZERO).factor.middle
+            value, past = on.number(body, scope), (given or wide.ZERO).floats()
             return wide.choose((past >= 0) & (past <= instance.rounds), value, wide.UNDEFINED)
-        if given is None or scope.branch or not given.factor.whole:
+        if given is None or scope.branch or given.is_unknown.any():
             raise CannotJudge("this expectation needs every outcome: try fewer rounds and arms")
         following = given + wide.ONE
-        number = following.factor.middle
+        number = following.floats()
         arms = scope.axis(range(1, instance.choices + 1))
-        inner = replace(scope.inside({}), branch=Branch(number, wide.integers(arms)))
+        inner = replace(scope.inside({}), branch=Branch(number, wide.plain(arms)))
         on.reserve(body, inner)
-        weights = self.table(process.distribution).at([following, wide.integers(arms)])
+        weights = self.table(process.distribution).at([following, wide.plain(arms)])
         if np.any(finished := number == instance.rounds + 1):
-            weights = wide.choose(finished, wide.integers(arms == 1), weights)
+            weights = wide.choose(finished, wide.plain(arms == 1), weights)
         return weighted(weights, on.number(body, inner)).total()
 
     def across(
         self, on: ArrayEvaluator, claim: fm.Fixed | fm.Known | fm.Always, scope: Grid
     ) -> Array:
         if isinstance(claim, fm.Always):
-            return self.on_all(on.truth(claim.body, scope), possible_only=claim.process is not None)
+            verdicts = on.roughly(claim.body, scope)
+            if claim.process is not None:
+                verdicts = truth.connect("->", self.reached, verdicts)
+            return np.asarray(np.atleast_1d(verdicts).min(axis=-1, keepdims=True))
         if not reads_run(claim if isinstance(claim, fm.Fixed) else claim.body, self.instance.fixed):
             return truth.certain(True)
         on.doubts.append("whether a value depends on a draw shows only when all outcomes are run")
-        return np.asarray(np.int8(truth.UNKNOWN))
-
-    def on_all(self, verdicts: Array, possible_only: bool) -> Array:
-        """That a statement holds on all outcomes. Runs can make that likely, but not certain."""
-        if possible_only:
-            verdicts = truth.connect("->", self.reached, verdicts)
-        least = np.atleast_1d(verdicts).min(axis=-1, keepdims=True)
-        return np.asarray(least if self.is_complete else np.minimum(least, truth.TIE))
+        return np.asarray(truth.UNKNOWN)
 
     def actions(self, run: int) -> tuple[int, ...]:
-        """The arms that one of these runs drew, as the file numbers them. One in doubt is 0."""
+        """The arms that one of these runs drew, as the file numbers them, or 0 for no value."""
         model = self.instance.model
         played = model.directives.played if model.algorithm.draw else None
         return tuple(int(np.nan_to_num(each)) for each in self.of_run(played, run))
@@ -177,16 +171,12 @@ class Recorded:
     def of_run(self, quantity: Quantity | None, run: int) -> tuple[float, ...]:
         if quantity is None:
             return ()
-        values = wide.if_known(self.table(quantity).values, truth.TOLERANCE).floats()
+        values = self.table(quantity).floats
         return tuple(np.broadcast_to(values, (len(values), self.count))[:, run].tolist())
 
 
 def weighted(weights: Wide, values: Wide) -> Wide:
     """Their product. An outcome of probability 0 counts as 0, even where the value is undefined."""
-    impossible = weights.factor.is_zero
+    impossible = weights.is_zero
     product = weights * values
-    # Rounding may hide that a probability is 0, as in 1 - 1/(1 + T) at T = 0.
-    may_be_impossible = np.abs(weights.factor.middle) <= weights.factor.radius
-    if np.any(doubtful := may_be_impossible & ~impossible):
-        product = wide.choose(doubtful & values.is_undefined, wide.UNKNOWN, product)
     return wide.choose(impossible, wide.ZERO, product) if np.any(impossible) else product

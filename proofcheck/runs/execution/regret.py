@@ -12,10 +12,9 @@ from proofcheck.program.transforms import unfolded
 from proofcheck.runs.execution.enumerator import needs_only_means
 from proofcheck.runs.execution.totals import Totals
 from proofcheck.runs.numbers import wide
-from proofcheck.runs.numbers.balls import Array, Ball
 from proofcheck.runs.numbers.errors import CannotJudge
+from proofcheck.runs.numbers.floats import Array
 from proofcheck.runs.numbers.grids import Grid
-from proofcheck.runs.numbers.wide import Wide
 from proofcheck.syntax.errors import InputError
 
 _NUDGE = 1e-4
@@ -107,32 +106,13 @@ class RegretMeter:
             )
         return Regret(mean(values).item(), stderr, max_e, mean(own).item(), declared, own, weights)
 
-    def rounding(self, weights: Array | None) -> float:
-        """How far rounding may have moved the mean regret, after the last round."""
-        execution = self._totals.execution
-        shares = np.ones(execution.runs) if weights is None else weights
-
-        def mean(values: Array) -> Array:
-            terms = np.where(shares > 0, values * shares, 0.0)
-            return np.asarray(terms.sum(axis=-1, keepdims=True) / shares.sum())
-
-        def average(samples: Wide) -> Wide:
-            ball = samples.as_ball()
-            return Wide(Ball(mean(ball.middle), mean(ball.radius)))
-
-        regret = self._number(self.form, execution.instance.rounds, average)
-        return float(average(regret).factor.radius.item())
-
     def _values(self, form: fm.Form, rounds: int, average: Callable[[Array], Array]) -> Array:
-        values = self._number(form, rounds, lambda samples: wide.reals(average(samples.floats())))
-        return np.broadcast_to(values.floats(), (self._totals.execution.runs,))
-
-    def _number(self, form: fm.Form, rounds: int, average: Callable[[Wide], Wide]) -> Wide:
-        instance, summary = self._totals.execution.instance, self._totals.so_far(average)
+        execution = self._totals.execution
+        summary = self._totals.so_far(lambda samples: wide.plain(average(samples.floats())))
         try:
             # The totals' own size is already limited, so the grid is not limited again here.
-            evaluator = instance.evaluator(replace(summary, count=1), rounds)
-            return evaluator.number(form, Grid())
+            evaluator = execution.instance.evaluator(replace(summary, count=1), rounds)
+            return np.broadcast_to(evaluator.number(form, Grid()).floats(), (execution.runs,))
         except CannotJudge as error:
             raise InputError(f"the regret cannot be measured: {error}.", self._position) from None
 

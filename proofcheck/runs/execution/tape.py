@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from proofcheck.runs.numbers.balls import Array
+from proofcheck.runs.numbers.floats import Array
 
 ArrayFunction = Callable[..., Any]
 

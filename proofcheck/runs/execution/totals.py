@@ -14,17 +14,16 @@ from proofcheck.runs.execution.engine import Execution
 from proofcheck.runs.execution.tape import Register
 from proofcheck.runs.instances.instance import MOST_ENTRIES
 from proofcheck.runs.instances.model import reads_run
+from proofcheck.runs.numbers import wide
 from proofcheck.runs.numbers.array_evaluator import KEPT, NEEDS_OTHER_RUNS, ArrayEvaluator
-from proofcheck.runs.numbers.balls import ROUNDING, Array, Ball
 from proofcheck.runs.numbers.entries import Entries, Families
 from proofcheck.runs.numbers.errors import CannotJudge
+from proofcheck.runs.numbers.floats import Array
 from proofcheck.runs.numbers.grids import Grid
 from proofcheck.runs.numbers.wide import Wide
 from proofcheck.syntax.errors import InputError
 
 Binders = Mapping[Variable, Binder]
-# The relative error that is allowed for what the updates make of earlier roundings.
-_AMPLIFIED = 1e-8
 
 
 def under_binders(
@@ -114,18 +113,11 @@ class Totals:
         return {label for label, kept in self.kept.items() if kept.is_summed}
 
     def values(self, label: Symbol) -> Wide:
-        """After the latest round. The error is an allowance, and only a replay can confirm it."""
-        execution, rounds, term = (
-            self.execution,
-            self.execution.instance.rounds,
-            self._registers[label],
-        )
-        values = (
-            execution.totals[term.register] if self.kept[label].is_summed else execution.tape[term]
-        )
-        finite, sizes = np.isfinite(values), np.abs(values)
-        radius = rounds * ROUNDING * (sizes + rounds) + _AMPLIFIED * (sizes + 1)
-        return Wide(Ball(np.where(finite, values, 0.0), np.where(finite, radius, np.inf)))
+        """After the latest round."""
+        execution, term = self.execution, self._registers[label]
+        is_summed = self.kept[label].is_summed
+        values = execution.totals[term.register] if is_summed else execution.tape[term]
+        return wide.unknown_where(~np.isfinite(values), Wide(values))
 
     def so_far(self, average: Callable[[Wide], Wide]) -> "Summary":
         """The totals after the latest round, with that meaning for E."""

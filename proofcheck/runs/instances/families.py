@@ -13,10 +13,9 @@ from proofcheck.program.transforms import asserted, conjuncts, substituted
 from proofcheck.program.writing import text_of
 from proofcheck.runs.numbers import truth, wide
 from proofcheck.runs.numbers.array_evaluator import MOST_CELLS, ArrayEvaluator
-from proofcheck.runs.numbers.balls import LARGEST_WHOLE, ROUNDING, Array, Ball
 from proofcheck.runs.numbers.entries import Entries, Families
 from proofcheck.runs.numbers.errors import CannotJudge
-from proofcheck.runs.numbers.exact import sharpened, sharpened_truth
+from proofcheck.runs.numbers.floats import Array
 from proofcheck.runs.numbers.grids import Grid
 from proofcheck.runs.numbers.wide import Wide
 
@@ -74,7 +73,7 @@ class FamilyFiller:
         return found
 
     def from_values(self, family: Variable, values: Array) -> Entries:
-        return self._layout(family, {}).table(wide.reals(values))
+        return self._layout(family, {}).table(wide.plain(values))
 
     def from_table(self, family: Variable, table: Array) -> Entries:
         """Raises ValueError if its shape does not fit."""
@@ -82,12 +81,11 @@ class FamilyFiller:
         if table.shape != layout.shape[-1 - table.ndim : -1]:
             raise ValueError(table.shape)
         values = np.ascontiguousarray(np.broadcast_to(table[..., None], layout.shape))
-        is_whole = not np.any(values % 1) and np.all(np.abs(values) < LARGEST_WHOLE)
-        return layout.table(wide.integers(values) if is_whole else wide.reals(values))
+        return layout.table(wide.plain(values))
 
     def from_formula(self, family: Variable, formula: fm.Form, known: Families) -> Entries:
         layout = self._layout(family, known)
-        value = sharpened(ArrayEvaluator(self.parameters, families=known), formula, layout.grid)
+        value = ArrayEvaluator(self.parameters, families=known).number(formula, layout.grid)
         return layout.table(value.rearranged(layout.from_grid), formula)
 
     def _about(self, family: Symbol) -> list[fm.Form]:
@@ -129,7 +127,7 @@ class FamilyFiller:
                 raise CannotJudge(f"it would have more than {MOST_CELLS:,} entries")
             index = grid.axis(span)
             inside = inside & (low <= index) & (index <= high)
-            grid = grid.inside({binder.variable: wide.integers(index)})
+            grid = grid.inside({binder.variable: wide.plain(index)})
         return _Layout(family, tuple(spans), grid, inside)
 
     def _usual(self, binder: Binder) -> tuple[Array, Array, range]:
@@ -154,7 +152,7 @@ class FamilyFiller:
         family, on = layout.family, ArrayEvaluator(self.parameters, families=known)
         for formula in self._formulas(family):
             try:
-                value = sharpened(on, formula, layout.grid)
+                value = on.number(formula, layout.grid)
             except CannotJudge:
                 continue
             if family.sort == "real" or formula.sort == "integer":
@@ -164,9 +162,10 @@ class FamilyFiller:
         # By name, so that a family's values do not depend on which others there are.
         noise = np.random.default_rng([*self.seed, *family.name.encode()]).random(layout.shape)
         if family.sort == "integer":
-            yield from map(layout.table, map(wide.integers, _whole_numbers(noise, self.arms)))
+            guesses = _whole_numbers(noise, self.arms)
         else:
-            yield from map(layout.table, _real_numbers(noise, layout.from_grid(layout.inside)))
+            guesses = _real_numbers(noise, layout.from_grid(layout.inside))
+        yield from (layout.table(wide.plain(values)) for values in guesses)
 
     def _formulas(self, family: Variable) -> Iterator[fm.Form]:
         """What a hypothesis such as `rate[s] = 1/sqrt(s) for s in 1..n` makes of each entry."""
@@ -184,7 +183,7 @@ class FamilyFiller:
 
 def _may_hold(on: ArrayEvaluator, assumption: fm.Form) -> bool:
     try:
-        return bool(np.all(sharpened_truth(on, assumption, Grid()) >= truth.TIE))
+        return bool(np.all(on.roughly(assumption, Grid()) == truth.TRUE))
     except CannotJudge:
         # It speaks of a later family or of a run, and is judged when those have values.
         return True
@@ -199,16 +198,14 @@ def _orders(noise: Array) -> Iterator[Array]:
         yield rising
 
 
-def _real_numbers(noise: Array, inside: Array) -> Iterator[Wide]:
-    yield from map(wide.reals, _orders(noise))
+def _real_numbers(noise: Array, inside: Array) -> Iterator[Array]:
+    yield from _orders(noise)
     for axis, ordered in itertools.product(reversed(range(noise.ndim - 1)), _orders(noise)):
-        shares = ordered / (ordered * inside).sum(axis, keepdims=True)
-        # Within this error lie numbers that add up to exactly 1.
-        yield Wide(Ball(shares, shares * ROUNDING * noise.shape[axis]))
-    yield wide.reals(np.round(noise))
+        yield ordered / (ordered * inside).sum(axis, keepdims=True)
+    yield np.round(noise)
     for low, high in WINDOWS:
-        yield from (wide.reals(low + (high - low) * each) for each in _orders(noise))
-    yield from (wide.reals(np.full(noise.shape, each)) for each in CONSTANTS)
+        yield from (low + (high - low) * each for each in _orders(noise))
+    yield from (np.full(noise.shape, each) for each in CONSTANTS)
 
 
 def _whole_numbers(noise: Array, arms: int) -> Iterator[Array]:

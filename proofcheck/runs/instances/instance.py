@@ -49,7 +49,7 @@ class Instance:
         return {binder.variable: self.span(binder) for binder in self.model.algorithm.ranges}
 
     def span(self, binder: Binder) -> range:
-        ends = [constant(self.model, end, self.values) for end in binder.bounds]
+        ends = [constant(end, self.values) for end in binder.bounds]
         if not ends or not all(abs(end) < 2**53 for end in ends):
             variable = binder.variable
             raise InputError(f"`{variable.name}` needs a finite range.", variable.position)
@@ -158,7 +158,7 @@ class Instance:
 
     def filler(self, assumptions: Sequence[fm.Form], givens: Mapping[str, Wide]) -> FamilyFiller:
         """`givens` are numbers besides the instance's own."""
-        parameters = {**as_numbers(self.model, self.values), **givens}
+        parameters = {**as_numbers(self.values), **givens}
         spans = {index.label: span for index, span in self.spans.items()}
         return FamilyFiller(parameters, assumptions, spans, self.arms, (self.seed, FIRST_STREAM))
 
@@ -166,7 +166,7 @@ class Instance:
         """With `rounds`, the game is taken to end after that many."""
         name = self.model.rounds_name
         values = {**self.values, **({name: rounds} if name and rounds else {})}
-        return ArrayEvaluator(as_numbers(self.model, values), outcomes, families=self.families)
+        return ArrayEvaluator(as_numbers(values), outcomes, families=self.families)
 
     def random(self, stream: int) -> np.random.Generator:
         """One of the seed's independent streams. Stream 0 is NumPy's own for that seed."""

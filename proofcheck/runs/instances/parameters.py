@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
 from types import MappingProxyType
 
 import numpy as np
@@ -12,9 +11,9 @@ from proofcheck.program.writing import text_of
 from proofcheck.runs.instances.model import Model, inputs_of
 from proofcheck.runs.numbers import truth, wide
 from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator
-from proofcheck.runs.numbers.entries import NO_FAMILIES, Entries, Families
+from proofcheck.runs.numbers.entries import NO_FAMILIES, Families
 from proofcheck.runs.numbers.errors import CannotJudge
-from proofcheck.runs.numbers.exact import Formulas, sharpened
+from proofcheck.runs.numbers.exact import Formulas
 from proofcheck.runs.numbers.grids import Grid
 from proofcheck.runs.numbers.wide import Wide
 from proofcheck.syntax.errors import InputError, did_you_mean
@@ -24,25 +23,16 @@ NO_VALUES: Values = MappingProxyType({})
 LARGEST_PARAMETER = 1e100
 
 
-def as_numbers(model: Model, values: Values) -> dict[str, Wide]:
-    return {
-        name: wide.integers(value) if model.sort_of(name) == "integer" else wide.reals(value)
-        for name, value in values.items()
-    }
+def as_numbers(values: Values) -> dict[str, Wide]:
+    return {name: wide.plain(value) for name, value in values.items()}
 
 
-def constant(
-    model: Model, form: fm.Form, values: Values, families: Families = NO_FAMILIES
-) -> float:
+def constant(form: fm.Form, values: Values, families: Families = NO_FAMILIES) -> float:
     """The value of an expression that no run affects, or NaN where it has none."""
-    return float(_number(model, form, values, families).floats().item())
-
-
-def _number(model: Model, form: fm.Form, values: Values, families: Families) -> Wide:
     try:
         with np.errstate(all="ignore"):
-            evaluator = ArrayEvaluator(as_numbers(model, values), families=families)
-            return sharpened(evaluator, form, Grid())
+            evaluator = ArrayEvaluator(as_numbers(values), families=families)
+            return float(evaluator.number(form, Grid()).floats().item())
     except CannotJudge as error:
         raise InputError(f"`{text_of(form)}` has no value here: {error}.", form.position) from None
 
@@ -68,7 +58,7 @@ def filled_in(model: Model, chosen: Values, complete: bool = True) -> dict[str, 
         if name not in values and inputs_of(formula) <= values.keys()
     ]:
         for name in ready:
-            value = constant(model, formulas[name], values)
+            value = constant(formulas[name], values)
             if math.isnan(value):
                 message = f"`{name} = {text_of(formulas[name])}` has no value at {listed(values)}."
                 raise InputError(message, formulas[name].position)
@@ -90,8 +80,7 @@ def formulas_behind(model: Model, values: Values) -> Formulas:
     return {
         name: formula
         for name, formula in formulas.items()
-        if inputs_of(formula) <= values.keys()
-        and constant(model, formula, values) == values.get(name)
+        if inputs_of(formula) <= values.keys() and constant(formula, values) == values.get(name)
     }
 
 
@@ -106,14 +95,14 @@ def _checked(model: Model, name: str, value: float) -> float:
 
 
 def _require_hypotheses(model: Model, values: Values) -> None:
-    evaluator = ArrayEvaluator(as_numbers(model, values))
+    evaluator = ArrayEvaluator(as_numbers(values))
     for assumption in model.assumptions:
         names = inputs_of(assumption)
         if not names <= values.keys():
             continue
         try:
             with np.errstate(all="ignore"):
-                broken = np.any(evaluator.truth(assumption, Grid()) <= truth.FALSE_TIE)
+                broken = np.any(evaluator.truth(assumption, Grid()) <= truth.FALSE)
         except CannotJudge:
             # The facts that rest on it will say that it could not be judged.
             continue
@@ -131,23 +120,8 @@ def listed(values: Values) -> str:
 
 def bound_at(model: Model, values: Values, families: Families = NO_FAMILIES) -> float | None:
     """The file's `bound`, if it has one and the values cover it."""
-    bound = bound_with_error(model, values, families)
-    return None if bound is None else float(bound.floats().item())
-
-
-def bound_with_error(model: Model, values: Values, families: Families) -> Wide | None:
     bound = model.directives.bound
     tables = (family.name for family, table in families.items() if not isinstance(table, str))
     if bound is None or not inputs_of(bound) <= {*values, *tables}:
         return None
-    value = _number(model, bound, values, families)
-    if np.isnan(value.floats()):
-        # Entries that were worked out have rounding errors, which hide whether a gap is 0.
-        value = _number(model, bound, values, {e: _rounded(families[e]) for e in families})
-    return value
-
-
-def _rounded(table: Entries | str) -> Entries | str:
-    if isinstance(table, str):
-        return table
-    return replace(table, values=wide.reals(table.values.floats().round(14)))
+    return constant(bound, values, families)

@@ -13,9 +13,9 @@ from proofcheck.runs.instances.families import FamilyFiller
 from proofcheck.runs.instances.model import Model, size_name
 from proofcheck.runs.numbers import truth
 from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator
-from proofcheck.runs.numbers.balls import Array
 from proofcheck.runs.numbers.entries import Entries, Families
 from proofcheck.runs.numbers.errors import CannotJudge
+from proofcheck.runs.numbers.floats import Array
 from proofcheck.runs.numbers.grids import Grid
 from proofcheck.syntax.errors import InputError
 
@@ -68,7 +68,7 @@ def set_families(model: Model, filler: FamilyFiller, tables: Tables) -> Families
     on = ArrayEvaluator(filler.parameters, families=known)
     for part in (part for each in model.assumptions for part in conjuncts(each)):
         with suppress(CannotJudge):
-            if part.mentions & known.keys() and np.any(on.truth(part, Grid()) <= truth.FALSE_TIE):
+            if part.mentions & known.keys() and np.any(on.roughly(part, Grid()) <= truth.FALSE):
                 message = f"the file assumes `{text_of(part)}`, and these values do not meet that."
                 raise InputError(message, part.position)
     return known

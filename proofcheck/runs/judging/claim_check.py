@@ -1,44 +1,50 @@
-"""Judges a file's claims on recorded or enumerated runs."""
+"""Judges a file's claims on runs, in floats, and has each failure confirmed."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial, reduce
+from itertools import pairwise, product
+from typing import cast
 
 import numpy as np
 
 from proofcheck.program import forms as fm
-from proofcheck.program.forms import Binder, Quantity, Variable
-from proofcheck.program.transforms import asserted, chain_links, chain_sides, conjuncts
-from proofcheck.program.writing import text_of, written
-from proofcheck.refute.confirming.number_systems import Meter
+from proofcheck.program.forms import Binder, Variable
+from proofcheck.program.transforms import chain_links, chain_sides
+from proofcheck.program.writing import text_of
+from proofcheck.refute.confirming.number_systems import Meter, OutOfSteps
 from proofcheck.runs.execution.enumerated import Enumerated
 from proofcheck.runs.execution.recorded import Recorded
-from proofcheck.runs.execution.replay import SHORT_RUN, Replays
 from proofcheck.runs.instances import ranges
-from proofcheck.runs.instances.model import inputs_of, reads_run
-from proofcheck.runs.judging.givens import INTEGERS, REALS, equations
+from proofcheck.runs.instances.model import reads_run
+from proofcheck.runs.judging.confirmation import (
+    Confirmation,
+    Failure,
+    NoFailure,
+    Point,
+    Replays,
+    UnconfirmedMeans,
+)
+from proofcheck.runs.judging.givens import INTEGERS, REALS
 from proofcheck.runs.judging.run_facts import Fact, Facts, RunVerdict, Violation
 from proofcheck.runs.judging.subjects import JudgedLine, Subject
-from proofcheck.runs.judging.tally import Tally
+from proofcheck.runs.judging.tally import UNCONFIRMED, Tally
 from proofcheck.runs.numbers import truth, wide
-from proofcheck.runs.numbers.array_evaluator import MOST_CELLS, ArrayEvaluator, compared
-from proofcheck.runs.numbers.balls import Array, Ball
+from proofcheck.runs.numbers.array_evaluator import MOST_CELLS, ArrayEvaluator
 from proofcheck.runs.numbers.errors import CannotJudge, NotFixed, TakesTooLong, TooLarge
-from proofcheck.runs.numbers.exact import Formulas, sharpened_truth
-from proofcheck.runs.numbers.grids import Grid
+from proofcheck.runs.numbers.floats import Array
+from proofcheck.runs.numbers.grids import Grid, Value
 from proofcheck.runs.numbers.wide import Wide
-from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import InputError
 
 # Arrays of about this many cells stay in the processor's cache.
 PIECE = 300_000
 TALLY_WORK = 8
-UNCONFIRMED = (
-    "it fails in floating point, but no rigorous replay confirmed that, so rounding may be the "
-    "cause; try fewer rounds"
-)
+# The actions of a run of up to this many rounds are shown.
+SHORT_RUN = 20
+# The share of the replays' steps that a line gets even if earlier lines have used them all.
+_LEAST_SHARE = 0.02
 # What evaluation may end in, short of a value. A file's limits still allow a very deep one.
 _OBSTACLES = (CannotJudge, RecursionError, InputError)
 
@@ -69,10 +75,11 @@ def judge(
     tallies = [[Tally() for _ in subject.lines] for subject in subjects]
     rounds, meter = 0, Meter(allowance.replay)
     for runs in batches:
-        rounds, replays = runs.instance.rounds, Replays(runs, meter)
+        rounds, replays = runs.instance.rounds, Replays()
         assumed: dict[fm.Form, Array] = {}
         for subject, own in zip(subjects, tallies, strict=True):
-            _ClaimCheck(subject, runs, allowance, assumed, replays).run(own)
+            confirmation = Confirmation(subject, runs, replays, meter)
+            _ClaimCheck(subject, runs, allowance, assumed, confirmation).run(own)
             advance()
     return Facts(tuple(map(partial(_fact, rounds=rounds), subjects, tallies)))
 
@@ -113,13 +120,13 @@ class _ClaimCheck:
         runs: Recorded,
         allowance: Allowance,
         assumed: dict[fm.Form, Array],
-        replays: Replays,
+        confirmation: Confirmation,
     ) -> None:
         self.subject = subject
         self.runs = runs
         self.allowance = allowance
         self.assumed = assumed
-        self.replays = replays
+        self.confirmation = confirmation
         self.on: ArrayEvaluator = runs.evaluator()
         self.on.parameters = {**self.on.parameters, **subject.givens}
         self.on.families = subject.families
@@ -145,7 +152,8 @@ class _ClaimCheck:
             if tally.is_settled:
                 continue
             # The induction hypothesis follows from the statement, unless that is itself false.
-            implied = None if tallies[0].has_failed else self.subject.hypothesis
+            has_failed = tallies[0].violation or tallies[0].is_suspected
+            implied = None if has_failed else self.subject.hypothesis
             self.on.work, self.on.allowance = tally.work, self.allowance.of(line)
             try:
                 self._line(line, [each for each in line.claim.premises if each != implied], tally)
@@ -157,39 +165,16 @@ class _ClaimCheck:
         """Restrict the guard to the sampled givens at which every assumption holds."""
         if self.subject.unfixed:
             raise NotFixed(f"a run gives `{self.subject.unfixed[0]}` no value")
-        solved = {
-            name: formula
-            for name, formula in equations(self.subject.assumptions).items()
-            if name in self.on.parameters and not self.on.parameters[name].factor.whole
-            if not reads_run(formula)
-        }
         for assumption in self.subject.assumptions:
             holds = None if self.subject.givens else self.assumed.get(assumption)
             if holds is None:
-                holds = reduce(np.minimum, (self._met(e, solved) for e in conjuncts(assumption)))
+                verdicts = self.on.roughly(assumption, self.outer)
+                holds = np.atleast_1d(verdicts).min(axis=-1, keepdims=True)
                 self.assumed.update({} if self.subject.givens else {assumption: holds})
-            narrowed = np.minimum(self.guard, holds)
-            self.guard = np.where(holds >= truth.TIE, narrowed, np.int8(truth.FALSE))
+            self.guard = np.where(holds == truth.TRUE, self.guard, truth.FALSE)
             if np.all(self.guard == truth.FALSE):
                 meet = "are not known to" if np.any(holds == truth.UNKNOWN) else "do not"
                 raise NotFixed(f"these runs {meet} meet `{text_of(assumption)}`")
-        # An equation that was accepted up to rounding must not then be relied on exactly.
-        for name, formula in solved.items():
-            value = self.on.parameters[name]
-            gap = (self.on.number(formula, self.outer) - value).factor
-            widened = Wide(Ball(value.factor.middle, np.abs(gap.middle) + gap.radius))
-            self.on.parameters = {**self.on.parameters, name: widened}
-
-    def _met(self, assumption: fm.Form, solved: Mapping[str, fm.Form]) -> Array:
-        """A tie is not enough to show a violation, unless the simulator made the equation hold."""
-        verdicts = sharpened_truth(self.on, assumption, self.outer)
-        holds = np.atleast_1d(verdicts).min(axis=-1, keepdims=True)
-        links = [link for link, _ in asserted(assumption)]
-        is_fed = any(isinstance(e, Quantity) and e.role == "adversary" for e in assumption.free)
-        is_fed |= not assumption.free.isdisjoint(self.subject.families)
-        is_solved = any(each in solved.values() for link in links for each in fm.children(link))
-        is_arranged = (is_fed or is_solved) and any(link.relation == "=" for link in links)
-        return np.where(is_arranged & (holds == truth.TIE), np.int8(truth.TRUE), holds)
 
     def _line(self, line: JudgedLine, premises: list[fm.Form], tally: Tally) -> None:
         """Judge the line in pieces, splitting its first binder's range until they are small."""
@@ -229,8 +214,7 @@ class _ClaimCheck:
                 index, within = self._values(binder, scope)
                 if scope is self.outer:
                     index, within = index[part::parts], within[part::parts]
-                kind = wide.integers if binder.variable.sort == "integer" else wide.reals
-                scope = scope.inside({binder.variable: kind(index)})
+                scope = scope.inside({binder.variable: wide.plain(index)})
                 self.on.reserve(fm.Use(binder.variable), scope, inside, within)
                 inside = inside & within
             self.pieces[binders, parts, part] = _Piece(scope, inside)
@@ -249,135 +233,124 @@ class _ClaimCheck:
     ) -> None:
         self.on.doubts.clear()
         before = self.on.work
-        statement, links = line.evaluated, chain_links(line.evaluated)
-        guard = np.where(piece.inside, self.guard, np.int8(truth.FALSE))
+        guard = np.where(piece.inside, self.guard, truth.FALSE)
         for premise in premises:
-            guard = truth.connect("and", guard, self.on.truth(premise, piece.scope))
-        guard = np.where(guard == truth.UNDEFINED, np.int8(truth.UNKNOWN), guard)
-        sides = [self._side(side, piece) for side in chain_sides(statement)]
-        if links:
-            verdicts = reduce(partial(truth.connect, "and"), map(compared, links, sides, sides[1:]))
-        else:
-            verdicts = self.on.truth(statement, piece.scope)
-        if statement is not line.claim.statement:
-            # Sides that overlap within a confidence bound have not been seen to agree.
-            verdicts = np.where(truth.is_doubtful(verdicts), np.int8(truth.UNKNOWN), verdicts)
-            self.on.doubts[:0] = _far_means(links, sides, guard)
+            holds = self.on.truth(premise, piece.scope)
+            guard = np.where(holds == truth.FALSE, holds, truth.connect("and", guard, holds))
+        guard = np.where(guard == truth.UNDEFINED, truth.UNKNOWN, guard)
+        sides = [self._side(side, piece) for side in chain_sides(line.evaluated)]
+        verdicts = self._verdicts(line.evaluated, sides, piece)
+        if line.estimates:
+            verdicts = self._within_bounds(line, sides, piece, guard, verdicts)
         guard, verdicts = np.broadcast_arrays(guard, verdicts)
         # A line that does not use all its binders is cheap to evaluate, but is tallied at them all.
         self.on.work += TALLY_WORK * max(guard.size - (self.on.work - before), 0)
-        counted = (guard >= truth.TIE) & (verdicts >= truth.TIE)
-        failed = (guard == truth.TRUE) & (verdicts <= truth.FALSE)
-        tally.points += int(np.count_nonzero(counted | failed))
-        if failed.any():
-            tally.has_failed = True
-            if unsure := next(self._unconfirmed(), None):
-                tally.stopped = (
-                    f"it fails here, but `{text_of(unsure)}` may fail on an outcome not run"
-                )
-            elif not self._has_confirmed_means(line):
-                tally.stopped = UNCONFIRMED
-            elif self._is_rigorous(line, premises):
-                tally.violation = self._violation(line, piece, failed, verdicts)
-            else:
-                tally.violation = self._replayed_violation(line, premises, failed)
-                tally.stopped = None if tally.violation else UNCONFIRMED
-            return
-        if unknown := int(np.count_nonzero((guard > truth.FALSE_TIE) & (verdicts < truth.TIE))):
+        counted = (guard == truth.TRUE) & (verdicts == truth.TRUE)
+        suspected = (guard == truth.TRUE) & (verdicts <= truth.FALSE)
+        tally.points += int(np.count_nonzero(counted | suspected))
+        if unknown := int(
+            np.count_nonzero((guard >= truth.UNKNOWN) & (verdicts != truth.TRUE) & ~suspected)
+        ):
             tally.unknown += unknown
             tally.doubt = tally.doubt or next(iter(self.on.doubts), None)
-        tally.measure(sides, tuple(each.relation for each in links), counted, self.runs.weights)
+        if suspected.any():
+            self._confirm(line, premises, self._points(line, piece, suspected), tally)
+        relations = tuple(each.relation for each in chain_links(line.evaluated))
+        tally.measure(sides, relations, counted, self.runs.weights)
 
-    @property
-    def _formulas(self) -> Formulas:
-        """The assumed equations that the algorithm's parameters meet only up to rounding."""
-        fixed = self.runs.instance.values.keys() - self.subject.givens.keys()
-        assumed = equations(self.subject.assumptions).items()
-        return {name: formula for name, formula in assumed if {name, *inputs_of(formula)} <= fixed}
+    def _verdicts(self, statement: fm.Form, sides: list[Wide], piece: _Piece) -> Array:
+        if not sides:
+            return self.on.roughly(statement, piece.scope)
+        links = map(truth.compare_roughly, chain_links(statement), sides, sides[1:])
+        return reduce(partial(truth.connect, "and"), links)
 
-    def _has_confirmed_means(self, line: JudgedLine) -> bool:
-        if line.estimates is None:
-            return True
-        return line.estimates.are_confirmed(line.evaluated, self._formulas, self.allowance.replay)
+    def _within_bounds(
+        self, line: JudgedLine, sides: list[Wide], piece: _Piece, guard: Array, verdicts: Array
+    ) -> Array:
+        """The verdicts at the sample means, but unknown where their bounds allow others."""
+        assert line.estimates
+        statement, parameters = line.evaluated, self.on.parameters
+        names = [each.name for each in line.estimates.known if each in statement.free]
+        gaps = [(left - right).floats() for left, right in pairwise(sides)]
+        radii = [np.zeros(1) for _ in gaps]
+        for ends in product((-wide.ONE, wide.ONE), repeat=len(names)):
+            self.on.parameters = {**parameters, **dict(zip(names, ends, strict=True))}
+            try:
+                moved = [self.on.number(side, piece.scope) for side in chain_sides(statement)]
+                is_same = self._verdicts(statement, moved, piece) == verdicts
+            finally:
+                self.on.parameters = parameters
+            for place, (left, right) in enumerate(pairwise(moved)):
+                gap = (left - right).floats()
+                radii[place] = np.maximum(radii[place], np.abs(gap - gaps[place]))
+                # An equation fails at both ends of a bound that holds its solution.
+                is_same = is_same & ~(gap * gaps[place] < 0)
+            verdicts = np.where(is_same, verdicts, truth.UNKNOWN)
+        self.on.doubts[:0] = _far_means(chain_links(statement), sides, radii, guard)
+        return verdicts
 
-    def _is_rigorous(self, line: JudgedLine, premises: list[fm.Form]) -> bool:
-        """Whether the line's failure rests on no draw and no state that floats gave."""
-        fed = self.runs.instance.model.algorithm.with_role("adversary")
-        forms = (line.evaluated, *premises, *self.subject.assumptions)
-        ranges = fm.for_all(line.claim.binders, fm.TRUE)
-        return self.runs.is_rigorous or not any(reads_run(form, fed) for form in (*forms, ranges))
+    def _points(self, line: JudgedLine, piece: _Piece, suspected: Array) -> Iterator[Point]:
+        """Those of the first run first, and there in the order of the binders' values."""
 
-    def _replayed_violation(
-        self, line: JudgedLine, premises: list[fm.Form], failed: Array
-    ) -> Violation | None:
-        """Judges the line again, on rigorous replays of the runs on which it failed in floats."""
-        # Its means have been confirmed already.
-        line = replace(line, estimates=None)
-        by_run = np.broadcast_to(failed.reshape(-1, failed.shape[-1]).any(axis=0), self.runs.count)
-        for run in np.flatnonzero(by_run).tolist():
-            for replayed in self.replays.of_run(run, self._formulas):
-                check = _ClaimCheck(self.subject, replayed, self.allowance, {}, self.replays)
-                check.on.allowance, tally = self.on.allowance, Tally()
-                with suppress(*_OBSTACLES):
-                    check._assume()
-                    check._line(line, premises, tally)
-                if tally.violation:
-                    return tally.violation
-        return None
+        def value(number: Value, place: tuple[int, ...]) -> float:
+            return float(np.broadcast_to(cast(Wide, number).floats(), suspected.shape)[place])
 
-    def _violation(
-        self, line: JudgedLine, piece: _Piece, failed: Array, verdicts: Array
-    ) -> Violation:
+        if not fm.for_all(line.claim.binders, line.evaluated, line.claim.premises).random:
+            # It is the same on every run, so the first that suspects it stands for all.
+            suspected = suspected & (suspected.cumsum(axis=-1) == 1)
+        for turned in np.argwhere(suspected.T):
+            place = tuple(turned[::-1])
+            givens = {name: value(each, place) for name, each in self.subject.givens.items()}
+            indices = {index: value(each, place) for index, each in piece.scope.values.items()}
+            yield Point(int(place[-1]), givens, indices)
+
+    def _confirm(
+        self, line: JudgedLine, premises: list[fm.Form], points: Iterator[Point], tally: Tally
+    ) -> None:
+        """Goes through the suspected points, until one of them is a violation."""
+        meter = self.confirmation.meter
+        meter.limit = max(meter.limit, meter.used + _LEAST_SHARE * self.allowance.replay)
+        try:
+            for point in points:
+                match self.confirmation.at(line, premises, point):
+                    case NoFailure.TIED:
+                        tally.points, tally.unknown = tally.points - 1, tally.unknown + 1
+                    case NoFailure.UNSETTLED:
+                        tally.is_suspected = True
+                    case Failure() as failure:
+                        self._convict(line, point, failure, tally)
+                        return
+        except (OutOfSteps, UnconfirmedMeans):
+            tally.is_suspected, tally.stopped = True, UNCONFIRMED
+
+    def _convict(self, line: JudgedLine, point: Point, failure: Failure, tally: Tally) -> None:
+        if unsure := next(self._unconfirmed(), None):
+            tally.is_suspected = True
+            tally.stopped = f"it fails here, but `{text_of(unsure)}` may fail on an outcome not run"
+            return
         instance, model = self.runs.instance, self.runs.instance.model
-        # Transposed, the first failure is in the first run, and there at the first binder's least.
-        point = np.unravel_index(failed.T.argmax(), failed.T.shape)[::-1]
-
-        def here(number: Wide) -> Wide:
-            return number.rearranged(lambda entries: np.broadcast_to(entries, failed.shape)[point])
-
-        named = {**self.subject.givens, **{e.name: v for e, v in piece.scope.values.items()}}
-        indices = {name: _plain(here(v)) for name, v in named.items() if isinstance(v, Wide)}
+        values = {**point.givens, **{e.name: value for e, value in point.indices.items()}}
+        whole = {e.name for e in (*line.claim.givens, *point.indices) if e.sort == "integer"}
+        indices = {name: int(v) if name in whole else v for name, v in values.items()}
 
         def index_over(role: Binder | None) -> int | None:
             matching = (b for b in line.claim.binders if role and b.bounds[1:] == role.bounds[1:])
             return next((int(indices[binder.variable.name]) for binder in matching), None)
 
-        self.on.allowance, self.on.piece = math.inf, MOST_CELLS
-        sides = self._explanation(line.claim.statement, line.evaluated, piece, here)
-        return Violation(
+        tally.violation = Violation(
             instance.seed,
             instance.opponent,
             dict(instance.values),
-            None if isinstance(self.runs, Enumerated) else self.runs.first + int(point[-1]),
+            None if isinstance(self.runs, Enumerated) else self.runs.first + point.run,
             indices,
             index_over(model.algorithm.round),
             index_over(model.arm),
-            sides,
-            bool(verdicts[point] == truth.UNDEFINED),
-            self.runs.actions(int(point[-1])) if instance.rounds <= SHORT_RUN else (),
-            self.runs.rewards(int(point[-1])) if instance.rounds <= SHORT_RUN else (),
+            failure.sides,
+            failure.is_undefined,
+            self.runs.actions(point.run) if instance.rounds <= SHORT_RUN else (),
+            self.runs.rewards(point.run) if instance.rounds <= SHORT_RUN else (),
             instance.policy.name if instance.policy and instance.learned else None,
         )
-
-    def _explanation(
-        self, stated: fm.Form, evaluated: fm.Form, piece: _Piece, here: Callable[[Wide], Wide]
-    ) -> tuple[tuple[ex.Expr, str], ...]:
-        """The sides of the comparison that fails, or else the part of the statement that does."""
-        core = stated
-        while isinstance(core, fm.ForAll):
-            core = core.body
-        if isinstance(core, fm.Compare) and core.left is core.right:
-            return ((written(core.left), "undefined"),)
-        texts, sides = chain_sides(stated), chain_sides(evaluated)
-        if texts and len(texts) == len(sides):
-            values = (wide.describe(here(self._side(side, piece))) for side in sides)
-            return tuple(dict.fromkeys(zip(map(written, texts), values, strict=True)))
-        match stated, evaluated:
-            case fm.Logic("and", first, second), fm.Logic("and", left, right):
-                verdict = _plain(here(wide.integers(self.on.truth(left, piece.scope))))
-                failing = (first, left) if verdict <= truth.FALSE else (second, right)
-                return self._explanation(*failing, piece, here)
-        return ((written(stated), "not true"),)
 
     def _unconfirmed(self) -> Iterator[fm.Form]:
         """The assumptions that were seen to hold on these runs, but that speak of all outcomes."""
@@ -390,11 +363,13 @@ class _ClaimCheck:
                 yield assumption
 
 
-def _far_means(links: list[fm.Compare], sides: list[Wide], guard: Array) -> Iterator[str]:
+def _far_means(
+    links: list[fm.Compare], sides: list[Wide], radii: list[Array], guard: Array
+) -> Iterator[str]:
     """Where a confidence bound is too wide to decide, a mean far on the wrong side is news."""
-    for link, left, right in zip(links, sides, sides[1:], strict=False):
-        gap = (left - right if "<" in link.relation else right - left).factor
-        is_far = (guard >= truth.TIE) & (gap.middle > gap.radius / 2)
+    for link, left, right, radius in zip(links, sides, sides[1:], radii, strict=False):
+        gap = (left - right if "<" in link.relation else right - left).floats()
+        is_far = (guard == truth.TRUE) & (gap > radius / 2)
         if link.relation not in ("=", "!=") and np.any(is_far):
             at = np.unravel_index(is_far.argmax(), is_far.shape)
             first, second = (np.broadcast_to(e.floats(), is_far.shape)[at] for e in (left, right))
@@ -403,11 +378,6 @@ def _far_means(links: list[fm.Compare], sides: list[Wide], guard: Array) -> Iter
                 f"{'above' if first > second else 'below'} the right side's {second:.4g}, so the "
                 "statement is probably false; more runs would make that certain"
             )
-
-
-def _plain(number: Wide) -> float:
-    value = float(number.floats().item())
-    return int(value) if number.factor.whole else value
 
 
 def _give_up(tally: Tally, error: Exception) -> None:

@@ -5,15 +5,16 @@ batch, so a standard error is no guide. A bound that is valid needs the quantity
 """
 
 import math
-from dataclasses import replace
-from functools import cached_property, partial
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from proofcheck.program import forms as fm
 from proofcheck.program.forms import Symbol, Variable
 from proofcheck.program.writing import text_of
-from proofcheck.runs.execution.recorded import Estimate
+from proofcheck.refute.confirming.identities import Real
 from proofcheck.runs.execution.totals import (
     Binders,
     Summary,
@@ -24,12 +25,13 @@ from proofcheck.runs.execution.totals import (
 )
 from proofcheck.runs.instances import ranges
 from proofcheck.runs.instances.model import reads_run
-from proofcheck.runs.judging.mean_confirmation import replays_agree
+from proofcheck.runs.instances.parameters import as_numbers
+from proofcheck.runs.judging.mean_confirmation import allowed_error, replays_agree
 from proofcheck.runs.numbers import wide
 from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator
-from proofcheck.runs.numbers.balls import Ball
 from proofcheck.runs.numbers.errors import CannotJudge
-from proofcheck.runs.numbers.exact import Formulas
+from proofcheck.runs.numbers.exact import Givens, between, rounded
+from proofcheck.runs.numbers.floats import Array
 from proofcheck.runs.numbers.grids import Grid
 from proofcheck.runs.numbers.wide import Wide
 from proofcheck.syntax.errors import InputError
@@ -38,26 +40,63 @@ from proofcheck.syntax.errors import InputError
 ERROR_PROBABILITY = 1e-6
 
 
-def confident_mean(samples: Wide, limits: ranges.Range, runs: int) -> Wide:
-    """A ball that holds the true mean: the narrower of Hoeffding's and empirical Bernstein's.
+def confidence_radius(samples: Array, limits: ranges.Range, entries: int = 1) -> Array:
+    """How far each of that many means, over the last axis, may be from the true one.
 
-    The latter is in Maurer and Pontil's form. Each side of each gets a quarter of the error
-    probability.
+    It is the smaller of Hoeffding's bound and the empirical Bernstein bound of Maurer and Pontil.
+    Each side of each gets a quarter of the error probability.
     """
-    shape = np.broadcast_shapes(samples.shape, (runs,))
-    values = np.broadcast_to(samples.floats(), shape)
-    rounding = np.broadcast_to(samples.factor.radius * np.exp(samples.exponent.middle), shape)
-    width, entries = limits[1] - limits[0], values.size // runs
+    width, runs = limits[1] - limits[0], samples.shape[-1]
     level = math.log(8 * entries / ERROR_PROBABILITY)
     radius = np.asarray(width * math.sqrt(level / (2 * runs)))
     if runs > 1:
-        deviation = values.std(axis=-1, ddof=1, keepdims=True)
-        deviation = deviation + np.sqrt((rounding**2).sum(axis=-1, keepdims=True) / (runs - 1))
+        deviation = samples.std(axis=-1, ddof=1, keepdims=True)
         bernstein = deviation * math.sqrt(2 * level / runs) + 7 * width * level / (3 * (runs - 1))
         radius = np.minimum(radius, bernstein)
-    mean = values.mean(axis=-1, keepdims=True)
-    ball = Wide(Ball(mean, radius + rounding.mean(axis=-1, keepdims=True)))
-    return wide.choose(np.isfinite(mean), ball, wide.UNKNOWN)
+    return radius
+
+
+@dataclass
+class Estimate:
+    """The mean of `body`, a function of totals. `entries` counts the means that share its risk."""
+
+    symbol: Symbol
+    body: fm.Form
+    limits: ranges.Range
+    summary: Callable[[], Summary]
+    entries: int = 1
+
+    def mean(self, on: ArrayEvaluator, arguments: list[Wide], scope: Grid) -> Wide:
+        """The sample mean, or an end of its bound if the parameter of its name is 1 or -1."""
+        if any(argument.shape[-1:] not in ((), (1,)) for argument in arguments):
+            raise CannotJudge("an index inside this expectation depends on the run")
+        mean, radius = self._bound(on, arguments, scope)
+        on.doubts.append(
+            f"the confidence bound from {self.summary().count:,} runs is too wide to tell; "
+            "an inequality may yield to more runs"
+        )
+        end = on.parameters.get(self.symbol.name, wide.ZERO).floats()
+        return wide.unknown_where(
+            ~np.isfinite(mean), wide.plain(np.clip(mean + end * radius, *self.limits))
+        )
+
+    def interval(self, givens: Givens, arguments: tuple[Real, ...]) -> Real:
+        """One that holds the true mean."""
+        on = ArrayEvaluator(as_numbers(givens.numbers), families=givens.families)
+        mean, radius = self._bound(on, list(map(rounded, arguments)), Grid())
+        return between((mean - radius).item(), (mean + radius).item())
+
+    def _bound(self, on: ArrayEvaluator, arguments: list[Wide], scope: Grid) -> tuple[Array, Array]:
+        summary, variables = self.summary(), (each.variable for each in self.symbol.parameters)
+        inner = replace(scope, values=dict(zip(variables, arguments, strict=True)), branch=None)
+        evaluator = ArrayEvaluator(on.parameters, summary, families=on.families)
+        evaluator.reserve(self.body, inner)
+        values = evaluator.number(self.body, inner).floats()
+        samples = np.broadcast_to(values, np.broadcast_shapes(values.shape, (summary.count,)))
+        self.entries = max(self.entries, samples.size // summary.count)
+        rounding = allowed_error(np.abs(samples).max(axis=-1, keepdims=True))
+        radius = confidence_radius(samples, self.limits, self.entries) + rounding
+        return samples.mean(axis=-1, keepdims=True), radius
 
 
 class Estimates:
@@ -66,7 +105,6 @@ class Estimates:
     def __init__(self, totals: Totals) -> None:
         self._totals = totals
         self.known: dict[Symbol, Estimate] = {}
-        self._bodies: dict[Symbol, fm.Form] = {}
 
     def rewritten(self, form: fm.Form, bound: Binders) -> fm.Form:
         """The expression with each plain E and Pr replaced. Raises CannotJudge if one cannot be."""
@@ -100,38 +138,22 @@ class Estimates:
                 "with few rounds and arms any mean is summed exactly"
             ) from None
         entry = kept_entry(f"estimate{len(self.known)}", body, bound)
-        variables = [each.variable for each in entry.symbol.parameters]
-        self.known[entry.symbol] = partial(self._value, from_totals, variables, limits)
-        self._bodies[entry.symbol] = from_totals
+        self.known[entry.symbol] = Estimate(entry.symbol, from_totals, limits, self._summary)
         return entry
 
-    def are_confirmed(self, form: fm.Form, formulas: Formulas, steps: float) -> bool:
-        """Whether rigorous replays agree with the floats behind each estimate in the form."""
-        runs = self._totals.execution.runs
-        bodies = (body for symbol, body in self._bodies.items() if symbol in form.free)
-        return all(replays_agree(self._totals, body, runs, formulas, steps) for body in bodies)
-
-    @cached_property
     def _summary(self) -> Summary:
         return self._totals.so_far(lambda samples: samples)
 
-    def _value(
-        self,
-        body: fm.Form,
-        variables: list[Variable],
-        limits: ranges.Range,
-        on: ArrayEvaluator,
-        arguments: list[Wide],
-        scope: Grid,
-    ) -> Wide:
-        summary = self._summary
-        inner = replace(scope, values=dict(zip(variables, arguments, strict=True)), branch=None)
-        if any(argument.shape[-1:] not in ((), (1,)) for argument in arguments):
-            raise CannotJudge("an index inside this expectation depends on the run")
-        evaluator = ArrayEvaluator(on.parameters, summary, families=on.families)
-        evaluator.reserve(body, inner)
-        on.doubts.append(
-            f"the confidence bound from {summary.count:,} runs is too wide to tell; "
-            "an inequality may yield to more runs"
+    def are_confirmed(
+        self, read: Iterable[tuple[Symbol, tuple[Real, ...]]], givens: Givens, steps: float
+    ) -> bool:
+        """Whether rigorous replays agree with the floats behind those entries of the estimates."""
+        scopes = defaultdict[Symbol, list[dict[Variable, Real]]](list)
+        for symbol, arguments in read:
+            variables = (each.variable for each in symbol.parameters)
+            scopes[symbol].append(dict(zip(variables, arguments, strict=True)))
+        runs = self._totals.execution.runs
+        return all(
+            replays_agree(self._totals, self.known[symbol].body, points, runs, givens, steps)
+            for symbol, points in scopes.items()
         )
-        return confident_mean(evaluator.number(body, inner), limits, summary.count)

@@ -71,7 +71,7 @@ class FactCollector:
             reason = f"a run with more than {MOST_RECORDED:,} entries is too long to keep"
             return unjudged(self._subjects, CannotJudge(reason))
         recorded = self._recorder.finished()
-        recorded.estimates = self._estimates.known
+        recorded.estimates = {e: each.mean for e, each in self._estimates.known.items()}
         size = max(PIECE // (self._cells * max(self._instance.choices, self._instance.arms)), 1)
         starts = range(0, recorded.count, size)
         batches = (recorded.of_runs(start, start + size) for start in starts)

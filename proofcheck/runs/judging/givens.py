@@ -1,19 +1,19 @@
 """Sample values for the numbers that a result takes as given and that a run does not fix."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from proofcheck.program import forms as fm
 from proofcheck.program.forms import Variable
 from proofcheck.program.transforms import conjuncts
-from proofcheck.runs.instances.model import Model, inputs_of
+from proofcheck.runs.instances.model import inputs_of
 from proofcheck.runs.instances.parameters import Values, as_numbers
 from proofcheck.runs.numbers import truth, wide
 from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator
-from proofcheck.runs.numbers.balls import Array
 from proofcheck.runs.numbers.entries import NO_FAMILIES, Families
 from proofcheck.runs.numbers.errors import CannotJudge
+from proofcheck.runs.numbers.floats import Array
 from proofcheck.runs.numbers.grids import Grid
 from proofcheck.runs.numbers.wide import Wide
 from proofcheck.syntax import expressions as ex
@@ -38,7 +38,6 @@ def equations(assumptions: Sequence[fm.Form]) -> dict[str, fm.Form]:
 
 
 def sample_givens(
-    model: Model,
     values: Values,
     sorts: Mapping[str, ex.Sort],
     assumptions: Sequence[fm.Form],
@@ -52,15 +51,11 @@ def sample_givens(
     if not sorts:
         return {}
     random, scope = np.random.default_rng(0), Grid()
-    known = as_numbers(model, values)
+    known = as_numbers(values)
     columns = {name: _candidates(sort, values, random) for name, sort in sorts.items()}
 
     def numbers(rows: Array | slice) -> dict[str, Wide]:
-        kinds: dict[ex.Sort, Callable[[Array], Wide]] = {
-            "integer": wide.integers,
-            "real": wide.reals,
-        }
-        return {name: kinds[sorts[name]](scope.axis(columns[name][rows])) for name in sorts}
+        return {name: wide.plain(scope.axis(columns[name][rows])) for name in sorts}
 
     def on_candidates(form: fm.Form) -> Wide | Array | None:
         try:
@@ -79,7 +74,7 @@ def sample_givens(
     for assumption in assumptions:
         if inputs_of(assumption) & sorts.keys():
             verdicts = on_candidates(assumption)
-            suitable &= verdicts.ravel() >= truth.TIE if isinstance(verdicts, np.ndarray) else True
+            suitable &= verdicts.ravel() == truth.TRUE if isinstance(verdicts, np.ndarray) else True
     if suitable[:SIMPLE].any():
         suitable[SIMPLE:] = False
     rows = np.flatnonzero(suitable) if suitable.any() else np.arange(1)

@@ -37,7 +37,7 @@ MOST_CELLS = 20_000
 MOST_SPECIAL_TRIALS = 3
 LONG_GAMES, EXTREME_RATES = (12, 14), (0.001, 10.0)
 MOST_LONG_CELLS = 1_000_000
-LONG_ALLOWANCE = Allowance(100_000_000, 100_000_000, replay=0)
+LONG_ALLOWANCE = Allowance(100_000_000, 100_000_000, replay=20_000_000)
 
 
 @dataclass(frozen=True)
@@ -152,7 +152,7 @@ def _instance(model: Model, trial: SmallGame) -> Instance:
         chosen[model.rate_name] = trial.rate
     for name, value in trial.special:
         values = _completed(model, chosen)
-        chosen[name] = constant(model, value, values)
+        chosen[name] = constant(value, values)
     policy = shipped_policy(trial.policy) if model.policies else None
     return instance_of(model, _completed(model, chosen), trial.adversary, SEED, policy=policy)
 
@@ -164,7 +164,7 @@ def _completed(model: Model, chosen: Values) -> Values:
     for sort in ("integer", "real"):
         missing = [name for name in model.needed if name not in values]
         sorts = {name: sort for name in missing if model.sort_of(name) == sort}
-        samples = sample_givens(model, values, sorts, model.assumptions, 1)
+        samples = sample_givens(values, sorts, model.assumptions, 1)
         found = {name: sample.floats().item() for name, sample in samples.items()}
         values = filled_in(model, values | found, complete=False)
     return values

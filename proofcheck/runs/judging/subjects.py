@@ -9,6 +9,7 @@ from proofcheck.program.claims import ResolvedClaim, claims_of
 from proofcheck.program.directives import is_table
 from proofcheck.program.entries import Entry
 from proofcheck.program.forms import Algorithm, Binder, Symbol, Variable
+from proofcheck.program.memoizing import memoize
 from proofcheck.program.reading.declarations import round_distribution
 from proofcheck.program.reading.proofs import proof_of
 from proofcheck.program.transforms import unfolded
@@ -65,16 +66,21 @@ class Subject:
 def subjects(instance: Instance) -> tuple[Subject, ...]:
     found = []
     for entry in instance.model.program.entries:
-        claims = list(claims_of(entry).values())
         if isinstance(entry.defines, Algorithm):
-            subject = _subject(instance, entry, [_algorithm_line(entry.defines, claims[0])])
+            defined = next(iter(claims_of(entry).values()))
+            subject = _subject(instance, entry, [_algorithm_line(entry.defines, defined)])
             found.append(replace(subject, name=entry.defines.name, step=None))
         elif isinstance(entry.source, tree.Lemma):
-            lines = [JudgedLine(each, each.statement, text_of(each.statement)) for each in claims]
             induction = proof_of(entry).hypothesis
-            subject = _subject(instance, entry, lines)
+            subject = _subject(instance, entry, _lemma_lines(entry))
             found.append(replace(subject, hypothesis=induction.statement if induction else None))
     return tuple(found)
+
+
+@memoize
+def _lemma_lines(entry: Entry) -> list[JudgedLine]:
+    claims = claims_of(entry).values()
+    return [JudgedLine(claim, claim.statement, text_of(claim.statement)) for claim in claims]
 
 
 def _algorithm_line(algorithm: Algorithm, defined: ResolvedClaim) -> JudgedLine:
@@ -98,7 +104,7 @@ def _subject(instance: Instance, entry: Entry, lines: list[JudgedLine]) -> Subje
     tables = [each for each in variables if is_table(each)]
     sized = [e for e in tables if inputs_of(fm.for_all(e.parameters, fm.TRUE)) & sorts.keys()]
     own = [each for each in tables if each in sized or each not in instance.families]
-    sample = partial(sample_givens, instance.model, instance.values, sorts, assumptions)
+    sample = partial(sample_givens, instance.values, sorts, assumptions)
     # A table has one size, so a number on which that depends is tried at one value.
     givens = sample(1 if sized else SAMPLES, instance.families)
     first = {name: each.rearranged(lambda v: v.ravel()[0]) for name, each in givens.items()}

@@ -6,13 +6,17 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from proofcheck.runs.judging.run_facts import RunVerdict, Slack, Violation
-from proofcheck.runs.numbers.balls import Array
+from proofcheck.runs.numbers.floats import Array
 from proofcheck.runs.numbers.wide import Wide
 
 # A larger difference says less than the ratio does.
 _LARGEST_DIFFERENCE = 1e12
 # A claim still holds, with a note, when rounding hides no more of its points than this.
 _HIDDEN_SHARE = 0.01
+UNCONFIRMED = (
+    "it fails in floating point, but no rigorous replay confirmed that, so rounding may be the "
+    "cause; try fewer rounds"
+)
 
 
 @dataclass
@@ -37,7 +41,8 @@ class Margins:
 @dataclass
 class Tally:
     """`unmet` says why the claim does not apply, `doubt` why some points could not be judged,
-    and `stopped` why some were not tried. It `has_failed` if it did so in floats, confirmed or not.
+    and `stopped` why some were not tried. It `is_suspected` if it fails in floats at a point that
+    no replay could settle.
     """
 
     points: int = 0
@@ -47,7 +52,7 @@ class Tally:
     doubt: str | None = None
     stopped: str | None = None
     partial: bool = False
-    has_failed: bool = False
+    is_suspected: bool = False
     violation: Violation | None = None
     differences: Margins = field(default_factory=Margins)
     log_ratios: Margins = field(default_factory=Margins)
@@ -85,6 +90,8 @@ class Tally:
             return RunVerdict.VIOLATED, None
         if self.unmet:
             return RunVerdict.NOT_APPLICABLE, self.unmet
+        if self.is_suspected:
+            return RunVerdict.INCONCLUSIVE, self.stopped or UNCONFIRMED
         hidden = f"rounding hides the answer at {self.unknown:,} of {self.points + self.unknown:,}"
         hidden += " points"
         if self.stopped or self.doubt or self.unknown > _HIDDEN_SHARE * self.points:
@@ -101,4 +108,4 @@ def _difference(lower: Wide, upper: Wide) -> Array:
 
 
 def _logarithm(number: Wide) -> Array:
-    return np.asarray(np.log(number.factor.middle) + number.exponent.middle)
+    return np.asarray(np.log(number.factor) + number.exponent)

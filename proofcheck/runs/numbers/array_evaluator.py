@@ -16,16 +16,15 @@ import numpy as np
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import has_values
 from proofcheck.program.forms import Binder, Definition, Quantity, Symbol, Variable
-from proofcheck.program.transforms import dependencies, mentioned, shape_of, unfolded
+from proofcheck.program.transforms import dependencies, mentioned, unfolded
 from proofcheck.program.writing import text_of
 from proofcheck.runs.numbers import discrete, truth, wide
-from proofcheck.runs.numbers.balls import Array
 from proofcheck.runs.numbers.entries import Entries, Families
 from proofcheck.runs.numbers.errors import CannotJudge, NotFixed, TakesTooLong, TooLarge
+from proofcheck.runs.numbers.floats import Array
 from proofcheck.runs.numbers.grids import Grid, Value
 from proofcheck.runs.numbers.operations import combining, operate
 from proofcheck.runs.numbers.recursion import closed_form, counts_down
-from proofcheck.runs.numbers.ties import inputs_by
 from proofcheck.runs.numbers.wide import Wide
 from proofcheck.syntax.operators import BIG_OPERATORS
 
@@ -91,36 +90,48 @@ class ArrayEvaluator:
             raise CannotJudge(f"`{text_of(form)}` is a number, where a statement is needed")
         return value
 
+    def roughly(self, form: fm.Form, scope: Grid) -> Array:
+        """The truth of a statement, in which what it asserts may be off by the drift of a run."""
+        match form:
+            case fm.Compare(left, _, right):
+                return truth.compare_roughly(
+                    form, self.number(left, scope), self.number(right, scope)
+                )
+            case fm.Logic(connective, left, right):
+                first = self.truth if connective == "->" else self.roughly
+                return truth.connect(connective, first(left, scope), self.roughly(right, scope))
+            case fm.ForAll(binder, _) if not any(end.partial for end in binder.bounds):
+                return self._for_all(form, scope, self.roughly)
+        return self.truth(form, scope)
+
     def value(self, form: fm.Form, scope: Grid) -> Value:
         if self.work > self.allowance:
             raise TakesTooLong
         value = self._value(form, scope)
         if isinstance(form, fm.Reduce | fm.ForAll):
             for end in (each for each in form.binder.bounds if each.partial):
-                value = truth.undefined_where(self.number(end, scope).is_undefined, value)
-        self.work += STEP_WORK + (value.factor.middle if isinstance(value, Wide) else value).size
+                value = truth.only_if(truth.certain(~self.number(end, scope).is_undefined), value)
+        self.work += STEP_WORK + (value.factor if isinstance(value, Wide) else value).size
         return value
 
     def _value(self, form: fm.Form, scope: Grid) -> Value:
         match form:
             case fm.Number(value):
-                return wide.rational(value)
+                return wide.plain(float(value))
             case fm.Use():
                 return self._use(form, scope)
-            case fm.Apply("floor", (inside,)):
-                return discrete.floor_of_quotient(*self._quotient(inside, scope))
             case fm.Apply(operation, operands):
                 return operate(operation, [self.number(each, scope) for each in operands])
             case fm.Power(base, exponent):
                 return self.number(base, scope) ** exponent
             case fm.Shorthand():
                 return self.number(form.meaning, scope)
-            case fm.Compare(left, _, right):
-                return compared(form, self.number(left, scope), self.number(right, scope))
+            case fm.Compare(left, relation, right):
+                return truth.compare(relation, self.number(left, scope), self.number(right, scope))
             case fm.Not(operand):
                 return truth.negation(self.truth(operand, scope))
             case fm.Logic(connective, left, right):
-                return truth.guarded(connective, self.truth(left, scope), self.truth(right, scope))
+                return truth.connect(connective, self.truth(left, scope), self.truth(right, scope))
             case fm.If():
                 return self._conditional(form, scope)
             case fm.Reduce() if form.filtered or BIG_OPERATORS[form.reduction].gives_index:
@@ -128,7 +139,7 @@ class ArrayEvaluator:
             case fm.Reduce():
                 return self._reduced(form, scope)
             case fm.ForAll():
-                return self._for_all(form, scope)
+                return self._for_all(form, scope, self.truth)
             case fm.Expectation(body, given):
                 past = self.number(given, scope) if given else None
                 return self.runs().expect(self, body, past, scope)
@@ -145,7 +156,7 @@ class ArrayEvaluator:
         spans, ranges = [], list[fm.Form]()
         while isinstance(family, fm.Lambda):
             spans.append(self.span(family.binder, scope)[2])
-            scope = scope.inside({family.binder.variable: wide.integers(scope.axis(spans[-1]))})
+            scope = scope.inside({family.binder.variable: wide.plain(scope.axis(spans[-1]))})
             ranges, family = ranges + fm.in_range(family.binder), family.body
         self.reserve(family, scope)
         inside, shape = self.truth(fm.both(ranges), scope), (*map(len, reversed(spans)), 1)
@@ -160,7 +171,7 @@ class ArrayEvaluator:
 
     def _under(self, form: fm.Under, scope: Grid) -> Value:
         """A `with`: its body, on the runs that there would be at the givens' new values."""
-        result: Value = np.asarray(np.int8(truth.UNKNOWN)) if form.sort == "truth" else wide.UNKNOWN
+        result: Value = np.asarray(truth.UNKNOWN) if form.sort == "truth" else wide.UNKNOWN
         for here, pinned, point in self._points(form, scope):
             value = self._at_one_point(form, scope, pinned, point)
             if isinstance(value, Wide) and isinstance(result, Wide):
@@ -202,58 +213,35 @@ class ArrayEvaluator:
         reads = (each for part in (form.body, *form.hypotheses) for each in dependencies(part))
         if any(isinstance(each, Quantity) for each in reads):
             inside.outcomes = self.runs().under(numbers, tables)
-        allowed = np.atleast_1d(inside.truth(fm.both(form.hypotheses), scope)).min(
-            -1, keepdims=True
-        )
-        is_lacking = allowed <= truth.FALSE
+        allowed = inside.roughly(fm.both(form.hypotheses), scope)
+        allowed = np.atleast_1d(allowed).min(-1, keepdims=True)
         for change in form.changes:
             if change.partial:
-                is_lacking = is_lacking | (self.truth(change, scope) == truth.UNDEFINED)
+                is_lacking = self.truth(change, scope) == truth.UNDEFINED
+                allowed = np.where(is_lacking, truth.FALSE, allowed)
         value = inside.value(form.body, scope)
         self.work = inside.work
-        if np.any(unsure := allowed < truth.TIE):
-            if isinstance(value, Wide):
-                value = wide.choose(unsure, wide.UNKNOWN, value)
-            else:
-                value = np.where(unsure, np.int8(truth.UNKNOWN), value)
-        return truth.undefined_where(is_lacking, value)
-
-    def _quotient(self, form: fm.Form, scope: Grid) -> tuple[Wide, Wide | None]:
-        """Its top and its bottom, if it is a quotient; or else just its value."""
-        match form:
-            case fm.Apply("/", (top, bottom)):
-                return self.number(top, scope), self.number(bottom, scope)
-            case fm.Shorthand():
-                return self._quotient(form.meaning, scope)
-            case fm.Apply("neg", (inside,)):
-                numerator, denominator = self._quotient(inside, scope)
-                return -numerator, denominator
-        return self.number(form, scope), None
+        return truth.only_if(allowed, value)
 
     def _best(self, form: fm.Reduce, scope: Grid) -> Wide:
         big, (term, only) = BIG_OPERATORS[form.reduction], form.term_and_filter
         low, high, span = self.span(form.binder, scope, undefined=1)
         index = scope.axis(span)
-        inner = scope.inside({form.binder.variable: wide.integers(index)})
+        inner = scope.inside({form.binder.variable: wide.plain(index)})
         self.reserve(form.body, inner, index, low, high)
         kept = truth.certain((low <= index) & (index <= high))
         kept = truth.connect("and", kept, self.truth(only, inner)) if only else kept
         terms = self.number(term, inner)
-
-        def inputs() -> list[Wide] | None:
-            forms = inputs_by(form.binder.variable, term)
-            return None if forms is None else [self.number(each, inner) for each in forms]
-
         if big.step == "max":
-            return discrete.best(terms, index, kept, big.gives_index, inputs)
-        least = discrete.best(-terms, index, kept, big.gives_index, inputs)
+            return discrete.best(terms, index, kept, big.gives_index)
+        least = discrete.best(-terms, index, kept, big.gives_index)
         return least if big.gives_index else -least
 
     def _conditional(self, form: fm.If, scope: Grid) -> Value:
         condition = self.truth(form.condition, scope)
-        if np.all(condition == truth.TRUE):
+        if (condition == truth.TRUE).all():
             return self.value(form.then, scope)
-        if np.all(condition == truth.FALSE):
+        if (condition == truth.FALSE).all():
             return self.value(form.otherwise, scope)
         then, otherwise = self.value(form.then, scope), self.value(form.otherwise, scope)
         if isinstance(then, Wide) and isinstance(otherwise, Wide):
@@ -300,15 +288,10 @@ class ArrayEvaluator:
         else:
             value = self.value(definition.body, inner)
         # It has a value only where each argument has one, and is in its range.
-        conditions = [has_values(fm.Use(e), ()) for e in values if e.is_numeric]
-        conditions += [each for binder in definition.parameters for each in fm.in_range(binder)]
-        is_defined = self.truth(fm.both(conditions), inner) if conditions else truth.certain(True)
-        if np.all(is_defined == truth.TRUE):
-            return value
-        if isinstance(value, Wide):
-            return truth.select(is_defined, value, wide.UNDEFINED)
-        lacking = np.where(is_defined <= truth.FALSE, truth.UNDEFINED, truth.UNKNOWN)
-        return np.where(is_defined == truth.TRUE, value, lacking).astype(np.int8)
+        conditions = [each for binder in definition.parameters for each in fm.in_range(binder)]
+        unbounded = (e.variable for e in definition.parameters if not e.bounds)
+        conditions += [has_values(fm.Use(e), ()) for e in unbounded if e.is_numeric]
+        return truth.only_if(self.truth(fm.both(conditions), inner), value) if conditions else value
 
     def _by_value(self, definition: Definition, arguments: list[Value], scope: Grid) -> Value:
         """An expectation must not average an argument, so each run's goes along a new axis."""
@@ -334,7 +317,7 @@ class ArrayEvaluator:
         wanted = self.integer(fm.Use(counter), scope)
         steps: list[Wide] = []
         for step in range(max(int(wanted.max()), 0) + 1):
-            values = {**scope.values, counter: wide.integers(step)}
+            values = {**scope.values, counter: wide.plain(step)}
             earlier = {definition: steps[-1]} if steps else {}
             at_step = replace(scope, values=values, earlier=earlier)
             steps.append(self.number(definition.body, at_step))
@@ -346,11 +329,12 @@ class ArrayEvaluator:
     def integer(self, form: fm.Form, scope: Grid, undefined: int | None = None) -> Array:
         """`undefined` stands in where it has no value."""
         number = self.number(form, scope)
-        if undefined is not None and np.any(number.is_undefined):
-            number = wide.choose(number.is_undefined, wide.integers(undefined), number)
-        if number.shift or np.any(number.factor.radius != 0) or np.any(number.is_undefined):
+        values = np.rint(number.floats())
+        if np.isfinite(values).all():
+            return np.asarray(values)
+        if undefined is None or not (np.isfinite(values) | number.is_undefined).all():
             raise CannotJudge(f"`{text_of(form)}` is not known to be a whole number")
-        return number.factor.middle
+        return np.where(number.is_undefined, undefined, values)
 
     def span(
         self, binder: Binder, scope: Grid, undefined: int | None = None
@@ -381,18 +365,18 @@ class ArrayEvaluator:
         binder, body, variable = form.binder, form.body, form.binder.variable
         low, high, span = self.span(binder, scope, undefined=1)
         combine, neutral_value = combining(form.reduction), BIG_OPERATORS[form.reduction].empty
-        empty = wide.UNDEFINED if neutral_value is None else wide.integers(neutral_value)
+        empty = wide.UNDEFINED if neutral_value is None else wide.plain(neutral_value)
         branch = scope.branch
         if branch and np.all(high <= branch.round) and _stays_within(unfolded(body), variable):
             # Only the last term can feel the branch, so the others are shared by all branches.
             before = Binder(variable, (binder.bounds[0], fm.apply("-", binder.bounds[1], fm.ONE)))
             shared = self._reduced(replace(form, binder=before), replace(scope, branch=None))
-            values = {**scope.values, variable: wide.integers(high)}
+            values = {**scope.values, variable: wide.plain(high)}
             last = self.number(body, replace(scope, values=values))
             both = combine(wide.stack([shared, last]), False)
             return wide.choose(high > low, both, wide.choose(high == low, last, empty))
         index = scope.axis(span)
-        inner = scope.inside({variable: wide.integers(index)})
+        inner = scope.inside({variable: wide.plain(index)})
         self.reserve(body, inner, index, low)
         terms = self.number(body, inner)
         shape = np.broadcast_shapes(terms.shape, index.shape, low.shape)
@@ -405,23 +389,18 @@ class ArrayEvaluator:
             result = _pick(combine(terms, True), np.maximum(high - span.start, 0))
         else:
             result = combine(terms, False)
-        return wide.choose(high < low, empty, result) if np.any(high < low) else result
+        return wide.choose(high < low, empty, result) if (high < low).any() else result
 
-    def _for_all(self, form: fm.ForAll, scope: Grid) -> Array:
+    def _for_all(
+        self, form: fm.ForAll, scope: Grid, truth_of: Callable[[fm.Form, Grid], Array]
+    ) -> Array:
         binder, body, variable = form.binder, form.body, form.binder.variable
         low, high, span = self.span(binder, scope, undefined=1)
         index = scope.axis(span)
-        inner = scope.inside({variable: wide.integers(index)})
+        inner = scope.inside({variable: wide.plain(index)})
         self.reserve(body, inner, index, low, high)
         inside = (low <= index) & (index <= high)
-        return np.asarray(np.where(inside, self.truth(body, inner), np.int8(truth.TRUE)).min(0))
-
-
-def compared(link: fm.Compare, left: Wide, right: Wide) -> Array:
-    """The truth of a comparison whose sides have those values."""
-    if link.left.size == link.right.size and shape_of(link.left) == shape_of(link.right):
-        return truth.compare_with_itself(link.relation, left)
-    return truth.compare(link.relation, left, right)
+        return np.asarray(np.where(inside, truth_of(body, inner), truth.TRUE).min(0))
 
 
 def _rearranged(value: Value, change: Callable[[Array], Array]) -> Value:

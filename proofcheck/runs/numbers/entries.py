@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cached_property, reduce
 from types import MappingProxyType
 
 import numpy as np
@@ -12,7 +12,7 @@ import numpy as np
 from proofcheck.program import forms as fm
 from proofcheck.program.forms import Symbol
 from proofcheck.runs.numbers import wide
-from proofcheck.runs.numbers.balls import Array
+from proofcheck.runs.numbers.floats import Array
 from proofcheck.runs.numbers.wide import Wide
 
 
@@ -32,27 +32,43 @@ class Entries:
     def at(self, arguments: list[Wide]) -> Wide:
         """The entries at those indices. One that is out of range is undefined."""
         offsets, stride = [np.zeros(1, np.intp)], 1
-        outside = unsure = np.asarray(False)
+        outside = unknown = np.asarray(False)
         for place, span in reversed(list(enumerate(self.spans))):
             argument = arguments[place]
-            index = argument.factor.middle
+            index = np.rint(argument.floats())
             if place in self.endless:
                 index = np.clip(index, span[0], span[-1])
             inside = (index >= span.start) & (index < span.stop)
-            doubtful = np.asarray(False)
-            if not argument.factor.whole:
-                doubtful = (argument.factor.radius != 0) & ~np.isnan(index)
-                unsure = unsure | doubtful
-            if not np.all(inside):
-                outside = outside | ~(inside | doubtful)
-            offsets.append(np.where(inside, index - span.start, 0).astype(np.intp) * stride)
+            if not inside.all():
+                unknown = unknown | argument.is_unknown
+                outside = outside | ~(inside | argument.is_unknown)
+                index = np.where(inside, index, span.start)
+            offsets.append((index - span.start).astype(np.intp) * stride)
             stride *= len(span)
         # Smallest first, so that only the last addition is as large as the result.
         rows = reduce(np.add, sorted(offsets, key=np.size))
         found = self.values.rearranged(lambda entries: _in_rows(entries, rows))
-        if np.any(unsure):
-            found = wide.choose(unsure, wide.UNKNOWN, found)
-        return wide.choose(outside, wide.UNDEFINED, found) if np.any(outside) else found
+        found = wide.unknown_where(unknown, found)
+        return wide.choose(outside, wide.UNDEFINED, found) if outside.any() else found
+
+    def nearest(self, indices: tuple[int, ...]) -> tuple[int, ...]:
+        """The indices of the entry that stands for those."""
+        return tuple(
+            min(max(index, span[0]), span[-1]) if place in self.endless else index
+            for place, (index, span) in enumerate(zip(indices, self.spans, strict=True))
+        )
+
+    @cached_property
+    def floats(self) -> Array:
+        return self.values.floats()
+
+    @cached_property
+    def distribution_axis(self) -> int | None:
+        """An index over which the entries always add up to 1, but for rounding."""
+        for axis in reversed(range(len(self.spans))):
+            if np.allclose(np.nansum(self.floats, axis), 1, rtol=1e-12, atol=0):
+                return axis
+        return None
 
     def of_runs(self, runs: slice) -> Entries:
         if self.values.shape[-1] == 1:

@@ -1,11 +1,10 @@
-"""Single numbers in exact arithmetic, for the few places where rounding hides what matters."""
+"""Single numbers in arithmetic that is never wrong, from the floats that a run was given."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from fractions import Fraction
-from operator import itemgetter
-from types import MappingProxyType
 
 import numpy as np
 from mpmath import libmp
@@ -14,95 +13,112 @@ from proofcheck.program import forms as fm
 from proofcheck.program.forms import Definition, Symbol, Variable
 from proofcheck.refute.confirming.evaluator import Bound, ScalarEvaluator, Undefined
 from proofcheck.refute.confirming.identities import Enclosed, Real
-from proofcheck.refute.confirming.number_systems import Meter, OutOfSteps, Unknown
+from proofcheck.refute.confirming.number_systems import Arithmetic, OutOfSteps, Unknown
 from proofcheck.refute.confirming.problem import Actions
 from proofcheck.refute.confirming.rigorous import Rigorous
-from proofcheck.runs.numbers import truth, wide
-from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator
-from proofcheck.runs.numbers.balls import LARGEST_WHOLE, ROUNDING, Array, Ball
+from proofcheck.runs.numbers import wide
 from proofcheck.runs.numbers.entries import Entries, Families
-from proofcheck.runs.numbers.grids import Grid
 from proofcheck.runs.numbers.wide import Wide
 
 # The formulas of which some parameters are the nearest floats.
 Formulas = Mapping[str, fm.Form]
-NO_FORMULAS: Formulas = MappingProxyType({})
-NO_VALUE = (Unknown, Undefined, RecursionError)
+NO_VALUE = (Unknown, Undefined, OutOfSteps, RecursionError)
 USUAL_BITS = 256
 # A number whose binary exponent is larger than this is given a shift.
-_PLAIN_BITS = 100
-# A larger error than this comes from a jump, and not from rounding alone.
-_SHARP = 1e-9
-_SHARPENING_STEPS = 5_000_000
+_PLAIN_BITS = 900
+_TIE_BITS = 40
+
+
+@dataclass(frozen=True)
+class Givens:
+    """Each of the `numbers` is exactly its float, unless it has one of the `formulas`."""
+
+    numbers: Mapping[str, float]
+    families: Families
+    formulas: Formulas
+
+
+class Lenient(Rigorous):
+    """Takes narrow intervals that overlap for equal numbers. It is rigorous until it does."""
+
+    has_guessed = False
+
+    def order(self, left: Real, right: Real, *, settle_ties: bool = True) -> int:
+        try:
+            return super().order(left, right, settle_ties=False)
+        except Unknown:
+            if not (settle_ties and all(is_narrow(e, _TIE_BITS) for e in (left, right))):
+                raise
+        self.has_guessed = True
+        return 0
 
 
 class ExactEvaluator(ScalarEvaluator[Real]):
     """Evaluates a form over the givens. `known` holds the entries that have been worked out."""
 
-    def __init__(
-        self,
-        parameters: Mapping[str, Wide],
-        families: Families,
-        arithmetic: Rigorous,
-        formulas: Formulas = NO_FORMULAS,
-    ) -> None:
+    def __init__(self, givens: Givens, arithmetic: Arithmetic[Real]) -> None:
         super().__init__(arithmetic)
-        self.parameters, self.families, self.formulas = parameters, families, dict(formulas)
-        self.known: dict[tuple[Symbol, tuple[Real, ...]], Real] = {}
+        self.givens = givens
+        self.known: dict[tuple[Symbol, tuple[Real, ...], Actions], Real] = {}
 
     def named(self, use: fm.Use, arguments: tuple[Real, ...], path: Actions) -> Real:
-        key = use.symbol, arguments
+        key = use.symbol, arguments, path
         if (value := self.known.get(key)) is None:
             value = self.known[key] = self.entry(*key)
         return value
 
-    def entry(self, symbol: Symbol, arguments: tuple[Real, ...]) -> Real:
+    def entry(self, symbol: Symbol, arguments: tuple[Real, ...], path: Actions) -> Real:
         if isinstance(symbol, Definition):
-            return self.line(symbol, symbol.body, arguments)
-        if isinstance(table := self.families.get(symbol), Entries):
+            return self.value(symbol.body, self.scope_of(symbol, arguments), path)
+        if path:
+            return self.named(fm.Use(symbol), arguments, ())
+        if isinstance(table := self.givens.families.get(symbol), Entries):
             return self.looked_up(symbol, table, arguments)
-        if not isinstance(symbol, Variable) or arguments or symbol.name not in self.parameters:
+        if not isinstance(symbol, Variable) or arguments or symbol.name not in self.givens.numbers:
             raise Unknown
-        # Taken out, so that two equations cannot define each other.
-        if formula := self.formulas.pop(symbol.name, None):
+        if formula := self.givens.formulas.get(symbol.name):
             return self.value(formula, {}, ())
-        return as_real(self.parameters[symbol.name])
+        return Fraction(self.givens.numbers[symbol.name])
 
-    def line(self, symbol: Symbol, body: fm.Form, arguments: tuple[Real, ...]) -> Real:
-        """The body's value at those arguments, which must be in the symbol's ranges."""
+    def scope_of(self, symbol: Symbol, arguments: tuple[Real, ...]) -> Bound[Real]:
+        """The values of its parameters, which must be in their ranges."""
         if len(arguments) != len(symbol.parameters):
             raise Unknown
         scope: dict[Variable, Real] = {}
         for binder, argument in zip(symbol.parameters, arguments, strict=True):
-            if binder.bounds and self.arithmetic.integer(argument) not in self.span(
-                binder, scope, ()
-            ):
+            span = self.span(binder, scope, ()) if binder.bounds else None
+            if span is not None and self.arithmetic.integer(argument) not in span:
                 raise Undefined(fm.entry_of(symbol), "an index is out of range")
             scope[binder.variable] = argument
-        return self.value(body, scope, ())
+        return scope
 
     def looked_up(self, symbol: Symbol, table: Entries, arguments: tuple[Real, ...]) -> Real:
         """An entry of a table with one run, or of the formula that the table was rounded from."""
-        self.meter.spend(20)
-        offsets = []
-        for place, (argument, span) in enumerate(zip(arguments, table.spans, strict=True)):
-            index = self.arithmetic.integer(argument)
-            if place in table.endless:
-                index = min(max(index, span[0]), span[-1])
-            if index not in span:
-                raise Undefined(fm.entry_of(symbol), "an index is out of range")
-            offsets.append(index - span.start)
-        stored = table.values.rearranged(itemgetter(tuple(offsets)))
-        if table.formula and np.any(stored.factor.radius):
-            indices = (span[offset] for span, offset in zip(table.spans, offsets, strict=True))
-            return self.line(symbol, table.formula, tuple(map(Fraction, indices)))
-        return as_real(stored)
+        self.meter.spend(10)
+        self.scope_of(symbol, arguments)
+        indices = table.nearest(tuple(map(self.arithmetic.integer, arguments)))
+        if table.formula:
+            with suppress(Undefined):
+                scope = self.scope_of(symbol, tuple(map(Fraction, indices)))
+                return self.value(table.formula, scope, ())
+        return stored(table, indices)
 
     def expectation(self, form: fm.Expectation, scope: Bound[Real], path: Actions) -> Real:
-        raise Unknown
+        """What is made of givens is its own mean."""
+        if form.given:
+            raise Unknown
+        return self.value(form.body, scope, path)
 
     def under(self, form: fm.Under, scope: Bound[Real]) -> Real:
-        raise Unknown
+        """A `with` whose body reads only givens."""
+        for change in form.changes:
+            if change.partial:
+                # It need not be true, but each side must have a value.
+                self.truth(change, scope, ())
+        inside = _ChangedEvaluator(self, dict(zip(form.givens, form.values, strict=True)), scope)
+        if not inside.truth(fm.both(form.hypotheses), {}, ()):
+            raise Undefined(form, "a hypothesis does not hold for that value")
+        return inside.value(form.body, scope, ())
 
     def across_outcomes(
         self, form: fm.Known | fm.Fixed | fm.Always, scope: Bound[Real], path: Actions
@@ -110,89 +126,69 @@ class ExactEvaluator(ScalarEvaluator[Real]):
         raise Unknown
 
 
-def sharpened(on: ArrayEvaluator, form: fm.Form, scope: Grid) -> Wide:
-    """The values of a form over the givens, exact where rounding hides a jump, as in `t <= n/5`."""
-    values = on.number(form, scope)
-    is_blurred = ~wide.if_known(values, _SHARP).is_known & ~values.is_undefined
-    if not np.any(is_blurred):
-        return values
-    bound = {name: value for name, value in scope.values.items() if isinstance(value, Wide)}
-    shape = np.broadcast_shapes(values.shape, *(value.shape for value in bound.values()))
-    exact = _exact(on)
-    found: dict[int, Real] = {}
-    with suppress(OutOfSteps):
-        for place in np.flatnonzero(np.broadcast_to(is_blurred, shape)).tolist():
-            with suppress(*NO_VALUE):
-                point = {name: as_real(wide.entry(bound[name], shape, place)) for name in bound}
-                found[place] = exact.value(form, point, ())
-    if not found:
-        return values
-    rows = np.full(shape, -1)
-    rows.flat[list(found)] = range(len(found))
-    sharp = as_wide(list(found.values())).rearranged(lambda entries: entries[rows])
-    joined = wide.choose(rows >= 0, sharp, values)
-    is_whole = form.sort == "integer" and not joined.shift and not np.any(joined.factor.radius)
-    return wide.integers(joined.factor.middle) if is_whole else joined
+class _ChangedEvaluator(ExactEvaluator):
+    """Inside a `with`. Each given that it does not change is as it is `outside`."""
+
+    def __init__(
+        self, outside: ExactEvaluator, changes: Mapping[Symbol, fm.Form], scope: Bound[Real]
+    ) -> None:
+        super().__init__(outside.givens, outside.arithmetic)
+        self._outside, self._changes, self._scope = outside, changes, scope
+
+    def entry(self, symbol: Symbol, arguments: tuple[Real, ...], path: Actions) -> Real:
+        if not isinstance(symbol, Variable):
+            return super().entry(symbol, arguments, path)
+        if (value := self._changes.get(symbol)) is None:
+            return self._outside.named(fm.Use(symbol), arguments, ())
+        self.scope_of(symbol, arguments)
+        scope = dict(self._scope)
+        for argument in arguments:
+            assert isinstance(value, fm.Lambda)
+            scope[value.binder.variable], value = argument, value.body
+        return self._outside.value(value, scope, ())
 
 
-def sharpened_truth(on: ArrayEvaluator, hypothesis: fm.Form, scope: Grid) -> Array:
-    """The truth of a hypothesis, worked out exactly if it is about givens and rounding hides it."""
-    verdicts = on.truth(hypothesis, scope)
-    if np.any(verdicts == truth.UNKNOWN):
-        with suppress(*NO_VALUE, OutOfSteps):
-            return truth.certain(_exact(on).truth(hypothesis, {}, ()))
-    return verdicts
-
-
-def _exact(on: ArrayEvaluator) -> ExactEvaluator:
-    arithmetic = Rigorous(Meter(_SHARPENING_STEPS), USUAL_BITS)
-    return ExactEvaluator(on.parameters, on.families, arithmetic)
-
-
-def as_real(number: Wide) -> Real:
-    """Raises Unknown unless it is one number that has a value."""
-    if math.prod(number.shape) != 1 or number.is_undefined.item() or not number.is_known.item():
+def stored(table: Entries, indices: tuple[int, ...], run: int = 0) -> Fraction:
+    """The float at those indices. Floats that add up to nearly 1 stand for their exact shares."""
+    if not all(index in span for index, span in zip(indices, table.spans, strict=True)):
         raise Unknown
-    factor = _enclosed(number.factor)
-    if number.shift is None:
-        return factor
-    arithmetic = Rigorous(Meter(math.inf), USUAL_BITS)
-    return arithmetic.combine("*", factor, arithmetic.function("exp", _enclosed(number.shift)))
-
-
-def _enclosed(ball: Ball) -> Real:
-    middle, radius = ball.middle.item(), ball.radius.item()
-    if not math.isfinite(middle + radius):
+    place: list[int | slice] = [
+        e - span.start for e, span in zip(indices, table.spans, strict=True)
+    ]
+    place.append(run if table.floats.shape[-1] > 1 else 0)
+    if not math.isfinite(value := table.floats[tuple(place)].item()):
         raise Unknown
-    if not radius:
-        return Fraction(middle)
-    ends = math.nextafter(middle - radius, -math.inf), math.nextafter(middle + radius, math.inf)
-    size = max(abs(math.frexp(end)[1]) for end in ends)
-    return Enclosed("rounded", (), tuple(map(libmp.from_float, ends)), size)
+    if table.distribution_axis is None:
+        return Fraction(value)
+    place[table.distribution_axis] = slice(None)
+    return Fraction(value) / sum(map(Fraction, np.nan_to_num(table.floats[tuple(place)]).tolist()))
 
 
-def as_wide(numbers: Sequence[Real]) -> Wide:
-    """Balls that hold them, along one axis."""
-    middles, radii, exponents = np.array([_as_floats(number) for number in numbers]).T
-    if np.any(exponents):
-        shifts = exponents * math.log(2)
-        return Wide(Ball(middles, radii), Ball(shifts, ROUNDING * np.abs(shifts)))
-    if np.any(radii) or np.any(middles % 1) or np.any(np.abs(middles) >= LARGEST_WHOLE):
-        return Wide(Ball(middles, radii))
-    return wide.integers(middles)
+def between(low: float, high: float) -> Enclosed:
+    """A number of which only that is known."""
+    if not math.isfinite(high - low):
+        raise Unknown
+    size = max(abs(math.frexp(end)[1]) for end in (low, high))
+    return Enclosed("estimated", (), (libmp.from_float(low), libmp.from_float(high)), size)
 
 
-def _as_floats(number: Real) -> tuple[float, float, int]:
-    """A middle and a radius, both to be multiplied by 2 to the third number."""
-    if isinstance(number, Enclosed):
-        ends = number.interval
+def is_narrow(number: Real, bits: int) -> bool:
+    """Whether it is known to that many bits, relative to its size or to 1."""
+    if isinstance(number, Fraction):
+        return True
+    low, high = number.interval
+    size = libmp.mpf_add(libmp.mpf_abs(low), libmp.fone, 53)
+    return bool(libmp.mpf_le(libmp.mpf_sub(high, low, 53), libmp.mpf_shift(size, -bits)))
+
+
+def rounded(number: Real) -> Wide:
+    """The float at the middle of its interval, of any size."""
+    if isinstance(number, Fraction):
+        middle = libmp.from_rational(number.numerator, number.denominator, 53, libmp.round_nearest)
     else:
-        roundings = libmp.round_floor, libmp.round_ceiling
-        ends = [libmp.from_rational(*number.as_integer_ratio(), 53, way) for way in roundings]
-    sizes = [exponent + length for _, mantissa, exponent, length in ends if mantissa]
-    exponent = max(sizes, default=0)
-    exponent = exponent if abs(exponent) > _PLAIN_BITS else 0
-    low, high = (float(libmp.to_float(libmp.mpf_shift(end, -exponent))) for end in ends)
-    if ends[0] == ends[1] and isinstance(number, Fraction):
-        return low, 0.0, exponent
-    return (low + high) / 2, (high - low) / 2 + ROUNDING * max(abs(low), abs(high)), exponent
+        middle = libmp.mpf_shift(libmp.mpf_add(*number.interval, 53, libmp.round_nearest), -1)
+    _, _, exponent, length = middle
+    if abs(size := exponent + length) <= _PLAIN_BITS:
+        return wide.plain(libmp.to_float(middle))
+    factor = libmp.to_float(libmp.mpf_shift(middle, -size))
+    return Wide(np.asarray(factor), np.asarray(size * math.log(2)))

@@ -1,11 +1,13 @@
-"""Operations on plain floats, with no bound on their error, that a compiled round uses."""
+"""Arrays of plain floats, and the operations on them that a compiled round uses."""
 
 import math
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from proofcheck.runs.numbers.balls import Array
-
+Array = NDArray[Any]
+LARGEST_WHOLE = 2.0**53
 # Floats hold whole numbers up to about exp of this, and a power such as 2^3 must come out exactly.
 _LARGEST_KEPT = 37.0
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from proofcheck.program.forms import Definition, Variable
-from proofcheck.runs.numbers.balls import Array
+from proofcheck.runs.numbers.floats import Array
 from proofcheck.runs.numbers.wide import Wide
 
 Value = Wide | Array

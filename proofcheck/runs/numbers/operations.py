@@ -32,9 +32,7 @@ def operate(operation: Operation, operands: list[Wide]) -> Wide:
         case "^":
             return discrete.power(first, last)
         case "whole^":
-            return wide.choose(
-                (-last).factor.is_positive, wide.UNDEFINED, discrete.power(first, last)
-            )
+            return wide.choose(last.floats() < 0, wide.UNDEFINED, discrete.power(first, last))
         case "abs":
             return abs(first)
         case "max" | "min":
