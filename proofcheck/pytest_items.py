@@ -14,6 +14,7 @@ from proofcheck.checking.results import Verdict
 from proofcheck.checking.session import Session
 from proofcheck.program.entries import Entry, Program
 from proofcheck.pytest_summary import Finding, Kind, Outline
+from proofcheck.runs.judging.game_search import broken_in_games
 from proofcheck.runs.judging.quick_check import check_on_runs
 from proofcheck.runs.judging.run_facts import Facts, RunVerdict
 from proofcheck.syntax import tree
@@ -204,6 +205,8 @@ class HoldsOnRuns(_AboutResult):
             fact = self.parent.facts[self.entry.name]
         except InputError as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
+        results = shared_session(self.config).run(self.entry.program, [self.entry]).results
+        fact = broken_in_games(results[:1], self.parent.facts).get(fact.name, fact)
         if broken := [f"{each.position}: {each.violation}" for each in fact.violations]:
             pytest.fail("\n".join([f"{fact.name} is violated on a run", *broken]), pytrace=False)
         if fact.verdict is not RunVerdict.HOLDS:

@@ -65,7 +65,7 @@ class Break:
         """What to say if nothing is shown to be false."""
         words = "a search among small and simple values found no counterexample"
         rounds = " and ".join(map(str, self.played))
-        return words + (f", and nor did a few exact games of {rounds} rounds" if rounds else "")
+        return words + (f", and nor did a few sampled games of {rounds} rounds" if rounds else "")
 
 
 class BreakFinder:
@@ -103,10 +103,12 @@ class BreakFinder:
         if example or not (claim and claim.closed.averages and program.scope.algorithm):
             return found
         # NumPy is imported only if it is needed.
-        from proofcheck.runs.judging.quick_check import in_long_games
+        from proofcheck.runs.judging.game_search import at_extreme_rates
 
-        violation, played = in_long_games(program, result.name)
-        return replace(found, on_runs=violation, played=played)
+        facts = at_extreme_rates(attempt.entry)
+        if facts and facts[-1].violation:
+            return replace(found, on_runs=facts[-1].violation)
+        return replace(found, played=tuple(sorted({fact.rounds for fact in facts})))
 
     def at_the_edge(self, entry: Entry, dropped: ex.Expr) -> Break | None:
         """The statement's failure at the nearest case that a bound on an integer kept out."""

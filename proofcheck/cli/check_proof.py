@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 
 from proofcheck.checking import events
-from proofcheck.checking.results import Checked, Result
+from proofcheck.checking.results import Checked, Result, Verdict
 from proofcheck.cli.background import Job
 from proofcheck.cli.showing.consoles import progress_console
 from proofcheck.cli.showing.progress import showing_progress
@@ -43,11 +43,13 @@ class ProofReport:
         self._console, self._options = console, options
         self._entries = program.select(options.step)
         self._unshown: list[Result] = []
+        self._broken: Facts = {}
 
     def run(self) -> tuple[Checked, Facts, Samples]:
         with showing_progress(self._console, self._listen) as listen:
             checked = self._session.run(self._program, self._entries, listen)
-        return checked, *self._tested
+        facts, samples = self._tested
+        return checked, {**facts, **self._broken}, samples
 
     def _listen(self, event: events.Event) -> None:
         match event:
@@ -57,7 +59,19 @@ class ProofReport:
                     self._show_results()
             case events.FileChecked(checked):
                 self._show_results()
+                self._search_games(checked)
                 self._terminal.closing(checked)
+
+    def _search_games(self, checked: Checked) -> None:
+        facts, _ = self._tested
+        if not facts or checked.verdict is Verdict.PROVED:
+            return
+        from proofcheck.runs.judging.game_search import broken_in_games
+
+        with progress_console(self._console.quiet).status("looking for a game that breaks it"):
+            self._broken = broken_in_games(checked.results, facts)
+        for fact in self._broken.values():
+            self._terminal.broken_in_a_game(fact)
 
     def _show_results(self) -> None:
         terminal, (_, samples) = self._terminal, self._tested

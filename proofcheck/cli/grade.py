@@ -16,6 +16,7 @@ from proofcheck.cli.options import expanded
 from proofcheck.cli.output import Writer, add_force, is_untouched
 from proofcheck.cli.showing.consoles import output_console, progress_console
 from proofcheck.cli.showing.terminal import Speaker
+from proofcheck.cores import usable_cores
 from proofcheck.syntax.documents import locate, read_document
 from proofcheck.syntax.errors import InputError, Position
 from proofcheck.teaching.exercises import RESULT_SECONDS, Exercise, read_exercise
@@ -69,7 +70,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--jobs",
         type=_positive,
-        default=min(os.cpu_count() or 1, MOST_JOBS),
+        default=min(usable_cores(), MOST_JOBS),
         metavar="N",
         help="how many submissions to check at once (default: %(default)s)",
     )

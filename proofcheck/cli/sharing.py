@@ -5,8 +5,6 @@ is searched here as usual, so no verdict depends on how many they are.
 """
 
 import argparse
-import os
-import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -14,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from proofcheck.cli.background import Job
 from proofcheck.cli.options import solver_for
+from proofcheck.cores import usable_cores
 from proofcheck.syntax import tree
 
 if TYPE_CHECKING:
@@ -31,11 +30,6 @@ class Progress(NamedTuple):
     name: str
     is_done: bool = False
     proof: bytes | None = None
-
-
-def usable_cores() -> int:
-    """Linux may allow this process only some of them."""
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def helper_count(document: tree.Document) -> int:

@@ -19,10 +19,15 @@ from proofcheck.cli.options import expanded
 from proofcheck.cli.output import Writer, add_force
 from proofcheck.cli.showing.consoles import progress_console
 from proofcheck.runs import adversaries
+from proofcheck.runs.instances.assumed_ranges import allowed_range, assumed_range
 from proofcheck.runs.instances.instance import Instance
 from proofcheck.runs.instances.model import Model
-from proofcheck.runs.instances.parameters import listed
-from proofcheck.runs.judging.fact_collector import Progress, silent
+from proofcheck.runs.instances.parameters import (
+    as_numbers,
+    filled_in,
+    listed,
+)
+from proofcheck.runs.judging.judge import Progress, silent
 from proofcheck.runs.judging.run_facts import Fact, RunVerdict
 from proofcheck.runs.run import run_of
 from proofcheck.runs.simulation import Simulation, prepare, read_model, simulation_of
@@ -31,6 +36,11 @@ from proofcheck.syntax.errors import InputError, Position
 from proofcheck.syntax.parsing.builder import plain_name
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+METHOD = (
+    "Each run follows its own draws, but a round counts with the exact average of what it could "
+    "have added, given the rounds before. That leaves the expectation as it is, and removes most "
+    "of the noise. The standard error is that of the difference between the two sides."
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -108,7 +118,12 @@ def run(options: argparse.Namespace) -> int:
         writer.require(path)
     models = [read_model(proof) for proof in proofs]
     table = options.rewards and read_table(
-        options.rewards, options.header, options.losses, options.columns, options.sheet
+        options.rewards,
+        options.header,
+        options.losses,
+        options.columns,
+        options.sheet,
+        _table_range(models[0], options),
     )
     adversary = adversaries.adversary_from(options.adversary or "bernoulli")
     if options.means:
@@ -127,6 +142,16 @@ def run(options: argparse.Namespace) -> int:
     for path in filter(None, (options.trace, options.plot)):
         print(f"Wrote {path}", file=sys.stderr if options.json else sys.stdout)
     return int(any(each.facts.violations or each.above_bound for each in simulations))
+
+
+def _table_range(model: Model, options: argparse.Namespace) -> adversaries.Range:
+    """What the file lets its rewards be, at the parameters that are known before the table is."""
+    if (payoff := model.directives.payoff) is None:
+        return adversaries.UNIT
+    settings = (pair for pair in options.set or () if pair[0] in model.directives.parameters)
+    chosen = {name: value for name, value in settings if isinstance(value, float)}
+    numbers = as_numbers(filled_in(model, chosen, complete=False))
+    return allowed_range(assumed_range(payoff, model.assumptions, numbers))
 
 
 def _check_options(options: argparse.Namespace, proofs: list[str]) -> None:
@@ -222,7 +247,9 @@ def _plot(simulations: list[Simulation], path: Path) -> bytes:
 
 
 def _json(simulations: list[Simulation], table: RewardTable | None) -> dict[str, object]:
-    read = {"table": {"header": table.header, "skipped": list(table.skipped)}} if table else {}
+    read = {}
+    if table:
+        read["table"] = {"header": table.header, "arms": table.arms, "skipped": table.skipped}
     if len(simulations) == 1:
         return simulations[0].to_json() | read
     return {"simulations": [simulation.to_json() for simulation in simulations], **read}
@@ -306,6 +333,7 @@ def _facts(simulation: Simulation, links: bool) -> Iterator[str]:
                 yield row("", f"  line {link.position.line}", link)
     for reason, number in reasons.items():
         yield textwrap.fill(reason, 96, initial_indent=f"  [{number}] ", subsequent_indent=" " * 6)
+    yield from _estimates(facts, links, width)
     for fact in simulation.facts.violations:
         step = f"step {fact.step}, " if fact.step else ""
         yield f"\n{fact.position}: violated ({step}{fact.name})\n    {fact.statement}"
@@ -314,6 +342,19 @@ def _facts(simulation: Simulation, links: bool) -> Iterator[str]:
     yield _counts("Results", facts)
     if lines := list(simulation.facts.links.values()):
         yield _counts("Links", lines) + ("" if links else " (--links shows each)")
+
+
+def _estimates(facts: list[Fact], links: bool, width: int) -> Iterator[str]:
+    rows = []
+    for fact in facts:
+        lines = [(f"  line {link.position.line}", link) for link in fact.links if links]
+        for name, each in [(fact.name, fact), *lines]:
+            if each.estimate:
+                rows.append(f"  {fact.step or '':<5}{name:<{max(width, 11)}}  {each.estimate}")
+    if rows:
+        yield "\nExpectations, estimated at the indices where they come closest to failing:"
+        yield from rows
+        yield textwrap.fill(METHOD, 96, initial_indent="  ", subsequent_indent="  ")
 
 
 def _counts(what: str, facts: list[Fact]) -> str:

@@ -17,6 +17,9 @@ from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError, did_you_mean
 from proofcheck.syntax.parser import parse_expression, parse_expressions
 
+# Some variables, and a form in them.
+Formula = tuple[tuple[Variable, ...], fm.Form]
+
 
 @dataclass(frozen=True)
 class Directives:
@@ -25,7 +28,8 @@ class Directives:
     Those are the numbers that the file or one of its results takes as given, and any that only the
     bound uses. `payoff` is the family that an adversary fills, with rewards or with `losses`.
     A file may draw its `reward` from a law instead, whose `means` may be a given family. `played`
-    is the arm that is paid for. A default for a family is a form in the family's own indices.
+    is the arm that is paid for. A default for a family is a form in the family's own indices,
+    and one for a function comes with its variables.
     """
 
     scope: Scope
@@ -40,6 +44,7 @@ class Directives:
     means: Variable | None
     played: Quantity | None
     default_families: Mapping[Variable, fm.Form]
+    default_functions: Mapping[Variable, Formula]
 
 
 @memoize
@@ -53,8 +58,9 @@ def directives_of(program: Program) -> Directives:
         message = "the bound may depend on sizes and parameters, but not on a run."
         raise InputError(message, bound.position)
     tuned = assignments(scope, _listed(document, "tuned"), "tuned")
-    families = [text for text in _listed(document, "default") if _sets_an_entry(text)]
-    numbers = (text for text in _listed(document, "default") if text not in families)
+    indexed = [text for text in _listed(document, "default") if _has_arguments(text)]
+    numbers = (text for text in _listed(document, "default") if text not in indexed)
+    formulas = {e: each for text in indexed for e, each in _formulas(program, scope, text).items()}
     paid = _only(document, "rewards", "losses")
     losses = paid is not None and paid.keyword == "losses"
     laws = laws_of(scope.algorithm) if scope.algorithm else []
@@ -73,7 +79,8 @@ def directives_of(program: Program) -> Directives:
         reward=reward,
         means=_means(scope, reward, _only(document, "means")),
         played=played_in(scope.algorithm, payoff, reward) if scope.algorithm else None,
-        default_families=dict(_family_default(scope, text) for text in families),
+        default_families={e: body for e, (_, body) in formulas.items() if is_table(e)},
+        default_functions={e: formula for e, formula in formulas.items() if not is_table(e)},
     )
 
 
@@ -83,23 +90,48 @@ def _formula(scope: Scope, line: tree.Directive | None) -> fm.Form | None:
     return resolve(scope, parse_expression(line.text, line.position), "real", lenient=True)
 
 
-def _sets_an_entry(text: ex.Expr) -> bool:
-    return isinstance(text, ex.Compare) and isinstance(text.operands[0], ex.Index)
+def _has_arguments(text: ex.Expr) -> bool:
+    return isinstance(text, ex.Compare) and isinstance(text.operands[0], ex.Index | ex.Call)
 
 
-def _family_default(scope: Scope, text: ex.Expr) -> tuple[Variable, fm.Form]:
+def _formulas(program: Program, scope: Scope, text: ex.Expr) -> dict[Variable, Formula]:
+    """What a default makes of each given of that name, be it the file's or a result's own."""
+    found: dict[Variable, Formula] = {}
     match text:
-        case ex.Compare((ex.Index(name, indices), value), ("=",)):
-            family = scope.lookup(name, text.position)
-            names = {index.name: None for index in indices if isinstance(index, ex.Name)}
-            is_family = isinstance(family, Variable) and is_table(family)
-            if is_family and len(names) == len(indices) == len(family.parameters):
-                assert isinstance(family, Variable)
-                for index, declared in zip(names, family.parameters, strict=True):
-                    scope = scope.naming(index, declared.variable)
-                return family, resolve(scope, value, family.sort)
-    message = "a default for a given family is written as in `default v[i,r] = r - 1`."
-    raise InputError(message, text.position)
+        case ex.Compare((ex.Index(name, arguments) | ex.Call(name, arguments), value), ("=",)):
+            names = list(dict.fromkeys(e.name for e in arguments if isinstance(e, ex.Name)))
+            scopes = (program.scope, *(entry.scope for entry in program.entries))
+            givens = dict.fromkeys(e for each in scopes for e in each.givens if e.name == name)
+            if not givens:
+                scope.lookup(name, text.position)
+            for given in givens:
+                if isinstance(given, Variable) and len(names) == len(arguments):
+                    found |= _formula_for(given, names, value, scope)
+    if not found:
+        raise InputError(
+            "a default for a given family is written as in `default v[i,r] = r - 1`, "
+            "and one for a given function as in `default f(z) = z^2`.",
+            text.position,
+        )
+    return found
+
+
+def _formula_for(
+    given: Variable, names: list[str], value: ex.Expr, scope: Scope
+) -> dict[Variable, Formula]:
+    """It is empty unless the given takes just that many numbers."""
+    variables, sort = list(given.variables), given.sort
+    for name, variable in zip(names, variables, strict=False):
+        scope = scope.naming(name, variable)
+    for name in names[len(variables) :]:
+        if not (isinstance(sort, ex.Arrow) and sort.argument in ("integer", "real")):
+            return {}
+        scope, variable = scope.bind(name, sort.argument, value.position)
+        variables, sort = [*variables, variable], sort.result
+    is_whole_function = not (given.parameters or given.random or isinstance(sort, ex.Arrow))
+    if len(variables) != len(names) or not (is_table(given) or is_whole_function):
+        return {}
+    return {given: (tuple(variables), resolve(scope, value, sort))}
 
 
 def _means(scope: Scope, reward: Drawn | None, line: tree.Directive | None) -> Variable | None:

@@ -110,6 +110,18 @@ def conjuncts(statement: fm.Form) -> list[fm.Form]:
     return [statement]
 
 
+def equations(assumptions: Iterable[fm.Form]) -> dict[str, fm.Form]:
+    """The assumptions of the form `name = expression`."""
+    found: dict[str, fm.Form] = {}
+    for part in (each for assumption in assumptions for each in conjuncts(assumption)):
+        match part:
+            case fm.Compare(fm.Use(Variable(name), ()), "=", value) | fm.Compare(
+                value, "=", fm.Use(Variable(name), ())
+            ):
+                found.setdefault(name, value)
+    return found
+
+
 def chain_links(statement: fm.Form) -> list[fm.Compare]:
     """The comparisons of `a <= b < c`, or none if the statement is not such a chain."""
     parts = conjuncts(statement)

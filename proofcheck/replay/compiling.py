@@ -1,6 +1,5 @@
 """Has Rocq compile the files, and reads its answers."""
 
-import os
 import re
 import shutil
 import subprocess
@@ -9,6 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from proofcheck.cores import usable_cores
 from proofcheck.replay.project import LIBRARY, RocqFile
 
 # Only a backstop, for one file.
@@ -57,7 +57,7 @@ class Compiler:
             earlier = [refusal for each in file.needs for refusal in jobs[each].result()]
             return earlier or self._compile(file, keys[file.name])
 
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
+        with ThreadPoolExecutor(usable_cores()) as pool:
             for file in files:
                 keys[file.name] = hash((file.text, *(keys[each] for each in file.needs)))
                 jobs[file.name] = pool.submit(job, file)

@@ -94,7 +94,8 @@ def violation_blocks(material: Material, violation: Violation) -> tuple[c.Paragr
         for side, value in violation.telling_sides
     ]
     then = (c.Paragraph(("Then ", *c.joined(sides, last=", and "), ".")),) if sides else ()
-    return (c.Paragraph(game), *then)
+    method = (c.Paragraph((violation.method,)),) if violation.estimated_from else ()
+    return (c.Paragraph(game), *then, *method)
 
 
 def _then(lines: Sequence[c.Line]) -> c.Blocks:

@@ -138,6 +138,7 @@ def gather(
 ) -> Material:
     """`announce` is told of each stage."""
     from proofcheck.audit.hypotheses import dropped_hypotheses
+    from proofcheck.runs.judging.game_search import broken_in_games
     from proofcheck.runs.judging.quick_check import check_on_runs
     from proofcheck.runs.judging.sample_check import check_cited
 
@@ -148,6 +149,7 @@ def gather(
     if runs and document.algorithm:
         announce("running the algorithm")
         facts = check_on_runs(checked.program)
+        facts = Facts(tuple({**facts, **broken_in_games(checked.results, facts)}.values()))
         run, position = _example_run(checked.program)
     samples = check_cited(each.entry for each in checked.results) if runs else {}
     dropped: list[Dropped] = []

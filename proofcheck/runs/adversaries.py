@@ -1,7 +1,7 @@
 """Ways of choosing the rewards. Here, as everywhere in Python code, arms count from 0."""
 
 import math
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import overload
 
@@ -9,52 +9,62 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from proofcheck.runs.numbers.floats import Array
+from proofcheck.runs.numbers.tape import Register, Tape
 from proofcheck.syntax.errors import InputError, did_you_mean
 
-# Yields a round's rewards, with a row per arm and a column per run (or one column for all runs).
-# Only then is it sent that round's actions, so it cannot see them in time to use them.
-Play = Generator[Array, Array, None]
-# Yields a round's probabilities, laid out likewise, and is sent each run's arm and reward.
-Learning = Generator[Array, tuple[Array, Array], None]
+# The name of the axis of the arms, on a tape.
+ARM = "#arm"
+Range = tuple[float, float]
+UNIT = (0.0, 1.0)
 
 
 @dataclass(frozen=True)
 class Game:
+    """The rewards lie in `scale`."""
+
     rounds: int
     arms: int
     runs: int
     random: np.random.Generator
+    scale: Range = UNIT
 
 
 @dataclass(frozen=True)
 class Adversary:
-    """One that is not `adaptive` pays the same table on every run: the seed fixes it in advance.
+    """One with a `table` pays the same on every run: the seed fixes it in advance.
 
+    One that `reacts` is given the arm of the round before, or -1, and so cannot see this round's.
     `size` is the number of rounds and arms, if the adversary settles them. One that `is_fitted`
     leaves rewards that are given to be chosen like any other given family, to meet the hypotheses.
+    One that `is_scaled` stretches its rewards from [0, 1] to the range that the file assumes.
     One that flips coins has their `means`, and `arms` if those were listed.
     """
 
     name: str
-    play: Callable[[Game], Play]
-    adaptive: bool = False
+    table: Callable[[Game, range], Array] | None = None
+    reacts: Callable[[Game, Tape, Register], Register] | None = None
     size: tuple[int, int] | None = None
     is_fitted: bool = False
+    is_scaled: bool = True
     means: Callable[[Game], Array] | None = None
     arms: int | None = None
 
+    @property
+    def adaptive(self) -> bool:
+        return self.reacts is not None
 
-@dataclass(frozen=True)
-class Policy:
-    name: str
-    play: Callable[[Game], Learning]
+    def rewards(self, game: Game, tape: Tape, last_arm: Register) -> Register:
+        if self.reacts:
+            return self.reacts(game, tape, last_arm)
+        table = self.table
+        assert table
+        return tape.input(lambda rounds: table(game, rounds)[..., None], (ARM,), (game.arms,))
 
 
 # What each built-in one pays, for a reader of a report.
 PAYS = {
     "bernoulli": "coin flips, with means from 0.7 on the first arm down to 0.3 on the last",
     "gap": "1 on the first arm and 0.5 on the others",
-    "one-arm": "1 on the first arm and 0 on the other",
     "switching": "only arm 1 for a quarter of the rounds, and then only arm 2",
     "lower-bound": "fair coins, with arm 1 slightly better",
     "rotating": "0 on each arm in turn and 1 on the others",
@@ -65,27 +75,30 @@ PAYS = {
 }
 
 
-def _oblivious(name: str, row: Callable[[Game, int], Array]) -> Adversary:
-    def play(game: Game) -> Play:
-        for elapsed in range(game.rounds):
-            yield row(game, elapsed)[:, None]
+def _oblivious(name: str, shares: Callable[[Game, Array], Array]) -> Adversary:
+    """`shares` takes a column with the rounds that have elapsed, and gives rewards from 0 to 1."""
 
-    return Adversary(name, play)
+    def table(game: Game, rounds: range) -> Array:
+        low, high = game.scale
+        elapsed = np.arange(rounds.start - 1, rounds.stop - 1)[:, None]
+        rewards = np.empty((len(rounds), game.arms))
+        rewards[:] = shares(game, elapsed)
+        return rewards if game.scale == UNIT else np.minimum(low + (high - low) * rewards, high)
 
-
-def _coins(name: str, means_for: Callable[[Game], Array]) -> Adversary:
-    def play(game: Game) -> Play:
-        means = means_for(game)[:, None]
-        while True:
-            yield (game.random.random(means.shape) < means).astype(float)
-
-    return Adversary(name, play, means=means_for)
+    return Adversary(name, table)
 
 
-def _one_better(arms: int, best: int, low: float, high: float) -> Array:
-    row = np.full(arms, low)
-    row[best] = high
-    return row
+def _noise(game: Game, elapsed: Array) -> Array:
+    return game.random.random((len(elapsed), game.arms))
+
+
+def _coins(name: str, means: Callable[[Game], Array]) -> Adversary:
+    coins = _oblivious(name, lambda game, elapsed: _noise(game, elapsed) < means(game))
+    return replace(coins, means=means)
+
+
+def _one_better(arms: int, best: Array | int, low: float, high: float) -> Array:
+    return np.where(np.arange(arms) == best, high, low)
 
 
 def bernoulli(means: ArrayLike | None = None) -> Adversary:
@@ -109,10 +122,10 @@ def switching(share: float = 0.25) -> Adversary:
     if not 0 <= share <= 1:
         raise InputError(f"the share must lie in [0, 1], not {share}.")
 
-    def row(game: Game, elapsed: int) -> Array:
-        return _one_better(game.arms, int(elapsed >= share * game.rounds), 0.0, 1.0)
+    def rows(game: Game, elapsed: Array) -> Array:
+        return _one_better(game.arms, elapsed >= share * game.rounds, 0.0, 1.0)
 
-    return _oblivious("switching", row)
+    return _oblivious("switching", rows)
 
 
 def lower_bound() -> Adversary:
@@ -132,36 +145,41 @@ def rotating() -> Adversary:
 
 def uniform() -> Adversary:
     """Rewards drawn evenly from [0, 1]."""
-    return _oblivious("uniform", lambda game, _: game.random.random(game.arms))
+    return _oblivious("uniform", _noise)
 
 
 def fitted() -> Adversary:
-    return Adversary("fitted", uniform().play, is_fitted=True)
+    return Adversary("fitted", uniform().table, is_fitted=True)
 
 
 def punish_favourite() -> Adversary:
     """Pays 0 on the arm played most so far (the first, of several), and 1 on the others."""
 
-    def play(game: Game) -> Play:
-        plays = np.zeros((game.arms, game.runs))
-        arms = np.arange(game.arms)[:, None]
-        while True:
-            actions = yield (arms != plays.argmax(axis=0)).astype(float)
-            plays += arms == actions
+    def reacts(game: Game, tape: Tape, last_arm: Register) -> Register:
+        arms, (low, high) = tape.constant(range(game.arms), (ARM,)), game.scale
+        earlier = tape.state(tape.constant(np.zeros(game.arms), (ARM,)))
+        plays = tape.apply(np.add, earlier, tape.apply(np.equal, arms, last_arm))
+        tape.update(earlier, plays)
+        is_most = tape.apply(np.equal, plays, tape.reduce(np.maximum, plays, ARM))
+        is_favourite = tape.apply(np.equal, arms, tape.first_place(is_most, arms))
+        return tape.apply(np.where, is_favourite, low, high)
 
-    return Adversary("punish-favourite", play, adaptive=True)
+    return Adversary("punish-favourite", reacts=reacts)
 
 
 def copy_first() -> Adversary:
     """Pays every arm in round 1, and then only the arm played there: E max is far above max E."""
 
-    def play(game: Game) -> Play:
-        first = yield np.ones((game.arms, 1))
-        rewards = (np.arange(game.arms)[:, None] == first).astype(float)
-        while True:
-            yield rewards
+    def reacts(game: Game, tape: Tape, last_arm: Register) -> Register:
+        arms, (low, high) = tape.constant(range(game.arms), (ARM,)), game.scale
+        known = tape.state(tape.constant(-1))
+        first = tape.apply(np.where, tape.apply(np.less, known, 0), last_arm, known)
+        tape.update(known, first)
+        is_first = tape.apply(np.equal, arms, first)
+        is_paid = tape.apply(np.logical_or, is_first, tape.apply(np.less, first, 0))
+        return tape.apply(np.where, is_paid, high, low)
 
-    return Adversary("copy-first", play, adaptive=True)
+    return Adversary("copy-first", reacts=reacts)
 
 
 def from_table(rewards: ArrayLike, name: str = "table") -> Adversary:
@@ -172,11 +190,20 @@ def from_table(rewards: ArrayLike, name: str = "table") -> Adversary:
         raise InputError("the rewards must be rows of numbers, all of one length.") from None
     if table.ndim != 2:
         raise InputError("the rewards must have a row per round and a column per arm.")
-    if len(outside := np.argwhere(~((table >= 0) & (table <= 1)))):
-        row, column = outside[0]
-        raise InputError(f"rewards[{row}][{column}] is {table[row, column]}, outside [0, 1].")
-    rows = _oblivious(name, lambda _, elapsed: table[elapsed])
-    return Adversary(name, rows.play, size=(table.shape[0], table.shape[1]))
+
+    def rows(game: Game, rounds: range) -> Array:
+        part, (low, high) = table[rounds.start - 1 : rounds.stop - 1], game.scale
+        if len(outside := np.argwhere(~((part >= low) & (part <= high)))):
+            row, column = outside[0][0] + rounds.start - 1, outside[0][1]
+            where = f"rewards[{row}][{column}]"
+            raise InputError(f"{where} is {table[row, column]}, outside {shown(game.scale)}.")
+        return part
+
+    return Adversary(name, rows, size=(table.shape[0], table.shape[1]), is_scaled=False)
+
+
+def shown(limits: Range) -> str:
+    return "[{:g}, {:g}]".format(*limits)
 
 
 class History(Sequence[int]):
@@ -209,27 +236,35 @@ def from_function(function: Callable[[History], ArrayLike]) -> Adversary:
     It is called once for each distinct history, so runs that share a past share their rewards.
     """
 
-    def play(game: Game) -> Play:
+    def reacts(game: Game, tape: Tape, last_arm: Register) -> Register:
         played = np.zeros((game.rounds, game.runs), dtype=np.int32)
-        past = np.zeros(game.runs, dtype=np.int64)
-        for elapsed in range(game.rounds):
+        # Runs with the same history have the same number here.
+        past, elapsed = np.zeros(game.runs, dtype=np.int64), 0
+
+        def rewards(arms: Array) -> Array:
+            nonlocal past, elapsed
+            if elapsed:
+                played[elapsed - 1] = arms
+                past = past * game.arms + played[elapsed - 1]
             _, examples, past = np.unique(past, return_index=True, return_inverse=True)
-            what = f"the function's rewards for round {elapsed + 1}"
-            answers = (function(History(played[:elapsed, run])) for run in examples)
-            rows = np.array([_checked_row(answer, game.arms, what) for answer in answers])
-            played[elapsed] = yield np.ascontiguousarray(rows[past].T)
-            past = past * game.arms + played[elapsed]
+            answers = [function(History(played[:elapsed, run])) for run in examples]
+            elapsed += 1
+            what = f"the function's rewards for round {elapsed}"
+            rows = np.array([_checked_row(each, game.arms, what, game.scale) for each in answers])
+            return np.ascontiguousarray(rows[past].T)
 
-    return Adversary(getattr(function, "__name__", "function"), play, adaptive=True)
+        return tape.call(rewards, last_arm, like=tape.constant(np.zeros(game.arms), (ARM,)))
+
+    return Adversary(getattr(function, "__name__", "function"), reacts=reacts, is_scaled=False)
 
 
-def _checked_row(values: ArrayLike, arms: int, what: str) -> Array:
-    message = f"{what} must be {arms} numbers in [0, 1], one for each arm, not"
+def _checked_row(values: ArrayLike, arms: int, what: str, limits: Range = UNIT) -> Array:
+    message = f"{what} must be {arms} numbers in {shown(limits)}, one for each arm, not"
     try:
         row = np.array(values, dtype=float)
     except (TypeError, ValueError):
         raise InputError(f"{message} {values!r}.") from None
-    if row.shape != (arms,) or not (row.min() >= 0 and row.max() <= 1):
+    if row.shape != (arms,) or not (row.min() >= limits[0] and row.max() <= limits[1]):
         raise InputError(f"{message} {values!r}.")
     return row
 

@@ -6,10 +6,7 @@ from proofcheck.program.forms import Quantity
 from proofcheck.program.loading import load
 from proofcheck.runs import adversaries
 from proofcheck.runs.adversarial import against_adversary
-from proofcheck.runs.adversaries import Game, Learning, Policy
-from proofcheck.runs.execution.engine import Execution
-from proofcheck.runs.execution.feeds import Feeds
-from proofcheck.runs.instances.instance import instance_of
+from proofcheck.runs.instances.instance import Instance, Policy, instance_of
 from proofcheck.runs.instances.model import Model, model_of
 from proofcheck.runs.instances.parameters import filled_in
 from proofcheck.syntax.documents import SHIPPED, read_document
@@ -34,20 +31,13 @@ def policy_of(model: Model) -> Policy:
             "arm by its own rule, and learns from that arm's reward."
         )
 
-    def play(game: Game) -> Learning:
-        sizes = {model.rounds_name: game.rounds, model.arms_name: game.arms}
+    def instance(rounds: int, arms: int) -> Instance:
+        sizes = {model.rounds_name: rounds, model.arms_name: arms}
         values = filled_in(model, {name: size for name, size in sizes.items() if name})
         own = {name: values[name] for name in learner.directives.parameters if name in values}
-        instance = instance_of(learner, own, adversaries.constant_gap(0), seed=0)
-        if (instance.rounds, instance.arms) != (game.rounds, game.arms):
+        found = instance_of(learner, own, adversaries.constant_gap(0), seed=0)
+        if (found.rounds, found.arms) != (rounds, arms):
             raise InputError(f"{model.algorithm.name} cannot be run at these sizes.")
-        execution, feeds = Execution(instance, game.runs), Feeds(instance, game.runs)
-        for number in range(1, game.rounds + 1):
-            execution.begin(number, feeds.next_round(None))
-            assert execution.probabilities is not None
-            arms, rewards = yield execution.probabilities
-            execution.feed({payoff: feeds.as_payoff(rewards[None].repeat(game.arms, axis=0))})
-            execution.finish(arms)
-            execution.carry()
+        return found
 
-    return Policy(model.algorithm.name, play)
+    return Policy(model.algorithm.name, instance)

@@ -1,7 +1,7 @@
 """Runs a proof file's algorithm against an adversary: its regret, and the file's facts."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
@@ -12,15 +12,12 @@ from numpy.typing import ArrayLike
 
 from proofcheck.program.entries import Program
 from proofcheck.program.loading import load
-from proofcheck.refute.confirming.number_systems import Meter
-from proofcheck.refute.confirming.rigorous import Rigorous
 from proofcheck.runs.adversarial import against_adversary
 from proofcheck.runs.adversaries import Adversary, AdversaryLike, adversary_from
 from proofcheck.runs.execution.curves import CurveRecorder, Curves
-from proofcheck.runs.execution.engine import Chooser, Execution, Sampler
+from proofcheck.runs.execution.engine import Execution
 from proofcheck.runs.execution.enumerator import Enumerator
 from proofcheck.runs.execution.regret import Regret, RegretMeter
-from proofcheck.runs.execution.totals import Totals
 from proofcheck.runs.instances.instance import MOST_ENTRIES, Instance, instance_of
 from proofcheck.runs.instances.model import Model, model_of
 from proofcheck.runs.instances.parameters import (
@@ -28,13 +25,12 @@ from proofcheck.runs.instances.parameters import (
     Values,
     bound_at,
     filled_in,
-    formulas_behind,
 )
 from proofcheck.runs.instances.set_families import as_table
-from proofcheck.runs.judging.fact_collector import REPLAY_STEPS, FactCollector, Progress, silent
-from proofcheck.runs.judging.mean_confirmation import allowed_error, replays_agree
+from proofcheck.runs.judging.bound_check import is_above_bound
+from proofcheck.runs.judging.fact_collector import REPLAY_STEPS, FactCollector
+from proofcheck.runs.judging.judge import Progress, silent
 from proofcheck.runs.judging.run_facts import Facts, finite_or_none
-from proofcheck.runs.numbers.exact import NO_VALUE, USUAL_BITS, ExactEvaluator, Givens
 from proofcheck.runs.policies import USUAL_POLICIES, policy_of, shipped_policy
 from proofcheck.syntax import tree
 from proofcheck.syntax.documents import read_document
@@ -247,43 +243,42 @@ def simulation_of(
     if runs is not None and not (isinstance(runs, int | np.integer) and runs >= 1):
         raise InputError(f"there must be a whole number of runs, at least 1, not {runs}.")
     draw, regret = model.algorithm.draw, model.directives.regret
-    enumerator = Enumerator(instance) if exact or not draw else None
+    enumerator = Enumerator(instance) if exact and draw else None
     bound = bound_at(model, instance.values, instance.families)
     sampled = Execution(instance, int(runs or _usual_runs(instance)) if draw else 1)
-    totals = Totals(sampled)
-    evidence = FactCollector(totals, thorough, exact) if facts else None
-    measuring = Totals(enumerator.execution) if enumerator else totals
+    evidence = FactCollector(sampled, thorough, exact) if facts else None
+    measuring = enumerator.execution if enumerator else sampled
     is_merged = enumerator is not None and enumerator.merges
     meter = RegretMeter(measuring, regret, is_merged) if regret else None
     recorder = CurveRecorder(measuring, meter, enumerator) if curves else None
+    stops = recorder.stops if recorder else ()
     observers = [recorder.note] if recorder else []
     sampling = [evidence.note] if evidence else []
     if enumerator:
-        _play(enumerator.execution, enumerator, [*observers, enumerator.end_round], progress)
-    if evidence or not enumerator:
-        watching = sampling if enumerator else sampling + observers
-        _play(sampled, Sampler(instance, sampled.runs), watching, progress)
+        every_round = range(1, instance.rounds + 1)
+        _play(measuring, every_round, [*observers, enumerator.end_round], progress)
+        if evidence:
+            _play(sampled, (), sampling, progress)
+    else:
+        _play(sampled, stops, sampling + observers, progress)
     found = evidence.facts(progress) if evidence else Facts()
-    if (fault := measuring.execution.fault) and draw and not found.violations:
+    if (fault := measuring.fault) and draw and not found.violations:
         raise InputError(fault, draw.position)
     weights = enumerator.weights if enumerator else None
     measured = meter.measure(instance.rounds, weights) if meter else None
     if regret and measured and not math.isfinite(measured.mean) and not found.violations:
         raise InputError("the regret is undefined or too large here.", regret.position)
     is_above = False
-    if meter and measured and bound is not None and measured.is_above(bound):
-        givens = Givens(instance.values, instance.families, formulas_behind(model, instance.values))
+    if measured and bound is not None and measured.is_above(bound):
         steps = math.inf if thorough else REPLAY_STEPS
-        is_above = _exceeds_exact_bound(model, measured, givens, steps) and replays_agree(
-            measuring, meter.form, [{}], sampled.runs, givens, steps
-        )
+        is_above = is_above_bound(instance, measured, sampled.runs, steps)
     return Simulation(
         instance,
         model.algorithm.name,
         instance.opponent,
         instance.values,
-        measuring.execution.runs,
-        enumerator is not None,
+        measuring.runs,
+        enumerator is not None or not draw,
         measured,
         bound,
         is_above,
@@ -295,19 +290,6 @@ def simulation_of(
     )
 
 
-def _exceeds_exact_bound(model: Model, regret: Regret, givens: Givens, steps: float) -> bool:
-    """By more than chance, and the error that replays allow the floats, can explain."""
-    assert model.directives.bound
-    arithmetic = Rigorous(Meter(steps), USUAL_BITS)
-    try:
-        bound = ExactEvaluator(givens, arithmetic).value(model.directives.bound, {}, ())
-        level = arithmetic.estimate(bound)
-        level += allowed_error(max(abs(level), abs(regret.mean))).item()
-        return regret.is_above(level) and arithmetic.order(bound, Fraction(level)) < 0
-    except (*NO_VALUE, OverflowError):
-        return False
-
-
 def _usual_runs(instance: Instance) -> int:
     affordable = max(USUAL_WORK // (instance.rounds * instance.width), FEWEST_USUAL_RUNS)
     return min(USUAL_RUNS, affordable, MOST_ENTRIES // instance.width)
@@ -315,14 +297,11 @@ def _usual_runs(instance: Instance) -> int:
 
 def _play(
     execution: Execution,
-    chooser: Chooser,
-    observers: Sequence[Callable[[int], None]],
+    stops: Collection[int],
+    observers: Sequence[Callable[[range], None]],
     progress: Progress,
 ) -> None:
-    rounds = execution.instance.rounds
-    stride = max(rounds // 500, 1)
-    for number in execution.rounds(chooser):
+    for rounds in execution.play(stops):
         for observer in observers:
-            observer(number)
-        if number % stride == 0:
-            progress("rounds", number, rounds)
+            observer(rounds)
+        progress("rounds", rounds[-1], execution.instance.rounds)

@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from proofcheck.runs import labels
+from proofcheck.runs.adversaries import UNIT, Range, shown
 from proofcheck.runs.cells import UNCALCULATED, Row, is_missing, number, read_rows, shortened
 from proofcheck.runs.labels import is_text, might_be_reward, words
 from proofcheck.runs.numbers.floats import Array
@@ -25,19 +26,23 @@ _PICK = "Pass --columns with the names or numbers of the arms."
 
 @dataclass(frozen=True)
 class RewardTable:
-    """`header` is the row that was taken as one, and `skipped` describes all else left out."""
+    """`header` is the row that was taken as one, and `skipped` describes all else left out.
+
+    `arms` has each arm's column, by name or else by number.
+    """
 
     rewards: Array = field(repr=False)
     header: str | None
     skipped: tuple[str, ...]
+    arms: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         rounds, arms = self.rewards.shape
         header = f"header: {self.header}" if self.header else "no header"
         skipped = (f"skipped {each}" for each in self.skipped)
-        return "; ".join(
-            (f"{rounds:,} round{'s' * (rounds != 1)}, {arms:,} arms", header, *skipped)
-        )
+        names = self.arms if arms <= 8 else (*self.arms[:6], "…", self.arms[-1])
+        sizes = f"{rounds:,} round{'s' * (rounds != 1)}, {arms:,} arms (columns {', '.join(names)})"
+        return "; ".join((sizes, header, *skipped))
 
 
 @dataclass(frozen=True)
@@ -67,21 +72,26 @@ def read_table(
     losses: bool = False,
     columns: str | Sequence[str | int] | None = None,
     sheet: str | None = None,
+    within: Range = UNIT,
 ) -> RewardTable:
-    """Reads text, `.xlsx` or `.npy`. Losses are turned into rewards.
+    """Reads text, `.xlsx` or `.npy`. The values lie `within` a range. Losses become rewards.
 
     `header` says whether there is one. `columns` picks the arms, by name or by number from 1, as
     `["a", "b"]`, `[2, 3]` or `"2-5,7"`. `sheet` names a sheet of a workbook.
     """
     picks = columns.split(",") if isinstance(columns, str) else columns
     try:
-        return _table(read_rows(Path(path), sheet), header, losses, picks)
+        return _table(read_rows(Path(path), sheet), header, losses, picks, within)
     except InputError as error:
         raise InputError(error.message, Position(str(path))) from None
 
 
 def _table(
-    rows: list[Row], has_header: bool | None, losses: bool, picks: Sequence[str | int] | None
+    rows: list[Row],
+    has_header: bool | None,
+    losses: bool,
+    picks: Sequence[str | int] | None,
+    within: Range,
 ) -> RewardTable:
     titles, header, body = _top(rows, has_header)
     footer = _footer(body)
@@ -103,9 +113,9 @@ def _table(
         arms = [column for pick in picks for column in _picked(str(pick).strip(), columns)]
         roles = dict.fromkeys(set(columns) - set(arms), "was not picked")
     values = np.array([arm.values for arm in arms]).T.copy()
-    if len(faults := np.argwhere(~((values >= 0) & (values <= 1)))):
+    if len(faults := np.argwhere(~((values >= within[0]) & (values <= within[1])))):
         row, place = faults[0]
-        raise InputError(_fault(body[row], arms[place], is_first=row == 0 and not header))
+        raise InputError(_fault(body[row], arms[place], within, is_first=row == 0 and not header))
     if len(set(arms)) < len(arms):
         raise InputError("--columns picks a column twice.")
     if len(arms) < 2:
@@ -113,8 +123,9 @@ def _table(
     skipped = [f"the title in {row}" for row in titles]
     skipped += [f"{row}, which is not a round" for row in footer]
     skipped += [f"{column}, which {roles[column]}" for column in columns if column in roles]
-    rewards = 1 - values if losses else values
-    return RewardTable(rewards, str(header) if header else None, tuple(skipped))
+    names = tuple(shortened(arm.name) if arm.name else str(arm.number) for arm in arms)
+    rewards = sum(within) - values if losses else values
+    return RewardTable(rewards, str(header) if header else None, tuple(skipped), names)
 
 
 def _top(rows: list[Row], has_header: bool | None) -> tuple[list[Row], Row | None, list[Row]]:
@@ -335,7 +346,7 @@ def _picked(pick: str, columns: list[_Column]) -> list[_Column]:
     )
 
 
-def _fault(row: Row, column: _Column, is_first: bool) -> str:
+def _fault(row: Row, column: _Column, within: Range, is_first: bool) -> str:
     cell = row.cells[column.number - 1]
     where = f"row {row.number}, column {column.number}"
     if cell == UNCALCULATED:
@@ -343,7 +354,7 @@ def _fault(row: Row, column: _Column, is_first: bool) -> str:
     if is_missing(cell):
         fault = f"the value is missing (`{cell}`)" if cell else "the cell is empty"
     else:
-        kind = "not a number" if number(cell) is None else "outside [0, 1]"
+        kind = "not a number" if number(cell) is None else f"outside {shown(within)}"
         fault = f"`{shortened(cell)}` is {kind}"
     hint = " If this row names the columns, pass --header." if is_first else ""
     return f"{where}: {fault}.{hint} If this column is not an arm, pick the arms with --columns."

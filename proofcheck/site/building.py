@@ -2,7 +2,6 @@
 
 import gc
 import multiprocessing
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
@@ -13,6 +12,7 @@ from pebble import ProcessPool
 from proofcheck.checking import wording
 from proofcheck.checking.library_record import LibraryRecord
 from proofcheck.checking.session import Session
+from proofcheck.cores import usable_cores
 from proofcheck.kernel.solver import Solver
 from proofcheck.program.recursion_limit import deep_recursion
 from proofcheck.report.formats.html import FONTS
@@ -76,7 +76,7 @@ def build(
 
 
 def _each_proof(settings: Settings, pages: Pages, proofs: Sequence[Proof]) -> Iterator[Built]:
-    workers = min(os.cpu_count() or 1, len(proofs) // 2, _MOST_WORKERS)
+    workers = min(usable_cores(), len(proofs) // 2, _MOST_WORKERS)
     if workers < 2:
         yield from (_proof_pages(settings, pages, each) for each in proofs)
         return

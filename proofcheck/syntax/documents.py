@@ -88,6 +88,12 @@ def is_copy(path: Path) -> bool:
     return bool(filecmp.cmpfiles(path.parent, SHIPPED, [path.name], shallow=False)[0])
 
 
+def name_for_commands(document: tree.Document) -> str:
+    """What to call the proof on the command line."""
+    file = document.file
+    return file.removeprefix("lemmas/").removesuffix(".md") if is_shipped(document) else file
+
+
 def is_shipped(document: tree.Document) -> bool:
     """Whether it has the name and the very text of a shipped proof."""
     path = _shipped_path(document.file)

@@ -1,88 +1,101 @@
-"""Times the simulator against river's Exp3, in one process. Needs the `benchmark` extra.
+"""Times the simulator beside river's Exp3, in one process. Needs the `benchmark` extra.
 
-python tests/benchmarks/simulation.py            speed, and how it scales
-python tests/benchmarks/simulation.py --memory   also the peak memory of a million rounds
+python tests/benchmarks/simulation.py            speed, with and without numba
+python tests/benchmarks/simulation.py --seeds    the shipped proofs' facts, on 200 seeds
 """
 
-import subprocess
+import math
 import sys
 import time
+from collections import Counter
 from collections.abc import Callable
 
+import numba  # noqa: F401  Its import is start-up, and is not to count as compiling.
 import numpy as np
-import psutil
 from river import bandit
 
+from proofcheck import adversaries
+from proofcheck.program.loading import load
+from proofcheck.runs.execution import native
 from proofcheck.runs.simulation import simulate
 from proofcheck.syntax.documents import read_document
 
-ROUNDS, ARMS, RUNS = 10_000, 10, 1_000
-RIVER_RUNS = 5
-REPEATS = 3
+ARMS, REPEATS = 10, 3
+MANY, ONE = {"n": 10_000, "runs": 1_000}, {"n": 3_000_000, "runs": 1}
+GAMES = [
+    ("exp3", "bernoulli"),
+    ("exp3", "punish-favourite"),
+    ("ucb", "bernoulli"),
+    ("exp4", "bernoulli"),
+    ("exp3-mixed", "uniform"),
+]
+PROOFS = ["exp3", "exp3-losses", "exp3-mixed", "exp3-ix", "exp4", "ucb", "etc", "lower-bound"]
 
 
-def seconds(work: Callable[[], object]) -> float:
-    """The least processor time of a few repeats, which other programs disturb little."""
+def seconds(work: Callable[[], object], repeats: int = REPEATS) -> float:
     times = []
-    for _ in range(REPEATS):
-        start = time.process_time()
+    for _ in range(repeats):
+        start = time.perf_counter()
         work()
-        times.append(time.process_time() - start)
+        times.append(time.perf_counter() - start)
     return min(times)
 
 
 def river_seconds_per_round() -> float:
-    coins = np.random.default_rng(0).random((ROUNDS, ARMS)) < np.linspace(0.7, 0.3, ARMS)
+    coins = np.random.default_rng(0).random((50_000, ARMS)) < np.linspace(0.7, 0.3, ARMS)
     table, arms = coins.astype(float).tolist(), list(range(ARMS))
 
     def play() -> None:
-        for seed in range(RIVER_RUNS):
-            policy = bandit.Exp3(gamma=0.05, seed=seed)
-            for rewards in table:
-                arm = policy.pull(arms)
-                policy.update(arm, rewards[arm])
+        policy = bandit.Exp3(gamma=0.05, seed=0)
+        for rewards in table:
+            arm = policy.pull(arms)
+            policy.update(arm, rewards[arm])
 
-    return seconds(play) / (RIVER_RUNS * ROUNDS)
-
-
-def peak_megabytes() -> float:
-    command = ["-m", "proofcheck", "simulate", "-n", "1000000", "-k", str(ARMS), "--no-facts"]
-    process = psutil.Popen([sys.executable, *command], stdout=subprocess.DEVNULL)
-    peak = 0
-    while process.poll() is None:
-        try:
-            peak = max(peak, process.memory_info().rss)
-        except psutil.NoSuchProcess:
-            break
-        time.sleep(0.05)
-    if process.wait():
-        raise SystemExit("the long simulation failed")
-    return peak / 1e6
+    return seconds(play) / len(table)
 
 
-def main() -> None:
-    document = read_document("exp3")
-
-    def timed(n: int = ROUNDS, k: int = ARMS, runs: int = RUNS, facts: bool = False) -> float:
-        return seconds(lambda: simulate(document, n=n, k=k, runs=runs, facts=facts, curves=False))
-
-    river, plain = river_seconds_per_round(), timed()
-    ours = plain / (ROUNDS * RUNS)
-    print(f"river       {1 / river:12,.0f} rounds/s")
-    print(f"no facts    {1 / ours:12,.0f} rounds/s: {river / ours:.1f} times river ({plain:.2f} s)")
-    checked = simulate(document, n=ROUNDS, k=ARMS, runs=RUNS, curves=False)
-    lines = [*checked.facts.values(), *checked.facts.links.values()]
-    partial = sum(line.verdict == "holds" and line.reason is not None for line in lines)
-    print(
-        f"with facts  {timed(facts=True) / plain:.1f} times as long, on {checked.checked_runs} "
-        f"whole runs ({partial} lines checked only in part)"
+def timed(name: str, adversary: str, repeats: int = REPEATS, facts: bool = False, **sizes) -> float:
+    program = load(read_document(name))
+    return seconds(
+        lambda: simulate(program, adversary, k=ARMS, facts=facts, curves=False, **sizes), repeats
     )
-    print(f"twice n     {timed(n=2 * ROUNDS) / plain:.2f} times as long")
-    print(f"twice k     {timed(k=2 * ARMS) / plain:.2f} times as long")
-    print(f"twice runs  {timed(runs=2 * RUNS) / plain:.2f} times as long")
-    if "--memory" in sys.argv:
-        print(f"n = 1,000,000: at most {peak_megabytes():.0f} MB")
+
+
+def speed() -> None:
+    river = river_seconds_per_round()
+    print(f"river: {1 / river:,.0f} rounds a second. The rest is in multiples of that.")
+
+    def ratio(name: str, adversary: str, sizes: dict[str, int], facts: bool = False) -> float:
+        return river * sizes["n"] * sizes["runs"] / timed(name, adversary, facts=facts, **sizes)
+
+    native.COMPILING_SECONDS = math.inf
+    many, one = (ratio(*GAMES[0], sizes) for sizes in (MANY, {"n": 20_000, "runs": 1}))
+    print(f"exp3 without numba: many runs {many:.0f}, one run {one:.2f}")
+    native.COMPILING_SECONDS = 0
+    for game in GAMES:
+        compiling = [timed(*game, repeats=1, n=10, runs=sizes["runs"]) for sizes in (MANY, ONE)]
+        many, one = (ratio(*game, sizes) for sizes in (MANY, ONE))
+        print(
+            f"{' against '.join(game)}: many runs {many:.0f}, one run {one:.0f}; "
+            f"compiling {compiling[0]:.1f} s and {compiling[1]:.1f} s"
+        )
+    print(f"exp3 with facts: many runs {ratio(*GAMES[0], MANY, facts=True):.0f}")
+
+
+def seeds() -> None:
+    """Exp3 gets every seed, and each of the others every tenth."""
+    names, verdicts = list(adversaries.built_in()), Counter()
+    programs = {name: load(read_document(name)) for name in PROOFS}
+    for seed in range(200):
+        games = [("exp3", names[seed % len(names)])]
+        games += [(name, "bernoulli") for name in PROOFS[1:] if seed % 10 == 0]
+        for name, adversary in games:
+            facts = simulate(programs[name], adversary, seed=seed, curves=False).facts
+            lines = (*facts.values(), *facts.links.values())
+            verdicts.update((name, line.verdict.value) for line in lines)
+    for (name, verdict), count in sorted(verdicts.items()):
+        print(f"{name:12} {verdict:15} {count:,}")
 
 
 if __name__ == "__main__":
-    main()
+    seeds() if "--seeds" in sys.argv else speed()

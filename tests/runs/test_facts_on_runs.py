@@ -5,7 +5,6 @@ import proof_texts
 import pytest
 from sweeps import slow
 
-from proofcheck.runs.judging.estimates import confidence_radius
 from proofcheck.runs.judging.quick_check import check_on_runs
 from proofcheck.runs.run import record
 from proofcheck.runs.simulation import simulate
@@ -239,27 +238,6 @@ def test_an_assumption_seen_only_on_sampled_runs_cannot_convict(about_exp3):
     """On the unlikely outcomes the assumption fails, so the lemma is vacuously true."""
     document = about_exp3(lemma("1 = 0", "assume sum([A[t] = 1] for t in 1..n) > 0"))
     assert simulate(document, runs=3).facts["claim"].verdict == "inconclusive"
-
-
-def test_sampling_judges_only_bounded_means(about_exp3):
-    total = "E[sum(X[t] for t in 1..n)]"
-    statements = {
-        "loose": f"{total} <= 0.99*n",
-        "false": f"{total} <= 0.3*n",
-        "exact": f"{total} = {total}",
-        "unbounded": "E[sum(Yhat[t,2] for t in 1..n)] = n/2",
-    }
-    document = about_exp3("\n".join(lemma(text, name=name) for name, text in statements.items()))
-    facts = simulate(document, "gap", runs=2_000).facts
-    verdicts = [facts[name].verdict for name in statements]
-    assert verdicts == ["holds", "violated", "inconclusive", "inconclusive"]
-    assert "no known bound" in facts["unbounded"].reason
-
-
-def test_the_confidence_bound_covers_a_rare_event_that_no_sample_shows():
-    radius = confidence_radius(np.zeros(1_000), (0, 1))
-    # A mean of 0.0137 gives a thousand zeros with probability just over one in a million.
-    assert 0.0137 < radius.item() < 0.05
 
 
 def test_slack_is_the_least_and_the_mean_margin(about_exp3):

@@ -185,4 +185,4 @@ def test_check_says_why_no_run_applies(paid, tmp_path, capsys):
     assert main(["check", "--verbose", str(file)]) == 0
     lines = [each for each in capsys.readouterr().out.splitlines() if "not applicable" in each]
     assert lines
-    assert all("no values in [0, 1] were found for `g` that meet `g[t] > 5" in e for e in lines)
+    assert all("no values were found for `g` that meet `g[t] > 5" in e for e in lines)

@@ -139,7 +139,8 @@ def test_the_header_options_settle_an_ambiguous_first_row(read):
 
 def test_what_was_read_is_reported(read):
     assert str(read("Week 3\nt,a,b\n1,1,0\n2,1,0\n")) == (
-        "2 rounds, 2 arms; header: row 2 (t, a, b); skipped the title in row 1 (Week 3); "
+        "2 rounds, 2 arms (columns a, b); header: row 2 (t, a, b); "
+        "skipped the title in row 1 (Week 3); "
         "skipped column 1 (t), which numbers or labels the rounds"
     )
 

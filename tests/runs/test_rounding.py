@@ -49,7 +49,7 @@ def verdict(lines, statement, **more):
 
 def test_a_proved_mean_of_indicators_is_not_violated(capsys):
     assert main(["simulate", str(CASES / "violated-but-proved.md"), "-n", "1000", "-k", "2"]) == 0
-    assert "no rigorous replay confirmed that" in " ".join(capsys.readouterr().out.split())
+    assert "Results: 4 hold" in capsys.readouterr().out
 
 
 # Each is 1 in every round, but often 0 in floats.
@@ -67,18 +67,20 @@ ONES = [
 
 @pytest.mark.parametrize("one", slow_except(ONES, *ONES[:3]))
 def test_a_mean_is_not_violated_by_a_jump(one):
-    lines = [f"G[t] = {one}"]
-    assert verdict(lines, f"E[sum(G[t] {ROUNDS})] >= 0.99*n") == "inconclusive"
+    lines = [f"G[t] = ({one})*[A[t] >= 1]", "N[0] = 0", "N[t] = N[t-1] + G[t]"]
+    assert verdict(lines, f"E[sum(G[t] {ROUNDS})] >= 0.99*n") in ("holds", "inconclusive")
+    # Under `min` the state is taken as it was played, in plain floats.
+    assert verdict(lines, "E[min(N[n], n)] >= 0.99*n") == "inconclusive"
 
 
 def test_a_mean_is_not_violated_by_a_jump_on_only_some_runs():
-    lines = ["G[t] = [A[t] = 1 or c[t] = t/10]"]
-    assert verdict(lines, "E[G[n]] >= 0.9") == "inconclusive"
+    lines = ["G[0] = 0", "G[t] = [A[t] = 1 or c[t] = t/10]"]
+    assert verdict(lines, "E[G[n]*G[n-2]] >= 0.9") == "inconclusive"
 
 
 def test_a_draw_that_only_floats_make_possible_violates_nothing():
     chances = "[i = 1] if c[t-1] >= (t-1)/10 else [i = 2]"
-    for statement in (f"A[t] = 1 {ROUNDS}", f"E[sum([A[t] = 1] {ROUNDS})] >= 0.99*n"):
+    for statement in (f"A[t] = 1 {ROUNDS}", f"Pr(sum([A[t] = 1] {ROUNDS}) = n) >= 0.9"):
         assert verdict([], statement, chances=chances) == "inconclusive"
     document = game([], f"lemma claim: A[t] = 1 {ROUNDS} by ?", chances)
     assert not check_on_runs(document).violations

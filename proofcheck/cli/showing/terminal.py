@@ -20,7 +20,7 @@ from proofcheck.program.entries import Entry, Program
 from proofcheck.program.looks import looks_of
 from proofcheck.program.reading.proofs import cited_by
 from proofcheck.syntax import tree
-from proofcheck.syntax.documents import is_shipped
+from proofcheck.syntax.documents import name_for_commands
 from proofcheck.teaching.exercises import Task
 from proofcheck.teaching.grading.marks import Fault, Mark, Marked, Status
 
@@ -194,13 +194,22 @@ class Terminal(Speaker):
         # A fault of the draw is told where the draw is refuted, and not again for the other lines.
         leans_on_draw = result.entry.defines and result.verdict is Verdict.BLOCKED
         is_told = leans_on_draw or result.verdict is Verdict.REFUTED
-        for broken in fact.violations[:1] if fact and not is_told else ():
-            first, *rest = str(broken.violation).splitlines()
-            self.say((f"{broken.position}: on a run, this is {first}", "red"), indent=6)
-            for text in rest:
-                self.say(text, indent=10)
+        if fact and fact.violations and not is_told:
+            self._violation(fact.violations[0])
         for notice in result.notices:
             self.say((f"note: {notice}", "dim"), indent=6)
+
+    def broken_in_a_game(self, fact: "Fact") -> None:
+        self.say()
+        self.say((f"{fact.name} is not proved, and it is violated in a longer game:", "bold"))
+        self._violation(fact)
+
+    def _violation(self, fact: "Fact") -> None:
+        first, *rest = str(fact.violation).splitlines()
+        where = "in a game" if fact.violation and fact.violation.estimated_from else "on a run"
+        self.say((f"{fact.position}: {where}, this is {first}", "red"), indent=6)
+        for text in rest:
+            self.say(text, indent=10)
 
     def closing(self, checked: Checked) -> None:
         faulty = [each for each in checked.imported if each.failures]
@@ -238,11 +247,9 @@ class Terminal(Speaker):
             self.say(f"axiom  {axiom_in_words(axiom)}", indent=4)
         if theorem.mean_value:
             self.say(f"rule   {MEAN_VALUE_RULE}", indent=4)
-        file = self.document.file
-        proof = (
-            file.removeprefix("lemmas/").removesuffix(".md") if is_shipped(self.document) else file
+        command = shlex.join(
+            ["proofcheck", "statement", name_for_commands(self.document), theorem.name]
         )
-        command = shlex.join(["proofcheck", "statement", proof, theorem.name])
         self.say(f"For exactly what was proved, with all that it mentions, run: {command}")
 
 

@@ -24,7 +24,7 @@ from proofcheck.report.material import Material
 from proofcheck.runs.adversaries import PAYS
 from proofcheck.runs.execution.curves import Curves
 from proofcheck.runs.instances.instance import Instance
-from proofcheck.runs.judging.fact_collector import silent
+from proofcheck.runs.judging.judge import silent
 from proofcheck.runs.run import Run
 from proofcheck.runs.simulation import Simulation, simulation_of
 from proofcheck.syntax.errors import InputError

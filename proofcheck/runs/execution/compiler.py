@@ -8,6 +8,7 @@ import itertools
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import reduce
 from typing import assert_never
 
 import numpy as np
@@ -16,13 +17,13 @@ from proofcheck.program import forms as fm
 from proofcheck.program.forms import Binder, Quantity, Variable
 from proofcheck.program.transforms import unfolded
 from proofcheck.program.writing import text_of
-from proofcheck.runs.execution.tape import Register, Tape, joined_axes
 from proofcheck.runs.instances.instance import MOST_ENTRIES, Instance
 from proofcheck.runs.instances.model import reads_run
 from proofcheck.runs.instances.parameters import constant
 from proofcheck.runs.instances.ranges import index_range
-from proofcheck.runs.numbers import floats, truth
-from proofcheck.runs.numbers.floats import Array
+from proofcheck.runs.numbers import truth
+from proofcheck.runs.numbers.entries import Function
+from proofcheck.runs.numbers.tape import Register, Tape
 from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.operators import BIG_OPERATORS, Operation, Reduction
 
@@ -30,6 +31,8 @@ from proofcheck.syntax.operators import BIG_OPERATORS, Operation, Reduction
 # never drawn, and it changes no sum that it is part of.
 LOWEST_EXPONENT = -300.0
 LARGEST_PLAIN_POWER = 4
+# Floats hold whole numbers up to about exp of this, and a power such as 2^3 must come out exactly.
+_LARGEST_KEPT = 37.0
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,10 @@ class Scaled:
 
     factor: Register
     shift: Register | None = None
+
+    @property
+    def parts(self) -> tuple[Register, ...]:
+        return (self.factor, self.shift) if self.shift else (self.factor,)
 
 
 @dataclass(frozen=True)
@@ -50,13 +57,16 @@ Axes = Mapping[Variable, NamedAxis]
 
 
 class Compiler:
-    """`current` and `previous` hold the quantities that the round has computed or inherited."""
+    """`current` and `previous` hold the quantities that the round has computed or inherited.
 
-    def __init__(self, instance: Instance, tape: Tape) -> None:
+    `number` is the register that holds the round's number.
+    """
+
+    def __init__(self, instance: Instance, tape: Tape, number: Register) -> None:
         self.instance = instance
         self.now = instance.model.algorithm.round.variable
         self.tape = tape
-        self.round = tape.variable()
+        self.number = number
         self.current: dict[Quantity, Scaled] = {}
         self.previous: dict[Quantity, Scaled] = {}
         self.one = tape.constant(1.0)
@@ -79,14 +89,20 @@ class Compiler:
     def plain(self, value: Scaled) -> Register:
         if value.shift is None:
             return value.factor
-        floored = self.tape.apply(np.maximum, value.shift, self.tape.literal(LOWEST_EXPONENT))
+        floored = self.tape.apply(np.maximum, value.shift, LOWEST_EXPONENT)
         return self._times(self.tape.apply(np.exp, floored), value.factor)
 
     def renormalised(self, value: Scaled) -> Scaled:
         """The value with its size moved into the shift, so that products cannot overflow."""
-        moved = self.tape.apply(floats.log_of_binary_exponent, value.factor)
-        shift = self.tape.apply(np.add, value.shift or self.zero, moved)
-        return Scaled(self.tape.apply(floats.mantissa, value.factor), shift)
+        apply = self.tape.apply
+        # A power of 2, by which dividing is exact.
+        exponent = apply(np.floor, apply(np.log2, self._size_or_one(value.factor)))
+        shift = apply(np.add, value.shift or self.zero, apply(np.multiply, exponent, math.log(2)))
+        return Scaled(apply(np.divide, value.factor, apply(np.exp2, exponent)), shift)
+
+    def _size_or_one(self, term: Register) -> Register:
+        apply = self.tape.apply
+        return apply(np.add, apply(np.abs, term), apply(np.equal, term, 0))
 
     def term(self, form: fm.Form, bound: Axes) -> Register:
         return self.plain(self.scaled(form, bound))
@@ -98,11 +114,11 @@ class Compiler:
             case fm.Use(Variable() as variable, ()) if variable in bound:
                 return Scaled(self._positions(bound[variable]))
             case fm.Use(self.now):
-                return Scaled(self.round)
+                return Scaled(self.number)
             case fm.Use(Quantity() as quantity):
                 return self._read(form, quantity, bound)
             case fm.Use(family) if family in self.instance.families:
-                return Scaled(self._given(form, bound))
+                return self._given(form, bound)
             case fm.Apply(operation, operands):
                 return self._operation(operation, [self.scaled(each, bound) for each in operands])
             case fm.Shorthand():
@@ -110,7 +126,7 @@ class Compiler:
             case fm.Power(base, exponent):
                 return self._power(self.scaled(base, bound), exponent)
             case fm.If(condition) if (form.then, form.otherwise) == fm.INDICATED:
-                return Scaled(self.tape.apply(_as_float, self._condition(condition, bound)))
+                return Scaled(self.tape.apply(np.multiply, self._condition(condition, bound), 1))
             case fm.If(condition, then, otherwise):
                 first, second = self.scaled(then, bound), self.scaled(otherwise, bound)
                 return self._choose(self._condition(condition, bound), first, second)
@@ -151,9 +167,7 @@ class Compiler:
         if value.factor == self.one:
             return value
         zero = self.tape.apply(np.equal, value.factor, self.zero)
-        shift = self.tape.apply(
-            np.where, zero, self.tape.constant(-1e300), value.shift or self.zero
-        )
+        shift = self.tape.apply(np.where, zero, -1e300, value.shift or self.zero)
         return Scaled(value.factor, shift)
 
     def _aligned(self, left: Scaled, right: Scaled) -> tuple[Register, Register, Register | None]:
@@ -180,21 +194,30 @@ class Compiler:
         # In a ratio of two exponentials the large parts have cancelled.
         return Scaled(self.plain(ratio)) if left.shift and not self._keep_scale else ratio
 
-    def _power(self, base: Scaled, exponent: float) -> Scaled:
-        if abs(exponent) > LARGEST_PLAIN_POWER:
-            return self._large_power(base, self.tape.constant(float(exponent)))
-        times = self.tape.literal(float(exponent))
-        shift = base.shift and self.tape.apply(np.multiply, base.shift, times)
-        return Scaled(self.tape.apply(pow, base.factor, times), shift)
+    def _power(self, base: Scaled, exponent: int) -> Scaled:
+        if not 0 < abs(exponent) <= LARGEST_PLAIN_POWER:
+            return self._large_power(base, self.tape.constant(exponent))
+        factor = reduce(self._times, [base.factor] * abs(exponent))
+        if exponent < 0:
+            factor = self.tape.apply(np.divide, 1, factor)
+        return Scaled(factor, base.shift and self.tape.apply(np.multiply, base.shift, exponent))
 
     def _large_power(self, base: Scaled, times: Register) -> Scaled:
         """A weight such as beta^loss soon leaves the floats, and then its size is kept apart."""
         apply = self.tape.apply
-        shift = apply(floats.shift_of_power, base.factor, times)
-        factor = apply(floats.factor_of_power, base.factor, times, shift)
+        size = apply(np.multiply, times, apply(np.log, self._size_or_one(base.factor)))
+        is_small = apply(np.less, apply(np.abs, size), _LARGEST_KEPT)
+        kept = apply(np.where, is_small, base.factor, apply(np.sign, base.factor))
+        shift = apply(np.where, is_small, 0, size)
         if base.shift:
             shift = apply(np.add, shift, apply(np.multiply, base.shift, times))
-        return Scaled(factor, shift)
+        return Scaled(apply(np.power, kept, times), shift)
+
+    def _floor(self, term: Register) -> Register:
+        """What is within rounding of a whole number, as log2(8) is, is taken for that number."""
+        apply = self.tape.apply
+        rounding = apply(np.multiply, apply(np.spacing, apply(np.abs, term)), 4)
+        return apply(np.floor, apply(np.add, term, rounding))
 
     def _operation(self, operation: Operation, operands: list[Scaled]) -> Scaled:
         apply, first = self.tape.apply, operands[0]
@@ -210,11 +233,12 @@ class Compiler:
             case "log":
                 return Scaled(apply(np.add, apply(np.log, first.factor), first.shift or self.zero))
             case "floor":
-                return Scaled(apply(floats.floor, self.plain(first)))
+                return Scaled(self._floor(self.plain(first)))
             case "^" | "whole^":
                 return self._large_power(first, self.plain(operands[1]))
             case "sqrt":
-                return self._power(first, 0.5)
+                shift = first.shift and apply(np.multiply, first.shift, 0.5)
+                return Scaled(apply(np.sqrt, first.factor), shift)
             case "max" | "min":
                 left, right, top = self._aligned(*operands)
                 return Scaled(apply(_combining(operation)[0], left, right), top)
@@ -259,11 +283,16 @@ class Compiler:
         axis = NamedAxis(f"#{next(self._serial)}", range(int(first), int(max(first, last)) + 1))
         value = self.scaled(form.body, {**bound, variable: axis})
         operation, neutral = _combining(form.reduction)
-        inside = tape.apply(_between, low, self._positions(axis), high)
+        places = self._positions(axis)
+        above, below = (
+            tape.apply(np.less_equal, low, places),
+            tape.apply(np.less_equal, places, high),
+        )
+        inside = tape.apply(np.logical_and, above, below)
         if only := form.term_and_filter[1]:
             passes = self._condition(only, {**bound, variable: axis})
             inside = tape.apply(np.logical_and, inside, passes)
-        if not (tape.is_constant(inside) and tape[inside].all()):
+        if not (inside.number in tape.constants and tape[inside].all()):
             value = self._choose(inside, value, Scaled(tape.constant(neutral)))
         if BIG_OPERATORS[form.reduction].gives_index:
             return Scaled(self._first_best(value, operation, inside, axis))
@@ -275,7 +304,7 @@ class Compiler:
         if form.reduction == "prod":
             factors = tape.reduce(operation, self._covering(value.factor, axis), axis.name)
             return Scaled(factors, tape.reduce(np.add, shifts, axis.name))
-        top = tape.reduce(np.minimum if form.reduction == "min" else np.maximum, shifts, axis.name)
+        top = tape.reduce(np.fmin if form.reduction == "min" else np.fmax, shifts, axis.name)
         terms = self._covering(self._lowered(value, top), axis)
         return Scaled(tape.reduce(operation, terms, axis.name), top)
 
@@ -288,9 +317,7 @@ class Compiler:
             terms = self._lowered(value, top)
         terms = self._covering(terms, axis)
         is_best = tape.apply(np.equal, terms, tape.reduce(operation, terms, axis.name))
-        is_best = tape.apply(np.logical_and, is_best, inside)
-        places = tape.apply(np.where, is_best, self._positions(axis), tape.constant(math.inf))
-        return tape.reduce(np.minimum, places, axis.name)
+        return tape.first_place(tape.apply(np.logical_and, is_best, inside), self._positions(axis))
 
     def _read(self, use: fm.Use, quantity: Quantity, bound: Axes) -> Scaled:
         now = fm.Use(self.now)
@@ -298,57 +325,31 @@ class Compiler:
         source = {now: self.current, fm.apply("-", now, fm.ONE): self.previous}.get(when, {})
         if quantity not in source:
             raise _unsupported(use)
-        stored, spans = source[quantity], list(self.instance.index_spans(quantity))
+        stored, spans = source[quantity], self.instance.index_spans(quantity)
         by_use: dict[fm.Form, NamedAxis] = {fm.Use(index): axis for index, axis in bound.items()}
         axes = [by_use.get(each) for each in arguments]
         names = tuple(a.name for a, span in zip(axes, spans, strict=True) if a and a.span == span)
         if len(set(names)) == len(arguments):
-            shift = stored.shift and Register(stored.shift.register, names)
-            return Scaled(Register(stored.factor.register, names), shift)
+            return Scaled(*(Register(part.number, names) for part in stored.parts))
         places = [self.term(argument, bound) for argument in arguments]
-        shift = stored.shift and self._gather(stored.shift, places, spans)
-        return Scaled(self._gather(stored.factor, places, spans), shift)
+        return Scaled(*(self.tape.lookup(part, places, spans) for part in stored.parts))
 
-    def _given(self, use: fm.Use, bound: Axes) -> Register:
+    def _given(self, use: fm.Use, bound: Axes) -> Scaled:
         tape, table = self.tape, self.instance.families[use.symbol]
         if isinstance(table, str):
             raise InputError(f"{table}.", use.position)
+        if isinstance(table, Function):
+            return self.scaled(unfolded(table.at(use.arguments)), bound)
         places = [self.term(argument, bound) for argument in use.arguments]
         for place in table.endless:
-            ends = (tape.literal(table.spans[place][end]) for end in (0, -1))
-            places[place] = tape.apply(np.clip, places[place], *ends)
-        return self._gather(tape.table(use.symbol, table.values.floats), places, list(table.spans))
-
-    def _gather(self, table: Register, places: list[Register], spans: list[range]) -> Register:
-        axes = joined_axes(*places)
-        arranged = (self.tape.arranged(place, axes) for place in places)
-        return self.tape.emit(_gather, (table, self.tape.literal(tuple(spans)), *arranged), axes)
+            raised = tape.apply(np.maximum, places[place], table.spans[place][0])
+            places[place] = tape.apply(np.minimum, raised, table.spans[place][-1])
+        return Scaled(tape.lookup(tape.table(use.symbol, table.floats), places, table.spans))
 
 
 def _unsupported(form: fm.Form) -> InputError:
     message = f"`{text_of(form)}` cannot be computed from one round and the state before it."
     return InputError(message, form.position)
-
-
-def _gather(table: Array, spans: tuple[range, ...], *places: Array) -> Array:
-    """Entries by index. One out of range, which a guard may yet discard, is NaN."""
-    runs = np.arange(table.shape[-1]) if table.shape[-1] > 1 else 0
-    pairs = list(zip(places, spans, strict=True))
-    offsets = [(place - span.start).astype(np.intp) for place, span in pairs]
-    if all(span.start <= place.min() and place.max() < span.stop for place, span in pairs):
-        return np.asarray(table[(*offsets, runs)])
-    inside = np.asarray(True)
-    for place, span in pairs:
-        inside = inside & _between(span.start, place, span.stop - 1)
-    return np.where(inside, table[(*(offset * inside for offset in offsets), runs)], np.nan)
-
-
-def _between(low: Array | int, value: Array, high: Array | int) -> Array:
-    return (low <= value) & (value <= high)
-
-
-def _as_float(condition: Array) -> Array:
-    return condition.astype(float)
 
 
 def _combining(reduction: Reduction) -> tuple[np.ufunc, float]:
@@ -363,25 +364,3 @@ def _combining(reduction: Reduction) -> tuple[np.ufunc, float]:
         case "min" | "argmin":
             return np.minimum, math.inf
     assert_never(reduction)
-
-
-def is_multiplicative(state: Quantity) -> bool:
-    """Whether a state is multiplied or is an exponential, and so may leave the floats."""
-
-    def has_factor(form: fm.Form) -> bool:
-        match form:
-            case fm.Apply("*", factors):
-                return any(map(has_factor, factors))
-            case fm.Shorthand():
-                return has_factor(form.meaning)
-            case fm.Apply("/", (top, _)):
-                return has_factor(top)
-            case fm.If(_, then, otherwise):
-                return has_factor(otherwise) and (then == fm.ZERO or has_factor(then))
-            case fm.Use(Quantity(role="computed", body=body)) if body:
-                return has_factor(unfolded(body))
-            case fm.Use(symbol):
-                return symbol is state
-        return isinstance(form, fm.Apply) and form.operation in ("exp", "^")
-
-    return state.body is not None and has_factor(unfolded(state.body))

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from proofcheck.program import forms as fm
+from proofcheck.runs.execution.engine import Execution
 from proofcheck.runs.execution.enumerator import Enumerator
 from proofcheck.runs.execution.regret import RegretMeter
-from proofcheck.runs.execution.totals import Totals
 from proofcheck.runs.instances.parameters import bound_at
 from proofcheck.runs.numbers.floats import Array
 
@@ -37,13 +37,13 @@ class Curves:
 
 class CurveRecorder:
     def __init__(
-        self, totals: Totals, meter: RegretMeter | None, enumerator: Enumerator | None
+        self, execution: Execution, meter: RegretMeter | None, enumerator: Enumerator | None
     ) -> None:
-        self._execution = execution = totals.execution
+        self._execution = execution
         self._meter = meter
         self._enumerator = enumerator
         rounds = np.linspace(1, execution.instance.rounds, POINTS)
-        self._rounds = set(np.round(rounds).astype(int).tolist())
+        self.stops = set(np.round(rounds).astype(int).tolist())
         self._rows: list[tuple[object, ...]] = []
         model, self._pulls = execution.instance.model, None
         # If no arm is played, any quantity over the arms may be the distribution.
@@ -57,8 +57,8 @@ class CurveRecorder:
             is_pulled = fm.Compare(fm.entry_of(played), "=", fm.Use(model.arm.variable))
             self._pulls = execution.watch(fm.If(is_pulled, *fm.INDICATED), (model.arm,), True)
 
-    def note(self, number: int) -> None:
-        if number not in self._rounds:
+    def note(self, rounds: range) -> None:
+        if (number := rounds[-1]) not in self.stops:
             return
         instance = self._execution.instance
         weights = self._enumerator.weights if self._enumerator else None
@@ -84,7 +84,7 @@ class CurveRecorder:
     def _distribution(self, number: int) -> Array:
         tape = self._execution.tape
         if self._pulls:
-            return self._execution.totals[self._pulls.register] / number
+            return tape[self._pulls] / number
         if self._execution.instance.model.drawn_from:
             return tape[self._candidates[0]]
         self._candidates = [term for term in self._candidates if np.isclose(tape[term].sum(), 1)]

@@ -3,17 +3,17 @@
 Run r plays the digits of r in base k, so the runs that share a past are neighbours.
 """
 
-from collections import defaultdict
 from collections.abc import Hashable, Mapping
+from dataclasses import replace
 from functools import cached_property
-from operator import itemgetter
 
 import numpy as np
 
 from proofcheck.program import forms as fm
 from proofcheck.program.forms import Quantity
-from proofcheck.runs.execution.feeds import Feeds, Played, arm_places
+from proofcheck.runs.execution.engine import Execution
 from proofcheck.runs.execution.recorded import Recorded, weighted
+from proofcheck.runs.execution.recorder import recording_of
 from proofcheck.runs.instances.instance import Instance
 from proofcheck.runs.numbers import truth, wide
 from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator
@@ -32,14 +32,11 @@ class Enumerated(Recorded):
         )
         key = (*numbers, *families, *(each.floats().tobytes() for each in values))
         if key not in self._others:
-            fed = {e: table for e, table in self.tables.items() if not getattr(e, "body", None)}
-            other = Enumerated(self.instance, fed, self.count)
-            other.numbers, other.families = (
-                {**self.numbers, **numbers},
-                {**self.families, **families},
-            )
-            _work_out(other, None)
-            self._others[key] = other
+            changed = {name: number.floats().item() for name, number in numbers.items()}
+            instance = self.instance
+            settled = {**instance.families, **families}
+            other = replace(instance, values={**instance.values, **changed}, settled=settled)
+            self._others[key] = _played(other, self.inputs())
         return self._others[key]
 
     @cached_property
@@ -155,41 +152,9 @@ def every_outcome(instance: Instance) -> Enumerated:
     assert draw
     places = instance.choices ** np.arange(rounds - 1, -1, -1)
     actions = np.arange(count) // places[:, None] % instance.choices
-    drawn = Entries(wide.plain(actions + 1), (range(1, rounds + 1),))
-    outcomes = Enumerated(instance, {draw: drawn}, count)
-    _work_out(outcomes, Feeds(instance, count))
-    return outcomes
+    return _played(instance, {draw: actions + 1.0})
 
 
-def _work_out(outcomes: Enumerated, feeds: Feeds | None) -> None:
-    """Gives each line its values, round by round, from the actions and from what is fed."""
-    instance, rows = outcomes.instance, defaultdict[Quantity, list[Wide]](list)
-    algorithm = instance.model.algorithm
-
-    def keep(quantity: Quantity, row: Wide) -> None:
-        rows[quantity].append(row)
-        first = 0 if quantity.role == "state" else 1
-        spans = (range(first, first + len(rows[quantity])), *instance.index_spans(quantity))
-        outcomes.tables[quantity] = Entries(wide.stack(rows[quantity]), spans)
-
-    lines = [each for each in algorithm.steps if each.body]
-    for number in range(instance.rounds + 1):
-        if feeds and number:
-            last = _played(outcomes, number - 1) if number > 1 else None
-            for family, values in feeds.next_round(last).items():
-                keep(family, wide.plain(values))
-        for quantity in lines if number else algorithm.with_role("state"):
-            row = outcomes.tabulated(quantity, range(number, number + 1)).values
-            keep(quantity, row.rearranged(itemgetter(0)))
-
-
-def _played(outcomes: Enumerated, number: int) -> Played:
-    instance, directives = outcomes.instance, outcomes.instance.model.directives
-
-    def values(quantity: Quantity) -> Array:
-        entries = outcomes.table(quantity).at([wide.plain(number)]).floats()
-        return np.broadcast_to(np.nan_to_num(entries), outcomes.count)
-
-    arms = values(directives.played) if directives.played else np.ones(outcomes.count)
-    rewards = values(directives.reward.quantity) if directives.reward else None
-    return arm_places(arms, instance), rewards
+def _played(instance: Instance, fixed: Mapping[Quantity, Array]) -> Enumerated:
+    recorded = recording_of(Execution(instance, int(instance.outcomes), fixed=fixed))
+    return Enumerated(instance, recorded.tables, recorded.count)

@@ -12,6 +12,7 @@ from proofcheck.runs.instances import ranges
 from proofcheck.runs.instances.instance import Instance
 from proofcheck.runs.numbers.array_evaluator import KEPT
 from proofcheck.runs.numbers.floats import Array
+from proofcheck.runs.numbers.tape import Register, Tape
 from proofcheck.syntax.errors import InputError
 
 # Outcomes times entries, up to which each outcome gets a run of its own.
@@ -38,20 +39,24 @@ class Enumerator:
 
     def __init__(self, instance: Instance) -> None:
         most = MOST_ENUMERATED // instance.width
-        self.merges = instance.model.algorithm.draw is not None and instance.outcomes > most
+        self.merges = instance.outcomes > most
         if self.merges and not _can_merge(instance):
             raise InputError(
                 f"an exact sum over all {instance.choices}^{instance.rounds} outcomes would not "
                 f"finish: at most {most:,} are allowed here. Sample instead."
             )
         runs = instance.choices if self.merges else int(instance.outcomes)
-        self.execution, self.weights = Execution(instance, runs), np.ones(runs)
+        self.weights = np.ones(runs)
         self._choices = instance.choices
         # How many neighbouring runs have played alike so far.
         self._alike = runs
         self._dropped, self._work = 0.0, 0
+        self.execution = Execution(instance, runs, self._choose)
 
-    def __call__(self, probabilities: Array, cumulative: Array) -> Array:
+    def _choose(self, tape: Tape, probabilities: Register, cumulative: Register) -> Register:
+        return tape.call(self._actions, probabilities, like=tape.constant(1))
+
+    def _actions(self, probabilities: Array) -> Array:
         self._alike //= self._choices
         runs = np.arange(len(self.weights))
         actions = runs // self._alike % self._choices
@@ -61,11 +66,11 @@ class Enumerator:
         self._dropped += float(weights[~is_kept].sum()) / self._alike
         self.weights = np.where(is_kept, weights, 0.0)
         # A dropped run plays likely arms, since an impossible one may leave a line undefined.
-        return np.where(is_kept, actions, probabilities.argmax(axis=0))
+        return np.where(is_kept, actions, probabilities.argmax(axis=0)) + 1.0
 
-    def end_round(self, number: int) -> None:
+    def end_round(self, rounds: range) -> None:
         """To be called once everything else has read the round."""
-        rounds_left = self.execution.instance.rounds - number
+        rounds_left = self.execution.instance.rounds - rounds[-1]
         if rounds_left == 0:
             self._require_little_dropped()
         elif self.merges:
@@ -87,19 +92,23 @@ class Enumerator:
     def _merge(self, rounds_left: int) -> None:
         execution = self.execution
         alive = np.flatnonzero(self.weights > 0)
-        keys = np.concatenate([np.zeros((1, execution.runs)), *execution.states()])[:, alive]
+        tape, runs = execution.tape, execution.runs
+        states = [each for each in execution.round.states if tape[each].shape[-1] == runs]
+        entries = (tape[state].reshape(-1, runs) for state in states)
+        keys = np.concatenate([np.zeros((1, runs)), *entries])[:, alive]
         order = np.lexsort(keys)
         is_new = np.concatenate([[True], np.diff(keys[:, order]).any(axis=0)])
         starts, rows = np.flatnonzero(is_new), alive[order]
         self._require_room(len(starts) * self._choices, rounds_left)
         weights = self.weights[rows]
         merged = np.add.reduceat(weights, starts)
-
-        def averaged(totals: Array) -> Array:
-            sums = np.add.reduceat(totals[..., rows] * weights, starts, axis=-1)
-            return np.repeat(sums / merged, self._choices, axis=-1)
-
-        execution.regroup(np.repeat(rows[starts], self._choices), averaged)
+        for state in states:
+            tape[state] = tape[state][..., np.repeat(rows[starts], self._choices)]
+        for total in execution.totals:
+            if tape[total].shape[-1] == runs:
+                sums = np.add.reduceat(tape[total][..., rows] * weights, starts, axis=-1)
+                tape[total] = np.repeat(sums / merged, self._choices, axis=-1)
+        execution.runs = len(starts) * self._choices
         self.weights, self._alike = np.repeat(merged, self._choices), self._choices
 
     def _require_room(self, rows: int, rounds_left: int) -> None:

@@ -1,97 +1,129 @@
 """Supplies each adversary family: from the adversary, from the policy, or else from the seed."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from proofcheck.program.forms import Quantity
+from proofcheck.runs.adversaries import ARM
 from proofcheck.runs.execution.recorded import Recorded
+from proofcheck.runs.execution.rounds import Round
 from proofcheck.runs.instances.instance import FIRST_STREAM, Instance
 from proofcheck.runs.numbers import truth, wide
 from proofcheck.runs.numbers.entries import Entries
 from proofcheck.runs.numbers.errors import CannotJudge
 from proofcheck.runs.numbers.floats import Array
 from proofcheck.runs.numbers.grids import Grid
-
-# The arm that each run played in a round, from 0, and its reward if that was drawn from a law.
-Played = tuple[Array, Array | None]
+from proofcheck.runs.numbers.tape import Register, Source
 
 
 class Feeds:
-    def __init__(self, instance: Instance, runs: int) -> None:
-        model = instance.model
-        payoff, self._holds_losses = model.directives.payoff, model.directives.losses
+    """Feeds a round when it is made. Once the round is finished, call `observe`."""
+
+    def __init__(self, round_: Round, runs: int) -> None:
+        self._round, self._tape, instance = round_, round_.tape, round_.instance
+        payoff = instance.model.directives.payoff
+        self._rewards: Register | None = None
+        self._last_arm = self._tape.state(self._tape.constant(-1))
+        self._learner = None
+        fed = instance.model.algorithm.with_role("adversary")
+        others = [each for each in fed if each not in (payoff, instance.learned)]
+        for stream, family in enumerate(others, FIRST_STREAM + 1):
+            source = _seeded(instance, family, _axis(instance, family), stream)
+            round_.feed({family: feed_register(round_, family, source)})
+        if instance.learned and instance.policy:
+            own = instance.policy.instance(instance.rounds, instance.arms)
+            self._learner = Feeds(Round(own, self._tape, round_.number), runs)
+            probabilities = self._learner._round.until_draw()
+            assert probabilities
+            round_.feed({instance.learned: probabilities})
         # Rewards that are given are settled before the first round, among the instance's families.
-        self._payoff = payoff if isinstance(payoff, Quantity) else None
-        self._play = instance.play(runs)
-        self._learned, self._runs = instance.learned, runs
-        self._learning = instance.policy.play(instance.game(runs)) if instance.policy else None
-        self._rewards = np.zeros((instance.arms, 1))
-        fed = model.algorithm.with_role("adversary")
-        others = [each for each in fed if each not in (self._payoff, self._learned)]
-        self._others = {
-            family: _rounds(
-                instance.shape(family), _axis(instance, family), instance.random(stream)
-            )
-            for stream, family in enumerate(others, FIRST_STREAM + 1)
-        }
+        if isinstance(payoff, Quantity):
+            self._pay(instance.adversary.rewards(instance.game(runs), self._tape, self._last_arm))
 
-    def next_round(self, last: Played | None) -> dict[Quantity, Array]:
-        """Each family's values, with the runs as the last axis."""
-        values = {family: next(rounds) for family, rounds in self._others.items()}
-        if self._learned and self._learning:
-            values[self._learned] = (
-                self._learning.send(self._seen(last)) if last else next(self._learning)
-            )
-        if self._payoff:
-            self._rewards = self._play.send(last[0]) if last else next(self._play)
-            values[self._payoff] = self.as_payoff(self._rewards)
-        return values
+    def _pay(self, rewards: Register) -> None:
+        instance, apply = self._round.instance, self._tape.apply
+        payoff, (low, high) = instance.model.directives.payoff, instance.payoff_range
+        assert isinstance(payoff, Quantity)
+        self._rewards = rewards
+        if instance.model.directives.losses:
+            rewards = apply(np.subtract, low + high, rewards)
+        self._round.feed({payoff: rewards})
 
-    def as_payoff(self, rewards: Array) -> Array:
-        return 1 - rewards if self._holds_losses else rewards
+    def observe(self) -> None:
+        """Shows the arm that was played to an adaptive adversary, and to the policy."""
+        instance, apply = self._round.instance, self._tape.apply
+        model = instance.model
+        played = model.directives.played or model.algorithm.draw
+        if not (played and (instance.adversary.adaptive or self._learner)):
+            return
+        first = instance.spans[model.arm.variable].start if model.arm else 1
+        # Counted from 0. An arm that has no value is the first.
+        arm = apply(np.subtract, self._round.value_of(played), first)
+        arm = apply(np.fmin, apply(np.fmax, arm, 0), instance.arms - 1)
+        self._tape.update(self._last_arm, arm)
+        if self._learner:
+            self._learner._learn(arm, self._share_of_best_reward(arm))
 
-    def _seen(self, last: Played) -> tuple[Array, Array]:
+    def _share_of_best_reward(self, arm: Register) -> Register:
+        """The reward of that arm, on a scale from 0 to 1."""
+        instance, apply = self._round.instance, self._tape.apply
+        if law := instance.model.directives.reward:
+            reward = self._round.value_of(law.quantity)
+        elif self._rewards:
+            reward = self._tape.lookup(self._rewards, [arm], (range(instance.arms),))
+        else:
+            return self._tape.constant(0)
+        low, high = instance.payoff_range
+        share = apply(np.divide, apply(np.subtract, reward, low), high - low)
+        return apply(np.minimum, apply(np.maximum, share, 0), 1)
+
+    def _learn(self, arm: Register, share: Register) -> None:
         """A policy learns from the reward of the arm that it played, and from no other."""
-        arms, rewards = np.broadcast_to(last[0], self._runs), last[1]
-        if rewards is None:
-            table = np.broadcast_to(self._rewards, (len(self._rewards), self._runs))
-            rewards = table[arms, np.arange(self._runs)]
-        return arms, np.clip(np.broadcast_to(rewards, self._runs), 0, 1)
+        instance, apply = self._round.instance, self._tape.apply
+        draw, (low, high) = instance.model.algorithm.draw, instance.payoff_range
+        assert draw
+        lowest = self._tape.constant(np.full(instance.arms, low), (ARM,))
+        self._pay(apply(np.add, lowest, apply(np.multiply, share, high - low)))
+        self._round.feed({draw: apply(np.add, arm, 1)})
+        self._round.finish()
 
 
-def arm_places(arms: Array, instance: Instance) -> Array:
-    """Arms as the file numbers them, counted from 0. One that has no value is the first."""
-    first = instance.spans[instance.model.arm.variable].start if instance.model.arm else 1
-    return np.asarray(np.clip(np.nan_to_num(arms - first), 0, instance.arms - 1).astype(np.intp))
+def feed_register(round_: Round, quantity: Quantity, source: Source) -> Register:
+    axes = tuple(index.variable.name for index in quantity.indices)
+    return round_.tape.input(source, axes, round_.instance.shape(quantity))
 
 
-def _rounds(
-    shape: tuple[int, ...], axis: int | None, random: np.random.Generator
-) -> Iterator[Array]:
-    """Values in [0, 1] that add up to 1 along `axis`, if there is one.
+def _seeded(instance: Instance, family: Quantity, axis: int | None, stream: int) -> Source:
+    """Values in the family's range, or else a distribution along that axis.
 
     Each distribution keeps a favourite, so that one expert really is better than another, and has
     some zeros, so that an arm can have probability 0.
     """
-    if axis is None:
-        while True:
-            yield random.random((*shape, 1))
-    positions = np.indices(shape)
-    favourite = positions[axis] == (positions.sum(axis=0) - positions[axis]) % shape[axis]
-    while True:
-        weights = favourite + np.maximum(random.random(shape) - 0.6, 0)
-        yield (weights / weights.sum(axis=axis, keepdims=True))[..., None]
+    shape, random = instance.shape(family), instance.random(stream)
+    low, high = instance.assumed_range(family)
+
+    def values(rounds: range) -> Array:
+        noise = random.random((len(rounds), *shape))
+        if axis is None:
+            return (low + (high - low) * noise)[..., None]
+        positions = np.indices(shape)
+        favourite = positions[axis] == (positions.sum(axis=0) - positions[axis]) % shape[axis]
+        # In place, since a long run spends most of its time here.
+        weights = np.maximum(noise, 0.6, out=noise)
+        weights += favourite - 0.6
+        weights /= np.expand_dims(
+            np.moveaxis(weights, axis + 1, -1) @ np.ones(shape[axis]), axis + 1
+        )
+        return weights[..., None]
+
+    return values
 
 
 def _axis(instance: Instance, family: Quantity) -> int | None:
     """The first way of filling the family that meets the file's assumptions about it."""
-    model = instance.model
-    about = [each for each in model.assumptions if family in each.mentions]
-    shape = instance.shape(family)
+    about = [each for each in instance.model.assumptions if family in each.mentions]
     spans = (range(1, 2), *instance.index_spans(family))
-    for axis in (None, *reversed(range(len(shape)))):
-        table = Entries(wide.plain(next(_rounds(shape, axis, instance.random(0)))[None]), spans)
+    for axis in (None, *reversed(range(len(family.indices)))):
+        table = Entries(wide.plain(_seeded(instance, family, axis, 0)(spans[0])), spans)
         evaluator = instance.evaluator(Recorded(instance, {family: table}), rounds=1)
         broken = False
         for assumption in about:

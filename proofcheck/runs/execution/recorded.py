@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,30 +12,22 @@ from proofcheck.program.forms import Quantity, Symbol
 from proofcheck.runs.instances.instance import Instance
 from proofcheck.runs.instances.model import reads_run
 from proofcheck.runs.numbers import truth, wide
-from proofcheck.runs.numbers.array_evaluator import NEEDS_OTHER_RUNS, ArrayEvaluator
+from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator
 from proofcheck.runs.numbers.entries import Entries, Families
 from proofcheck.runs.numbers.errors import CannotJudge
 from proofcheck.runs.numbers.floats import Array
 from proofcheck.runs.numbers.grids import Branch, Grid
 from proofcheck.runs.numbers.wide import Wide
 
-SampleMean = Callable[[ArrayEvaluator, list[Wide], Grid], Wide]
-
 
 @dataclass
 class Recorded:
-    """Sampled runs. `first` numbers the first of them, and `estimates` stand in for plain E.
-
-    `numbers` and `families` are the values that a `with` has given to givens.
-    """
+    """Sampled runs. `first` numbers the first of them."""
 
     instance: Instance
     tables: dict[Symbol, Entries]
     count: int = 1
     first: int = 1
-    estimates: Mapping[Symbol, SampleMean] = field(default_factory=dict)
-    numbers: dict[str, Wide] = field(default_factory=dict)
-    families: dict[Symbol, Entries | str] = field(default_factory=dict)
 
     @property
     def is_complete(self) -> bool:
@@ -52,45 +44,50 @@ class Recorded:
         """How much each run counts in an average."""
         return np.ones(self.count)
 
+    def count_for(self, form: fm.Form) -> int:
+        """How many values it has along the axis of the runs."""
+        return self.count if reads_run(form, self.instance.fixed) else 1
+
     def evaluator(self) -> ArrayEvaluator:
-        on = self.instance.evaluator(self)
-        on.parameters, on.families = (
-            {**on.parameters, **self.numbers},
-            {**on.families, **self.families},
-        )
-        return on
+        return self.instance.evaluator(self)
+
+    def inputs(self) -> dict[Quantity, Array]:
+        """The draws, and what the adversary's families were fed. They settle all the rest."""
+        quantities = self.instance.model.algorithm.quantities
+        return {each: self.table(each).floats for each in quantities if not each.body}
 
     def under(self, numbers: Mapping[str, Wide], families: Families) -> Recorded:
-        raise CannotJudge(NEEDS_OTHER_RUNS)
+        raise CannotJudge(
+            "a `with` is about other runs, and is judged only where all outcomes are run: "
+            "try fewer rounds and arms"
+        )
 
     def of_runs(self, start: int, stop: int) -> Recorded:
         runs = slice(start, min(stop, self.count))
         tables = {symbol: table.of_runs(runs) for symbol, table in self.tables.items()}
-        return replace(self, tables=tables, count=runs.stop - start, first=self.first + start)
+        return Recorded(self.instance, tables, runs.stop - start, self.first + start)
 
     def table(self, quantity: Symbol) -> Entries:
         if quantity not in self.tables:
             if not isinstance(quantity, Quantity) or quantity.role != "computed":
                 raise CannotJudge(f"`{quantity.name}` was not recorded")
-            self.tables[quantity] = self.tabulated(quantity, range(1, self.instance.rounds + 1))
+            self.tables[quantity] = self._tabulated(quantity)
         return self.tables[quantity]
 
-    def tabulated(self, quantity: Quantity, rounds: range) -> Entries:
-        """The values of its line in those rounds, or in round 0 those of its initial line."""
-        line = quantity.body if rounds.start else quantity.initial
-        assert line is not None
+    def _tabulated(self, quantity: Quantity) -> Entries:
+        assert quantity.body
+        rounds = range(1, self.instance.rounds + 1)
         spans, scope = (rounds, *self.instance.index_spans(quantity)), Grid()
         for index, span in zip(quantity.parameters, spans, strict=True):
             scope = scope.inside({index.variable: wide.plain(scope.axis(span))})
-        values = self.evaluator().number(line, scope)
+        values = self.evaluator().number(quantity.body, scope)
         shape = np.broadcast_shapes(values.shape, (*map(len, reversed(spans)), 1))
         order = (*reversed(range(len(spans))), len(spans))
         values = values.rearranged(lambda v: np.broadcast_to(v, shape).transpose(order).copy())
         return Entries(values, spans)
 
     def read(self, on: ArrayEvaluator, symbol: Symbol, arguments: list[Wide], scope: Grid) -> Wide:
-        if not isinstance(symbol, Quantity):
-            return self.estimates[symbol](on, arguments, scope)
+        assert isinstance(symbol, Quantity)
         if scope.branch is None or symbol in self.instance.fixed:
             return self.table(symbol).at(arguments)
         lead = arguments[0].floats() - scope.branch.round
@@ -129,7 +126,7 @@ class Recorded:
     def expect(self, on: ArrayEvaluator, body: fm.Form, given: Wide | None, scope: Grid) -> Wide:
         """E[body | s] is the exact sum over the action of round s+1, at the recorded past."""
         process, instance = self.instance.model.algorithm.process, self.instance
-        if process is None or not reads_run(body, instance.fixed):
+        if process is None or not (body.random and reads_run(body, instance.fixed)):
             value, past = on.number(body, scope), (given or wide.ZERO).floats()
             return wide.choose((past >= 0) & (past <= instance.rounds), value, wide.UNDEFINED)
         if given is None or scope.branch or given.is_unknown.any():
@@ -154,6 +151,8 @@ class Recorded:
             return np.asarray(np.atleast_1d(verdicts).min(axis=-1, keepdims=True))
         if not reads_run(claim if isinstance(claim, fm.Fixed) else claim.body, self.instance.fixed):
             return truth.certain(True)
+        if isinstance(claim, fm.Fixed) and np.ptp(self.table(claim.symbol).floats, axis=-1).any():
+            return truth.certain(False)
         on.doubts.append("whether a value depends on a draw shows only when all outcomes are run")
         return np.asarray(truth.UNKNOWN)
 

@@ -1,13 +1,10 @@
-"""Keeps a few runs of an execution in full."""
-
-from collections.abc import Sequence
+"""Keeps the first runs of an execution in full."""
 
 import numpy as np
 
 from proofcheck.program.forms import Quantity, Symbol
-from proofcheck.runs.execution.engine import Execution, Sampler
+from proofcheck.runs.execution.engine import Chooser, Execution
 from proofcheck.runs.execution.recorded import Recorded
-from proofcheck.runs.execution.tape import Register
 from proofcheck.runs.instances.instance import Instance
 from proofcheck.runs.numbers import wide
 from proofcheck.runs.numbers.entries import Entries
@@ -21,55 +18,60 @@ SMALLEST_TRUSTED = 1e-100
 
 
 class Recorder:
-    """`runs` are the places of those that it keeps."""
+    """Call `note` after each block of rounds."""
 
-    def __init__(self, execution: Execution, runs: Sequence[int]) -> None:
-        self._execution = execution
-        self._runs = np.array(runs)
-        self._rows: dict[tuple[Quantity, Register], Array] = {}
-        instance, compiler = execution.instance, execution.compiler
-        self._kept = [e for e in instance.model.algorithm.quantities if e.role != "computed"]
-        for quantity in self._kept:
-            count = 1 if quantity in instance.fixed else len(runs)
-            value, start = compiler.current[quantity], compiler.previous.get(quantity)
-            firsts = (start.factor, start.shift) if start else (None, None)
-            for term, first in zip((value.factor, value.shift), firsts, strict=True):
-                if term:
-                    rows = np.zeros((instance.rounds + 1, *instance.shape(quantity), count))
-                    rows[0] = execution.tape[first] if first else 0
-                    self._rows[quantity, term] = rows
+    def __init__(self, execution: Execution, runs: int) -> None:
+        self._execution, self._runs = execution, runs
+        instance, tape, round_ = execution.instance, execution.tape, execution.round
+        # For each quantity, the output and the rows of its factor, and of any shift.
+        self._parts: dict[Quantity, dict[int, Array]] = {}
+        for quantity in instance.model.algorithm.quantities:
+            if quantity.role == "computed":
+                continue
+            count = 1 if quantity in instance.fixed else runs
+            self._parts[quantity] = {}
+            for place, register in enumerate(round_.current[quantity].parts):
+                rows = np.zeros((instance.rounds + 1, *instance.shape(quantity), count))
+                if quantity.role == "state":
+                    rows[0] = tape[round_.previous[quantity].parts[place]]
+                self._parts[quantity][tape.output(register, count)] = rows
 
-    def note(self, number: int) -> None:
-        tape = self._execution.tape
-        for (_, term), rows in self._rows.items():
-            values = tape[term]
-            rows[number] = values if values.shape[-1] == 1 else values.take(self._runs, axis=-1)
+    def note(self, rounds: range) -> None:
+        for parts in self._parts.values():
+            for output, rows in parts.items():
+                rows[rounds.start : rounds.stop] = self._execution.outputs[output]
 
     def finished(self) -> Recorded:
-        instance = self._execution.instance
-        tables: dict[Symbol, Entries] = {quantity: self._table(quantity) for quantity in self._kept}
-        return Recorded(instance, tables, len(self._runs))
+        tables: dict[Symbol, Entries] = {each: self._table(each) for each in self._parts}
+        return Recorded(self._execution.instance, tables, self._runs)
 
     def _table(self, quantity: Quantity) -> Entries:
-        instance, value = self._execution.instance, self._execution.compiler.current[quantity]
-        spans, rows = instance.index_spans(quantity), self._rows[quantity, value.factor]
+        instance = self._execution.instance
+        spans, values = instance.index_spans(quantity), Wide(*self._parts[quantity].values())
+        rows = values.factor
         if quantity.role != "state":
             return Entries(Wide(rows[1:]), (range(1, instance.rounds + 1), *spans))
-        finite = np.isfinite(rows) & ~((rows != 0) & (np.abs(rows) < SMALLEST_TRUSTED))
-        shifts = self._rows[quantity, value.shift] if value.shift else None
-        if shifts is not None:
-            finite &= np.isfinite(shifts)
-        # Once a float has left its range, the state is no longer the one that the file defines.
-        trusted = finite.all(axis=tuple(range(1, rows.ndim - 1)), keepdims=True)
-        values = wide.unknown_where(~np.logical_and.accumulate(trusted), Wide(rows, shifts))
+        is_tiny = (rows != 0) & (np.abs(rows) < SMALLEST_TRUSTED)
+        is_lost = is_tiny | ~(np.isfinite(rows) & np.isfinite(values.exponent))
+        if is_lost.any():
+            # Once a float has left its range, the state is no longer the one that the file defines.
+            is_lost = is_lost.any(axis=tuple(range(1, rows.ndim - 1)), keepdims=True)
+            is_lost = np.logical_or.accumulate(is_lost)
+            # Where it first has no float, its line may have no value, which a replay will tell.
+            is_first = is_lost.cumsum(axis=0) == 1
+            values = wide.unknown_where(is_lost, values)
+            values = wide.choose(is_first & ~np.isfinite(rows), wide.UNDEFINED, values)
         return Entries(values, (range(instance.rounds + 1), *spans))
 
 
-def record_runs(instance: Instance, runs: int) -> Recorded:
-    if instance.rounds * instance.width > MOST_RECORDED:
+def record_runs(instance: Instance, runs: int, choose: Chooser | None = None) -> Recorded:
+    return recording_of(Execution(instance, runs, choose))
+
+
+def recording_of(execution: Execution) -> Recorded:
+    if execution.instance.rounds * execution.instance.width > MOST_RECORDED:
         raise InputError(f"a run with more than {MOST_RECORDED:,} entries is too long to keep.")
-    execution = Execution(instance, runs)
-    recorder = Recorder(execution, range(runs))
-    for number in execution.rounds(Sampler(instance, runs)):
-        recorder.note(number)
+    recorder = Recorder(execution, execution.runs)
+    for rounds in execution.play():
+        recorder.note(rounds)
     return recorder.finished()

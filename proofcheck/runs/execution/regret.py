@@ -9,16 +9,21 @@ import numpy as np
 from proofcheck.program import forms as fm
 from proofcheck.program.forms import Process
 from proofcheck.program.transforms import unfolded
+from proofcheck.runs.execution.engine import Execution
 from proofcheck.runs.execution.enumerator import needs_only_means
-from proofcheck.runs.execution.totals import Totals
-from proofcheck.runs.numbers import wide
+from proofcheck.runs.execution.totals import Totals, sums_inside_means
 from proofcheck.runs.numbers.errors import CannotJudge
 from proofcheck.runs.numbers.floats import Array
 from proofcheck.runs.numbers.grids import Grid
 from proofcheck.syntax.errors import InputError
 
-_NUDGE = 1e-4
+NUDGE = 1e-4
 _ROUNDING, _FALSE_ALARM = 1e-9, 1e-6
+
+
+def student_margin(runs: int, chance: float) -> float:
+    """A number of standard errors that Student's t passes with less than that chance."""
+    return math.sqrt((runs - 1) * (chance ** (-2 / (runs - 1)) - 1))
 
 
 @dataclass(frozen=True)
@@ -48,12 +53,11 @@ class Regret:
 
     def is_above(self, level: float) -> bool:
         """Whether the mean exceeds the level by far more than rounding or chance can explain."""
-        margin, freedom = _ROUNDING * max(abs(level), 1), len(self.samples) - 1
-        if self.weights is None and not freedom:
-            return False
+        margin = _ROUNDING * max(abs(level), 1)
         if self.weights is None:
-            # Student's t passes this many standard errors with less than that chance.
-            margin += self.stderr * math.sqrt(freedom * (_FALSE_ALARM ** (-2 / freedom) - 1))
+            if len(self.samples) == 1:
+                return False
+            margin += self.stderr * student_margin(len(self.samples), _FALSE_ALARM)
         return self.mean - level > margin
 
     def share_above(self, level: float) -> float:
@@ -63,11 +67,12 @@ class Regret:
 class RegretMeter:
     """`form` is the regret, read off the totals. Of merged runs, only its mean is known."""
 
-    def __init__(self, totals: Totals, regret: fm.Form, is_merged: bool = False) -> None:
-        self._totals, self.is_merged = totals, is_merged
+    def __init__(self, execution: Execution, regret: fm.Form, is_merged: bool = False) -> None:
+        self.totals = totals = Totals(execution)
+        self.is_merged = is_merged
         self._position = regret.position
         try:
-            self.form = totals.rewritten(unfolded(regret), {})
+            self.form = totals.rewritten(sums_inside_means(unfolded(regret)), {})
         except InputError as error:
             message = f"the regret cannot be measured: {error.message}"
             raise InputError(message, self._position) from None
@@ -81,7 +86,9 @@ class RegretMeter:
 
     def measure(self, rounds: int, weights: Array | None) -> Regret:
         """The regret after that many rounds, which must be the number played so far."""
-        runs = self._totals.execution.runs
+        runs = self.totals.execution.runs
+        if self.totals.execution.instance.model.algorithm.draw is None:
+            weights = np.ones(1)
 
         def mean(values: Array) -> Array:
             full = np.broadcast_to(values, np.broadcast_shapes(values.shape, (runs,)))
@@ -92,8 +99,8 @@ class RegretMeter:
         stderr = 0.0
         if weights is None:
             # Each run's first-order influence on the result, which sees through a maximum.
-            nudged = self._values(self.form, rounds, lambda v: mean(v) + _NUDGE * (v - mean(v)))
-            influence = values + (nudged - values) / _NUDGE
+            nudged = self._values(self.form, rounds, lambda v: mean(v) + NUDGE * (v - mean(v)))
+            influence = values + (nudged - values) / NUDGE
             stderr = float(influence.std(ddof=1)) / math.sqrt(runs) if runs > 1 else math.nan
         max_e = mean(self._values(self._averaged, rounds, mean)).item()
         parts = fm.walk(self.form)
@@ -107,11 +114,9 @@ class RegretMeter:
         return Regret(mean(values).item(), stderr, max_e, mean(own).item(), declared, own, weights)
 
     def _values(self, form: fm.Form, rounds: int, average: Callable[[Array], Array]) -> Array:
-        execution = self._totals.execution
-        summary = self._totals.so_far(lambda samples: wide.plain(average(samples.floats())))
+        execution = self.totals.execution
         try:
-            # The totals' own size is already limited, so the grid is not limited again here.
-            evaluator = execution.instance.evaluator(replace(summary, count=1), rounds)
+            evaluator = execution.instance.evaluator(self.totals.so_far(average), rounds)
             return np.broadcast_to(evaluator.number(form, Grid()).floats(), (execution.runs,))
         except CannotJudge as error:
             raise InputError(f"the regret cannot be measured: {error}.", self._position) from None

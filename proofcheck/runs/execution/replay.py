@@ -4,10 +4,11 @@ Floats may take the wrong side of a tie, and an update may amplify their roundin
 what the file's lines really give, as far as its work allows and its draws are really possible.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from itertools import product
+from typing import cast
 
 from proofcheck.program import forms as fm
 from proofcheck.program.forms import Process, Quantity, Symbol
@@ -33,13 +34,15 @@ _STATE_BITS = 60
 
 
 class Replay:
-    """Up to round `played`, the `states` are known and each draw was possible."""
+    """Up to round `played`, each draw was possible, and `states` has the states and chances."""
 
     def __init__(self, run: Recorded, formulas: Formulas) -> None:
         self.run = run
         self._givens = Givens(run.instance.values, run.instance.families, formulas)
         self._bits, self._is_stuck = USUAL_BITS, False
         self.played = -1
+        # Whether its probabilities have been found to be those that floats drew from.
+        self.is_compared = False
         self.states: dict[tuple[Symbol, tuple[Real, ...]], Real] = {}
 
     def play_to(self, number: int, meter: Meter) -> None:
@@ -61,10 +64,12 @@ class Replay:
         instance, now = self.run.instance, Fraction(self.played + 1)
         algorithm = instance.model.algorithm
         on = RunEvaluator(self, self._givens, Rigorous(meter, self._bits))
-        if now and algorithm.draw:
+        kept = algorithm.with_role("state")
+        if now and algorithm.process and algorithm.draw:
             on.named(fm.Use(algorithm.draw), (now,), ())
+            kept.append(cast(Quantity, algorithm.process.distribution))
         detached: dict[Real, Real] = {}
-        for state in algorithm.with_role("state"):
+        for state in kept:
             for indices in product(*instance.index_spans(state)):
                 arguments = (now, *map(Fraction, indices))
                 value = on.named(fm.Use(state), arguments, ())
@@ -89,17 +94,15 @@ class RunEvaluator(ExactEvaluator):
     """Evaluates a form on a replay, which it plays as far as the form reads.
 
     A path is empty on the run itself. Inside `E[f | t-1]` it is the round t and an action for it.
-    `kept` gives the variables that stand for totals and for estimates their values.
+    `mean` gives the value of a plain expectation, which one run cannot.
     """
 
     def __init__(self, replay: Replay, givens: Givens, arithmetic: Rigorous) -> None:
         super().__init__(givens, arithmetic)
         self._replay, self._instance = replay, replay.run.instance
-        self.kept: Mapping[Symbol, Callable[[tuple[Real, ...]], Real]] = {}
+        self.mean: Callable[[fm.Form, Bound[Real]], Real] | None = None
 
     def entry(self, symbol: Symbol, arguments: tuple[Real, ...], path: Actions) -> Real:
-        if symbol in self.kept:
-            return self.kept[symbol](arguments)
         if not isinstance(symbol, Quantity):
             return super().entry(symbol, arguments, path)
         if symbol.role == "adversary" and symbol in self._instance.fixed:
@@ -112,7 +115,11 @@ class RunEvaluator(ExactEvaluator):
         self._replay.play_to(number - 1, self.meter)
         if symbol.role == "draw":
             return Fraction(path[1]) if path else self._drawn(symbol, arguments)
-        if symbol.role == "state" and not path and number <= self._replay.played:
+        if (
+            not path
+            and number <= self._replay.played
+            and (symbol, arguments) in self._replay.states
+        ):
             return self._replay.states[symbol, arguments]
         if line := symbol.body if number else symbol.initial:
             return self.value(line, scope, path)
@@ -140,6 +147,8 @@ class RunEvaluator(ExactEvaluator):
         process = instance.model.algorithm.process
         if process is None or not reads_run(form.body, instance.fixed):
             return self.value(form.body, scope, path)
+        if self.mean and form.given is None and form.body.random:
+            return self.mean(form.body, scope)
         if path:
             raise Unknown
         if past == instance.rounds:

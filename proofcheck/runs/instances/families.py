@@ -1,9 +1,9 @@
-"""Values for the families that a file takes as given. They are the same on every run."""
+"""Values that meet the hypotheses, for the families and numbers that a file takes as given."""
 
 import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from proofcheck.program import forms as fm
 from proofcheck.program.forms import Binder, Symbol, Variable
 from proofcheck.program.transforms import asserted, conjuncts, substituted
 from proofcheck.program.writing import text_of
+from proofcheck.runs.instances.assumed_ranges import assumed_range
 from proofcheck.runs.numbers import truth, wide
 from proofcheck.runs.numbers.array_evaluator import MOST_CELLS, ArrayEvaluator
 from proofcheck.runs.numbers.entries import Entries, Families
@@ -26,6 +27,9 @@ WINDOWS = (
     *((0.0, 0.01), (0.0, 0.0001)),
 )
 CONSTANTS = (1.0, 0.5, 0.0)
+# The values that a single number is given first.
+REALS = (0.5, 0.05, 0.9, 1.0, 0.0, 3.0, -0.25, -2.0)
+INTEGERS = (1, 2, 3, 0, 5, -1)
 # The cells of work that may be spent on families that hypotheses tie together.
 SEARCH_WORK = 50_000_000
 
@@ -57,13 +61,34 @@ class _Layout:
 
 @dataclass(frozen=True)
 class FamilyFiller:
-    """`spans` are those of the algorithm's indices, by label, for an index that has no range."""
+    """`spans` are those of the algorithm's indices, by label, for an index that has no range.
+
+    `defaults` are tried first. A number is filled as a family with no index.
+    """
 
     parameters: Mapping[str, Wide]
     assumptions: Sequence[fm.Form]
-    spans: Mapping[str, range]
-    arms: int
-    seed: Sequence[int]
+    spans: Mapping[str, range] = field(default_factory=dict)
+    arms: int = 2
+    seed: Sequence[int] = ()
+    defaults: Mapping[Variable, fm.Form] = field(default_factory=dict)
+    turn: int = 0
+
+    def numbers(self, wanted: Sequence[Variable], known: Families, most: int) -> dict[str, Wide]:
+        """Up to `most` joint values, along a scope's first axis. A number with none is left out."""
+        if not wanted:
+            return {}
+        names = [each.name for each in wanted]
+        others = {name: value for name, value in self.parameters.items() if name not in names}
+        rows: list[dict[str, float]] = []
+        for turn in range(len(REALS) + 2):
+            found = replace(self, parameters=others, turn=turn).filled(wanted, known)
+            row = {e.name: t.floats.item() for e in wanted if isinstance(t := found[e], Entries)}
+            if not rows or (row not in rows and row.keys() == rows[0].keys()):
+                rows.append(row)
+            if len(rows) == most or len(row) < len(wanted):
+                break
+        return {e: wide.plain(Grid().axis(np.array([row[e] for row in rows]))) for e in rows[0]}
 
     def filled(self, wanted: Sequence[Variable], known: Families) -> Families:
         """The known families, and each wanted one with its values or the reason for having none."""
@@ -114,7 +139,7 @@ class FamilyFiller:
             return tables
         names = " and ".join(f"`{each.family.name}`" for each in layouts)
         about = dict.fromkeys(f"`{text_of(e)}`" for family in group for e in self._about(family))
-        reason = f"no values in [0, 1] were found for {names} that meet {' and '.join(about)}"
+        reason = f"no values were found for {names} that meet {' and '.join(about)}"
         return found | {each.family: reason for each in layouts}
 
     def _layout(self, family: Variable, known: Families) -> _Layout:
@@ -155,20 +180,41 @@ class FamilyFiller:
                 value = on.number(formula, layout.grid)
             except CannotJudge:
                 continue
-            if family.sort == "real" or formula.sort == "integer":
+            if family.sort == "real" or not np.any(value.floats() % 1 > 0):
                 # An entry of which the equation does not speak must have a value too.
                 value = wide.choose(value.is_undefined, wide.ONE, value)
                 yield layout.table(value.rearranged(layout.from_grid), formula)
+        if not family.parameters:
+            yield from (layout.table(wide.plain([each])) for each in self._single_numbers(family))
+            return
         # By name, so that a family's values do not depend on which others there are.
         noise = np.random.default_rng([*self.seed, *family.name.encode()]).random(layout.shape)
         if family.sort == "integer":
             guesses = _whole_numbers(noise, self.arms)
         else:
             guesses = _real_numbers(noise, layout.from_grid(layout.inside))
+            low, high = assumed_range(family, self.assumptions, self.parameters)
+            if low < 0 or high > 1:
+                guesses = itertools.chain(_orders(low + (high - low) * noise), guesses)
         yield from (layout.table(wide.plain(values)) for values in guesses)
+
+    def _single_numbers(self, number: Variable) -> list[float]:
+        """Simple values first. Each `turn` starts at another, and each name at its own pace."""
+        spread = np.geomspace(1e-4, 1e3, 57)
+        simple: list[float] = list(REALS)
+        if number.sort == "integer":
+            values = (each.floats().item() for each in self.parameters.values())
+            sizes = [value for value in values if value % 1 == 0]
+            simple = list(dict.fromkeys([*INTEGERS, *sizes, *(size // 2 for size in sizes)]))
+            spread = np.unique(np.round(spread))
+        paces = [pace for pace in range(1, len(simple)) if math.gcd(pace, len(simple)) == 1]
+        start = self.turn * paces[sum(number.name.encode()) % len(paces)] % len(simple)
+        return [*simple[start:], *simple[:start], *(float(f"{each:.3g}") for each in spread)]
 
     def _formulas(self, family: Variable) -> Iterator[fm.Form]:
         """What a hypothesis such as `rate[s] = 1/sqrt(s) for s in 1..n` makes of each entry."""
+        if family in self.defaults:
+            yield self.defaults[family]
         own = fm.entry_of(family).arguments
         for link, binders in (pair for each in self._about(family) for pair in asserted(each)):
             bound = {fm.Use(each.variable): each.variable for each in binders}

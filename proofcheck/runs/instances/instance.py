@@ -1,25 +1,29 @@
 """An algorithm with its sizes, parameters, adversary and seed all chosen."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
 from types import MappingProxyType
 
 import numpy as np
 
 from proofcheck.program import forms as fm
-from proofcheck.program.forms import Binder, Quantity, Variable
-from proofcheck.runs.adversaries import Adversary, Game, Play, Policy
+from proofcheck.program.forms import Binder, Quantity, Symbol, Variable
+from proofcheck.runs.adversaries import UNIT, Adversary, Game, Range
+from proofcheck.runs.instances.assumed_ranges import allowed_range, assumed_range
 from proofcheck.runs.instances.families import FamilyFiller
 from proofcheck.runs.instances.model import Model
-from proofcheck.runs.instances.parameters import Values, as_numbers, constant, filled_in
+from proofcheck.runs.instances.parameters import (
+    Values,
+    as_numbers,
+    constant,
+    filled_in,
+)
 from proofcheck.runs.instances.set_families import Tables, is_tied, set_families, sizes_of
 from proofcheck.runs.numbers.array_evaluator import MOST_CELLS, ArrayEvaluator, Outcomes
 from proofcheck.runs.numbers.entries import Entries, Families
-from proofcheck.runs.numbers.wide import Wide
 from proofcheck.syntax.errors import InputError
 
 MOST_ROUNDS = 100_000_000
@@ -30,9 +34,18 @@ FIRST_STREAM = 2
 
 
 @dataclass(frozen=True)
+class Policy:
+    """An algorithm that fills a `policy` line. `instance` takes the numbers of rounds and arms."""
+
+    name: str
+    instance: Callable[[int, int], "Instance"]
+
+
+@dataclass(frozen=True)
 class Instance:
     """`tables` are the given families that were set. If it `is_rewritten`, the model is not the
     file's own, but its algorithm with an adversary in place of the law of its rewards.
+    Inside a `with`, the values of all given families are `settled`.
     """
 
     model: Model
@@ -42,6 +55,7 @@ class Instance:
     tables: Tables = field(default_factory=dict)
     policy: Policy | None = None
     is_rewritten: bool = False
+    settled: Families | None = None
 
     @cached_property
     def spans(self) -> dict[Variable, range]:
@@ -113,11 +127,18 @@ class Instance:
         source = self.model.drawn_from
         return source if self.policy and source in self.model.policies else None
 
-    def game(self, runs: int) -> Game:
-        return Game(self.rounds, self.arms, runs, self.random(FIRST_STREAM))
+    def assumed_range(self, family: Symbol) -> Range:
+        return assumed_range(family, self.model.assumptions, as_numbers(self.values))
 
-    def play(self, runs: int) -> Play:
-        return self.adversary.play(self.game(runs))
+    @cached_property
+    def payoff_range(self) -> Range:
+        """What the adversary's rewards lie in."""
+        payoff = self.model.directives.payoff
+        assumed = self.assumed_range(payoff) if payoff else UNIT
+        return assumed if self.adversary.is_scaled else allowed_range(assumed)
+
+    def game(self, runs: int) -> Game:
+        return Game(self.rounds, self.arms, runs, self.random(FIRST_STREAM), self.payoff_range)
 
     @property
     def opponent(self) -> str:
@@ -134,12 +155,15 @@ class Instance:
     @cached_property
     def families(self) -> Families:
         """The file's given families. The adversary fills the one that holds the rewards."""
+        if self.settled is not None:
+            return self.settled
         model, payoff = self.model, self.model.directives.payoff
-        filler = self.filler(model.assumptions, {})
+        filler = self.filler(model.assumptions)
         paid = dict(self._set_families(filler))
         if isinstance(payoff, Variable) and not self.adversary.is_fitted and payoff not in paid:
-            rewards = np.fromiter(islice(self.play(1), self.rounds), (float, (self.arms, 1)))
-            values = 1 - rewards if model.directives.losses else rewards
+            assert self.adversary.table
+            rewards = self.adversary.table(self.game(1), range(1, self.rounds + 1))[..., None]
+            values = sum(self.payoff_range) - rewards if model.directives.losses else rewards
             paid[payoff] = filler.from_values(payoff, values)
         with np.errstate(all="ignore"):
             return filler.filled([each for each in model.families if each not in paid], paid)
@@ -156,11 +180,10 @@ class Instance:
                     return set_families(model, filler, tables)
         return set_families(model, filler, self.tables)
 
-    def filler(self, assumptions: Sequence[fm.Form], givens: Mapping[str, Wide]) -> FamilyFiller:
-        """`givens` are numbers besides the instance's own."""
-        parameters = {**as_numbers(self.values), **givens}
+    def filler(self, assumptions: Sequence[fm.Form]) -> FamilyFiller:
         spans = {index.label: span for index, span in self.spans.items()}
-        return FamilyFiller(parameters, assumptions, spans, self.arms, (self.seed, FIRST_STREAM))
+        seed, defaults = (self.seed, FIRST_STREAM), self.model.directives.default_families
+        return FamilyFiller(as_numbers(self.values), assumptions, spans, self.arms, seed, defaults)
 
     def evaluator(self, outcomes: Outcomes, rounds: int | None = None) -> ArrayEvaluator:
         """With `rounds`, the game is taken to end after that many."""

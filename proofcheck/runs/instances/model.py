@@ -92,6 +92,7 @@ class Model:
         ranges = (*algorithm.ranges, *(e for each in algorithm.quantities for e in each.indices))
         used = mentioned([*algorithm.lines, fm.for_all(ranges, fm.TRUE)])
         givens = (each for each in algorithm.givens if each not in self.families)
+        givens = (each for each in givens if each not in self.directives.default_functions)
         return tuple(each.name for each in givens if each in used)
 
     def read(

@@ -66,7 +66,10 @@ def filled_in(model: Model, chosen: Values, complete: bool = True) -> dict[str, 
         _require_hypotheses(model, values)
     if complete and (missing := [name for name in model.needed if name not in values]):
         if missing[0] not in known:
-            raise InputError(f"the algorithm uses `{missing[0]}`, and only a number can be set.")
+            raise InputError(
+                f"the algorithm uses `{missing[0]}`, which cannot be set. A function gets its "
+                f"values from a line such as `default {missing[0]}(z) = z^2`."
+            )
         raise InputError(
             f"the algorithm needs a value for `{missing[0]}`. Pass `--set {missing[0]}=VALUE`, "
             "or give the file a `default` or `tuned` line for it."

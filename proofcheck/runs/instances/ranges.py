@@ -1,7 +1,7 @@
 """Bounds that an expression obeys on every outcome, read off its text.
 
 They rest on the values of the givens, and on two things more: whatever an adversary is fed lies in
-[0, 1], and so does each entry of the distribution that is drawn from.
+its range, and each entry of the distribution that is drawn from lies in [0, 1].
 """
 
 import math
@@ -12,16 +12,12 @@ import numpy as np
 from proofcheck.program import forms as fm
 from proofcheck.program.forms import Binder, Quantity, Symbol, Variable
 from proofcheck.program.transforms import unfolded
+from proofcheck.runs.adversaries import UNIT, Range
+from proofcheck.runs.instances.assumed_ranges import is_exact
 from proofcheck.runs.instances.instance import Instance
 from proofcheck.runs.numbers.entries import Entries
 
-Range = tuple[float, float]
 ANYTHING = (-math.inf, math.inf)
-UNIT = (0.0, 1.0)
-
-
-def is_bounded(limits: Range) -> bool:
-    return math.isfinite(limits[1] - limits[0])
 
 
 def range_of(form: fm.Form, instance: Instance, bound: Mapping[Variable, Range]) -> Range:
@@ -89,14 +85,24 @@ def always_holds(statement: fm.Form, instance: Instance, bound: Mapping[Variable
         case fm.Logic("and", left, right):
             return always_holds(left, instance, bound) and always_holds(right, instance, bound)
         case fm.Compare(lower, "<=", upper) | fm.Compare(upper, ">=", lower):
-            return range_of(lower, instance, bound)[1] <= range_of(upper, instance, bound)[0]
+            highest, lowest = (
+                range_of(lower, instance, bound)[1],
+                range_of(upper, instance, bound)[0],
+            )
+            if is_exact(lower) and is_exact(upper):
+                return highest <= lowest
+            return highest < lowest - 1e-14 * abs(lowest)
     return False
 
 
 def _quantity(quantity: Quantity, instance: Instance) -> Range:
     process = quantity.algorithm.process
-    if quantity.role == "adversary" or (process and quantity is process.distribution):
+    if quantity is instance.model.directives.payoff:
+        return instance.payoff_range
+    if quantity is instance.learned or (process and quantity is process.distribution):
         return UNIT
+    if quantity.role == "adversary":
+        return _hull(*instance.assumed_range(quantity), *UNIT)
     if quantity.role == "draw":
         return 1, instance.choices
     indices = {index: (span.start, span.stop - 1) for index, span in instance.every_span.items()}
@@ -135,6 +141,8 @@ def _combined(operator: str, left: Range, right: Range) -> Range:
             return _hull(left[0] - right[1], left[1] - right[0])
         case "*":
             return _hull(*(a * b if a and b else 0.0 for a in left for b in right))
+    if right[0] == 0 < right[1]:
+        return _combined("*", left, (1 / right[1], math.inf))
     if right[0] <= 0 <= right[1]:
         return ANYTHING
     return _combined("*", left, (1 / right[1], 1 / right[0]))

@@ -13,7 +13,7 @@ from proofcheck.runs.instances.families import FamilyFiller
 from proofcheck.runs.instances.model import Model, size_name
 from proofcheck.runs.numbers import truth
 from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator
-from proofcheck.runs.numbers.entries import Entries, Families
+from proofcheck.runs.numbers.entries import Entries, Families, Function
 from proofcheck.runs.numbers.errors import CannotJudge
 from proofcheck.runs.numbers.floats import Array
 from proofcheck.runs.numbers.grids import Grid
@@ -55,7 +55,8 @@ def is_tied(model: Model, family: Variable, tables: Tables) -> bool:
 
 def set_families(model: Model, filler: FamilyFiller, tables: Tables) -> Families:
     """The tables, and then each default whose own inputs have values by then."""
-    known: dict[Symbol, Entries | str] = {}
+    functions = model.directives.default_functions.items()
+    known: dict[Symbol, Entries | Function | str] = {e: Function(*each) for e, each in functions}
     for family, table in tables.items():
         try:
             known[family] = filler.from_table(family, table)
@@ -63,8 +64,9 @@ def set_families(model: Model, filler: FamilyFiller, tables: Tables) -> Families
             sizes = " by ".join(map(str, table.shape))
             raise InputError(f"{sizes} values do not fit the ranges of `{family.name}`.") from None
     for family, formula in model.directives.default_families.items():
-        with suppress(CannotJudge):
-            known.setdefault(family, filler.from_formula(family, formula, known))
+        if family in model.families:
+            with suppress(CannotJudge):
+                known.setdefault(family, filler.from_formula(family, formula, known))
     on = ArrayEvaluator(filler.parameters, families=known)
     for part in (part for each in model.assumptions for part in conjuncts(each)):
         with suppress(CannotJudge):

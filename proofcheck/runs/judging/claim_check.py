@@ -1,10 +1,10 @@
-"""Judges a file's claims on runs, in floats, and has each failure confirmed."""
+"""Judges the lines of one result on some runs, in floats, and has each failure confirmed."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import partial, reduce
-from itertools import pairwise, product
+from itertools import islice
 from typing import cast
 
 import numpy as np
@@ -17,22 +17,23 @@ from proofcheck.refute.confirming.number_systems import Meter, OutOfSteps
 from proofcheck.runs.execution.enumerated import Enumerated
 from proofcheck.runs.execution.recorded import Recorded
 from proofcheck.runs.instances import ranges
+from proofcheck.runs.instances.families import INTEGERS, REALS
 from proofcheck.runs.instances.model import reads_run
+from proofcheck.runs.judging.averaging import varies
 from proofcheck.runs.judging.confirmation import (
     Confirmation,
     Failure,
     NoFailure,
     Point,
     Replays,
-    UnconfirmedMeans,
 )
-from proofcheck.runs.judging.givens import INTEGERS, REALS
-from proofcheck.runs.judging.run_facts import Fact, Facts, RunVerdict, Violation
+from proofcheck.runs.judging.run_facts import Estimate, Violation
+from proofcheck.runs.judging.sample import FEWEST_RUNS, Sample, mean_of
 from proofcheck.runs.judging.subjects import JudgedLine, Subject
 from proofcheck.runs.judging.tally import UNCONFIRMED, Tally
 from proofcheck.runs.numbers import truth, wide
 from proofcheck.runs.numbers.array_evaluator import MOST_CELLS, ArrayEvaluator
-from proofcheck.runs.numbers.errors import CannotJudge, NotFixed, TakesTooLong, TooLarge
+from proofcheck.runs.numbers.errors import CannotJudge, NotFixed, TooLarge
 from proofcheck.runs.numbers.floats import Array
 from proofcheck.runs.numbers.grids import Grid, Value
 from proofcheck.runs.numbers.wide import Wide
@@ -45,6 +46,8 @@ TALLY_WORK = 8
 SHORT_RUN = 20
 # The share of the replays' steps that a line gets even if earlier lines have used them all.
 _LEAST_SHARE = 0.02
+# Means that fail are looked at in this many places, since each takes all the runs.
+_MOST_SUSPECTED_MEANS = 3
 # What evaluation may end in, short of a value. A file's limits still allow a very deep one.
 _OBSTACLES = (CannotJudge, RecursionError, InputError)
 
@@ -65,41 +68,15 @@ class Allowance:
         return self.expectation if averaged else self.pathwise
 
 
-def judge(
-    subjects: tuple[Subject, ...],
-    batches: Iterable[Recorded],
-    allowance: Allowance,
-    advance: Callable[[], None] = lambda: None,
-) -> Facts:
-    """`advance` is called once for each batch and subject."""
-    tallies = [[Tally() for _ in subject.lines] for subject in subjects]
-    rounds, meter = 0, Meter(allowance.replay)
-    for runs in batches:
-        rounds, replays = runs.instance.rounds, Replays()
-        assumed: dict[fm.Form, Array] = {}
-        for subject, own in zip(subjects, tallies, strict=True):
-            confirmation = Confirmation(subject, runs, replays, meter)
-            _ClaimCheck(subject, runs, allowance, assumed, confirmation).run(own)
-            advance()
-    return Facts(tuple(map(partial(_fact, rounds=rounds), subjects, tallies)))
+@dataclass
+class Shared:
+    """What all results share on one batch of runs. `assumed` keeps the assumptions' truth."""
 
-
-def unjudged(subjects: tuple[Subject, ...], obstacle: CannotJudge) -> Facts:
-    """Every line is inconclusive or not applicable, for one reason."""
-    _give_up(tally := Tally(), obstacle)
-    return Facts(tuple(_fact(each, [tally] * len(each.lines)) for each in subjects))
-
-
-def _fact(subject: Subject, tallies: list[Tally], rounds: int = 0) -> Fact:
-    facts = []
-    for line, tally in zip(subject.lines, tallies, strict=True):
-        verdict, reason = tally.verdict()
-        slack = tally.slack if verdict is RunVerdict.HOLDS else None
-        where = subject.name, subject.step, line.claim.kind, line.claim.position
-        facts.append(
-            Fact(*where, line.text, verdict, tally.points, slack, reason, tally.violation, rounds)
-        )
-    return replace(facts[0], links=tuple(facts[1:]))
+    runs: Recorded
+    allowance: Allowance
+    meter: Meter
+    assumed: dict[fm.Form, Array] = field(default_factory=dict)
+    replays: Replays = field(default_factory=dict)
 
 
 @dataclass
@@ -111,22 +88,14 @@ class _Piece:
     sides: dict[fm.Form, tuple[Wide, list[str]]] = field(default_factory=dict)
 
 
-class _ClaimCheck:
-    """One result, on one batch of runs. `assumed` keeps the truth of the file's assumptions."""
+class ClaimCheck:
+    """One result, on one batch of runs. `unjudged` lists hypotheses that they cannot judge."""
 
-    def __init__(
-        self,
-        subject: Subject,
-        runs: Recorded,
-        allowance: Allowance,
-        assumed: dict[fm.Form, Array],
-        confirmation: Confirmation,
-    ) -> None:
-        self.subject = subject
-        self.runs = runs
-        self.allowance = allowance
-        self.assumed = assumed
-        self.confirmation = confirmation
+    def __init__(self, subject: Subject, shared: Shared) -> None:
+        self.subject, self.runs, self.allowance = subject, shared.runs, shared.allowance
+        self.assumed, self.unjudged = shared.assumed, list[fm.Form]()
+        self.confirmation = Confirmation(subject, shared.runs, shared.replays, shared.meter)
+        runs = shared.runs
         self.on: ArrayEvaluator = runs.evaluator()
         self.on.parameters = {**self.on.parameters, **subject.givens}
         self.on.families = subject.families
@@ -136,45 +105,46 @@ class _ClaimCheck:
         self.splits: dict[tuple[Binder, ...], int] = {}
         self.pieces: dict[tuple[tuple[Binder, ...], int, int], _Piece] = {}
 
-    def run(self, tallies: list[Tally]) -> None:
-        if all(tally.is_settled for tally in tallies):
+    def run(self, lines: list[tuple[JudgedLine, Tally]], statement: Tally) -> None:
+        """`statement` is the evidence so far on the result's statement."""
+        if unmet := self._assume():
+            for _, tally in lines:
+                tally.unmet = f"these runs do not meet `{text_of(unmet)}`"
             return
-        try:
-            self.on.allowance = self.allowance.pathwise
-            self._assume()
-        except _OBSTACLES as error:
-            for tally in tallies:
-                _give_up(tally, error)
-            return
-        for line, tally in zip(self.subject.lines, tallies, strict=True):
-            if line.obstacle:
-                tally.stopped = line.obstacle
-            if tally.is_settled:
-                continue
+        for line, tally in lines:
             # The induction hypothesis follows from the statement, unless that is itself false.
-            has_failed = tallies[0].violation or tallies[0].is_suspected
+            has_failed = statement.violation or statement.is_suspected
             implied = None if has_failed else self.subject.hypothesis
             self.on.work, self.on.allowance = tally.work, self.allowance.of(line)
+            if isinstance(self.runs, Sample):
+                self.on.allowance *= self.runs.count / FEWEST_RUNS
             try:
                 self._line(line, [each for each in line.claim.premises if each != implied], tally)
             except _OBSTACLES as error:
-                _give_up(tally, error)
+                tally.give_up(error)
             tally.work = self.on.work
 
-    def _assume(self) -> None:
-        """Restrict the guard to the sampled givens at which every assumption holds."""
-        if self.subject.unfixed:
-            raise NotFixed(f"a run gives `{self.subject.unfixed[0]}` no value")
+    def _assume(self) -> fm.Form | None:
+        """Keeps the sampled givens at which the hypotheses hold, or returns one that never does."""
         for assumption in self.subject.assumptions:
             holds = None if self.subject.givens else self.assumed.get(assumption)
             if holds is None:
-                verdicts = self.on.roughly(assumption, self.outer)
-                holds = np.atleast_1d(verdicts).min(axis=-1, keepdims=True)
+                holds = self._on_all_runs(assumption)
                 self.assumed.update({} if self.subject.givens else {assumption: holds})
-            self.guard = np.where(holds == truth.TRUE, self.guard, truth.FALSE)
+            if np.any(holds == truth.UNKNOWN):
+                self.unjudged.append(assumption)
+            self.guard = np.where(holds >= truth.UNKNOWN, self.guard, truth.FALSE)
             if np.all(self.guard == truth.FALSE):
-                meet = "are not known to" if np.any(holds == truth.UNKNOWN) else "do not"
-                raise NotFixed(f"these runs {meet} meet `{text_of(assumption)}`")
+                return assumption
+        return None
+
+    def _on_all_runs(self, assumption: fm.Form) -> Array:
+        self.on.work, self.on.allowance = 0, self.allowance.pathwise
+        try:
+            verdicts = self.on.roughly(assumption, self.outer)
+        except _OBSTACLES:
+            return np.asarray(truth.UNKNOWN)
+        return np.asarray(np.atleast_1d(verdicts).min(axis=-1, keepdims=True))
 
     def _line(self, line: JudgedLine, premises: list[fm.Form], tally: Tally) -> None:
         """Judge the line in pieces, splitting its first binder's range until they are small."""
@@ -192,6 +162,8 @@ class _ClaimCheck:
                 if self.on.piece != PIECE:
                     raise
                 self.splits[binders] = min(size, parts * math.ceil(error.cells / PIECE))
+            if 0 < done < parts and self.on.work > self.allowance.of(line):
+                tally.partial = True
             if tally.is_settled:
                 return
 
@@ -239,9 +211,12 @@ class _ClaimCheck:
             guard = np.where(holds == truth.FALSE, holds, truth.connect("and", guard, holds))
         guard = np.where(guard == truth.UNDEFINED, truth.UNKNOWN, guard)
         sides = [self._side(side, piece) for side in chain_sides(line.evaluated)]
-        verdicts = self._verdicts(line.evaluated, sides, piece)
-        if line.estimates:
-            verdicts = self._within_bounds(line, sides, piece, guard, verdicts)
+        if isinstance(self.runs, Sample) and sides and not self._varies(line):
+            guard = guard.max(axis=-1, keepdims=True)
+            verdicts = self._compare_means(self.runs, line, sides, guard, tally)
+            sides = list(map(mean_of, sides))
+        else:
+            verdicts = self._verdicts(line.evaluated, sides, piece)
         guard, verdicts = np.broadcast_arrays(guard, verdicts)
         # A line that does not use all its binders is cheap to evaluate, but is tallied at them all.
         self.on.work += TALLY_WORK * max(guard.size - (self.on.work - before), 0)
@@ -254,9 +229,17 @@ class _ClaimCheck:
             tally.unknown += unknown
             tally.doubt = tally.doubt or next(iter(self.on.doubts), None)
         if suspected.any():
-            self._confirm(line, premises, self._points(line, piece, suspected), tally)
+            points = self._points(line, piece, suspected)
+            if isinstance(self.runs, Sample):
+                points = islice(points, _MOST_SUSPECTED_MEANS)
+            self._confirm(line, premises, points, tally)
+        if isinstance(self.runs, Sample) and (unknown or suspected.any()) and not tally.violation:
+            tally.undecided_on(self.runs.count, bool(suspected.any()), self.runs.is_final)
         relations = tuple(each.relation for each in chain_links(line.evaluated))
-        tally.measure(sides, relations, counted, self.runs.weights)
+        tally.measure(sides, relations, counted, self.runs.weights[: counted.shape[-1]])
+
+    def _varies(self, line: JudgedLine) -> bool:
+        return varies(line.evaluated, self.runs.instance.fixed)
 
     def _verdicts(self, statement: fm.Form, sides: list[Wide], piece: _Piece) -> Array:
         if not sides:
@@ -264,30 +247,23 @@ class _ClaimCheck:
         links = map(truth.compare_roughly, chain_links(statement), sides, sides[1:])
         return reduce(partial(truth.connect, "and"), links)
 
-    def _within_bounds(
-        self, line: JudgedLine, sides: list[Wide], piece: _Piece, guard: Array, verdicts: Array
+    def _compare_means(
+        self, sample: Sample, line: JudgedLine, sides: list[Wide], guard: Array, tally: Tally
     ) -> Array:
-        """The verdicts at the sample means, but unknown where their bounds allow others."""
-        assert line.estimates
-        statement, parameters = line.evaluated, self.on.parameters
-        names = [each.name for each in line.estimates.known if each in statement.free]
-        gaps = [(left - right).floats() for left, right in pairwise(sides)]
-        radii = [np.zeros(1) for _ in gaps]
-        for ends in product((-wide.ONE, wide.ONE), repeat=len(names)):
-            self.on.parameters = {**parameters, **dict(zip(names, ends, strict=True))}
-            try:
-                moved = [self.on.number(side, piece.scope) for side in chain_sides(statement)]
-                is_same = self._verdicts(statement, moved, piece) == verdicts
-            finally:
-                self.on.parameters = parameters
-            for place, (left, right) in enumerate(pairwise(moved)):
-                gap = (left - right).floats()
-                radii[place] = np.maximum(radii[place], np.abs(gap - gaps[place]))
-                # An equation fails at both ends of a bound that holds its solution.
-                is_same = is_same & ~(gap * gaps[place] < 0)
-            verdicts = np.where(is_same, verdicts, truth.UNKNOWN)
-        self.on.doubts[:0] = _far_means(chain_links(statement), sides, radii, guard)
-        return verdicts
+        """The verdicts. The tally keeps the estimate at the point that is closest to failing."""
+        verdicts = []
+        for link, left, right in zip(chain_links(line.evaluated), sides, sides[1:], strict=False):
+            verdict, excess, error = sample.compare(link, left, right)
+            verdicts.append(verdict)
+            excess = np.where((guard == truth.TRUE) & np.isfinite(excess), excess, -np.inf)
+            if excess.max() > tally.excess:
+                arrays = mean_of(left).floats(), mean_of(right).floats(), error
+                at = (np.broadcast_to(e, excess.shape).flat[excess.argmax()].item() for e in arrays)
+                tally.excess, tally.estimate = (
+                    excess.max(),
+                    Estimate(link.relation, sample.count, *at),
+                )
+        return reduce(partial(truth.connect, "and"), verdicts)
 
     def _points(self, line: JudgedLine, piece: _Piece, suspected: Array) -> Iterator[Point]:
         """Those of the first run first, and there in the order of the binders' values."""
@@ -308,6 +284,9 @@ class _ClaimCheck:
         self, line: JudgedLine, premises: list[fm.Form], points: Iterator[Point], tally: Tally
     ) -> None:
         """Goes through the suspected points, until one of them is a violation."""
+        if unsure := next(self._unsure(), None):
+            tally.is_suspected, tally.stopped = True, f"it fails here, but {unsure}"
+            return
         meter = self.confirmation.meter
         meter.limit = max(meter.limit, meter.used + _LEAST_SHARE * self.allowance.replay)
         try:
@@ -317,17 +296,16 @@ class _ClaimCheck:
                         tally.points, tally.unknown = tally.points - 1, tally.unknown + 1
                     case NoFailure.UNSETTLED:
                         tally.is_suspected = True
+                    case NoFailure.ROUNDED:
+                        tally.is_suspected, tally.stopped = True, UNCONFIRMED
+                        return
                     case Failure() as failure:
                         self._convict(line, point, failure, tally)
                         return
-        except (OutOfSteps, UnconfirmedMeans):
+        except OutOfSteps:
             tally.is_suspected, tally.stopped = True, UNCONFIRMED
 
     def _convict(self, line: JudgedLine, point: Point, failure: Failure, tally: Tally) -> None:
-        if unsure := next(self._unconfirmed(), None):
-            tally.is_suspected = True
-            tally.stopped = f"it fails here, but `{text_of(unsure)}` may fail on an outcome not run"
-            return
         instance, model = self.runs.instance, self.runs.instance.model
         values = {**point.givens, **{e.name: value for e, value in point.indices.items()}}
         whole = {e.name for e in (*line.claim.givens, *point.indices) if e.sort == "integer"}
@@ -337,53 +315,33 @@ class _ClaimCheck:
             matching = (b for b in line.claim.binders if role and b.bounds[1:] == role.bounds[1:])
             return next((int(indices[binder.variable.name]) for binder in matching), None)
 
+        is_enumerated = isinstance(self.runs, Enumerated)
+        has_run = self._varies(line) or not isinstance(self.runs, Sample)
+        is_shown = has_run and instance.rounds <= SHORT_RUN
         tally.violation = Violation(
             instance.seed,
             instance.opponent,
             dict(instance.values),
-            None if isinstance(self.runs, Enumerated) else self.runs.first + point.run,
+            self.runs.first + point.run if has_run and not is_enumerated else None,
             indices,
             index_over(model.algorithm.round),
             index_over(model.arm),
             failure.sides,
             failure.is_undefined,
-            self.runs.actions(point.run) if instance.rounds <= SHORT_RUN else (),
-            self.runs.rewards(point.run) if instance.rounds <= SHORT_RUN else (),
+            self.runs.actions(point.run) if is_shown else (),
+            self.runs.rewards(point.run) if is_shown else (),
             instance.policy.name if instance.policy and instance.learned else None,
+            failure.estimated_from,
         )
 
-    def _unconfirmed(self) -> Iterator[fm.Form]:
-        """The assumptions that were seen to hold on these runs, but that speak of all outcomes."""
+    def _unsure(self) -> Iterator[str]:
+        """Why a failure on these runs need not count against the result."""
+        for assumption in self.unjudged:
+            yield f"runs cannot judge the hypothesis `{text_of(assumption)}`"
         instance, claim = self.runs.instance, self.subject.lines[0].claim
         variables = (each for each in claim.givens if isinstance(each, Variable))
         givens = {each: ranges.ANYTHING for each in variables if each.name in self.subject.givens}
         for assumption in () if self.runs.is_complete else claim.assumptions:
             random = reads_run(assumption, instance.fixed)
             if random and not ranges.always_holds(assumption, instance, givens):
-                yield assumption
-
-
-def _far_means(
-    links: list[fm.Compare], sides: list[Wide], radii: list[Array], guard: Array
-) -> Iterator[str]:
-    """Where a confidence bound is too wide to decide, a mean far on the wrong side is news."""
-    for link, left, right, radius in zip(links, sides, sides[1:], radii, strict=False):
-        gap = (left - right if "<" in link.relation else right - left).floats()
-        is_far = (guard == truth.TRUE) & (gap > radius / 2)
-        if link.relation not in ("=", "!=") and np.any(is_far):
-            at = np.unravel_index(is_far.argmax(), is_far.shape)
-            first, second = (np.broadcast_to(e.floats(), is_far.shape)[at] for e in (left, right))
-            yield (
-                f"over these runs the left side has the mean {first:.4g}, which is far "
-                f"{'above' if first > second else 'below'} the right side's {second:.4g}, so the "
-                "statement is probably false; more runs would make that certain"
-            )
-
-
-def _give_up(tally: Tally, error: Exception) -> None:
-    if isinstance(error, NotFixed):
-        tally.unmet = str(error)
-    elif isinstance(error, TakesTooLong) and tally.points:
-        tally.partial = True
-    else:
-        tally.stopped = str(error) if isinstance(error, CannotJudge) else "it is too large"
+                yield f"`{text_of(assumption)}` may fail on an outcome not run"

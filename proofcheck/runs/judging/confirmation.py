@@ -4,14 +4,14 @@ A sampled run is replayed. Among all outcomes, the refuter's own evaluator sums 
 """
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from fractions import Fraction
 from functools import partial
 
 from proofcheck.program import forms as fm
 from proofcheck.program.forms import Quantity, Variable
-from proofcheck.program.transforms import chain_sides, substituted
+from proofcheck.program.transforms import chain_sides, equations, substituted
 from proofcheck.program.writing import written
 from proofcheck.refute.confirming.evaluator import Bound, ScalarEvaluator, Undefined
 from proofcheck.refute.confirming.identities import Real
@@ -23,11 +23,13 @@ from proofcheck.runs.execution.enumerated import Enumerated
 from proofcheck.runs.execution.recorded import Recorded
 from proofcheck.runs.execution.replay import Replay, RunEvaluator
 from proofcheck.runs.instances.model import inputs_of, reads_run
-from proofcheck.runs.judging.givens import equations
+from proofcheck.runs.instances.ranges import always_holds
+from proofcheck.runs.judging.mean_confirmation import ConfidentMeans, replay_agrees
+from proofcheck.runs.judging.sample import Sample
 from proofcheck.runs.judging.subjects import JudgedLine, Subject
 from proofcheck.runs.numbers import exact, wide
 from proofcheck.runs.numbers.entries import Entries
-from proofcheck.runs.numbers.exact import USUAL_BITS, ExactEvaluator, Givens, Lenient
+from proofcheck.runs.numbers.exact import USUAL_BITS, ExactEvaluator, Givens, Lenient, OpenEnded
 from proofcheck.syntax import expressions as ex
 
 Evaluator = ScalarEvaluator[Real]
@@ -49,6 +51,7 @@ class Point:
 class Failure:
     sides: Sides
     is_undefined: bool
+    estimated_from: int | None = None
 
 
 class NoFailure(Enum):
@@ -56,10 +59,8 @@ class NoFailure(Enum):
     # It fails if two numbers are equal, and their intervals cannot tell whether they are.
     TIED = auto()
     UNSETTLED = auto()
-
-
-class UnconfirmedMeans(Exception):
-    """Replays do not agree with the floats that a sampled mean was taken from."""
+    # Replays do not agree with the floats that a sampled mean was taken from.
+    ROUNDED = auto()
 
 
 class Confirmation:
@@ -73,9 +74,11 @@ class Confirmation:
     def at(self, line: JudgedLine, premises: list[fm.Form], point: Point) -> Failure | NoFailure:
         """`premises` may leave out an induction hypothesis, which then need hold only up to ties.
 
-        Raises OutOfSteps or UnconfirmedMeans if no other point of the line can be settled either.
+        Raises OutOfSteps if no other point of the line can be settled either.
         """
         try:
+            if isinstance(self._runs, Sample):
+                return self._judged_on_means(self._runs, line, point)
             return self._judged(line, premises, point)
         except (Unknown, Undefined, Unsupported, RecursionError):
             return NoFailure.UNSETTLED
@@ -94,14 +97,26 @@ class Confirmation:
                 return NoFailure.TIED
         if failure is None:
             return NoFailure.DISMISSED
-        if not self._meets_assumptions(point):
+        return failure if self._meets_assumptions(point) else NoFailure.UNSETTLED
+
+    def _judged_on_means(
+        self, sample: Sample, line: JudgedLine, point: Point
+    ) -> Failure | NoFailure:
+        """It must fail wherever in their confidence bounds the means lie."""
+        givens, premises = self._givens(point), list(line.claim.premises)
+        means, arithmetic = ConfidentMeans(sample, givens), OpenEnded(self.meter, USUAL_BITS)
+        on = RunEvaluator(self._replay(point.run, point), givens, arithmetic)
+        on.mean = means.interval
+        if not (self._failure(on, line, premises, point) and self._meets_assumptions(point)):
             return NoFailure.UNSETTLED
-        if line.estimates and isinstance(on, RunEvaluator):
-            own = on.kept.keys() & line.evaluated.free
-            read = [(symbol, arguments) for symbol, arguments, _ in on.known if symbol in own]
-            if not line.estimates.are_confirmed(read, on.givens, self.meter.limit):
-                raise UnconfirmedMeans
-        return failure
+        for run, readings in means.readings().items():
+            if not replay_agrees(self._replay(run, point), readings, givens, self.meter.limit):
+                return NoFailure.ROUNDED
+        # What is shown is the estimates, and not their bounds.
+        on = RunEvaluator(self._replay(point.run, point), givens, arithmetic)
+        on.mean = means.estimate
+        failure = self._failure(on, line, premises, point)
+        return replace(failure, estimated_from=sample.count) if failure else NoFailure.UNSETTLED
 
     def _failure(
         self, on: Evaluator, line: JudgedLine, premises: list[fm.Form], point: Point
@@ -130,12 +145,17 @@ class Confirmation:
         key = tuple(point.givens.values())
         if key not in self._assumed:
             on = self._new_evaluator(point, Rigorous(Meter(self.meter.limit), USUAL_BITS))
-            assumed = [e for e in self._subject.assumptions if not _bounds_a_feed(e)]
+            instance = self._runs.instance
+            assumed = [
+                each
+                for each in self._subject.assumptions
+                if point.givens or not (reads_run(each) and always_holds(each, instance, {}))
+            ]
             self._assumed[key] = False
             if isinstance(on, World):
                 self._assumed[key] = all(on.always(e, {}, possible_only=False) for e in assumed)
             else:
-                same = (e for e in assumed if not reads_run(e, self._runs.instance.fixed))
+                same = (e for e in assumed if not reads_run(e, instance.fixed))
                 self._assumed[key] = all(on.truth(each, {}, ()) for each in same)
         return self._assumed[key]
 
@@ -154,14 +174,15 @@ class Confirmation:
             fed = runs.instance.model.algorithm.with_role("adversary")
             adaptive = frozenset(each.name for each in fed if each not in runs.instance.fixed)
             return World(problem, Valuation(lookup, adaptive), arithmetic)
-        played_with = {e: v for e, v in givens.formulas.items() if e not in point.givens}
-        key = (point.run, *played_with.items())
+        return RunEvaluator(self._replay(point.run, point), givens, arithmetic)
+
+    def _replay(self, run: int, point: Point) -> Replay:
+        formulas = self._givens(point).formulas
+        played_with = {name: formulas[name] for name in formulas if name not in point.givens}
+        key = (run, *played_with.items())
         if key not in self._replays:
-            self._replays[key] = Replay(runs.of_runs(point.run, point.run + 1), played_with)
-        on = RunEvaluator(self._replays[key], givens, arithmetic)
-        if estimates := next((e.estimates for e in self._subject.lines if e.estimates), None):
-            on.kept = {symbol: partial(e.interval, givens) for symbol, e in estimates.known.items()}
-        return on
+            self._replays[key] = Replay(self._runs.of_runs(run, run + 1), played_with)
+        return self._replays[key]
 
     def _givens(self, point: Point) -> Givens:
         """A float meets an assumed equation only up to rounding, so the formula takes its place."""
@@ -175,23 +196,6 @@ class Confirmation:
             if name in point.givens or {name, *inputs_of(formula)} <= own
         }
         return Givens({**values, **point.givens}, self._subject.families, formulas)
-
-
-def _bounds_a_feed(assumption: fm.Form) -> bool:
-    """Whether it says only that an adversary's entries lie in [0, 1], as all that is fed does."""
-
-    def is_fed(form: fm.Form) -> bool:
-        symbol = form.symbol if isinstance(form, fm.Use) else None
-        return isinstance(symbol, Quantity) and symbol.role == "adversary"
-
-    match assumption:
-        case fm.ForAll(_, body):
-            return _bounds_a_feed(body)
-        case fm.Logic("and", left, right):
-            return _bounds_a_feed(left) and _bounds_a_feed(right)
-        case fm.Compare(lower, "<=", upper) | fm.Compare(upper, ">=", lower):
-            return (lower == fm.ZERO and is_fed(upper)) or (is_fed(lower) and upper == fm.ONE)
-    return False
 
 
 def _free_value(

@@ -1,129 +1,142 @@
-"""Whether a mean over runs in floats can be trusted to show a violation.
+"""When a mean over runs in floats may show a violation.
 
-A mean has no one point that could be confirmed. So the runs with the least and the largest values
-are replayed rigorously, and their values, totals and probabilities must agree with the floats.
+It must lie beyond a confidence bound. And since a mean has no one point that could be confirmed,
+the runs with the least and the largest values are replayed, and must agree with the floats.
 """
 
-from collections.abc import Sequence
-from dataclasses import replace
+import math
+from collections.abc import Iterable
 from fractions import Fraction
-from functools import partial
-from itertools import product
+from functools import partial, reduce
+from itertools import chain
 
 import numpy as np
 
 from proofcheck.program import forms as fm
-from proofcheck.program.forms import Symbol
+from proofcheck.program.forms import Variable
 from proofcheck.refute.confirming.evaluator import Bound
 from proofcheck.refute.confirming.identities import Real
-from proofcheck.refute.confirming.number_systems import Meter
+from proofcheck.refute.confirming.number_systems import Meter, Unknown
 from proofcheck.refute.confirming.rigorous import Rigorous
-from proofcheck.runs.execution.engine import Sampler
-from proofcheck.runs.execution.recorder import MOST_RECORDED, Recorder
+from proofcheck.runs.execution.engine import Execution
+from proofcheck.runs.execution.recorded import Recorded
 from proofcheck.runs.execution.replay import Replay, RunEvaluator
-from proofcheck.runs.execution.totals import Totals
+from proofcheck.runs.instances import ranges
 from proofcheck.runs.instances.parameters import as_numbers
+from proofcheck.runs.judging.averaging import varies
+from proofcheck.runs.judging.sample import Sample
 from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator
-from proofcheck.runs.numbers.exact import NO_VALUE, USUAL_BITS, Givens, is_narrow, rounded
+from proofcheck.runs.numbers.exact import NO_VALUE, USUAL_BITS, Givens, between, is_narrow, rounded
 from proofcheck.runs.numbers.floats import Array
 from proofcheck.runs.numbers.grids import Grid
 
-# How far a probability in floats may be from the true one.
-_CHANCE_ERROR = 1e-6
-_RELATIVE_ERROR = 1e-8
-_EXACT_BITS = 32
+# The chance that one mean lies outside its bound. A check may look at a million of them.
+ERROR_PROBABILITY = 1e-12
+_STAKES = np.array([0.99, 0.8, *(0.5**halvings for halvings in range(1, 11))])[:, None]
+# How far floats may be from the truth, as a share of a value's size or of 1.
+_FLOAT_ERROR = 1e-6
 
-# A form, and values for its variables.
-_Reading = tuple[fm.Form, Bound[Real]]
-
-
-def allowed_error(values: Array | float) -> Array:
-    """How far a run's value in floats may be from the true one."""
-    return np.asarray(_RELATIVE_ERROR * (np.abs(values) + 1))
+# A form, values for its variables, and what floats made of it on some run.
+Reading = tuple[fm.Form, Bound[Real], float]
 
 
-def replays_agree(
-    totals: Totals,
-    form: fm.Form,
-    scopes: Sequence[Bound[Real]],
-    runs: int,
-    givens: Givens,
-    steps: float,
+def allowed_error(size: float) -> float:
+    return _FLOAT_ERROR * (abs(size) + 1)
+
+
+def least_mean(values: Array, low: float) -> float:
+    """A lower confidence bound on the mean of independent values that are never below `low`.
+
+    Stake a share of a fortune on each value in turn, at odds that are fair if the mean is m. By
+    Markov's inequality, a fortune that grows by much rules out m and all below it. This is the
+    betting bound of Waudby-Smith and Ramdas. It needs no upper limit on the values.
+    """
+    if math.isinf(low):
+        return low
+    gains = np.maximum(values - low, 0)
+    level = math.log(2 * len(_STAKES) / ERROR_PROBABILITY)
+    ruled_out, possible = 0.0, float(gains.mean())
+    for _ in range(40 if possible else 0):
+        middle = (ruled_out + possible) / 2
+        if np.log1p(_STAKES * (gains / middle - 1)).sum(axis=1).max() > level:
+            ruled_out = middle
+        else:
+            possible = middle
+    return low + ruled_out
+
+
+class ConfidentMeans:
+    """Intervals that hold plain expectations. They rest on the values that were `_read`."""
+
+    def __init__(self, sample: Sample, givens: Givens) -> None:
+        self._sample = sample
+        self._on = ArrayEvaluator(as_numbers(givens.numbers), sample, families=givens.families)
+        self._read: list[tuple[fm.Form, Bound[Real], Array]] = []
+
+    def readings(self) -> dict[int, list[Reading]]:
+        """What replays are to confirm, by run."""
+        runs = extremes(np.sum([e for *_, e in self._read], axis=0)) if self._read else ()
+        return {run: [(form, at, e[run]) for form, at, e in self._read] for run in runs}
+
+    def estimate(self, body: fm.Form, scope: Bound[Real]) -> Real:
+        return Fraction(self._sample.values(self._on, body, _grid(scope)).mean())
+
+    def interval(self, body: fm.Form, scope: Bound[Real]) -> Real:
+        sample, on, grid = self._sample, self._on, _grid(scope)
+        values = np.broadcast_to(sample.values(on, body, grid), sample.count)
+        named = (each for each in body.mentions if isinstance(each, Variable))
+        known = {e: on.number(fm.Use(e), grid).floats().item() for e in named if e.is_scalar}
+        points = {variable: (value, value) for variable, value in known.items()}
+        low = high = 0.0
+        for term in (terms := sample.terms(body)):
+            if varies(term, sample.instance.fixed):
+                limits = ranges.range_of(term, sample.instance, points)
+            else:
+                limits = (sample.values(on, term, grid).item(),) * 2
+            low, high = low + limits[0], high + limits[1]
+        rounding = allowed_error(np.abs(values).max())
+        is_inside = (values >= low - rounding) & (values <= high + rounding)
+        if not (is_inside & np.isfinite(values)).all():
+            raise Unknown
+        self._read.append((reduce(partial(fm.apply, "+"), terms), scope, values))
+        return between(least_mean(values, low) - rounding, rounding - least_mean(-values, -high))
+
+
+def _grid(scope: Bound[Real]) -> Grid:
+    return Grid({variable: rounded(value) for variable, value in scope.items()})
+
+
+def extremes(values: Array) -> set[int]:
+    """If rounding spoils only some of the runs, it is these that bias a mean."""
+    return {int(values.argmin()), int(values.argmax())}
+
+
+def replay_agrees(
+    replay: Replay, readings: Iterable[Reading], givens: Givens, steps: float
 ) -> bool:
-    """Whether they do on a form that reads totals. Each replay may take that many steps."""
-    instance = totals.execution.instance
-    if instance.rounds * instance.width > MOST_RECORDED:
+    """Whether it does with the readings, and with the probabilities that floats drew from."""
+    on = RunEvaluator(replay, givens, Rigorous(Meter(steps), USUAL_BITS))
+    if not replay.is_compared:
+        readings = chain(_probabilities(replay.run), readings)
+    try:
+        agrees = all(_is_near(on.value(form, at, ()), value) for form, at, value in readings)
+    except NO_VALUE:
         return False
-    totals = totals.afresh(form, runs)
-    readings = [(_on_one_run(form), scope) for scope in scopes] + _each_total(totals)
-    floats = _played(totals, readings, givens)
-    # If rounding spoils only some of the runs, it is the extreme ones that bias a mean.
-    overall = floats[: len(scopes)].sum(axis=0), floats[len(scopes) :].sum(axis=0)
-    chosen = sorted({int(pick(each)) for each in overall for pick in (np.argmin, np.argmax)})
-    execution, probabilities = totals.afresh(form, runs).execution, list[Array]()
-    recorder = Recorder(execution, chosen)
-    for number in execution.rounds(Sampler(instance, runs)):
-        recorder.note(number)
-        if (latest := execution.probabilities) is not None:
-            probabilities.append(np.broadcast_to(latest, (len(latest), runs))[:, chosen])
-    recorded = recorder.finished()
-    formulas = {name: e for name, e in givens.formulas.items() if name in instance.values}
-    for place, run in enumerate(chosen):
-        replay = Replay(recorded.of_runs(place, place + 1), formulas)
-        on = RunEvaluator(replay, givens, Rigorous(Meter(steps), USUAL_BITS))
-        on.kept = {label: partial(_exact_total, on, totals, label) for label in totals.kept}
-        try:
-            if not _probabilities_agree(replay, on, [row[:, place] for row in probabilities]):
-                return False
-            for (part, scope), value in zip(readings, floats[:, run], strict=True):
-                if not _is_near(on.value(part, scope, ()), value, allowed_error(value).item()):
-                    return False
-        except NO_VALUE:
-            return False
-    return True
+    replay.is_compared |= agrees
+    return agrees
 
 
-def _on_one_run(form: fm.Form) -> fm.Form:
-    if isinstance(form, fm.Expectation):
-        return _on_one_run(form.body)
-    return fm.map_children(form, _on_one_run)
+def _probabilities(run: Recorded) -> Iterable[Reading]:
+    execution = Execution(run.instance, 1, fixed=run.inputs())
+    if not ((process := run.instance.model.algorithm.process) and execution.probabilities):
+        return
+    output = execution.tape.output(execution.probabilities, 1)
+    entry, (now, action) = fm.entry_of(process.distribution), process.distribution.variables
+    for rounds in execution.play():
+        for (row, place, _), chance in np.ndenumerate(execution.outputs[output]):
+            yield entry, {now: Fraction(rounds[row]), action: Fraction(place + 1)}, chance
 
 
-def _each_total(totals: Totals) -> list[_Reading]:
-    return [
-        (fm.Use(label, tuple(map(fm.numeral, indices))), {})
-        for label, kept in totals.kept.items()
-        for indices in product(*kept.spans)
-    ]
-
-
-def _played(totals: Totals, readings: list[_Reading], givens: Givens) -> Array:
-    """Plays the runs in floats. The result has a row for each reading and a column for each run."""
-    execution = totals.execution
-    for _ in execution.rounds(Sampler(execution.instance, execution.runs)):
-        pass
-    summary = replace(totals.so_far(lambda samples: samples), count=1)
-    on = ArrayEvaluator(as_numbers(givens.numbers), summary, families=givens.families)
-    grids = ((form, Grid({e: rounded(scope[e]) for e in scope})) for form, scope in readings)
-    return np.array([np.broadcast_to(on.number(*each).floats(), execution.runs) for each in grids])
-
-
-def _exact_total(
-    on: RunEvaluator, totals: Totals, label: Symbol, arguments: tuple[Real, ...]
-) -> Real:
-    return on.value(totals.kept[label].form, on.scope_of(label, arguments), ())
-
-
-def _probabilities_agree(replay: Replay, on: RunEvaluator, rounds: list[Array]) -> bool:
-    if (process := replay.run.instance.model.algorithm.process) is None:
-        return True
-    for number, chances in enumerate(rounds, start=1):
-        for action, chance in enumerate(chances, start=1):
-            exact = on.named(fm.Use(process.distribution), (Fraction(number), Fraction(action)), ())
-            if not _is_near(exact, chance, _CHANCE_ERROR):
-                return False
-    return True
-
-
-def _is_near(exact: Real, value: float, error: float) -> bool:
-    return is_narrow(exact, _EXACT_BITS) and abs(rounded(exact).floats().item() - value) <= error
+def _is_near(exact: Real, value: float) -> bool:
+    error = abs(rounded(exact).floats().item() - value)
+    return is_narrow(exact, bits=32) and error <= allowed_error(value)

@@ -40,12 +40,28 @@ class Slack:
 
 
 @dataclass(frozen=True)
+class Estimate:
+    """Two sides as means over some runs, and the standard error of their difference."""
+
+    relation: str
+    runs: int
+    left: float
+    right: float
+    error: float
+
+    def __str__(self) -> str:
+        error = f"standard error {self.error:.2g}" if self.error else "no sampling error"
+        return f"{self.left:.6g} {self.relation} {self.right:.6g} ({error}; {self.runs:,} runs)"
+
+
+@dataclass(frozen=True)
 class Violation:
-    """Where a statement fails. `run` is None for an outcome found by enumeration.
+    """Where a statement fails. `run` is None for an enumerated outcome, and for means.
 
     `indices` gives its variables, among them its `round` and `arm` if it has them. `sides` pairs
     each side of the comparison with its value. `actions` are those of a short run, and so are
     `rewards` if they are drawn from a law. `policy` names what filled a `policy` line.
+    Means are `estimated_from` that many runs. `command` plays a game that was searched for.
     """
 
     seed: int
@@ -60,6 +76,8 @@ class Violation:
     actions: tuple[int, ...]
     rewards: tuple[float, ...] = ()
     policy: str | None = None
+    estimated_from: int | None = None
+    command: str | None = None
 
     @property
     def summary(self) -> str:
@@ -79,8 +97,19 @@ class Violation:
         return [(side, value) for side, value in self.sides if show(side) != value]
 
     def __str__(self) -> str:
-        sides = (f"{show(side)} is {value}" for side, value in self.telling_sides)
-        return "\n".join((self.summary, *sides))
+        lines = [self.summary, *(f"{show(side)} is {value}" for side, value in self.telling_sides)]
+        if self.estimated_from:
+            lines.append(self.method)
+        if self.command:
+            lines.append(f"To play this game again: {self.command}")
+        return "\n".join(lines)
+
+    @property
+    def method(self) -> str:
+        return (
+            f"Expectations are estimated from {self.estimated_from:,} runs, and the statement "
+            "fails throughout their confidence bounds."
+        )
 
     def to_json(self) -> dict[str, Any]:
         sides = [(show(side), value) for side, value in self.sides]
@@ -94,7 +123,7 @@ class Fact:
     `points` counts the combinations of indices and runs at which it was judged. `reason` says why
     it is inconclusive or not applicable, or what a check that holds had to leave out. A result's
     verdict is that of its statement alone; its proof's lines are in `links`. `rounds` is the length
-    of the longest game that gave the verdict.
+    of the longest game that gave the verdict. Sampled means have an `estimate`.
     """
 
     name: str
@@ -108,6 +137,7 @@ class Fact:
     reason: str | None = None
     violation: Violation | None = None
     rounds: int = 0
+    estimate: Estimate | None = None
     links: tuple[Fact, ...] = field(default=(), repr=False)
 
     @property
@@ -137,6 +167,7 @@ class Fact:
             "slack": slack and finite_or_none(slack.least),
             "mean_slack": slack and finite_or_none(slack.mean),
             "slack_is_log_ratio": bool(slack and slack.logarithmic),
+            "estimate": self.estimate and vars(self.estimate),
             "reason": self.reason,
             "violation": self.violation and self.violation.to_json(),
             "links": [link.to_json() for link in self.links],

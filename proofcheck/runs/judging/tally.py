@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from proofcheck.runs.judging.run_facts import RunVerdict, Slack, Violation
+from proofcheck.runs.judging.run_facts import Estimate, RunVerdict, Slack, Violation
+from proofcheck.runs.numbers.errors import CannotJudge, NotFixed, TakesTooLong
 from proofcheck.runs.numbers.floats import Array
 from proofcheck.runs.numbers.wide import Wide
 
@@ -42,7 +43,8 @@ class Margins:
 class Tally:
     """`unmet` says why the claim does not apply, `doubt` why some points could not be judged,
     and `stopped` why some were not tried. It `is_suspected` if it fails in floats at a point that
-    no replay could settle.
+    no replay could settle. `estimate` is at the point where means come closest to failing, by
+    `excess`.
     """
 
     points: int = 0
@@ -54,12 +56,34 @@ class Tally:
     partial: bool = False
     is_suspected: bool = False
     violation: Violation | None = None
+    estimate: Estimate | None = None
+    excess: float = -math.inf
+    needs_more_runs: bool = True
     differences: Margins = field(default_factory=Margins)
     log_ratios: Margins = field(default_factory=Margins)
 
     @property
     def is_settled(self) -> bool:
         return bool(self.violation or self.unmet or self.stopped or self.partial)
+
+    def give_up(self, error: Exception) -> None:
+        if isinstance(error, NotFixed):
+            self.unmet = str(error)
+        elif isinstance(error, TakesTooLong) and self.points:
+            self.partial = True
+        else:
+            self.stopped = str(error) if isinstance(error, CannotJudge) else "it is too large"
+
+    def undecided_on(self, runs: int, has_failed: bool, is_final: bool) -> None:
+        """Notes that a sample of that many runs left a point open."""
+        self.needs_more_runs = not (is_final or self.stopped)
+        if has_failed:
+            self.stopped = self.stopped or (
+                f"the estimates from {runs:,} runs break it, so it is probably false, but no "
+                "rigorous bound shows that; more runs or a shorter game may"
+            )
+        elif not self.doubt:
+            self.stopped = f"the error after {runs:,} runs is too large to tell; try more runs"
 
     def measure(
         self, sides: list[Wide], operators: tuple[str, ...], counted: Array, weights: Array

@@ -19,7 +19,7 @@ from proofcheck.program.forms import Binder, Definition, Quantity, Symbol, Varia
 from proofcheck.program.transforms import dependencies, mentioned, unfolded
 from proofcheck.program.writing import text_of
 from proofcheck.runs.numbers import discrete, truth, wide
-from proofcheck.runs.numbers.entries import Entries, Families
+from proofcheck.runs.numbers.entries import Entries, Families, Function
 from proofcheck.runs.numbers.errors import CannotJudge, NotFixed, TakesTooLong, TooLarge
 from proofcheck.runs.numbers.floats import Array
 from proofcheck.runs.numbers.grids import Grid, Value
@@ -31,10 +31,6 @@ from proofcheck.syntax.operators import BIG_OPERATORS
 # Starts the name of a variable that stands for something kept of the runs, such as a total.
 KEPT = "#"
 MOST_CELLS = 6_000_000
-NEEDS_OTHER_RUNS = (
-    "a `with` is about other runs, and is judged only where all outcomes are run: "
-    "try fewer rounds and arms"
-)
 MOST_AXES = 28
 MOST_CALLS = 30
 # What one step costs in Python, in cells of an array.
@@ -46,6 +42,8 @@ class Outcomes(Protocol):
 
     @property
     def count(self) -> int: ...
+
+    def count_for(self, form: fm.Form) -> int: ...
 
     def read(
         self, on: ArrayEvaluator, symbol: Symbol, arguments: list[Wide], scope: Grid
@@ -127,7 +125,8 @@ class ArrayEvaluator:
             case fm.Shorthand():
                 return self.number(form.meaning, scope)
             case fm.Compare(left, relation, right):
-                return truth.compare(relation, self.number(left, scope), self.number(right, scope))
+                sides = self.number(left, scope), self.number(right, scope)
+                return truth.compare(relation, *sides, left.sort == right.sort == "integer")
             case fm.Not(operand):
                 return truth.negation(self.truth(operand, scope))
             case fm.Logic(connective, left, right):
@@ -259,9 +258,11 @@ class ArrayEvaluator:
         if (isinstance(symbol, Quantity) and use.arguments) or symbol.name.startswith(KEPT):
             numbers = [self.number(each, scope) for each in use.arguments]
             return self.runs().read(self, symbol, numbers, scope)
-        if use.arguments and (table := self.families.get(symbol)):
+        if (table := self.families.get(symbol)) and (use.arguments or not symbol.parameters):
             if isinstance(table, str):
                 raise NotFixed(table)
+            if isinstance(table, Function):
+                return self.value(table.at(use.arguments), scope)
             return table.at([self.number(each, scope) for each in use.arguments])
         if (value := self.variable(symbol, scope)) is None or use.arguments:
             raise NotFixed(f"a run gives `{symbol.name}` no value")
@@ -357,7 +358,9 @@ class ArrayEvaluator:
         shapes += [other.shape for other in others]
         if scope.branch:
             shapes += [scope.branch.round.shape, scope.branch.action.shape]
-        shape = np.broadcast_shapes((1, 1, self.outcomes.count if self.outcomes else 1), *shapes)
+        shape = np.broadcast_shapes(
+            (1, 1, self.outcomes.count_for(body) if self.outcomes else 1), *shapes
+        )
         if (cells := math.prod(shape)) > (self.piece if shape[-3] > 1 else MOST_CELLS):
             raise TooLarge(cells)
 

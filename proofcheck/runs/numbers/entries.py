@@ -10,8 +10,10 @@ from types import MappingProxyType
 import numpy as np
 
 from proofcheck.program import forms as fm
-from proofcheck.program.forms import Symbol
+from proofcheck.program.forms import Symbol, Variable
+from proofcheck.program.transforms import substituted
 from proofcheck.runs.numbers import wide
+from proofcheck.runs.numbers.errors import NotFixed
 from proofcheck.runs.numbers.floats import Array
 from proofcheck.runs.numbers.wide import Wide
 
@@ -73,7 +75,9 @@ class Entries:
     def of_runs(self, runs: slice) -> Entries:
         if self.values.shape[-1] == 1:
             return self
-        return replace(self, values=self.values.rearranged(lambda all_: all_[..., runs].copy()))
+        return replace(
+            self, values=self.values.rearranged(lambda all_: np.ascontiguousarray(all_[..., runs]))
+        )
 
 
 def _in_rows(entries: Array, rows: Array) -> Array:
@@ -84,6 +88,19 @@ def _in_rows(entries: Array, rows: Array) -> Array:
     return np.asarray(entries.reshape(-1).take(rows * runs + np.arange(runs), mode="clip"))
 
 
-# The values of each given family, or the reason why it has none.
-Families = Mapping[Symbol, Entries | str]
+@dataclass(frozen=True)
+class Function:
+    """The `default` of a given function."""
+
+    variables: tuple[Variable, ...]
+    body: fm.Form
+
+    def at(self, arguments: tuple[fm.Form, ...]) -> fm.Form:
+        if len(arguments) != len(self.variables):
+            raise NotFixed("it passes a function on, and a run can only apply one")
+        return substituted(self.body, dict(zip(self.variables, arguments, strict=True)))
+
+
+# The values of each given family or function, or the reason why it has none.
+Families = Mapping[Symbol, Entries | Function | str]
 NO_FAMILIES: Families = MappingProxyType({})

@@ -5,19 +5,20 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 from mpmath import libmp
 
 from proofcheck.program import forms as fm
-from proofcheck.program.forms import Definition, Symbol, Variable
+from proofcheck.program.forms import Binder, Definition, Symbol, Variable
 from proofcheck.refute.confirming.evaluator import Bound, ScalarEvaluator, Undefined
 from proofcheck.refute.confirming.identities import Enclosed, Real
-from proofcheck.refute.confirming.number_systems import Arithmetic, OutOfSteps, Unknown
+from proofcheck.refute.confirming.number_systems import OPERATIONS, Arithmetic, OutOfSteps, Unknown
 from proofcheck.refute.confirming.problem import Actions
 from proofcheck.refute.confirming.rigorous import Rigorous
 from proofcheck.runs.numbers import wide
-from proofcheck.runs.numbers.entries import Entries, Families
+from proofcheck.runs.numbers.entries import Entries, Families, Function
 from proofcheck.runs.numbers.wide import Wide
 
 # The formulas of which some parameters are the nearest floats.
@@ -27,6 +28,8 @@ USUAL_BITS = 256
 # A number whose binary exponent is larger than this is given a shift.
 _PLAIN_BITS = 900
 _TIE_BITS = 40
+# The size of an interval with no end, at which nothing tries to round it down or to expand it.
+_HUGE = 2**40
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,16 @@ class Lenient(Rigorous):
         return 0
 
 
+class OpenEnded(Rigorous):
+    """Lets an interval reach infinity in plain arithmetic, for a mean that has only one bound."""
+
+    def _enclosed(self, operation: str, operands: tuple[Real, ...], interval: Any) -> Enclosed:
+        is_open = libmp.finf in interval or libmp.fninf in interval
+        if is_open and libmp.fnan not in interval and operation in (*OPERATIONS, "max", "min"):
+            return Enclosed("unbounded", (), interval, _HUGE)
+        return super()._enclosed(operation, operands, interval)
+
+
 class ExactEvaluator(ScalarEvaluator[Real]):
     """Evaluates a form over the givens. `known` holds the entries that have been worked out."""
 
@@ -60,6 +73,7 @@ class ExactEvaluator(ScalarEvaluator[Real]):
         super().__init__(arithmetic)
         self.givens = givens
         self.known: dict[tuple[Symbol, tuple[Real, ...], Actions], Real] = {}
+        self._spans: dict[int, range] = {}
 
     def named(self, use: fm.Use, arguments: tuple[Real, ...], path: Actions) -> Real:
         key = use.symbol, arguments, path
@@ -72,7 +86,11 @@ class ExactEvaluator(ScalarEvaluator[Real]):
             return self.value(symbol.body, self.scope_of(symbol, arguments), path)
         if path:
             return self.named(fm.Use(symbol), arguments, ())
-        if isinstance(table := self.givens.families.get(symbol), Entries):
+        if isinstance(table := self.givens.families.get(symbol), Function):
+            if len(arguments) != len(table.variables):
+                raise Unknown
+            return self.value(table.body, dict(zip(table.variables, arguments, strict=True)), ())
+        if isinstance(table, Entries):
             return self.looked_up(symbol, table, arguments)
         if not isinstance(symbol, Variable) or arguments or symbol.name not in self.givens.numbers:
             raise Unknown
@@ -86,11 +104,18 @@ class ExactEvaluator(ScalarEvaluator[Real]):
             raise Unknown
         scope: dict[Variable, Real] = {}
         for binder, argument in zip(symbol.parameters, arguments, strict=True):
-            span = self.span(binder, scope, ()) if binder.bounds else None
-            if span is not None and self.arithmetic.integer(argument) not in span:
+            if binder.bounds and self.arithmetic.integer(argument) not in self._span(binder, scope):
                 raise Undefined(fm.entry_of(symbol), "an index is out of range")
             scope[binder.variable] = argument
         return scope
+
+    def _span(self, binder: Binder, scope: Bound[Real]) -> range:
+        """Most ranges are the same at every entry."""
+        if (span := self._spans.get(id(binder))) is None:
+            span = self.span(binder, scope, ())
+            if all(end.free.isdisjoint(scope) for end in binder.bounds):
+                self._spans[id(binder)] = span
+        return span
 
     def looked_up(self, symbol: Symbol, table: Entries, arguments: tuple[Real, ...]) -> Real:
         """An entry of a table with one run, or of the formula that the table was rounded from."""
@@ -166,10 +191,7 @@ def stored(table: Entries, indices: tuple[int, ...], run: int = 0) -> Fraction:
 
 def between(low: float, high: float) -> Enclosed:
     """A number of which only that is known."""
-    if not math.isfinite(high - low):
-        raise Unknown
-    size = max(abs(math.frexp(end)[1]) for end in (low, high))
-    return Enclosed("estimated", (), (libmp.from_float(low), libmp.from_float(high)), size)
+    return Enclosed("estimated", (), (libmp.from_float(low), libmp.from_float(high)), _HUGE)
 
 
 def is_narrow(number: Real, bits: int) -> bool:
@@ -183,6 +205,8 @@ def is_narrow(number: Real, bits: int) -> bool:
 
 def rounded(number: Real) -> Wide:
     """The float at the middle of its interval, of any size."""
+    if isinstance(number, Enclosed) and number.size == _HUGE:
+        return wide.UNKNOWN
     if isinstance(number, Fraction):
         middle = libmp.from_rational(number.numerator, number.denominator, 53, libmp.round_nearest)
     else:

@@ -22,7 +22,7 @@ _NEGATION = np.array([UNDEFINED, TRUE, UNKNOWN, FALSE])
 
 
 def certain(condition: Array | bool) -> Array:
-    return np.where(condition, TRUE, FALSE)
+    return np.asarray(FALSE + (TRUE - FALSE) * condition)
 
 
 def negation(value: Array) -> Array:
@@ -39,12 +39,15 @@ def connect(operator: str, left: Array, right: Array) -> Array:
     return connect("or", negation(left), right)
 
 
-def compare(relation: str, left: Wide, right: Wide) -> Array:
-    """Sides that tie are equal."""
+def compare(relation: str, left: Wide, right: Wide, are_whole: bool = False) -> Array:
+    """Sides that tie are equal. Whole numbers are exact, which saves looking for ties."""
     first, second, top = wide.aligned(left, right)
     gap = first - second
-    is_tie = wide.is_negligible(gap, np.abs(first), top)
-    result = certain(RELATIONS[relation](np.where(is_tie, 0.0, gap), 0))
+    if are_whole and left.shift is None and right.shift is None:
+        result = certain(RELATIONS[relation](gap, 0))
+    else:
+        is_tie = wide.is_negligible(gap, np.abs(first), top)
+        result = certain(RELATIONS[relation](np.where(is_tie, 0.0, gap), 0))
     if (np.abs(top) > wide.PRECISE_SHIFT).any():
         result = np.where(_are_blurred(left, right, top) & (gap != 0), UNKNOWN, result)
     if (lacking := np.isnan(gap)).any():

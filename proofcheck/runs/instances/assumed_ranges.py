@@ -1,0 +1,73 @@
+"""The range in which a file's hypotheses put the entries of a family, such as its rewards."""
+
+import math
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from proofcheck.program import forms as fm
+from proofcheck.program.forms import Definition, Symbol
+from proofcheck.program.transforms import asserted
+from proofcheck.runs.adversaries import UNIT, Range
+from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator
+from proofcheck.runs.numbers.errors import CannotJudge
+from proofcheck.runs.numbers.grids import Grid
+from proofcheck.runs.numbers.wide import Wide
+
+# The float of an end such as 0.1 may lie outside the range, so it is moved in by this share.
+_MARGIN = 1e-13
+
+
+@np.errstate(all="ignore")
+def assumed_range(
+    family: Symbol, assumptions: Sequence[fm.Form], numbers: Mapping[str, Wide]
+) -> Range:
+    """An end that they leave open is that of [0, 1], or if need be 1 beyond the other end."""
+
+    def end(form: fm.Form, inward: int) -> float:
+        value: float = ArrayEvaluator(numbers).number(form, Grid()).floats().item()
+        return value if is_exact(form) else value + inward * _MARGIN * abs(value)
+
+    low, high = -math.inf, math.inf
+    for link, binders in (pair for each in assumptions for pair in asserted(each)):
+        indices = {fm.Use(binder.variable) for binder in binders}
+        with suppress(CannotJudge):
+            match link:
+                case fm.Compare(lower, "<=", upper) | fm.Compare(upper, ">=", lower):
+                    if _is_every_entry(upper, family, indices):
+                        low = max(low, end(lower, inward=1))
+                    elif _is_every_entry(_inside_abs(lower), family, indices):
+                        high = min(high, end(upper, inward=-1))
+                        low = low if isinstance(lower, fm.Use) else max(low, -end(upper, inward=-1))
+    if math.isinf(low):
+        low = 0.0 if high > 0 else high - 1
+    if math.isinf(high):
+        high = 1.0 if low < 1 else low + 1
+    return (low, high) if low < high else UNIT
+
+
+def allowed_range(assumed: Range) -> Range:
+    """What a table or a function may pay. Rewards in [0, 1] can be tried on any file."""
+    low, high = (float(f"{end:.12g}") for end in assumed)
+    return min(low, assumed[0], 0.0), max(high, assumed[1], 1.0)
+
+
+def is_exact(form: fm.Form) -> bool:
+    """Whether no rounding goes into its float."""
+    match form:
+        case fm.Number(value):
+            return float(value) == value
+        case fm.Apply("neg" | "abs", (operand,)):
+            return is_exact(operand)
+    return isinstance(form, fm.Use) and not isinstance(form.symbol, Definition)
+
+
+def _inside_abs(form: fm.Form) -> fm.Form:
+    return form.arguments[0] if isinstance(form, fm.Apply) and form.operation == "abs" else form
+
+
+def _is_every_entry(form: fm.Form, family: Symbol, indices: set[fm.Use]) -> bool:
+    if not (isinstance(form, fm.Use) and form.symbol is family):
+        return False
+    return len(indices.intersection(form.arguments)) == len(family.parameters)
