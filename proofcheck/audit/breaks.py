@@ -108,7 +108,7 @@ class BreakFinder:
         facts = at_extreme_rates(attempt.entry)
         if facts and facts[-1].violation:
             return replace(found, on_runs=facts[-1].violation)
-        return replace(found, played=tuple(sorted({fact.rounds for fact in facts})))
+        return replace(found, played=tuple(sorted({e.rounds for e in facts if not e.seems_false})))
 
     def at_the_edge(self, entry: Entry, dropped: ex.Expr) -> Break | None:
         """The statement's failure at the nearest case that a bound on an integer kept out."""

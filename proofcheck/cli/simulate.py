@@ -39,7 +39,8 @@ PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 METHOD = (
     "Each run follows its own draws, but a round counts with the exact average of what it could "
     "have added, given the rounds before. That leaves the expectation as it is, and removes most "
-    "of the noise. The standard error is that of the difference between the two sides."
+    "of the noise. The standard error is that of the difference between the two sides. "
+    "The regret at the top is the plain average of all runs, and so differs a little."
 )
 
 
@@ -134,7 +135,7 @@ def run(options: argparse.Namespace) -> int:
     if options.json:
         print(json.dumps(_json(simulations, table), indent=2, allow_nan=False))
     else:
-        print("\n".join(_text(simulations, table, options.links)))
+        print("\n".join(_text(simulations, table, options.links, options.losses)))
     if trace is not None:
         writer.write(options.trace, trace)
     if options.plot:
@@ -255,9 +256,13 @@ def _json(simulations: list[Simulation], table: RewardTable | None) -> dict[str,
     return {"simulations": [simulation.to_json() for simulation in simulations], **read}
 
 
-def _text(simulations: list[Simulation], table: RewardTable | None, links: bool) -> Iterator[str]:
+def _text(
+    simulations: list[Simulation], table: RewardTable | None, links: bool, are_losses: bool
+) -> Iterator[str]:
     if table:
         yield f"Read {table}."
+        if any(each.instance.model.directives.losses for each in simulations) and not are_losses:
+            yield "They were taken as rewards. If they are the losses, pass --losses."
     for place, simulation in enumerate(simulations):
         if place:
             yield ""
@@ -294,14 +299,14 @@ def _summary(simulation: Simulation) -> Iterator[str]:
         yield "  The regret is far above the file's bound, which therefore does not hold here."
     elif simulation.seems_above_bound:
         yield (
-            "  The regret is far above the file's bound in floating point, but no rigorous replay "
-            "confirmed that, so rounding may be the cause. Try fewer rounds."
+            "  The regret is far above the file's bound on these runs, but no rigorous replay "
+            "confirmed that, so rounding or rare outcomes may be the cause. Try fewer rounds."
         )
     if regret and len(regret.samples) > 1:
         median, high, highest = regret.quantiles((0.5, 0.95, 0.99))
         line = f"  by run  median {median:.4g}, 95% up to {high:.4g}, 99% up to {highest:.4g}"
         above = simulation.bound is not None and regret.share_above(simulation.bound)
-        yield line + (f"; {100 * above:.3g}% above the bound" if above else "")
+        yield line + (f"; {100 * above:.3g}% of runs above the bound" if above else "")
     if regret and instance.adversary.adaptive and not instance.is_rewritten:
         yield f"  max E   {regret.max_e:.6g} (against the arm that is best on average)"
         yield f"  E max   {regret.e_max:.6g} (against the best arm of each run)"
@@ -352,7 +357,7 @@ def _estimates(facts: list[Fact], links: bool, width: int) -> Iterator[str]:
             if each.estimate:
                 rows.append(f"  {fact.step or '':<5}{name:<{max(width, 11)}}  {each.estimate}")
     if rows:
-        yield "\nExpectations, estimated at the indices where they come closest to failing:"
+        yield "\nExpectations are estimated from more runs. Where each comes closest to failing:"
         yield from rows
         yield textwrap.fill(METHOD, 96, initial_indent="  ", subsequent_indent="  ")
 

@@ -83,10 +83,10 @@ def on_a_run(material: Material, result: Result, numbers: Numbers) -> c.Blocks:
 def _sampled(fact: Fact) -> str:
     if fact.verdict is RunVerdict.HOLDS:
         return (
-            f"The statement holds at all {fact.points:,} points tried in a few small games. "
+            f"The statement holds at all {fact.points:,} points tried in a few games. "
             "That is a test, not a proof."
         )
-    return f"On a few small games the statement is {fact.verdict}" + (
+    return f"In a few games the statement is {fact.verdict}" + (
         f": {fact.reason}." if fact.reason else "."
     )
 

@@ -28,7 +28,7 @@ from proofcheck.runs.instances.parameters import (
 )
 from proofcheck.runs.instances.set_families import as_table
 from proofcheck.runs.judging.bound_check import is_above_bound
-from proofcheck.runs.judging.fact_collector import REPLAY_STEPS, FactCollector
+from proofcheck.runs.judging.fact_collector import USUAL_RUNS, FactCollector, usual_allowance
 from proofcheck.runs.judging.judge import Progress, silent
 from proofcheck.runs.judging.run_facts import Facts, finite_or_none
 from proofcheck.runs.policies import USUAL_POLICIES, policy_of, shipped_policy
@@ -39,7 +39,6 @@ from proofcheck.syntax.errors import InputError
 Runnable = Program | tree.Document | str | Path
 # A number for each given that is set, or for a family its entries.
 Settings = Mapping[str, ArrayLike]
-USUAL_RUNS = 1_000
 FEWEST_USUAL_RUNS = 10
 # Rounds times entries times runs that the default number of runs stays within.
 USUAL_WORK = 200_000_000
@@ -52,7 +51,7 @@ class Simulation:
     When `exact`, `runs` is the number of outcomes, or of those left after merging. `checked_runs`
     of the sampled runs were kept in full for the `facts`, which were also judged on all
     `checked_outcomes` if those are few. The regret is `above_bound` if it `seems_above_bound`, and
-    rigorous replays confirm that rounding is not the cause. `violated` names the results
+    that is confirmed as a violation would be. `violated` names the results
     with a violated line.
     """
 
@@ -268,10 +267,8 @@ def simulation_of(
     measured = meter.measure(instance.rounds, weights) if meter else None
     if regret and measured and not math.isfinite(measured.mean) and not found.violations:
         raise InputError("the regret is undefined or too large here.", regret.position)
-    is_above = False
-    if measured and bound is not None and measured.is_above(bound):
-        steps = math.inf if thorough else REPLAY_STEPS
-        is_above = is_above_bound(instance, measured, sampled.runs, steps)
+    seems_above = measured is not None and bound is not None and measured.is_above(bound)
+    is_above = seems_above and is_above_bound(instance, usual_allowance(thorough))
     return Simulation(
         instance,
         model.algorithm.name,

@@ -356,5 +356,8 @@ def _fault(row: Row, column: _Column, within: Range, is_first: bool) -> str:
     else:
         kind = "not a number" if number(cell) is None else f"outside {shown(within)}"
         fault = f"`{shortened(cell)}` is {kind}"
+        if number(cell) is not None and not is_first:
+            advice = "Rescale the table, or widen the range that the proof file assumes."
+            fault += f". {advice}".rstrip(".")
     hint = " If this row names the columns, pass --header." if is_first else ""
     return f"{where}: {fault}.{hint} If this column is not an arm, pick the arms with --columns."

@@ -9,7 +9,6 @@ import pytest
 from sweeps import slow, slow_except
 
 from proofcheck.cli.main import main
-from proofcheck.runs import simulation
 from proofcheck.runs.judging import fact_collector
 from proofcheck.runs.judging.quick_check import check_on_runs
 from proofcheck.runs.numbers import truth
@@ -183,7 +182,6 @@ def test_a_late_violation_is_confirmed_with_a_rate_that_is_given_by_a_formula():
 
 def test_only_a_thorough_run_replays_beyond_the_limit(monkeypatch):
     monkeypatch.setattr(fact_collector, "REPLAY_STEPS", 1_000)
-    monkeypatch.setattr(simulation, "REPLAY_STEPS", 1_000)
     document = game([], "lemma claim: c[n] < 1 by ?\nregret c[n]\nbound 1")
     for thorough, expected in ((False, "inconclusive"), (True, "violated")):
         result = simulate(document, n=300, k=2, runs=3, thorough=thorough)

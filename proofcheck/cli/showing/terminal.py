@@ -36,7 +36,7 @@ def _colour(status: str) -> str:
 
 
 def _why(fact: "Fact") -> str:
-    is_told = fact.verdict == "not applicable" and not fact.violations
+    is_told = fact.verdict in ("not applicable", "inconclusive") and not fact.violations
     return f", since {fact.reason}" if is_told else ""
 
 
@@ -201,12 +201,22 @@ class Terminal(Speaker):
 
     def broken_in_a_game(self, fact: "Fact") -> None:
         self.say()
-        self.say((f"{fact.name} is not proved, and it is violated in a longer game:", "bold"))
-        self._violation(fact)
+        finding = "is violated" if fact.violation else "seems to fail"
+        self.say((f"{fact.name} is not proved, and it {finding} in a longer game:", "bold"))
+        if fact.violation:
+            self._violation(fact)
+        else:
+            self.say(
+                f"{fact.estimate}: {fact.reason}" if fact.estimate else f"{fact.reason}", indent=6
+            )
 
     def _violation(self, fact: "Fact") -> None:
         first, *rest = str(fact.violation).splitlines()
-        where = "in a game" if fact.violation and fact.violation.estimated_from else "on a run"
+        where = (
+            "on a run"
+            if fact.violation and (fact.violation.run or fact.violation.actions)
+            else "in a game"
+        )
         self.say((f"{fact.position}: {where}, this is {first}", "red"), indent=6)
         for text in rest:
             self.say(text, indent=10)

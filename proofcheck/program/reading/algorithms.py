@@ -246,6 +246,11 @@ class _LineReader:
 
     def _policies(self) -> Iterator[Hypothesis]:
         for policy in self.algorithm.policies:
-            rounds, arms = policy.parameters
-            each_round = fm.ForAll(rounds, is_distribution(arms, fm.entry_of(policy)))
+            each_round = policy_statement(policy)
             yield Hypothesis(fm.Always(each_round, None) if self.draws else each_round, "assumed")
+
+
+def policy_statement(policy: Quantity) -> fm.Form:
+    """That it is a distribution in each round."""
+    rounds, arms = policy.parameters
+    return fm.ForAll(rounds, is_distribution(arms, fm.entry_of(policy)))

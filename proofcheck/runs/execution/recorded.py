@@ -156,6 +156,10 @@ class Recorded:
         on.doubts.append("whether a value depends on a draw shows only when all outcomes are run")
         return np.asarray(truth.UNKNOWN)
 
+    def compare_means(self, link: fm.Compare, left: Wide, right: Wide) -> Array | None:
+        """The verdicts, if the sides are estimates whose errors must be allowed for."""
+        return None
+
     def actions(self, run: int) -> tuple[int, ...]:
         """The arms that one of these runs drew, as the file numbers them, or 0 for no value."""
         model = self.instance.model

@@ -37,9 +37,8 @@ def sums_inside_means(form: fm.Form) -> fm.Form:
 
 @dataclass(frozen=True)
 class Kept:
-    """A sum over the rounds or a last value, as it is written and as a state of the tape."""
+    """A sum over the rounds or a last value, as a state of the tape."""
 
-    form: fm.Form
     register: Register
     spans: tuple[range, ...]
 
@@ -60,10 +59,10 @@ class Totals:
                 return form
             case fm.Reduce("sum", binder, body) if binder.bounds == rounds.bounds:
                 this_round = substituted(body, {binder.variable: fm.Use(rounds.variable)})
-                return self._keep(form, this_round, bound, summed=True)
+                return self._keep(this_round, bound, summed=True)
             case fm.Use(Quantity() as quantity, (last, *rest)) if last == rounds.bounds[1]:
                 this_round = fm.Use(quantity, (fm.Use(rounds.variable), *rest))
-                return self._keep(form, this_round, bound, summed=False)
+                return self._keep(this_round, bound, summed=False)
             case fm.Under():
                 raise InputError(f"`{text_of(form)}` is about other runs.", form.position)
             case fm.Use() | fm.Fixed():
@@ -73,13 +72,13 @@ class Totals:
             bound = {**bound, form.binder.variable: form.binder}
         return fm.map_children(form, lambda part: self.rewritten(part, bound))
 
-    def _keep(self, form: fm.Form, term: fm.Form, bound: Binders, summed: bool) -> fm.Form:
+    def _keep(self, term: fm.Form, bound: Binders, summed: bool) -> fm.Form:
         indices = tuple(binder for index, binder in bound.items() if index in term.free)
         spans = tuple(map(self.execution.instance.span, indices))
         if not 0 < math.prod(map(len, spans)) * self.execution.runs <= MOST_ENTRIES:
             raise InputError(f"`{text_of(term)}` has too many entries, or none.", term.position)
         label = Variable(f"{KEPT}total{len(self.kept)}", "real", indices)
-        self.kept[label] = Kept(form, self.execution.watch(term, indices, summed), spans)
+        self.kept[label] = Kept(self.execution.watch(term, indices, summed), spans)
         return fm.entry_of(label)
 
     @property

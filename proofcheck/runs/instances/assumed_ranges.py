@@ -7,7 +7,7 @@ from contextlib import suppress
 import numpy as np
 
 from proofcheck.program import forms as fm
-from proofcheck.program.forms import Definition, Symbol
+from proofcheck.program.forms import Quantity, Symbol
 from proofcheck.program.transforms import asserted
 from proofcheck.runs.adversaries import UNIT, Range
 from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator
@@ -27,7 +27,7 @@ def assumed_range(
 
     def end(form: fm.Form, inward: int) -> float:
         value: float = ArrayEvaluator(numbers).number(form, Grid()).floats().item()
-        return value if is_exact(form) else value + inward * _MARGIN * abs(value)
+        return value if is_exact(form) else value + inward * _MARGIN * max(abs(value), 1)
 
     low, high = -math.inf, math.inf
     for link, binders in (pair for each in assumptions for pair in asserted(each)):
@@ -48,9 +48,9 @@ def assumed_range(
 
 
 def allowed_range(assumed: Range) -> Range:
-    """What a table or a function may pay. Rewards in [0, 1] can be tried on any file."""
-    low, high = (float(f"{end:.12g}") for end in assumed)
-    return min(low, assumed[0], 0.0), max(high, assumed[1], 1.0)
+    """What a table or a function may pay. A range inside [0, 1] does not narrow that."""
+    low, high = (round(end, 12 - math.ceil(math.log10(max(abs(end), 1)))) for end in assumed)
+    return UNIT if low >= 0 and high <= 1 else (min(low, assumed[0]), max(high, assumed[1]))
 
 
 def is_exact(form: fm.Form) -> bool:
@@ -60,7 +60,9 @@ def is_exact(form: fm.Form) -> bool:
             return float(value) == value
         case fm.Apply("neg" | "abs", (operand,)):
             return is_exact(operand)
-    return isinstance(form, fm.Use) and not isinstance(form.symbol, Definition)
+        case fm.Use(Quantity(role="adversary" | "draw")):
+            return True
+    return False
 
 
 def _inside_abs(form: fm.Form) -> fm.Form:

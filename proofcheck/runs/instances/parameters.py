@@ -70,9 +70,12 @@ def filled_in(model: Model, chosen: Values, complete: bool = True) -> dict[str, 
                 f"the algorithm uses `{missing[0]}`, which cannot be set. A function gets its "
                 f"values from a line such as `default {missing[0]}(z) = z^2`."
             )
+        # A tuned parameter may be missing only because a size is.
+        unset = [name for name in missing if name not in formulas] or missing
+        example = ", ".join(f"{name} = ..." for name in unset)
         raise InputError(
-            f"the algorithm needs a value for `{missing[0]}`. Pass `--set {missing[0]}=VALUE`, "
-            "or give the file a `default` or `tuned` line for it."
+            f"the algorithm needs a value for {' and '.join(f'`{name}`' for name in unset)}. Pass "
+            f"`--set {unset[0]}=VALUE`, or give the file a line `default {example}`."
         )
     return {name: values[name] for name in known if name in values}
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from proofcheck.program import forms as fm
 from proofcheck.program.forms import Binder, Quantity, Symbol, Variable
+from proofcheck.program.reading.algorithms import policy_statement
 from proofcheck.program.transforms import unfolded
 from proofcheck.runs.adversaries import UNIT, Range
 from proofcheck.runs.instances.assumed_ranges import is_exact
@@ -80,8 +81,12 @@ def index_range(binder: Binder, instance: Instance, bound: Mapping[Variable, Ran
 def always_holds(statement: fm.Form, instance: Instance, bound: Mapping[Variable, Range]) -> bool:
     """Whether these bounds alone show the statement to hold on every outcome."""
     match statement:
+        case _ if instance.learned and statement == policy_statement(instance.learned):
+            return True
         case fm.ForAll(binder, body):
             return always_holds(body, instance, {**bound, binder.variable: ANYTHING})
+        case fm.Always(body):
+            return always_holds(body, instance, bound)
         case fm.Logic("and", left, right):
             return always_holds(left, instance, bound) and always_holds(right, instance, bound)
         case fm.Compare(lower, "<=", upper) | fm.Compare(upper, ">=", lower):
@@ -91,7 +96,7 @@ def always_holds(statement: fm.Form, instance: Instance, bound: Mapping[Variable
             )
             if is_exact(lower) and is_exact(upper):
                 return highest <= lowest
-            return highest < lowest - 1e-14 * abs(lowest)
+            return highest < lowest - 1e-14 * max(abs(lowest), 1)
     return False
 
 
@@ -116,6 +121,9 @@ def _quantity(quantity: Quantity, instance: Instance) -> Range:
                 gained = range_of(unfolded(step), instance, indices)
                 total = _combined("*", (0, instance.rounds), gained)
                 return _combined("+", range_of(unfolded(start), instance, indices), total)
+        case fm.Apply("*", (fm.Use(earlier), fm.Apply("exp"))), fm.Number(start):
+            if earlier is quantity and start >= 0:
+                return 0, math.inf
     return ANYTHING
 
 

@@ -19,7 +19,7 @@ from proofcheck.runs.execution.recorded import Recorded
 from proofcheck.runs.instances import ranges
 from proofcheck.runs.instances.families import INTEGERS, REALS
 from proofcheck.runs.instances.model import reads_run
-from proofcheck.runs.judging.averaging import varies
+from proofcheck.runs.judging.averaging import has_means, varies
 from proofcheck.runs.judging.confirmation import (
     Confirmation,
     Failure,
@@ -28,7 +28,7 @@ from proofcheck.runs.judging.confirmation import (
     Replays,
 )
 from proofcheck.runs.judging.run_facts import Estimate, Violation
-from proofcheck.runs.judging.sample import FEWEST_RUNS, Sample, mean_of
+from proofcheck.runs.judging.sample import CLEAR_BY, FEWEST_RUNS, Sample, mean_of
 from proofcheck.runs.judging.subjects import JudgedLine, Subject
 from proofcheck.runs.judging.tally import UNCONFIRMED, Tally
 from proofcheck.runs.numbers import truth, wide
@@ -253,9 +253,10 @@ class ClaimCheck:
         """The verdicts. The tally keeps the estimate at the point that is closest to failing."""
         verdicts = []
         for link, left, right in zip(chain_links(line.evaluated), sides, sides[1:], strict=False):
-            verdict, excess, error = sample.compare(link, left, right)
+            verdict, excess, error = sample.weigh(link, left, right)
             verdicts.append(verdict)
             excess = np.where((guard == truth.TRUE) & np.isfinite(excess), excess, -np.inf)
+            tally.is_close |= bool(((error > 0) & (excess > -CLEAR_BY * error)).any())
             if excess.max() > tally.excess:
                 arrays = mean_of(left).floats(), mean_of(right).floats(), error
                 at = (np.broadcast_to(e, excess.shape).flat[excess.argmax()].item() for e in arrays)
@@ -316,7 +317,7 @@ class ClaimCheck:
             return next((int(indices[binder.variable.name]) for binder in matching), None)
 
         is_enumerated = isinstance(self.runs, Enumerated)
-        has_run = self._varies(line) or not isinstance(self.runs, Sample)
+        has_run = self._varies(line) or not has_means(line.evaluated, instance.fixed)
         is_shown = has_run and instance.rounds <= SHORT_RUN
         tally.violation = Violation(
             instance.seed,

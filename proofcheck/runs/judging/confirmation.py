@@ -24,7 +24,7 @@ from proofcheck.runs.execution.recorded import Recorded
 from proofcheck.runs.execution.replay import Replay, RunEvaluator
 from proofcheck.runs.instances.model import inputs_of, reads_run
 from proofcheck.runs.instances.ranges import always_holds
-from proofcheck.runs.judging.mean_confirmation import ConfidentMeans, replay_agrees
+from proofcheck.runs.judging.mean_confirmation import ConfidentMeans
 from proofcheck.runs.judging.sample import Sample
 from proofcheck.runs.judging.subjects import JudgedLine, Subject
 from proofcheck.runs.numbers import exact, wide
@@ -109,9 +109,8 @@ class Confirmation:
         on.mean = means.interval
         if not (self._failure(on, line, premises, point) and self._meets_assumptions(point)):
             return NoFailure.UNSETTLED
-        for run, readings in means.readings().items():
-            if not replay_agrees(self._replay(run, point), readings, givens, self.meter.limit):
-                return NoFailure.ROUNDED
+        if not means.replays_agree(partial(self._replay, point=point), self.meter.limit):
+            return NoFailure.ROUNDED
         # What is shown is the estimates, and not their bounds.
         on = RunEvaluator(self._replay(point.run, point), givens, arithmetic)
         on.mean = means.estimate

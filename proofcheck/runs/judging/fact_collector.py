@@ -12,7 +12,7 @@ from proofcheck.runs.judging.run_facts import Facts, combined
 from proofcheck.runs.judging.subjects import subjects
 from proofcheck.runs.numbers.errors import CannotJudge
 
-CHECKED_RUNS = 10
+USUAL_RUNS, CHECKED_RUNS = 1_000, 10
 # Rounds times entries times runs, for the runs that are checked, and for those that give means.
 CHECKED_CELLS = 2_000_000
 SAMPLED_CELLS = 10_000_000
@@ -26,6 +26,17 @@ WORK_PER_ROUND = 3_000
 WORK_PER_ENTRY = 100
 # The steps that rigorous replays may take to confirm a violation.
 REPLAY_STEPS = 20_000_000
+
+
+def sample_size(instance: Instance, runs: int = USUAL_RUNS) -> int:
+    """How many of that many runs can be kept for estimating means."""
+    return max(min(runs, SAMPLED_CELLS // (instance.rounds * instance.width)), 1)
+
+
+def usual_allowance(thorough: bool = False) -> Allowance:
+    if thorough:
+        return Allowance(math.inf, math.inf, math.inf)
+    return Allowance(FIXED_WORK, FIXED_WORK, REPLAY_STEPS)
 
 
 class FactCollector:
@@ -43,7 +54,7 @@ class FactCollector:
         if cells > MOST_RECORDED:
             self.checked_runs = 0
         else:
-            self._recorder = Recorder(execution, min(execution.runs, SAMPLED_CELLS // cells))
+            self._recorder = Recorder(execution, sample_size(instance, execution.runs))
         rounds = instance.rounds * self.checked_runs
         fixed = math.inf if thorough else FIXED_WORK * (5 if exact else 1)
         self._allowance = Allowance(

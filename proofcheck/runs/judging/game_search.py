@@ -12,8 +12,7 @@ from proofcheck.runs.execution.recorder import record_runs
 from proofcheck.runs.instances.instance import Instance
 from proofcheck.runs.instances.model import Model, model_of
 from proofcheck.runs.judging.averaging import has_means
-from proofcheck.runs.judging.claim_check import Allowance
-from proofcheck.runs.judging.fact_collector import FIXED_WORK, REPLAY_STEPS, SAMPLED_CELLS
+from proofcheck.runs.judging.fact_collector import sample_size, usual_allowance
 from proofcheck.runs.judging.games import Trial, opponents, special_equations
 from proofcheck.runs.judging.judge import judge
 from proofcheck.runs.judging.run_facts import Fact, Facts, RunVerdict
@@ -21,13 +20,11 @@ from proofcheck.runs.judging.subjects import subjects
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError
 
-RUNS = 1_000
 HORIZONS, EXTREME_RATES = (100, 1_000, 5_000), (0.001, 10.0)
-ALLOWANCE = Allowance(FIXED_WORK, FIXED_WORK, REPLAY_STEPS)
 
 
 def broken_in_games(results: Sequence[Result], facts: Mapping[str, Fact]) -> dict[str, Fact]:
-    """The `facts` of those results that are not proved, and that some game breaks.
+    """The `facts` of those results that are not proved, and that some game breaks or seems to.
 
     Once anything is known to be false, that explains why others are not proved.
     """
@@ -43,7 +40,9 @@ def broken_in_games(results: Sequence[Result], facts: Mapping[str, Fact]) -> dic
     for special in dict.fromkeys(special_equations(model, each) for each in wanted):
         names = {each.name for each in wanted if special_equations(model, each) == special}
         trials = (replace(trial, special=special) for trial in _trials(model))
-        broken |= {fact.name: fact for fact in _search(model, names, trials) if fact.violation}
+        for fact in _search(model, names, trials):
+            if fact.violation or (fact.seems_false and fact.name not in broken):
+                broken[fact.name] = fact
     return {name: replace(fact, links=facts[name].links) for name, fact in broken.items()}
 
 
@@ -52,7 +51,7 @@ def at_extreme_rates(entry: Entry) -> list[Fact]:
     if not _is_about_means(entry):
         return []
     model = model_of(entry.program)
-    return list(_search(model, {entry.name}, _at_extreme_rates(model)))
+    return list(_search(model, {entry.name}, _rate_trials(model)))
 
 
 def _is_about_means(entry: Entry) -> bool:
@@ -62,7 +61,7 @@ def _is_about_means(entry: Entry) -> bool:
     return has_means(entry.opened.statement, ())
 
 
-def _at_extreme_rates(model: Model) -> Iterator[Trial]:
+def _rate_trials(model: Model) -> Iterator[Trial]:
     for adversary in opponents(model)[:1]:
         for rate in EXTREME_RATES if model.rate_name else (None,):
             yield Trial(HORIZONS[0], 2, adversary, rate)
@@ -70,7 +69,7 @@ def _at_extreme_rates(model: Model) -> Iterator[Trial]:
 
 def _trials(model: Model) -> Iterator[Trial]:
     yield Trial(None, None, adversaries.bernoulli())
-    yield from _at_extreme_rates(model)
+    yield from _rate_trials(model)
     others = opponents(model) or [adversaries.bernoulli()]
     yield from (Trial(HORIZONS[1], 2, adversary) for adversary in others)
     yield from (Trial(HORIZONS[2], 2, adversary) for adversary in others[:2])
@@ -89,6 +88,8 @@ def _search(model: Model, names: set[str], trials: Iterable[Trial]) -> Iterator[
                 names = names - {fact.name}
                 violation = replace(fact.violation, command=trial.command(instance))
                 yield replace(fact, violation=violation)
+            elif fact.seems_false:
+                yield replace(fact, reason=f"{fact.reason}. The game is: {trial.command(instance)}")
             elif fact.verdict is RunVerdict.HOLDS:
                 yield fact
         if not names:
@@ -97,7 +98,7 @@ def _search(model: Model, names: set[str], trials: Iterable[Trial]) -> Iterator[
 
 @np.errstate(all="ignore")
 def _statements_in(instance: Instance, names: set[str]) -> Facts:
-    runs = min(RUNS, SAMPLED_CELLS // (instance.rounds * instance.width))
     wanted = (each for each in subjects(instance) if each.name in names)
     statements = tuple(replace(each, lines=each.lines[:1]) for each in wanted)
-    return judge(statements, record_runs(instance, max(runs, 1)), ALLOWANCE, checked=0)
+    runs = record_runs(instance, sample_size(instance))
+    return judge(statements, runs, usual_allowance(), checked=0)

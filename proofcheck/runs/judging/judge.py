@@ -98,5 +98,5 @@ def _fact(subject: Subject, tallies: list[Tally], rounds: int = 0) -> Fact:
         fact = Fact(
             *where, line.text, verdict, tally.points, slack, reason, tally.violation, rounds
         )
-        facts.append(replace(fact, estimate=tally.estimate))
+        facts.append(replace(fact, estimate=tally.estimate, seems_false=tally.seems_false))
     return replace(facts[0], links=tuple(facts[1:]))

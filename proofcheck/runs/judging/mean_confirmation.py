@@ -1,11 +1,11 @@
 """When a mean over runs in floats may show a violation.
 
 It must lie beyond a confidence bound. And since a mean has no one point that could be confirmed,
-the runs with the least and the largest values are replayed, and must agree with the floats.
+some of its runs are replayed, and must agree with the floats.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import partial, reduce
 from itertools import chain
@@ -14,6 +14,7 @@ import numpy as np
 
 from proofcheck.program import forms as fm
 from proofcheck.program.forms import Variable
+from proofcheck.program.transforms import unfolded
 from proofcheck.refute.confirming.evaluator import Bound
 from proofcheck.refute.confirming.identities import Real
 from proofcheck.refute.confirming.number_systems import Meter, Unknown
@@ -23,7 +24,7 @@ from proofcheck.runs.execution.recorded import Recorded
 from proofcheck.runs.execution.replay import Replay, RunEvaluator
 from proofcheck.runs.instances import ranges
 from proofcheck.runs.instances.parameters import as_numbers
-from proofcheck.runs.judging.averaging import varies
+from proofcheck.runs.judging.averaging import has_means, varies
 from proofcheck.runs.judging.sample import Sample
 from proofcheck.runs.numbers.array_evaluator import ArrayEvaluator
 from proofcheck.runs.numbers.exact import NO_VALUE, USUAL_BITS, Givens, between, is_narrow, rounded
@@ -35,6 +36,8 @@ ERROR_PROBABILITY = 1e-12
 _STAKES = np.array([0.99, 0.8, *(0.5**halvings for halvings in range(1, 11))])[:, None]
 # How far floats may be from the truth, as a share of a value's size or of 1.
 _FLOAT_ERROR = 1e-6
+# Where values jump, more than the fewest runs are replayed until that many steps are spent.
+_FEWEST_REPLAYS, _MOST_REPLAYS, _MORE_REPLAY_STEPS = 12, 200, 1_000_000
 
 # A form, values for its variables, and what floats made of it on some run.
 Reading = tuple[fm.Form, Bound[Real], float]
@@ -69,20 +72,42 @@ class ConfidentMeans:
     """Intervals that hold plain expectations. They rest on the values that were `_read`."""
 
     def __init__(self, sample: Sample, givens: Givens) -> None:
-        self._sample = sample
+        self._sample, self._givens = sample, givens
         self._on = ArrayEvaluator(as_numbers(givens.numbers), sample, families=givens.families)
         self._read: list[tuple[fm.Form, Bound[Real], Array]] = []
 
-    def readings(self) -> dict[int, list[Reading]]:
-        """What replays are to confirm, by run."""
-        runs = extremes(np.sum([e for *_, e in self._read], axis=0)) if self._read else ()
-        return {run: [(form, at, e[run]) for form, at, e in self._read] for run in runs}
+    def replays_agree(self, replay_of: Callable[[int], Replay], steps: float) -> bool:
+        """Rounding that grows smoothly shows most in the least and the largest value.
+
+        But where a value jumps, as an indicator does, rounding can spoil any run. Then many more
+        are replayed, so that a fault in a share of them is found.
+        """
+        if not self._read:
+            return True
+        totals = np.sum([values for *_, values in self._read], axis=0)
+        extremes = [int(totals.argmin()), int(totals.argmax())]
+        forms = [form for form, *_ in self._read] + self._sample.instance.model.algorithm.lines
+        has_jumps = any(_jumps(part) for form in forms for part in fm.walk(unfolded(form)))
+        others = range(min(len(totals), _MOST_REPLAYS) if has_jumps else 0)
+        spent = 0
+        for done, run in enumerate(dict.fromkeys([*extremes, *others])):
+            if done >= _FEWEST_REPLAYS and spent > _MORE_REPLAY_STEPS:
+                break
+            meter = Meter(steps)
+            readings = [(form, at, values[run]) for form, at, values in self._read]
+            if not _replay_agrees(replay_of(run), readings, self._givens, meter):
+                return False
+            spent += meter.used
+        return True
 
     def estimate(self, body: fm.Form, scope: Bound[Real]) -> Real:
         return Fraction(self._sample.values(self._on, body, _grid(scope)).mean())
 
     def interval(self, body: fm.Form, scope: Bound[Real]) -> Real:
         sample, on, grid = self._sample, self._on, _grid(scope)
+        if has_means(body, sample.instance.fixed):
+            # Its values rest on another estimate, and so are not independent.
+            raise Unknown
         values = np.broadcast_to(sample.values(on, body, grid), sample.count)
         named = (each for each in body.mentions if isinstance(each, Variable))
         known = {e: on.number(fm.Use(e), grid).floats().item() for e in named if e.is_scalar}
@@ -106,16 +131,16 @@ def _grid(scope: Bound[Real]) -> Grid:
     return Grid({variable: rounded(value) for variable, value in scope.items()})
 
 
-def extremes(values: Array) -> set[int]:
-    """If rounding spoils only some of the runs, it is these that bias a mean."""
-    return {int(values.argmin()), int(values.argmax())}
+def _jumps(form: fm.Form) -> bool:
+    """Whether it turns real numbers into a truth or an integer, which rounding may change."""
+    return form.sort != "real" and any(each.sort == "real" for each in fm.children(form))
 
 
-def replay_agrees(
-    replay: Replay, readings: Iterable[Reading], givens: Givens, steps: float
+def _replay_agrees(
+    replay: Replay, readings: Iterable[Reading], givens: Givens, meter: Meter
 ) -> bool:
     """Whether it does with the readings, and with the probabilities that floats drew from."""
-    on = RunEvaluator(replay, givens, Rigorous(Meter(steps), USUAL_BITS))
+    on = RunEvaluator(replay, givens, Rigorous(meter, USUAL_BITS))
     if not replay.is_compared:
         readings = chain(_probabilities(replay.run), readings)
     try:

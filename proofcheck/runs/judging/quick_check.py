@@ -54,8 +54,7 @@ def check_on_runs(proof: tree.Document | Program) -> Facts:
             refusals.append(error.message.rstrip("."))
     if not evidence:
         return _not_run(program.document, refusals[-1])
-    facts = combined(evidence)
-    return facts if facts.violations else combined([facts, *_in_long_game(model)])
+    return combined([*evidence, *_in_long_game(model)])
 
 
 def _trials(model: Model) -> Iterator[Trial]:

@@ -50,8 +50,11 @@ class Estimate:
     error: float
 
     def __str__(self) -> str:
-        error = f"standard error {self.error:.2g}" if self.error else "no sampling error"
+        error = f"standard error {self.error:.2g}" if self.error else "the same on every run"
         return f"{self.left:.6g} {self.relation} {self.right:.6g} ({error}; {self.runs:,} runs)"
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {e: finite_or_none(vars(self)[e]) for e in ("left", "right", "error")}
 
 
 @dataclass(frozen=True)
@@ -124,6 +127,7 @@ class Fact:
     it is inconclusive or not applicable, or what a check that holds had to leave out. A result's
     verdict is that of its statement alone; its proof's lines are in `links`. `rounds` is the length
     of the longest game that gave the verdict. Sampled means have an `estimate`.
+    One that `seems_false` is inconclusive, since it fails in a way that is not rigorous.
     """
 
     name: str
@@ -138,6 +142,7 @@ class Fact:
     violation: Violation | None = None
     rounds: int = 0
     estimate: Estimate | None = None
+    seems_false: bool = False
     links: tuple[Fact, ...] = field(default=(), repr=False)
 
     @property
@@ -167,7 +172,7 @@ class Fact:
             "slack": slack and finite_or_none(slack.least),
             "mean_slack": slack and finite_or_none(slack.mean),
             "slack_is_log_ratio": bool(slack and slack.logarithmic),
-            "estimate": self.estimate and vars(self.estimate),
+            "estimate": self.estimate and self.estimate.to_json(),
             "reason": self.reason,
             "violation": self.violation and self.violation.to_json(),
             "links": [link.to_json() for link in self.links],
@@ -214,8 +219,13 @@ def combined(evidence: Sequence[Facts]) -> Facts:
 
 
 def _most_telling(facts: Sequence[Fact]) -> Fact:
-    best = max(facts, key=lambda fact: list(RunVerdict).index(fact.verdict))
-    alike = [fact for fact in facts if fact.verdict is best.verdict]
+    """One game in which it holds must not hide another in which it seems to fail."""
+
+    def rank(fact: Fact) -> tuple[bool, bool, int]:
+        return bool(fact.violation), fact.seems_false, list(RunVerdict).index(fact.verdict)
+
+    best = max(facts, key=rank)
+    alike = [fact for fact in facts if rank(fact) == rank(best)]
     points, rounds = sum(each.points for each in alike), max(each.rounds for each in alike)
     links = tuple(map(_most_telling, zip(*(fact.links for fact in facts), strict=True)))
     return replace(best, points=points, rounds=rounds, links=links)

@@ -12,6 +12,7 @@ from proofcheck.program.forms import Symbol, Variable
 from proofcheck.program.transforms import shape_of, unfolded
 from proofcheck.runs.execution.recorded import Recorded
 from proofcheck.runs.execution.regret import NUDGE, student_margin
+from proofcheck.runs.instances.ranges import range_of
 from proofcheck.runs.judging.averaging import averaged_terms, varies
 from proofcheck.runs.numbers import truth, wide
 from proofcheck.runs.numbers.array_evaluator import MOST_CELLS, ArrayEvaluator
@@ -22,11 +23,13 @@ from proofcheck.runs.numbers.wide import Wide
 FEWEST_RUNS = 10
 # A comparison is clear by this many standard errors. A closer one holds only if its error is at
 # most this share of its sides, and is suspected if chance would give its gap less often than this.
-_CLEAR_BY = 3
+CLEAR_BY = 3
 _PRECISION = 0.02
 _BY_CHANCE = 1e-3
 # An error below this share of the sides is rounding.
 _ROUNDING = 1e-9
+# A mean with no known bound is not trusted if one run makes more than this share of it.
+_LARGEST_SHARE = 0.3
 _BATCH_CELLS = 300_000
 _LARGEST_KEPT = 100_000
 
@@ -49,7 +52,17 @@ class Sample(Recorded):
         on.reserve(body, replace(scope, branch=None))
         values = self.values(on, body, scope)
         mean = values.mean(axis=-1, keepdims=True)
-        return wide.unknown_where(~np.isfinite(mean), Wide(mean + NUDGE * (values - mean)))
+        is_lacking, sizes = ~np.isfinite(mean), np.abs(values)
+        if is_lacking.any():
+            on.doubts.append(
+                "what is averaged has no value on some run, or is too large for floats"
+            )
+        is_wild = sizes.max(axis=-1, keepdims=True) > _LARGEST_SHARE * sizes.sum(-1, keepdims=True)
+        is_wild &= sizes.shape[-1] > 1
+        if is_wild.any() and not np.isfinite(range_of(unfolded(body), self.instance, {})).all():
+            on.doubts.append("a few rare runs carry this mean, so its estimate may be far off")
+            is_lacking |= is_wild
+        return wide.unknown_where(is_lacking, Wide(mean + NUDGE * (values - mean)))
 
     def terms(self, body: fm.Form) -> list[fm.Form]:
         """They are the same objects each time, so that a replay works out each sum once."""
@@ -102,23 +115,29 @@ class Sample(Recorded):
         parts = (self.of_runs(start, start + size) for start in range(0, self.count, size))
         return [_Batch(self.instance, part.tables, part.count, sample=self) for part in parts]
 
-    def compare(self, link: fm.Compare, left: Wide, right: Wide) -> tuple[Array, Array, Array]:
+    def compare_means(self, link: fm.Compare, left: Wide, right: Wide) -> Array | None:
+        return None if varies(link, self.instance.fixed) else self.weigh(link, left, right)[0]
+
+    def weigh(self, link: fm.Compare, left: Wide, right: Wide) -> tuple[Array, Array, Array]:
         """For sides that are not random: the verdicts, by how much it fails, and the error."""
         first, second = mean_of(left), mean_of(right)
         gaps, size = (left - right).floats(), np.maximum(abs(first).floats(), abs(second).floats())
         gaps = np.broadcast_to(gaps, np.broadcast_shapes(gaps.shape, (self.count,)))
         error = gaps.std(axis=-1, ddof=1, keepdims=True) / NUDGE / math.sqrt(self.count)
-        error = np.where(error > _ROUNDING * np.maximum(size, 1), error, 0.0)
+        rounding = _ROUNDING * np.maximum(size, 1)
+        error = np.where(error > rounding, error, 0.0)
         gap = gaps.mean(axis=-1, keepdims=True)
         excess = {"<": gap, ">": -gap, "=": np.abs(gap), "!": -np.abs(gap)}[link.relation[0]]
         margin = student_margin(self.count, _BY_CHANCE / gap.size)
         is_precise = self.is_final & (error <= _PRECISION * size)
+        is_precise &= (link.relation == "=") | (excess < 0)
         verdicts = np.select(
-            [error == 0, excess > margin * error, (excess < -_CLEAR_BY * error) | is_precise],
+            [error == 0, excess > margin * error, (excess < -CLEAR_BY * error) | is_precise],
             [truth.compare_roughly(link, first, second), truth.FALSE, truth.TRUE],
             truth.UNKNOWN,
         )
-        return verdicts, excess, error
+        is_tie = (verdicts == truth.FALSE) & (excess < rounding)
+        return np.where(is_tie, truth.UNKNOWN, verdicts), excess, error
 
 
 @dataclass(kw_only=True)

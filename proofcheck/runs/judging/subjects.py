@@ -73,8 +73,11 @@ def subjects(instance: Instance) -> tuple[Subject, ...]:
 
 @memoize
 def _lemma_lines(entry: Entry) -> list[JudgedLine]:
-    claims = claims_of(entry).values()
-    return [JudgedLine(each, _to_evaluate(each), text_of(each.statement)) for each in claims]
+    return list(map(judged_line, claims_of(entry).values()))
+
+
+def judged_line(claim: ResolvedClaim) -> JudgedLine:
+    return JudgedLine(claim, _to_evaluate(claim), text_of(claim.statement))
 
 
 def _to_evaluate(claim: ResolvedClaim) -> fm.Form:

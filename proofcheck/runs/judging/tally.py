@@ -57,6 +57,7 @@ class Tally:
     is_suspected: bool = False
     violation: Violation | None = None
     estimate: Estimate | None = None
+    is_close: bool = False
     excess: float = -math.inf
     needs_more_runs: bool = True
     differences: Margins = field(default_factory=Margins)
@@ -74,16 +75,21 @@ class Tally:
         else:
             self.stopped = str(error) if isinstance(error, CannotJudge) else "it is too large"
 
+    @property
+    def seems_false(self) -> bool:
+        """Whether it fails for some other reason than rounding may explain."""
+        return self.is_suspected and not self.violation and self.stopped not in (None, UNCONFIRMED)
+
     def undecided_on(self, runs: int, has_failed: bool, is_final: bool) -> None:
         """Notes that a sample of that many runs left a point open."""
         self.needs_more_runs = not (is_final or self.stopped)
         if has_failed:
             self.stopped = self.stopped or (
-                f"the estimates from {runs:,} runs break it, so it is probably false, but no "
-                "rigorous bound shows that; more runs or a shorter game may"
+                f"the estimates from {runs:,} runs break it, but outcomes too rare to be seen "
+                "could make up the difference; with 8 rounds of 2 arms, all outcomes are summed"
             )
         elif not self.doubt:
-            self.stopped = f"the error after {runs:,} runs is too large to tell; try more runs"
+            self.stopped = f"after {runs:,} runs, the sides are too close for their error to tell"
 
     def measure(
         self, sides: list[Wide], operators: tuple[str, ...], counted: Array, weights: Array
@@ -123,6 +129,7 @@ class Tally:
         if not self.points:
             return RunVerdict.NOT_APPLICABLE, "no round or arm of these runs meets its premises"
         notes = ["checked at a sample of its points, to save time"] * self.partial
+        notes += ["its sides agree only within their standard error"] * self.is_close
         notes += [hidden] * bool(self.unknown)
         return RunVerdict.HOLDS, "; ".join(notes) or None
 

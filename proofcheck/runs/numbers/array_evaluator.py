@@ -59,6 +59,8 @@ class Outcomes(Protocol):
         self, on: ArrayEvaluator, claim: fm.Fixed | fm.Known | fm.Always, scope: Grid
     ) -> Array: ...
 
+    def compare_means(self, link: fm.Compare, left: Wide, right: Wide) -> Array | None: ...
+
 
 @dataclass
 class ArrayEvaluator:
@@ -91,10 +93,8 @@ class ArrayEvaluator:
     def roughly(self, form: fm.Form, scope: Grid) -> Array:
         """The truth of a statement, in which what it asserts may be off by the drift of a run."""
         match form:
-            case fm.Compare(left, _, right):
-                return truth.compare_roughly(
-                    form, self.number(left, scope), self.number(right, scope)
-                )
+            case fm.Compare():
+                return self._compared(form, scope, truth.compare_roughly)
             case fm.Logic(connective, left, right):
                 first = self.truth if connective == "->" else self.roughly
                 return truth.connect(connective, first(left, scope), self.roughly(right, scope))
@@ -124,9 +124,8 @@ class ArrayEvaluator:
                 return self.number(base, scope) ** exponent
             case fm.Shorthand():
                 return self.number(form.meaning, scope)
-            case fm.Compare(left, relation, right):
-                sides = self.number(left, scope), self.number(right, scope)
-                return truth.compare(relation, *sides, left.sort == right.sort == "integer")
+            case fm.Compare():
+                return self._compared(form, scope, truth.compare_link)
             case fm.Not(operand):
                 return truth.negation(self.truth(operand, scope))
             case fm.Logic(connective, left, right):
@@ -149,6 +148,15 @@ class ArrayEvaluator:
             case fm.Lambda():
                 raise NotFixed("it uses `fun`, which has no value on a run")
         assert_never(form)
+
+    def _compared(
+        self, link: fm.Compare, scope: Grid, compare: Callable[[fm.Compare, Wide, Wide], Array]
+    ) -> Array:
+        sides = self.number(link.left, scope), self.number(link.right, scope)
+        verdicts = (
+            self.runs().compare_means(link, *sides) if link.averages and self.outcomes else None
+        )
+        return compare(link, *sides) if verdicts is None else verdicts
 
     def table(self, family: fm.Form, scope: Grid) -> Entries:
         """That of a `Lambda` over ranges, in a scope with no axes."""
@@ -262,11 +270,19 @@ class ArrayEvaluator:
             if isinstance(table, str):
                 raise NotFixed(table)
             if isinstance(table, Function):
-                return self.value(table.at(use.arguments), scope)
+                return self._by_default(use, table, scope)
             return table.at([self.number(each, scope) for each in use.arguments])
         if (value := self.variable(symbol, scope)) is None or use.arguments:
             raise NotFixed(f"a run gives `{symbol.name}` no value")
         return value
+
+    def _by_default(self, use: fm.Use, function: Function, scope: Grid) -> Value:
+        """A given function has a value everywhere, even where its default has none."""
+        value = self.value(function.at(use.arguments), scope)
+        if not (isinstance(value, Wide) and value.is_undefined.any()):
+            return value
+        self.doubts.append(f"the default of `{use.symbol.name}` has no value at some point")
+        return wide.unknown_where(value.is_undefined, value)
 
     def variable(self, symbol: Symbol, scope: Grid) -> Value | None:
         if not isinstance(symbol, Variable):

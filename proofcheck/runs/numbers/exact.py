@@ -87,9 +87,12 @@ class ExactEvaluator(ScalarEvaluator[Real]):
         if path:
             return self.named(fm.Use(symbol), arguments, ())
         if isinstance(table := self.givens.families.get(symbol), Function):
-            if len(arguments) != len(table.variables):
-                raise Unknown
-            return self.value(table.body, dict(zip(table.variables, arguments, strict=True)), ())
+            # The function has a value everywhere, even where its default has none.
+            with suppress(Undefined, ValueError):
+                return self.value(
+                    table.body, dict(zip(table.variables, arguments, strict=True)), ()
+                )
+            raise Unknown
         if isinstance(table, Entries):
             return self.looked_up(symbol, table, arguments)
         if not isinstance(symbol, Variable) or arguments or symbol.name not in self.givens.numbers:

@@ -56,6 +56,10 @@ def compare(relation: str, left: Wide, right: Wide, are_whole: bool = False) -> 
     return result
 
 
+def compare_link(link: fm.Compare, left: Wide, right: Wide) -> Array:
+    return compare(link.relation, left, right, link.left.sort == link.right.sort == "integer")
+
+
 def compare_roughly(link: fm.Compare, left: Wide, right: Wide) -> Array:
     """As `compare`, for the values of its sides, but equal ones may have drifted apart."""
     verdicts = compare(link.relation, left, right)
