@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
 
 from proofcheck.program.subscripts import refuse_doubtful_names, with_indices
 from proofcheck.syntax import expressions as ex
@@ -17,14 +18,16 @@ from proofcheck.syntax.operators import (
     OPERATORS,
     REDUCTIONS,
     UNRESERVED,
+    VECTOR_FUNCTIONS,
 )
 from proofcheck.syntax.parser import parse_entries, parse_expression, parse_expressions
 from proofcheck.syntax.parsing.binders import is_range, with_sorts
 from proofcheck.syntax.parsing.subscripts import with_underscores
-from proofcheck.syntax.printer import show, subject_of
+from proofcheck.syntax.printer import Printer, show, subject_of
 
 FILE = "<claim>"
 GOAL = Position("<goal>", 1, 1)
+_ONE = ex.Number(Fraction(1))
 
 
 def claim_document(goal: str, givens: Sequence[str]) -> tree.Document:
@@ -41,7 +44,13 @@ def claim_document(goal: str, givens: Sequence[str]) -> tree.Document:
     sorts = _sorts((sort, entry) for sort, entry in pairs if sort)
     conditions = [entry for sort, entry in pairs if not sort or isinstance(entry, ex.Compare)]
     hypotheses = _in_order(conditions)
-    variables = _variables([*hypotheses, statement], sorts)
+    sizes = _vector_sizes([*hypotheses, statement])
+    lengths = dict.fromkeys(size for size in sizes.values() if not isinstance(size, ex.Number))
+    hypotheses = [
+        *(ex.Compare((size, _ONE), (">=",), position=GOAL) for size in lengths),
+        *(fact for fact in hypotheses if not _only_declares(fact)),
+    ]
+    variables = _variables([*hypotheses, statement], sorts, sizes)
     refuse_doubtful_names(variables, hypotheses, statement, sorts.keys())
     context: tuple[tree.Given | tree.Assume, ...] = (
         *(tree.Given((given,), (), position=given.position) for given in variables),
@@ -50,20 +59,22 @@ def claim_document(goal: str, givens: Sequence[str]) -> tree.Document:
     proof = (tree.By((tree.Reason("auto", position=GOAL),), position=GOAL, end_line=1),)
     lemma = tree.Lemma("lemma", "claim", context, statement, proof, position=GOAL, end_line=1)
     lines = [
-        *((f"given {given.sort} {show(_mention(given))}", given.position) for given in variables),
+        *((_declaration(given), given.position) for given in variables),
         *((f"assume {show(fact)}", fact.position) for fact in hypotheses),
         (f"show {show(statement)}", GOAL),
     ]
     body = "".join(f"    {text}\n" for text, _ in lines)
-    source = f"```proof\nlemma claim:\n{body}    by auto\n```\n"
+    imports = "import vectors\n" if sizes else ""
+    source = f"```proof\n{imports}lemma claim:\n{body}    by auto\n```\n"
     try:
         (block,) = parse_document(source, FILE).blocks
     except InputError as error:
         # Such as a variable whose name is a keyword of proof files.
-        _, position = lines[min(max(error.position.line - 3, 0), len(lines) - 1)]
+        row = error.position.line - 3 - bool(imports)
+        _, position = lines[min(max(row, 0), len(lines) - 1)]
         raise InputError(error.message, position) from None
     assert isinstance(block, tree.Formal)
-    return tree.Document(FILE, source, (replace(block, items=(lemma,)),))
+    return tree.Document(FILE, source, (replace(block, items=(*block.items[:-1], lemma)),))
 
 
 def _hypotheses(text: str, position: Position) -> list[tuple[str | None, ex.Expr]]:
@@ -153,10 +164,49 @@ def _waits(statement: ex.Expr, other: ex.Expr) -> bool:
     return bool(at_risk(statement) & (ex.free_names(other) - at_risk(other)))
 
 
-def _variables(statements: list[ex.Expr], sorts: Mapping[str, str]) -> list[tree.Variable]:
+def _vector_sizes(statements: list[ex.Expr]) -> dict[str, ex.Expr]:
+    """The names that are plainly vectors, each with its length.
+
+    That is the one that a hypothesis such as `u in R^d` gives it, or else any that one gives.
+    """
+    parts = [part for statement in statements for part in ex.walk(statement)]
+    bound = {e.name for part in parts if isinstance(part, ex.ForAll) for e in part.binders}
+    stated: dict[str, ex.Expr | None] = {}
+    for part in parts:
+        if isinstance(part, ex.Call) and part.name in VECTOR_FUNCTIONS:
+            for name in (name for argument in part.arguments for name in _summands(argument)):
+                stated.setdefault(name, None)
+        elif isinstance(part, ex.Member):
+            for name in _summands(part.vector):
+                stated[name] = stated.get(name) or ex.dimension_of(part.region)
+    taken = set[str]().union(*map(ex.free_names, statements))
+    usual = next(filter(None, stated.values()), ex.Name(ex.fresh_name("d", taken)))
+    return {name: size or usual for name, size in stated.items() if name not in bound}
+
+
+def _summands(expr: ex.Expr) -> Iterator[str]:
+    """The names that it adds up. In a product of two names, either might be the vector."""
+    match expr:
+        case ex.Name(name):
+            yield name
+        case ex.Negate(part) | ex.Binary("/", part, _) | ex.Binary("*", ex.Number(), part):
+            yield from _summands(part)
+        case ex.Binary("+" | "-", left, right):
+            yield from (*_summands(left), *_summands(right))
+
+
+def _only_declares(fact: ex.Expr) -> bool:
+    is_named = isinstance(fact, ex.Member) and isinstance(fact.vector, ex.Name)
+    return is_named and ex.space_dimension(ex.children(fact)[1]) is not None
+
+
+def _variables(
+    statements: list[ex.Expr], sorts: Mapping[str, str], sizes: Mapping[str, ex.Expr]
+) -> list[tree.Variable]:
     """The free names, integers first, and otherwise in the order of their first use."""
     built_in = frozenset(BUILT_IN).union(["e"] if _is_euler(statements, sorts) else [])
     uses = [use for text in statements for use in _uses(text, built_in, whole=False)]
+    uses += [use for size in sizes.values() for use in _uses(size, built_in, whole=True)]
     integers = {use.name for use, whole in uses if whole and not isinstance(use, ex.Call)}
     found: dict[str, tree.Variable] = {}
     for use, _ in uses:
@@ -170,6 +220,10 @@ def _variables(statements: list[ex.Expr], sorts: Mapping[str, str]) -> list[tree
         count = len(use.arguments) if isinstance(use, ex.Index) else 0
         sort = sorts.get(use.name, "integer" if use.name in integers else "real")
         variable = tree.Variable(use.name, sort, _indices(count), position=use.position)
+        if use.name in sizes and count <= 1:
+            index = ex.fresh_name("i", {use.name, *ex.free_names(sizes[use.name])})
+            entries = ex.Binder(index, _ONE, sizes[use.name])
+            variable = replace(variable, sort="real", indices=(entries,))
         first = found.setdefault(use.name, variable)
         if first != variable:
             message = (
@@ -185,6 +239,9 @@ def _uses(expr: ex.Expr, bound: frozenset[str], whole: bool) -> Iterator[tuple[e
     if isinstance(expr, ex.Use) and expr.name not in bound:
         yield expr, whole
     match expr:
+        case ex.Member(vector, region) if size := ex.dimension_of(region):
+            yield from _uses(vector, bound, whole=False)
+            yield from _uses(size, bound, whole=True)
         case ex.Big(_, body, binders) | ex.ForAll(body, binders) | ex.Lambda(body, binders):
             for binder in binders:
                 for limit in ex.bounds(binder):
@@ -210,6 +267,13 @@ def _uses(expr: ex.Expr, bound: frozenset[str], whole: bool) -> Iterator[tuple[e
 def _indices(count: int) -> tuple[ex.Binder, ...]:
     names = ("i", "j")[:count] if count <= 2 else (f"i{number + 1}" for number in range(count))
     return tuple(map(ex.Binder, names))
+
+
+def _declaration(variable: tree.Variable) -> str:
+    ranges = Printer().binders(index for index in variable.indices if index.low)
+    return f"given {variable.sort} {show(_mention(variable))}" + (
+        f" for {ranges}" if ranges else ""
+    )
 
 
 def _mention(variable: tree.Variable) -> ex.Expr:

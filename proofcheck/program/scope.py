@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
@@ -23,6 +23,7 @@ from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError, Position, did_you_mean, meant_function
 from proofcheck.syntax.latex import as_text
 from proofcheck.syntax.operators import BUILT_IN, UNRESERVED
+from proofcheck.syntax.parsing.lacking import lacking
 
 # "assumed" holds on all outcomes, and "premise" on the present one. "possible" is that this one has
 # positive probability, "process" that the draws are from a distribution; "shown" is a line above.
@@ -88,6 +89,19 @@ class Abbreviation:
     parameters: tuple[ex.Binder, ...]
     body: ex.Expr
     scope: Scope
+
+    def applied(self, arguments: Sequence[ex.Expr], outer: Scope) -> Scope:
+        """The scope of its body, where `outer` uses it with those arguments."""
+        inner = replace(self.scope, taken=outer.taken)
+        for parameter, argument in zip(self.parameters, arguments, strict=True):
+            inner = inner.naming(parameter.name, abbreviation((), argument, outer))
+        return inner
+
+
+def abbreviation(parameters: tuple[ex.Binder, ...], body: ex.Expr, scope: Scope) -> Abbreviation:
+    if isinstance(body, ex.Lambda) and not parameters:
+        return Abbreviation(body.binders, body.body, scope)
+    return Abbreviation(parameters, body, scope)
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,6 +177,8 @@ class Scope:
     def unknown(self, name: str, position: Position) -> InputError:
         if name in BUILT_IN:
             return InputError(f"`{name}` is not written like this.", position)
+        if message := lacking(name):
+            return InputError(f"unknown name `{name}`: {message}", position)
         hint = meant_function(name, (*BUILT_IN, *UNRESERVED)) or did_you_mean(name, self.names)
         return InputError(f"unknown name `{name}`.{hint}", position)
 

@@ -39,6 +39,7 @@ class Arrow:
 Sort = str | Arrow
 # It says which action is drawn in each round.
 OUTCOME = Arrow("integer", "integer")
+VECTOR = Arrow("integer", "real")
 
 
 @dataclass(frozen=True)
@@ -126,6 +127,14 @@ class Compare(Expr):
 
     operands: tuple[Expr, ...]
     operators: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Member(Expr):
+    """`p in simplex(k)`: that a vector lies in a set."""
+
+    vector: Expr
+    region: Expr
 
 
 @dataclass(frozen=True)
@@ -234,6 +243,7 @@ class Hole(Expr):
 
 # A use of a name, with or without arguments.
 Use = Name | Index | Call
+ZERO = Number(Fraction(0))
 
 
 def map_children(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
@@ -262,7 +272,7 @@ def children(expr: Expr) -> tuple[Expr, ...]:
             return (part,)
         case Binary(_, left, right) | Logic(_, left, right) | Known(left, right):
             return (left, right)
-        case Raised(left, right) | Remainder(left, right):
+        case Raised(left, right) | Remainder(left, right) | Member(left, right):
             return (left, right)
         case Conditional(then, condition, otherwise):
             return (then, condition, otherwise)
@@ -300,6 +310,8 @@ def free_names(expr: Expr) -> set[str]:
             names.discard(binder.name)
             names.update(*map(free_names, bounds(binder)))
         return names
+    if isinstance(expr, Member) and (size := space_dimension(expr.region)):
+        return free_names(expr.vector) | free_names(size)
     if isinstance(expr, With):
         changes = (ForAll(change, expr.binders) for change in expr.changes)
         return free_names(expr.body).union(*map(free_names, changes))
@@ -323,6 +335,23 @@ def power(base: Expr, exponent: Expr) -> Power | Raised:
         case Negate(Number(value)) if value.denominator == 1:
             return Power(base, -int(value), position=base.position)
     return Raised(base, exponent, position=base.position)
+
+
+def space_dimension(region: Expr) -> Expr | None:
+    """The d of `R^d`."""
+    match region:
+        case Raised(Name("R"), size):
+            return size
+        case Power(Name("R"), size) if size >= 0:
+            return Number(Fraction(size), position=region.position)
+    return None
+
+
+def dimension_of(region: Expr) -> Expr | None:
+    """The d of `R^d` or of `simplex(d)`."""
+    if isinstance(region, Call) and region.name == "simplex":
+        return region.arguments[0]
+    return space_dimension(region)
 
 
 def fresh_name(name: str, taken: Container[str]) -> str:

@@ -15,6 +15,7 @@ from proofcheck.syntax.operators import (
     BIG_OPERATORS,
     BUILT_IN,
     FUNCTIONS,
+    NORMS,
     OPERATORS,
     REDUCTIONS,
     UNRESERVED,
@@ -125,6 +126,8 @@ class Latex:
     def _entry(self, binder: ex.Binder, condition: ex.Expr | None) -> str:
         if condition is None:
             return self._range(binder)
+        if isinstance(condition, ex.Member):
+            return _unbroken(self.show(condition))
         return rf"\text{{{binder.sort} }}{_unbroken(self.show(condition))}"
 
     def _range(self, binder: ex.Binder) -> str:
@@ -226,6 +229,10 @@ class Latex:
                 first, *sides = (show(each, REMAINDER) for each in operands)
                 pairs = zip(operators, sides, strict=True)
                 return first + "".join(f"{BREAK}{RELATIONS[sign]} {side}" for sign, side in pairs)
+            case ex.Member(vector, region):
+                size = ex.space_dimension(region)
+                where = rf"\mathbb{{R}}^{{{self._script(size)}}}" if size else show(region, SUM)
+                return rf"{show(vector, SUM)} \in {where}"
             case ex.Not(operand):
                 return r"\text{not }" + show(operand, SUM)
             case ex.Logic("->", left, right):
@@ -306,6 +313,13 @@ class Latex:
     def _unreserved(self, name: str, listed: str) -> str:
         if name in ("floor", "ceil"):
             return self._fenced(rf"\l{name} ", listed, rf"\r{name} ")
+        if name == "dot":
+            return self._fenced(r"\langle ", listed, r"\rangle ")
+        if name in NORMS:
+            subscript = NORMS[name].replace("∞", r"\infty")
+            return self._fenced(r"\lVert ", listed, r"\rVert ") + f"_{{{subscript}}}" * bool(
+                subscript
+            )
         command = r"\log_2" if name == "log2" else rf"\operatorname{{{name}}}"
         return command + self._fenced("(", listed, ")")
 

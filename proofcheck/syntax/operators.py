@@ -89,6 +89,11 @@ INFIX: dict[str, Operation] = {name: name for name in OPERATORS if name in ("+",
 REDUCTIONS: dict[str, Reduction] = {name: name for name in BIG_OPERATORS}
 # These have their usual meaning only where a file does not declare them. Each has its arity.
 UNRESERVED = {"e": 0, "floor": 1, "ceil": 1, "log2": 1, "mod": 2, "argmax": 1, "argmin": 1}
+# Each norm, with the subscript of its bars.
+NORMS = {"norm": "", "norm1": "1", "norminf": "∞"}
+VECTOR_FUNCTIONS = ("dot", *NORMS)
+SETS = ("simplex", "ball", "box")
+UNRESERVED |= dict.fromkeys((*NORMS, "simplex", "ball"), 1) | {"dot": 2, "box": 2}
 BUILT_IN = tuple(e for e in (*FUNCTIONS, *REDUCTIONS, "E", "Pr") if e not in UNRESERVED)
 
 

@@ -18,6 +18,7 @@ from proofcheck.syntax.disk_cache import cached
 from proofcheck.syntax.errors import InputError, Position, did_you_mean
 from proofcheck.syntax.parsing.binders import Entry
 from proofcheck.syntax.parsing.builder import check_size, plain_name
+from proofcheck.syntax.parsing.lacking import lacking
 from proofcheck.syntax.parsing.line_builder import Header, LineBuilder, Links, Show
 from proofcheck.syntax.parsing.lines import SourceLine, check_length, logical_lines
 from proofcheck.syntax.parsing.repairs import repaired
@@ -31,6 +32,7 @@ _KEYWORDS = (
 _DIRECTIVE = re.compile(rf"({'|'.join(tree.DIRECTIVES)})(?:\s+|$)")
 _NOTATION = re.compile(r"notation\s+([^\W\d][\w']*)\s+as\s+(\S.*)")
 _CLOSERS = {"CLOSE_ROUND": ")", "CLOSE_SQUARE": "]", "RBRACE": "}", "COLON": ":", "ELSE": "else"}
+_CLOSERS |= {"_CLOSE_ANGLE": "⟩"}
 _ARGUMENT = Position("<expression>", 1, 1)
 
 
@@ -80,7 +82,7 @@ def _parse(text: str, position: Position, start: str) -> Any:
         _check_depth(text, parsed, position.spanning(text))
         built = builder.transform(parsed)
     except UnexpectedCharacters as error:
-        message = f"the character `{error.char}` has no meaning here."
+        message = lacking(text) or f"the character `{error.char}` has no meaning here."
         offset = error.pos_in_stream or 0
         raise InputError(message, builder.between(offset, offset + 1)) from None
     except UnexpectedToken as error:
@@ -126,6 +128,8 @@ def _fault_in(start: str, text: str) -> int | None:
 
 
 def _unexpected(text: str, start: str, error: UnexpectedToken) -> str:
+    if message := lacking(text):
+        return message
     token = error.token
     accepts = error.accepts or error.expected
     if token.type == "$END":

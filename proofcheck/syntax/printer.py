@@ -17,9 +17,10 @@ SUM, PRODUCT, SIGNED, POWER, ATOM = range(8, 13)
 _LEVELS = {"->": IMPLIES, "or": OR, "and": AND, "+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT}
 _SYMBOLS = {"<=": "≤", ">=": "≥", "!=": "≠", "->": "→"}
 _SYMBOLS |= {name: each.sign for name, each in OPERATORS.items()}
-_BARS = {"abs": "|{}|", "floor": "⌊{}⌋", "ceil": "⌈{}⌉"}
+_BARS = {"abs": "|{}|", "floor": "⌊{}⌋", "ceil": "⌈{}⌉", "dot": "⟨{}, {}⟩"}
+_BARS |= {"norm": "‖{}‖", "norm1": "‖{}‖₁", "norminf": "‖{}‖∞"}
 # What may follow a numeral with no sign between. After 2, `e5` or `e` and `-5` would join it.
-_FACTOR = re.compile(r"(?![eE](\d|$)|(downward|mod|with)\b)[^\W\d_]|[(√]")
+_FACTOR = re.compile(r"(?![eE](\d|$)|(downward|mod|with)\b)[^\W\d_]|[(√⟨]")
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -36,7 +37,7 @@ def level(expr: ex.Expr) -> int:
             return CHOICE
         case ex.Not():
             return NOT
-        case ex.Compare() | ex.Fixed() | ex.Known():
+        case ex.Compare() | ex.Member() | ex.Fixed() | ex.Known():
             return COMPARE
         case ex.Negate():
             return SIGNED
@@ -47,6 +48,8 @@ def level(expr: ex.Expr) -> int:
 
 def subject_of(entry: ex.Expr) -> ex.Expr:
     """What `n`, `n >= 1`, `0 < gamma <= 1` or `0 <= p[i]` is about."""
+    if isinstance(entry, ex.Member):
+        return entry.vector
     if not isinstance(entry, ex.Compare):
         return entry
     first, second, *rest = entry.operands
@@ -151,8 +154,8 @@ class Printer:
                 listed = ",".join(map(self._tight, arguments))
                 is_lowered = expr.spelling == "subscript"
                 return self.name(name) + (f"_{{{listed}}}" if is_lowered else f"[{listed}]")
-            case ex.Call(name, (inside,)) if expr.spelling == "bars" and name in _BARS:
-                return _BARS[name].format(show(inside, SUM))
+            case ex.Call(name, arguments) if expr.spelling == "bars" and name in _BARS:
+                return _BARS[name].format(*(show(argument, SUM) for argument in arguments))
             case ex.Call(name, arguments):
                 listed = ", ".join(show(argument, IMPLIES) for argument in arguments)
                 return f"{self.symbol(name) if name in FUNCTIONS else self.name(name)}({listed})"
@@ -174,6 +177,8 @@ class Printer:
                 return f"{self._base(base)}^{show(exponent, ATOM)}"
             case ex.Compare():
                 return self._comparison(expr)
+            case ex.Member(vector, region):
+                return f"{show(vector, SUM)} in {self._region(region)}"
             case ex.Not(operand):
                 return f"not {show(operand, NOT)}"
             case ex.Logic("->", left, right):
@@ -208,6 +213,11 @@ class Printer:
                 return "?"
         raise TypeError(f"there is no way to print {expr!r}")
 
+    def _region(self, region: ex.Expr) -> str:
+        if size := ex.space_dimension(region):
+            return f"{'ℝ' if self.textbook else 'R'}^{self.show(size, ATOM)}"
+        return self.show(region, SUM)
+
     def _with(self, changed: ex.With) -> str:
         sides = map(ex.children, changed.changes)
         listed = ", ".join(f"{self.show(a)} = {self.show(b, IMPLIES)}" for a, b in sides)
@@ -227,6 +237,8 @@ class Printer:
     def _entry(self, binder: ex.Binder, condition: ex.Expr | None) -> str:
         if condition is None:
             return self._binder(binder)
+        if isinstance(condition, ex.Member):
+            return self.show(condition)
         is_evident = condition.spelling == "interval" and binder.sort == "real"
         return (
             self.show(condition)

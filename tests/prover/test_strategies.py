@@ -57,6 +57,8 @@ EXAMPLES = {
     "plain values": "assume h: sum((y - f[i])^2 for i in 1..k) <= sum((u - f[i])^2 for i in 1..k)"
     " for real u\nlemma l: sum((y - f[i])^2 for i in 1..k) <= sum((x - f[i])^2 + a for i in 1..k)"
     " by h",
+    "norms as written": "assume h: norm(f + p)^2 <= (norm(f) + norm(p))^2\n"
+    "lemma l: norm(f + p) <= norm(f) + norm(p) by h",
 }
 
 

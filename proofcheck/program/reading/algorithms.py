@@ -9,7 +9,8 @@ from proofcheck.program.forms import Algorithm, Binder, Drawn, Process, Quantity
 from proofcheck.program.reading.declarations import NOT_A_SIZE, require_plain_sizes
 from proofcheck.program.reading.draws import LAST_CHOICE, coin, is_distribution, joined
 from proofcheck.program.reading.other_values import require_unchanged
-from proofcheck.program.reading.resolving import resolve, resolve_binders
+from proofcheck.program.reading.resolving import resolve, resolve_binders, resolve_entry
+from proofcheck.program.reading.vectors import length_of
 from proofcheck.program.scope import Hypothesis, Scope
 from proofcheck.program.transforms import changes_in
 from proofcheck.program.whole_numbers import require_counts
@@ -109,7 +110,27 @@ class _LineReader:
     def _indices(self, line: tree.Adversary | tree.Assign | tree.Draw) -> tuple[Binder, ...]:
         if isinstance(line, tree.Draw):
             return ()
-        return tuple(self.ranges[index] for index in line.indices)
+        named = tuple(self.ranges[index] for index in line.indices)
+        left_out = self._left_out(line, named) if isinstance(line, tree.Assign) else None
+        return (*named, left_out) if left_out else named
+
+    def _left_out(self, line: tree.Assign, named: tuple[Binder, ...]) -> Binder | None:
+        """The index of the entries, if the line's value is a vector."""
+        if length := length_of(self._in_round((self.algorithm.round, *named)), line.body):
+            ranges = (each for each in self.algorithm.ranges[1:] if each not in named)
+            if fitting := next((each for each in ranges if each.bounds == length), None):
+                return fitting
+            message = "this is a vector, so the algorithm's first line needs an index of its range."
+            raise InputError(message, line.position)
+        if line.initial and line.body == ex.ZERO:
+            assigned = (
+                each for each in self.algorithm.source.lines if isinstance(each, tree.Assign)
+            )
+            updates = (each for each in assigned if each.name == line.name and not each.initial)
+            for update in updates:
+                if update.indices and update.indices[:-1] == line.indices:
+                    return self.ranges[update.indices[-1]]
+        return None
 
     def _declared(self, line: tree.Adversary | tree.Assign | tree.Draw) -> Quantity:
         name, position, rounds = line.name, line.position, self.algorithm.round
@@ -177,8 +198,10 @@ class _LineReader:
         return source
 
     def _body(self, line: tree.Assign, own: Quantity) -> fm.Form:
-        scope = self._in_round(own.indices if line.initial else own.parameters)
-        return self._checked(scope, line.body, line)
+        binders = own.indices if line.initial else own.parameters
+        if len(line.indices) == len(own.indices):
+            return self._checked(self._in_round(binders), line.body, line)
+        return self._checked(self._in_round(binders[:-1]), line.body, line, entry=binders[-1])
 
     def _in_round(self, binders: Sequence[Binder]) -> Scope:
         scope = replace(self.scope, taken=self.scope.taken | {self.algorithm.round.variable.name})
@@ -186,8 +209,14 @@ class _LineReader:
             scope = scope.naming(binder.variable.label, binder.variable)
         return scope
 
-    def _checked(self, scope: Scope, text: ex.Expr, line: tree.Assign | tree.Draw) -> fm.Form:
-        """The text, if it reads only what has a value by this line."""
+    def _checked(
+        self,
+        scope: Scope,
+        text: ex.Expr,
+        line: tree.Assign | tree.Draw,
+        entry: Binder | None = None,
+    ) -> fm.Form:
+        """The text, or a vector's `entry`, if it reads only what has a value by this line."""
         later = {other.name for other in self.algorithm.source.lines} & ex.free_names(text)
         if not (isinstance(line, tree.Assign) and line.initial):
             later -= self.quantities.keys()
@@ -195,7 +224,7 @@ class _LineReader:
             if isinstance(part, ex.Use) and part.name in later:
                 why = "has no value yet: the lines of a round run from the top down."
                 raise InputError(f"`{part.name}` {why}", part.position)
-        body = resolve(scope, text, "real")
+        body = resolve_entry(scope, text, entry) if entry else resolve(scope, text, "real")
         for use in fm.walk(body):
             if isinstance(use, fm.Use | fm.Fixed) and isinstance(use.symbol, Quantity):
                 self._require_in_time(use, use.symbol)

@@ -10,8 +10,9 @@ from proofcheck.program import forms as fm
 from proofcheck.program.forms import Binder, Definition, Process, Variable
 from proofcheck.program.reading.draws import is_distribution
 from proofcheck.program.reading.other_values import require_unchanged
-from proofcheck.program.reading.resolving import OpenHole, abbreviation, resolve, resolve_binders
-from proofcheck.program.scope import Abbreviation, Hypothesis, Scope, require_ordinary
+from proofcheck.program.reading.resolving import OpenHole, resolve, resolve_binders, resolve_entry
+from proofcheck.program.reading.vectors import Length, length_of, new_index
+from proofcheck.program.scope import Abbreviation, Hypothesis, Scope, abbreviation, require_ordinary
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError
@@ -122,10 +123,19 @@ def add_let(scope: Scope, let: tree.Define) -> Scope:
         raise InputError(f"`{let.name}` is already declared.", let.position)
     if any(binder.low is not None for binder in let.parameters):
         raise InputError("a `let` has no ranges: it is written out where it is used.", let.position)
+    inner, _ = resolve_binders(scope, let.parameters)
     scope = scope.naming(let.name, abbreviation(let.parameters, let.body, scope))
     with suppress(OpenHole):
-        resolve(scope, ex.Name(let.name, position=let.body.position))
+        if (length := _vector_length(inner, let)) is None:
+            resolve(scope, ex.Name(let.name, position=let.body.position))
+        else:
+            resolve_entry(inner, let.body, new_index(inner, length)[1])
     return scope
+
+
+def _vector_length(scope: Scope, item: tree.Define) -> Length | None:
+    """A family with no range is not taken for a vector here, since it may be passed as a whole."""
+    return length_of(scope, item.body) or None
 
 
 def add_definition(scope: Scope, item: tree.Define) -> Scope:
@@ -144,6 +154,14 @@ def add_definition(scope: Scope, item: tree.Define) -> Scope:
     )
     if item.name in ex.free_names(item.body) - {binder.name for binder in item.parameters}:
         definition = _recursion(inner, blank)
+    elif length := _vector_length(inner, item):
+        if item.parameters and not item.indexed:
+            message = f"a vector is a family, so write `{item.name}[...]`, with square brackets."
+            raise InputError(message, item.position)
+        _, index = new_index(inner, length)
+        body, parameters = resolve_entry(inner, item.body, index), (*parameters, index)
+        definition = replace(blank, sort=body.sort, body=body, random=body.random)
+        definition = replace(definition, parameters=parameters, source=replace(item, indexed=True))
     else:
         body = resolve(inner, item.body)
         definition = replace(blank, sort=body.sort, body=body, random=body.random)

@@ -8,6 +8,14 @@ from proofcheck.program import forms as fm
 from proofcheck.program.forms import Binder, Process, Quantity, Symbol, lead_of
 from proofcheck.program.reading.changes import read_changes, require_steady, under
 from proofcheck.program.reading.names import likely_line, respelled
+from proofcheck.program.reading.vectors import (
+    EntryOf,
+    Lowering,
+    at_index,
+    length_of,
+    one_level_down,
+    shared_length,
+)
 from proofcheck.program.scope import Abbreviation, Scope
 from proofcheck.program.transforms import has_terms, substituted
 from proofcheck.program.whole_numbers import where_whole
@@ -22,12 +30,14 @@ from proofcheck.syntax.operators import (
     INFIX,
     OPERATORS,
     REDUCTIONS,
+    SETS,
     UNRESERVED,
+    VECTOR_FUNCTIONS,
     library_name,
 )
-from proofcheck.syntax.parsing.binders import is_range
+from proofcheck.syntax.parsing.binders import AFTER_IN, is_range
 from proofcheck.syntax.parsing.builder import check_size
-from proofcheck.syntax.printer import show, show_sort
+from proofcheck.syntax.printer import binder_conditions, show, show_sort
 
 _KINDS: dict[ex.Sort, str] = {
     "integer": "an integer",
@@ -55,6 +65,18 @@ def resolve(
     return form
 
 
+def resolve_entry(scope: Scope, vector: ex.Expr, index: Binder) -> fm.Form:
+    """A vector's entry at that index, whose range it must fit."""
+    shared_length(scope, [vector], index.bounds)
+    resolver = _Resolver(vector, lenient=False)
+    return resolver.read(at_index(scope, index.variable), EntryOf(vector, position=vector.position))
+
+
+def resolve_as_function(scope: Scope, vector: ex.Expr) -> fm.Form:
+    """A vector as the value of another result's family, which is read only in its range."""
+    return Lowering(scope, _Resolver(vector, lenient=False).read).as_function(vector, False)
+
+
 def resolve_binders(scope: Scope, binders: Iterable[ex.Binder]) -> tuple[Scope, tuple[Binder, ...]]:
     """The scope inside the binders, and the binders. A range may use the variables before it."""
     resolved = []
@@ -68,6 +90,9 @@ def resolve_binders(scope: Scope, binders: Iterable[ex.Binder]) -> tuple[Scope, 
 def resolve_sides(scope: Scope, compare: ex.Compare, left: fm.Form | None) -> fm.Compare:
     """A link of a chain, whose `left` side may have been read already as the last one's right."""
     (first, second), (relation,) = compare.operands, compare.operators
+    if compares_vectors(scope, compare):
+        message = "a chain is of numbers. State an equation of vectors in a `have`."
+        raise InputError(message, compare.position)
     left = left or resolve(scope, first)
     right = resolve(scope, second, _other_side(left))
     _require_comparable(left, relation, right)
@@ -119,7 +144,11 @@ class _Resolver:
         self.count += 1
         if self.count > 2 * limits.EXPRESSION_NODES:
             raise self.too_large()
-        if isinstance(expr, ex.Call) and expr.spelling and expr.name in UNRESERVED:
+        if isinstance(expr, EntryOf):
+            return self._entry(scope, expr.vector)
+        if expected == ex.VECTOR and length_of(scope, expr):
+            form = Lowering(scope, self.read).as_function(expr, is_padded=True)
+        elif isinstance(expr, ex.Call) and expr.spelling and expr.name in UNRESERVED:
             form = self._nested(partial(self._unreserved, scope, expr, expr.name))
         elif isinstance(expr, ex.Use) and expr.name not in BUILT_IN:
             form = self._named(scope, expr, expected)
@@ -133,6 +162,14 @@ class _Resolver:
         assert expected is not None
         kinds = f"is {_described(form.sort)}, but {_described(expected)} is needed here."
         raise InputError(f"`{show(expr)}` {kinds}", expr.position)
+
+    def _entry(self, scope: Scope, vector: ex.Expr) -> fm.Form:
+        inner, text = one_level_down(scope, vector)
+        form = self._nested(partial(self._not_verbatim, inner, text, "real"))
+        if not isinstance(text, EntryOf):
+            return form
+        self.has_expanded = True
+        return replace(form, is_expanded=True)
 
     def _nested(self, read: Callable[[], fm.Form]) -> fm.Form:
         self.depth += 1
@@ -154,14 +191,24 @@ class _Resolver:
                 return fm.apply("neg", _number(read(operand)))
             case ex.Binary(sign, left, right):
                 return fm.apply(INFIX[sign], _number(read(left)), _number(read(right)))
+            case ex.Power(ex.Call("norm", (vector,)) as norm, 2) if _is_usual(scope, norm):
+                return Lowering(scope, self.read).squared_norm(vector)
             case ex.Power(base, exponent):
                 return fm.Power(_number(read(base)), exponent)
             case ex.Raised():
                 return self._raised(scope, expr)
             case ex.Remainder():
                 return self._unreserved(scope, expr, "mod")
+            case ex.Compare() if compares_vectors(scope, expr):
+                return Lowering(scope, self.read).equal(expr)
             case ex.Compare():
                 return fm.both(self._links(scope, expr))
+            case ex.Member(vector, region):
+                if length_of(scope, vector) is None:
+                    raise InputError(
+                        f"`{show(vector)}` is not a vector, so {AFTER_IN}", region.position
+                    )
+                return Lowering(scope, self.read).member(vector, region)
             case ex.Not(operand):
                 return fm.Not(read(operand, "truth"))
             case ex.Logic(connective, left, right):
@@ -216,6 +263,10 @@ class _Resolver:
 
     def _unreserved(self, scope: Scope, expr: ex.Expr, name: str) -> fm.Form:
         """A function or a constant that has its usual meaning, since the file gives it no other."""
+        if name in VECTOR_FUNCTIONS and isinstance(expr, ex.Call):
+            return Lowering(scope, self.read).function(expr)
+        if name in SETS:
+            raise InputError(f"`{show(expr)}` is a set, which stands after `in`.", expr.position)
         operands = tuple(_number(self.read(scope, operand)) for operand in ex.children(expr))
         match name, len(operands):
             case _ if isinstance(expr, ex.Index):
@@ -257,6 +308,11 @@ class _Resolver:
         first, rest = binders[0], binders[1:]
         bounds = tuple(self.read(scope, end, "integer") for end in ex.bounds(first))
         inner, variable = scope.bind(first.name, first.sort, first.position)
+        if region := _region_of(expr, first):
+            index = fm.Variable("i", "integer", label="i")
+            entries = (Binder(index, Lowering(scope, self.read).dimension(region)),)
+            variable = replace(variable, sort="real", parameters=entries)
+            inner = inner.naming(first.name, variable)
         binder = Binder(variable, bounds)
 
         def body(sort: ex.Sort | None) -> fm.Form:
@@ -310,7 +366,10 @@ class _Resolver:
         name, arguments, count = expr.name, ex.children(expr), len(symbol.parameters)
         if symbol.indexed and (len(arguments) != count or isinstance(expr, ex.Call)):
             indices = ",".join(index.label for index in symbol.variables)
-            raise InputError(f"`{name}` is written as `{name}[{indices}]`.", expr.position)
+            message = f"`{name}` is written as `{name}[{indices}]`."
+            if length_of(scope, expr):
+                message += f" `{show(expr)}` is a vector, which may stand in `dot` or in `norm`."
+            raise InputError(message, expr.position)
         if len(arguments) < count and symbol.partial:
             raise InputError(f"`{name}` takes {count} arguments.", expr.position)
         sort, values = symbol.full_sort, list[fm.Form]()
@@ -338,12 +397,30 @@ class _Resolver:
             return self.read(inner, whole, expected)
         if len(arguments) != len(let.parameters):
             raise _too_many(expr, len(let.parameters))
-        for parameter, argument in zip(let.parameters, arguments, strict=True):
-            inner = inner.naming(parameter.name, abbreviation((), argument, scope))
+        return self._not_verbatim(let.applied(arguments, scope), let.body, expected)
+
+    def _not_verbatim(self, scope: Scope, expr: ex.Expr, expected: ex.Sort | None) -> fm.Form:
         was_verbatim, self.is_verbatim = self.is_verbatim, False
-        form = self.read(inner, let.body, expected)
+        form = self.read(scope, expr, expected)
         self.is_verbatim = was_verbatim
         return form
+
+
+def _is_usual(scope: Scope, call: ex.Call) -> bool:
+    """Whether its name has its usual meaning, which bars always have."""
+    return bool(call.spelling) or call.name not in scope.names
+
+
+def compares_vectors(scope: Scope, chain: ex.Compare) -> bool:
+    """Whether a side is a vector whose length is known."""
+    return any(length_of(scope, side) for side in chain.operands)
+
+
+def _region_of(expr: ex.Expr, binder: ex.Binder) -> ex.Expr | None:
+    """The set of `for u in R^d`."""
+    conditions = binder_conditions(expr)[1] if isinstance(expr, ex.ForAll) else {}
+    condition = conditions.get(binder.name)
+    return condition.region if isinstance(condition, ex.Member) else None
 
 
 def _reduced(
@@ -371,12 +448,6 @@ def _some_term(inner: fm.Reduce) -> fm.Form:
     witness = fm.Reduce("argmax", inner.binder, fm.If(only, *fm.INDICATED))
     passes = substituted(only, {inner.binder.variable: witness})
     return fm.Logic("and", has_terms(witness), passes)
-
-
-def abbreviation(parameters: tuple[ex.Binder, ...], body: ex.Expr, scope: Scope) -> Abbreviation:
-    if isinstance(body, ex.Lambda) and not parameters:
-        return Abbreviation(body.binders, body.body, scope)
-    return Abbreviation(parameters, body, scope)
 
 
 def _aliased(meaning: Symbol | Abbreviation) -> Symbol | Abbreviation:

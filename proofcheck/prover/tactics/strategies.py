@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from proofcheck import kernel
 from proofcheck.certify.shapes import ZERO, head_of
 from proofcheck.kernel import Theorem
-from proofcheck.kernel.terms import REAL, op, operands, operator_of
+from proofcheck.kernel.terms import REAL, Term, op, operands, operator_of
 from proofcheck.program.translation.shapes import binding, relation
 from proofcheck.prover.algebra.discrete import is_piecewise
 from proofcheck.prover.algebra.normal import normal, normalised
@@ -275,6 +275,22 @@ def _two_inequalities(goal: Goal) -> Theorem | None:
     return goal.from_normal(cases.from_both(goal.context, goal.normal, halves, goal.prover))
 
 
+def _radicands(goal: Goal) -> list[Term]:
+    roots = (term for term in subterms(goal.stated) if operator_of(term) == "sqrt")
+    return [radicand for root in roots for radicand in operands(root, "sqrt")]
+
+
+def _has_a_root_of_a_sum(goal: Goal) -> bool:
+    return _is_comparison(goal) and any(map(binding, _radicands(goal)))
+
+
+def _norms_as_written(goal: Goal) -> Theorem | None:
+    """A sum of squares under a root is multiplied out in the normal form, which hides its sign."""
+    signs = (prove_side_condition(goal.context, op(">=", each, ZERO)) for each in _radicands(goal))
+    goal.facts.extend(normalised(goal.context, sign) for sign in signs if sign)
+    return _nonlinear(goal)
+
+
 STRATEGIES = (
     Strategy("signs and ranges", QUICK, _may_be_evident, _evident),
     Strategy("normal form", QUICK, _has_equal_sides, _normal_form),
@@ -306,4 +322,5 @@ STRATEGIES = (
     Strategy("reciprocals", LAST, _multiplies_an_exponential, _reciprocal_exponentials),
     Strategy("a term of a sum", LAST, _knows_of_a_sum, _term_of_a_sum),
     Strategy("plain values", LAST, _cites_a_law, _plain_values),
+    Strategy("norms as written", LAST, _has_a_root_of_a_sum, _norms_as_written),
 )

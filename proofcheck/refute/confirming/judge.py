@@ -156,6 +156,9 @@ class Judge(Generic[Number]):
         """The scopes to try for one more binder, and whether they are all that there are."""
         world = self.world
         variable = binder.variable
+        if variable.parameters:
+            # The entries of a vector are free values, like those of a given family.
+            return [scope], True
         if not binder.bounds:
             return [{**scope, variable: world.named(fm.Use(variable), (), ())}], True
         span = world.span(binder, scope, path)

@@ -73,11 +73,18 @@ def subjects(instance: Instance) -> tuple[Subject, ...]:
 
 @memoize
 def _lemma_lines(entry: Entry) -> list[JudgedLine]:
-    return list(map(judged_line, claims_of(entry).values()))
+    return [judged_line(_with_vectors_as_givens(each)) for each in claims_of(entry).values()]
 
 
 def judged_line(claim: ResolvedClaim) -> JudgedLine:
     return JudgedLine(claim, _to_evaluate(claim), text_of(claim.statement))
+
+
+def _with_vectors_as_givens(claim: ResolvedClaim) -> ResolvedClaim:
+    """The u of `for u in R^d` gets one set of values, as a given family does."""
+    vectors = [binder.variable for binder in claim.binders if binder.variable.parameters]
+    binders = tuple(binder for binder in claim.binders if binder.variable not in vectors)
+    return replace(claim, binders=binders, givens=(*claim.givens, *vectors)) if vectors else claim
 
 
 def _to_evaluate(claim: ResolvedClaim) -> fm.Form:
@@ -99,13 +106,16 @@ def _algorithm_line(algorithm: Algorithm, defined: ResolvedClaim) -> JudgedLine:
 
 def _subject(instance: Instance, entry: Entry, lines: list[JudgedLine]) -> Subject:
     used = frozenset[Symbol]().union(*(line.claim.mentions for line in lines))
-    variables = [e for e in entry.scope.givens if isinstance(e, Variable) and e in used]
+    givens_in_sight = dict.fromkeys(given for line in lines for given in line.claim.givens)
+    variables = [e for e in givens_in_sight if isinstance(e, Variable) and e in used]
     numbers = [
         each
         for each in variables
         if each.is_scalar and (each.name not in instance.values or each not in entry.outer.givens)
     ]
-    filler = instance.filler(lines[0].claim.assumptions)
+    claim = lines[0].claim
+    about_vectors = (e for e in claim.premises if e.free & {*claim.givens} - {*entry.scope.givens})
+    filler = instance.filler((*claim.assumptions, *about_vectors))
     tables = [each for each in variables if is_table(each)]
     sized = [e for e in tables if fm.for_all(e.parameters, fm.TRUE).mentions.intersection(numbers)]
     own = [each for each in tables if each in sized or each not in instance.families]

@@ -7,6 +7,8 @@ from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.printer import show, subject_of
 
+AFTER_IN = "after `in` comes a range, as `1..k` or `[k]`, or an interval, as `[0,1]`."
+
 
 @dataclass(frozen=True)
 class Sorted:
@@ -39,7 +41,7 @@ def conditioned_binders(entries: Iterable[Entry]) -> tuple[tuple[ex.Binder, ...]
     binders, conditions = list[ex.Binder](), list[ex.Expr]()
     for word, entry in with_sorts(entries):
         binders.append(entry if isinstance(entry, ex.Binder) else _binder(entry, word))
-        if isinstance(entry, ex.Compare) and not is_range(entry):
+        if isinstance(entry, ex.Compare | ex.Member) and not is_range(entry):
             conditions.append(entry)
     return distinct(tuple(binders)), conditions
 
@@ -59,6 +61,11 @@ def _binder(entry: ex.Expr, word: str | None) -> ex.Binder:
     if word == "random":
         raise InputError("only a `given` can be random.", entry.position)
     binder = ex.Binder(subject.name, position=subject.position)
+    if isinstance(entry, ex.Member) and word in (None, "vector") and ex.dimension_of(entry.region):
+        return replace(binder, sort=ex.VECTOR)
+    if isinstance(entry, ex.Member) or word == "vector":
+        vectors = "Each vector ranges over `R^d` or `simplex(k)`; put any other set before a `->`."
+        raise InputError(f"{AFTER_IN} {vectors}", entry.position)
     if isinstance(entry, ex.Compare) and is_range(entry):
         low, _, high = entry.operands
         if word == "real":

@@ -14,11 +14,17 @@ from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import limits
 from proofcheck.syntax.errors import InputError, Position, Span, did_you_mean, meant_function
 from proofcheck.syntax.operators import BIG_OPERATORS, REDUCTIONS
-from proofcheck.syntax.parsing.binders import Entry, Sorted, conditioned_binders, plain_binders
+from proofcheck.syntax.parsing.binders import (
+    AFTER_IN,
+    Entry,
+    Sorted,
+    conditioned_binders,
+    plain_binders,
+)
 from proofcheck.syntax.printer import show, subject_of
 
 RESERVED = frozenset({"and", "by", "else", "for", "from", "fun", "if", "in", "is", "not", "or"})
-SORTS = ("integer", "real", "truth", "outcome")
+SORTS = ("integer", "real", "truth", "outcome", "vector")
 SPELLINGS = {
     **{"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!=", "==": "="},
     **{"−": "-", "–": "-", "·": "*", "×": "*", "⋅": "*", "∗": "*", "ln": "log"},
@@ -128,6 +134,16 @@ class ExpressionBuilder(Transformer[Token, Any]):
     def bars(self, bar: Token, inside: ex.Expr) -> ex.Call:
         return ex.Call("abs", (inside,), position=self.place(bar), spelling="bars")
 
+    def norm(self, opening: Token, inside: ex.Expr, closing: Token) -> ex.Call:
+        if len(opening) > 1:
+            raise InputError("a norm's subscript goes on its closing bars.", self.place(opening))
+        subscript = unicodedata.normalize("NFKC", closing[1:]).removeprefix("_")
+        name = {"1": "norm1", "∞": "norminf", "inf": "norminf"}.get(subscript, "norm")
+        return ex.Call(name, (inside,), position=self.place(opening), spelling="bars")
+
+    def inner_product(self, bracket: Token, left: ex.Expr, right: ex.Expr) -> ex.Call:
+        return ex.Call("dot", (left, right), position=self.place(bracket), spelling="bars")
+
     def rounded(self, bracket: Token, inside: ex.Expr) -> ex.Call:
         name = "floor" if bracket == "⌊" else "ceil"
         return ex.Call(name, (inside,), position=self.place(bracket), spelling="bars")
@@ -235,9 +251,11 @@ class ExpressionBuilder(Transformer[Token, Any]):
         sides = (low, index, high)
         return ex.Compare(sides, ("<=", "<="), position=index.position, spelling="range")
 
-    def in_first(self, index: ex.Expr, size: ex.Expr) -> ex.Compare:
+    def in_first(self, index: ex.Expr, size: ex.Expr) -> ex.Compare | ex.Member:
+        if isinstance(size, ex.Use) or ex.space_dimension(size):
+            return ex.Member(index, size, position=index.position)
         if not isinstance(size, ex.Indicator) or size.spelling:
-            message = "after `in` comes a range, as `1..k` or `[k]`, or an interval, as `[0,1]`."
+            message = AFTER_IN
             raise InputError(message, size.position)
         one = ex.Number(Fraction(1), position=size.position)
         return replace(self.in_range(index, one, size.condition), spelling="first")
@@ -311,7 +329,7 @@ class ExpressionBuilder(Transformer[Token, Any]):
         if name.name not in SORTS:
             hint = did_you_mean(name.name, SORTS)
             raise InputError(f"there is no type `{name.name}`.{hint}", name.position)
-        return ex.OUTCOME if name.name == "outcome" else name.name
+        return {"outcome": ex.OUTCOME, "vector": ex.VECTOR}.get(name.name, name.name)
 
     def arrow(self, argument: ex.Sort, result: ex.Sort) -> ex.Arrow:
         return ex.Arrow(argument, result)

@@ -1,6 +1,6 @@
 """Builds what one logical line says. parser.py then joins lines into items and proofs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
@@ -73,16 +73,21 @@ class LineBuilder(ExpressionBuilder):
 
     def given(self, *parts: Entry | tuple[Entry, ...]) -> tree.Given:
         """The ranges after a `for` belong to the names since the last ranges."""
-        variables, conditions, word = [], [], ""
+        variables, conditions, word = [], list[ex.Expr](), ""
         for entries, ranges in _groups(parts):
             by_name = {binder.name: binder for binder in ranges}
             # Where each range is that of an index in brackets, `L_t` is only a name.
             has_subscripts = not by_name.keys() <= _bracketed_indices(entries)
             declared = []
-            for each in entries:
+            for place, each in enumerate(entries):
                 word, entry = (each.word, each.entry) if isinstance(each, Sorted) else (word, each)
                 if isinstance(entry, ex.Binder):
                     raise InputError("a typed name needs a `given` of its own.", entry.position)
+                if word == "vector":
+                    member = _in_next_set(entry, entries[place:])
+                    declared.append(_declared_vector(member))
+                    conditions += [] if ex.space_dimension(member.region) else [member]
+                    continue
                 declared.append(_declared(entry, word, by_name, has_subscripts))
                 if isinstance(entry, ex.Compare):
                     indices = declared[-1].indices
@@ -311,6 +316,31 @@ def _subjects(entries: list[Entry]) -> Iterator[ex.Expr]:
 def _bracketed_indices(entries: list[Entry]) -> set[str]:
     families = (each for each in _subjects(entries) if not each.spelling)
     return set[str]().union(*(ex.free_names(e) for each in families for e in ex.children(each)))
+
+
+_GIVEN_VECTOR = (
+    "write `given vectors u, v in R^d` or `given vector p in simplex(k)`. A vector for each round "
+    "is a family, as in `given reals g[t,i] for t in 1..n, i in 1..d`."
+)
+
+
+def _in_next_set(entry: ex.Expr, following: Sequence[Entry]) -> ex.Member:
+    """In `vectors u, v in R^d`, both are in that set."""
+    for each in following if isinstance(entry, ex.Name | ex.Member) else ():
+        later = each.entry if isinstance(each, Sorted) else each
+        if isinstance(later, ex.Member):
+            return ex.Member(subject_of(entry), later.region, position=entry.position)
+    raise InputError(_GIVEN_VECTOR, entry.position)
+
+
+def _declared_vector(member: ex.Member) -> tree.Variable:
+    size = ex.dimension_of(member.region)
+    if size is None or not isinstance(member.vector, ex.Name):
+        raise InputError(_GIVEN_VECTOR, member.position)
+    name = member.vector.name
+    index = ex.fresh_name("i", {name, *ex.free_names(size)})
+    entries = ex.Binder(index, ex.Number(Fraction(1)), size, position=member.position)
+    return tree.Variable(name, "real", (entries,), position=member.position)
 
 
 def _declared(

@@ -14,7 +14,8 @@ def with_underscores(text: str) -> str:
 
     def spelled(found: re.Match[str]) -> str:
         letters = unicodedata.normalize("NFKC", found[0])
-        return letters if letters.isdigit() else f"_{letters}"
+        is_of_a_norm = text[: found.start()].endswith(("‖", "∥"))
+        return letters if letters.isdigit() and not is_of_a_norm else f"_{letters}"
 
     return LOWERED.sub(spelled, text)
 

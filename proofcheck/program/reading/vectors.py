@@ -1,0 +1,227 @@
+"""Vectors, which are lowered to their entries and to sums over those.
+
+A vector is a family with one index left out, or is made of such by sums and multiples. It is a
+shape of the text alone: no form stands for one.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from proofcheck.program import forms as fm
+from proofcheck.program.forms import Binder
+from proofcheck.program.scope import Abbreviation, Scope
+from proofcheck.program.writing import text_of
+from proofcheck.syntax import expressions as ex
+from proofcheck.syntax.errors import InputError
+from proofcheck.syntax.operators import NORMS, Reduction, library_name
+from proofcheck.syntax.printer import show
+
+Reader = Callable[[Scope, ex.Expr, ex.Sort | None], fm.Form]
+# The two ends of a vector's index. A family that has no range fits any other, and has none.
+Length = tuple[fm.Form, ...]
+# The name of the index of the entry that is being read. No author can write it.
+_INDEX = "(index)"
+_USUAL_INDICES = ("i", "j", "a", "b")
+
+
+@dataclass(frozen=True)
+class EntryOf(ex.Expr):
+    """The entry of a vector at the index that is being read."""
+
+    vector: ex.Expr
+
+
+def length_of(scope: Scope, expr: ex.Expr) -> Length | None:
+    """None if it is not a vector."""
+    if isinstance(expr, ex.Name | ex.Index | ex.Call):
+        return _length_of_use(scope, expr)
+    inner, parts = _linear_parts(scope, expr)
+    lengths = [length_of(inner, part) for part in parts]
+    vectors = [part for part, length in zip(parts, lengths, strict=True) if length is not None]
+    if not vectors:
+        return None
+    match expr:
+        case ex.Binary("*") if len(vectors) == 2:
+            inner_product = ex.Call("dot", tuple(vectors))
+            message = (
+                f"two vectors have no product. Their inner product is `{show(inner_product)}`."
+            )
+            raise InputError(message, expr.position)
+        case ex.Binary("/", _, divisor) if lengths[1] is not None:
+            raise InputError(f"`{show(divisor)}` is a vector, and cannot divide.", divisor.position)
+        case ex.Binary("*" | "/"):
+            return shared_length(inner, vectors)
+    return shared_length(inner, parts)
+
+
+def _linear_parts(scope: Scope, expr: ex.Expr) -> tuple[Scope, list[ex.Expr]]:
+    """The parts that make it a vector if they are, and the scope that they stand in."""
+    match expr:
+        case ex.Negate(part) | ex.Expectation(part):
+            return scope, [part]
+        case ex.Binary(_, left, right) | ex.Conditional(left, _, right):
+            return scope, [left, right]
+        case ex.Big("sum", body, binders):
+            for binder in binders:
+                scope, _ = scope.bind(binder.name, binder.sort, binder.position)
+            return scope, [body]
+    return scope, []
+
+
+def _length_of_use(scope: Scope, use: ex.Use) -> Length | None:
+    meaning, count = scope.names.get(use.name), len(ex.children(use))
+    if isinstance(meaning, Abbreviation):
+        if count == len(meaning.parameters):
+            return length_of(meaning.applied(ex.children(use), scope), meaning.body)
+        return () if count + 1 == len(meaning.parameters) else None
+    if meaning is None or not meaning.indexed or isinstance(use, ex.Call):
+        return None
+    *earlier, last = meaning.parameters
+    if len(earlier) != count or meaning.sort not in ("integer", "real"):
+        return None
+    if any(not end.free.isdisjoint(meaning.variables) for end in last.bounds):
+        message = f"the rows of `{use.name}` differ in length, so write out its entries."
+        raise InputError(message, use.position)
+    return last.bounds
+
+
+def shared_length(scope: Scope, vectors: list[ex.Expr], length: Length = ()) -> Length:
+    """Raises InputError unless each is a vector of that length, or is 0."""
+    for vector in vectors:
+        own = () if vector == ex.ZERO else length_of(scope, vector)
+        if own is None:
+            message = f"`{show(vector)}` is not a vector, but one is needed here."
+            raise InputError(message, vector.position)
+        if own and length and own != length:
+            ranges = ["..".join(map(text_of, each)) for each in (own, length)]
+            message = (
+                f"the lengths do not match: `{show(vector)}` has the indices {ranges[0]}, "
+                f"where {ranges[1]} are needed."
+            )
+            raise InputError(message, vector.position)
+        length = length or own
+    return length
+
+
+def at_index(scope: Scope, index: fm.Variable) -> Scope:
+    """The scope in which `EntryOf` reads that entry."""
+    return scope.naming(_INDEX, index)
+
+
+def new_index(scope: Scope, length: Length) -> tuple[Scope, Binder]:
+    """Its name hides no other."""
+    taken = scope.taken | scope.names.keys()
+    name = next((each for each in _USUAL_INDICES if each not in taken), ex.fresh_name("i", taken))
+    index = fm.Variable(name, "integer", label=name)
+    return at_index(scope, index), Binder(index, length)
+
+
+def one_level_down(scope: Scope, vector: ex.Expr) -> tuple[Scope, ex.Expr]:
+    """The entry as a text, in which only the vector's parts are still `EntryOf`."""
+    if vector == ex.ZERO:
+        return scope, vector
+    if isinstance(vector, ex.Name | ex.Index | ex.Call):
+        meaning, arguments = scope.names[vector.name], ex.children(vector)
+        if isinstance(meaning, Abbreviation) and len(arguments) == len(meaning.parameters):
+            inner = meaning.applied(arguments, scope).naming(_INDEX, scope.names[_INDEX])
+            return inner, EntryOf(meaning.body, position=vector.position)
+        index = ex.Name(_INDEX, position=vector.position)
+        return scope, ex.Index(vector.name, (*arguments, index), position=vector.position)
+    inner, parts = _linear_parts(scope, vector)
+    vectors = [part for part in parts if length_of(inner, part) is not None]
+
+    def entry(part: ex.Expr) -> ex.Expr:
+        is_vector = any(part is each for each in vectors)
+        return EntryOf(part, position=part.position) if is_vector else part
+
+    return scope, ex.map_children(vector, entry)
+
+
+@dataclass(frozen=True)
+class Lowering:
+    """Turns what is said of vectors into forms. `read` reads a number or an `EntryOf`."""
+
+    scope: Scope
+    read: Reader
+
+    def function(self, call: ex.Call) -> fm.Form:
+        """An inner product or a norm."""
+        match call.name, call.arguments:
+            case "dot", (_, _):
+                binder, (first, second) = self._entries(list(call.arguments))
+                return self._reduced("sum", binder, fm.apply("*", first, second), call)
+            case "norm", (vector,):
+                return fm.apply("sqrt", self.squared_norm(vector))
+            case name, (vector,) if name in NORMS:
+                binder, (entry,) = self._entries([vector])
+                reduction: Reduction = "sum" if name == "norm1" else "max"
+                return self._reduced(reduction, binder, fm.apply("abs", entry), call)
+        usage = "dot(u, v)" if call.name == "dot" else f"{call.name}(v)"
+        raise InputError(f"`{call.name}` is written as `{usage}`.", call.position)
+
+    def squared_norm(self, vector: ex.Expr) -> fm.Form:
+        binder, (entry,) = self._entries([vector])
+        return self._reduced("sum", binder, fm.Power(entry, 2), vector)
+
+    def equal(self, chain: ex.Compare) -> fm.Form:
+        if set(chain.operators) != {"="}:
+            message = "vectors are compared only by `=`. Compare their entries or their norms."
+            raise InputError(message, chain.position)
+        binder, entries = self._entries(list(chain.operands))
+        links = map(fm.Compare, entries, chain.operators, entries[1:])
+        return fm.ForAll(binder, fm.both(links))
+
+    def member(self, vector: ex.Expr, region: ex.Expr) -> fm.Form:
+        """That it lies in the set."""
+        length = self.dimension(region)
+        if isinstance(region, ex.Use) and region.name in self.scope.names:
+            test = ex.Call(region.name, (*ex.children(region), vector), position=region.position)
+            return self.read(self.scope, test, "truth")
+        match region:
+            case ex.Call("simplex", (_,)):
+                binder, (entry,) = self._entries([vector], length)
+                total = fm.Compare(self._reduced("sum", binder, entry, region), "=", fm.ONE)
+                return fm.both([fm.ForAll(binder, fm.Compare(entry, ">=", fm.ZERO)), total])
+            case ex.Call("ball", (radius,)):
+                norm = fm.apply("sqrt", self.squared_norm(vector))
+                return fm.Compare(norm, "<=", self.read(self.scope, radius, "real"))
+            case ex.Call("box", (low, high)):
+                binder, (entry,) = self._entries([vector])
+                inner = at_index(self.scope, binder.variable)
+                ends = self.read(inner, low, "real"), self.read(inner, high, "real")
+                inside = fm.Compare(ends[0], "<=", entry), fm.Compare(entry, "<=", ends[1])
+                return fm.ForAll(binder, fm.both(inside))
+            case _ if length:
+                shared_length(self.scope, [vector], length)
+                return fm.TRUE
+        sets = "`R^d`, `simplex(k)`, `ball(r)` or `box(a, b)`"
+        raise InputError(f"a set of vectors is {sets}, or a given one.", region.position)
+
+    def dimension(self, region: ex.Expr) -> Length:
+        """That of the set's vectors, if it settles one."""
+        size = ex.dimension_of(region)
+        return (fm.ONE, self.read(self.scope, size, "integer")) if size else ()
+
+    def as_function(self, vector: ex.Expr, is_padded: bool) -> fm.Form:
+        """Of its index. One that `is_padded` is 0 outside its range, so it depends on no more."""
+        length = shared_length(self.scope, [vector])
+        inner, binder = new_index(self.scope, length)
+        entry = self.read(inner, EntryOf(vector, position=vector.position), "real")
+        if is_padded:
+            entry = fm.If(fm.both(fm.in_range(binder)), entry, fm.ZERO)
+        return fm.Lambda(replace(binder, bounds=()), entry, "real")
+
+    def _entries(self, vectors: list[ex.Expr], length: Length = ()) -> tuple[Binder, list[fm.Form]]:
+        length = shared_length(self.scope, vectors, length)
+        if not length:
+            message = (
+                f"the length of `{show(vectors[0])}` is not known. Give its index a range, "
+                "as in `for i in 1..d`."
+            )
+            raise InputError(message, vectors[0].position)
+        inner, binder = new_index(self.scope, length)
+        return binder, [self.read(inner, EntryOf(e, position=e.position), "real") for e in vectors]
+
+    def _reduced(self, reduction: Reduction, binder: Binder, body: fm.Form, at: ex.Expr) -> fm.Form:
+        self.scope.file.require_library(library_name(reduction, filtered=False), at.position)
+        return fm.Reduce(reduction, binder, body, position=at.position)
