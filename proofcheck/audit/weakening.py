@@ -2,15 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import Position
-
-_ZERO = ex.Number(Fraction(0))
-# Stands in for a hypothesis that is gone, so that the lines that cite it by name can still be read.
-_NOTHING = ex.Compare((_ZERO, _ZERO), ("=",))
 
 
 @dataclass(frozen=True)
@@ -58,12 +53,22 @@ def _item_parts(
 ) -> Iterator[tuple[ex.Expr, tree.Given | tree.Assume]]:
     if isinstance(item, tree.Assume):
         for part, rest in parts_of(item.statement):
-            yield part, replace(item, statement=rest or _NOTHING)
+            yield part, replace(item, statement=rest or _emptied(item.statement))
         return
     for place, condition in enumerate(item.conditions):
         before, after = item.conditions[:place], item.conditions[place + 1 :]
         for part, rest in parts_of(condition):
             yield part, replace(item, conditions=(*before, *([rest] if rest else []), *after))
+
+
+def _emptied(statement: ex.Expr) -> ex.Expr:
+    """It says nothing, but a line can still cite it, with values for its variables."""
+    match statement:
+        case ex.ForAll(body):
+            return replace(statement, body=_emptied(body))
+        case ex.Logic("->", _, right):
+            return replace(statement, right=_emptied(right))
+    return ex.Compare((ex.ZERO, ex.ZERO), ("=",))
 
 
 def _premise_parts(statement: ex.Expr) -> Iterator[tuple[ex.Expr, ex.Expr]]:
@@ -97,6 +102,10 @@ def parts_of(statement: ex.Expr) -> Iterator[tuple[ex.Expr, ex.Expr | None]]:
         case ex.ForAll(body):
             for part, rest in parts_of(body):
                 yield replace(statement, body=part), rest and replace(statement, body=rest)
+        case ex.Member(_, region) if size := ex.dimension_of(region):
+            # The vector keeps its length, without which nothing could be said of it.
+            if not ex.space_dimension(region):
+                yield statement, replace(statement, region=ex.power(ex.Name("R"), size))
         case _:
             yield statement, None
 

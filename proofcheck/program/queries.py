@@ -22,6 +22,7 @@ from proofcheck.syntax.operators import (
 )
 from proofcheck.syntax.parser import parse_entries, parse_expression, parse_expressions
 from proofcheck.syntax.parsing.binders import is_range, with_sorts
+from proofcheck.syntax.parsing.lacking import lacking
 from proofcheck.syntax.parsing.subscripts import with_underscores
 from proofcheck.syntax.printer import Printer, show, subject_of
 
@@ -213,6 +214,8 @@ def _variables(
         if isinstance(use, ex.Call):
             if use.name in UNRESERVED:
                 continue
+            if missing := lacking(use.name):
+                raise InputError(missing, use.position)
             hint = meant_function(use.name, (*BUILT_IN, *UNRESERVED)) or (
                 f" Write `{use.name}*(...)` for a product, or `{use.name}[...]` for a family."
             )

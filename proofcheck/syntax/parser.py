@@ -225,6 +225,8 @@ def _draw(drawn: ex.Expr, source: ex.Node, t: str) -> tree.Draw:
             return tree.Draw(drawn.name, source)
         if isinstance(source, ex.Index) and source.arguments == now:
             return tree.Draw(drawn.name, source.name)
+    if isinstance(source, ex.Call) and (missing := lacking(source.name)):
+        raise InputError(missing, source.position)
     message = (
         f"write a draw as `draw A[{t}] from P[{t}]`, `draw X[{t}] from Bernoulli(p)` or "
         f"`draw X[{t}] from v[r] with chance q[r] for r in 1..m`."

@@ -146,3 +146,17 @@ def test_exp3_needs_its_hypotheses_where_the_textbook_says(session):
     assert all(each.finding is Necessity.NEEDED for each in shared.values())
     (failure,) = session.check(block("lemma it: x <= 0 for real x")).failures
     assert failure.counterexample
+
+
+def test_a_hypothesis_that_is_cited_with_values_can_be_dropped(drop):
+    dropped = drop(
+        "given reals x[i] for i in 1..2\n"
+        "assume h: x[i] >= 0 for i in 1..2\n"
+        "theorem it: x[1] >= 0 by h(i = 1)"
+    )
+    assert findings(dropped) == {"x[i] >= 0 for i in 1..2": "needed"}
+
+
+def test_a_vector_keeps_its_length_when_its_set_is_dropped(drop):
+    dropped = drop("theorem it: ‖p‖₁ = 1 and ‖u‖ >= 0 for p in simplex(2), u in R^2 by algebra")
+    assert findings(dropped) == {"p in simplex(2)": "needed"}

@@ -17,6 +17,7 @@ import proofcheck
 COMMAND = [sys.executable, "-m", "proofcheck"]
 DATA = Path(__file__).parent.parent / "data"
 PROOFS = ["exp3-losses", "hedge", "exp3-mixed", "exp4", "exp3-ix", "etc", "ucb", "lower-bound"]
+PROOFS += ["ucb1"]
 SEEDED = """
 import sys
 from proofcheck import Session

@@ -33,6 +33,7 @@ EXAMPLES = {
     "one of two maxima": f"{BELOW}lemma l: x + {MAX_F} <= {MAX_G} + x + a by below",
     "outcome by outcome": f"{GAME}assume h: sum(P[t,1] for t in 1..n) <= x\n"
     "lemma l: sum(E[P[t,1]] for t in 1..n) <= x by h",
+    "equal vectors": "given F: vector -> real\nassume h: f = g\nlemma l: F(f) = F(g) by h",
     "usual moves": "lemma l: p[1] <= sum(p[i] for i in 1..k)",
     "summed facts": f"{BELOW}lemma l: {F} < {G} + a by below",
     "summed facts, as written": "assume h: f[i] <= 1 for i in 1..k\n"

@@ -56,6 +56,13 @@ def _mismatch(line: tree.Assign, algorithm: Algorithm) -> InputError:
     return InputError(message, line.position)
 
 
+def _without_uses(expr: ex.Expr, name: str) -> ex.Expr:
+    """With 0, which is a number or a vector as needed, for each use of that name."""
+    if isinstance(expr, ex.Use) and expr.name == name:
+        return ex.ZERO
+    return ex.map_children(expr, lambda part: _without_uses(part, name))
+
+
 class _LineReader:
     """Builds an `Algorithm` from its lines, in order. `scope` has the quantities so far."""
 
@@ -123,14 +130,26 @@ class _LineReader:
             message = "this is a vector, so the algorithm's first line needs an index of its range."
             raise InputError(message, line.position)
         if line.initial and line.body == ex.ZERO:
-            assigned = (
-                each for each in self.algorithm.source.lines if isinstance(each, tree.Assign)
-            )
-            updates = (each for each in assigned if each.name == line.name and not each.initial)
-            for update in updates:
-                if update.indices and update.indices[:-1] == line.indices:
-                    return self.ranges[update.indices[-1]]
+            updates = self._later_lines(line)
+            indices = next((each.parameters[1:] for each in updates if each.name == line.name), ())
+            if indices and indices[:-1] == named:
+                return indices[-1]
         return None
+
+    def _later_lines(self, start: tree.Assign) -> Iterator[fm.Variable]:
+        """A stand-in for what each line gives a value, to tell if a state's `0` is a vector."""
+        scope, lines = self.scope, self.algorithm.source.lines
+        for line in lines[lines.index(start) :]:
+            if isinstance(line, tree.Draw) or (isinstance(line, tree.Assign) and line.initial):
+                continue
+            indices = [self.ranges[index] for index in line.indices]
+            if isinstance(line, tree.Assign):
+                length = length_of(scope, _without_uses(line.body, line.name))
+                ranges = (each for each in self.algorithm.ranges[1:] if each not in indices)
+                indices += [each for each in ranges if each.bounds == length][:1]
+            stand_in = fm.Variable(line.name, "real", (self.algorithm.round, *indices))
+            scope = scope.naming(line.name, stand_in)
+            yield stand_in
 
     def _declared(self, line: tree.Adversary | tree.Assign | tree.Draw) -> Quantity:
         name, position, rounds = line.name, line.position, self.algorithm.round

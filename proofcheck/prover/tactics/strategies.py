@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from proofcheck import kernel
 from proofcheck.certify.shapes import ZERO, head_of
 from proofcheck.kernel import Theorem
-from proofcheck.kernel.terms import REAL, Term, op, operands, operator_of
+from proofcheck.kernel.terms import REAL, op, operands, operator_of
 from proofcheck.program.translation.shapes import binding, relation
 from proofcheck.prover.algebra.discrete import is_piecewise
 from proofcheck.prover.algebra.normal import normal, normalised
@@ -22,7 +22,7 @@ from proofcheck.prover.algebra.side import (
     unfolded_signs,
 )
 from proofcheck.prover.subterms import all_subterms, atoms, right_of, subterms
-from proofcheck.prover.tactics import by_z3, cases, decompose
+from proofcheck.prover.tactics import by_z3, cases, decompose, vectors
 from proofcheck.prover.tactics.gathering import at_plain_values, gather
 from proofcheck.prover.tactics.goals import Effort, Goal
 from proofcheck.prover.tactics.lifting import lifted
@@ -275,20 +275,21 @@ def _two_inequalities(goal: Goal) -> Theorem | None:
     return goal.from_normal(cases.from_both(goal.context, goal.normal, halves, goal.prover))
 
 
-def _radicands(goal: Goal) -> list[Term]:
-    roots = (term for term in subterms(goal.stated) if operator_of(term) == "sqrt")
-    return [radicand for root in roots for radicand in operands(root, "sqrt")]
-
-
-def _has_a_root_of_a_sum(goal: Goal) -> bool:
-    return _is_comparison(goal) and any(map(binding, _radicands(goal)))
+def _has_a_norm(goal: Goal) -> bool:
+    return _is_comparison(goal) and bool(vectors.squared_norms(vectors.as_stated(goal)))
 
 
 def _norms_as_written(goal: Goal) -> Theorem | None:
-    """A sum of squares under a root is multiplied out in the normal form, which hides its sign."""
-    signs = (prove_side_condition(goal.context, op(">=", each, ZERO)) for each in _radicands(goal))
-    goal.facts.extend(normalised(goal.context, sign) for sign in signs if sign)
+    goal.facts.extend(list(vectors.norm_facts(goal)))
     return _nonlinear(goal)
+
+
+def _passes_a_vector(goal: Goal) -> bool:
+    return bool(vectors.passed_vectors([goal.stated]))
+
+
+def _equal_vectors(goal: Goal) -> Theorem | None:
+    return goal.from_any(vectors.equal_vectors(goal))
 
 
 STRATEGIES = (
@@ -305,6 +306,7 @@ STRATEGIES = (
     Strategy("under one total", STRUCTURAL, _is_comparison, _under_one_total),
     Strategy("one of two maxima", STRUCTURAL, _is_between_extremes, _without_extreme),
     Strategy("outcome by outcome", STRUCTURAL, _may_hold_on_each_outcome, _on_each_outcome),
+    Strategy("equal vectors", STRUCTURAL, _passes_a_vector, _equal_vectors),
     Strategy("usual moves", STRUCTURAL, _always, _usual_moves),
     Strategy("summed facts", STRUCTURAL, _always, _summed_facts),
     Strategy("summed facts, as written", STRUCTURAL, _was_piecewise, _summed_facts_as_written),
@@ -322,5 +324,5 @@ STRATEGIES = (
     Strategy("reciprocals", LAST, _multiplies_an_exponential, _reciprocal_exponentials),
     Strategy("a term of a sum", LAST, _knows_of_a_sum, _term_of_a_sum),
     Strategy("plain values", LAST, _cites_a_law, _plain_values),
-    Strategy("norms as written", LAST, _has_a_root_of_a_sum, _norms_as_written),
+    Strategy("norms as written", LAST, _has_a_norm, _norms_as_written),
 )

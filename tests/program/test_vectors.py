@@ -1,0 +1,152 @@
+"""Vectors are read, proved, refuted, run, and shown as they were written."""
+
+import math
+from random import Random
+
+import numpy as np
+import pytest
+from proof_texts import block
+
+import proofcheck
+from proofcheck.checking.results import Verdict
+from proofcheck.program.loading import load
+from proofcheck.program.looks import looks_of
+from proofcheck.syntax.errors import InputError
+from proofcheck.syntax.latex import Latex, plain
+from proofcheck.syntax.printer import show
+
+GIVENS = """
+import vectors
+given integers d >= 1, m >= 1
+given vectors u, v in R^d
+given vector w in R^m
+given real c > 0
+"""
+# Each true statement, with its reason and a part of its LaTeX.
+TRUE = {
+    "dot(u, c*v) = c*dot(v, u)": ("algebra", r"c v\rangle"),
+    "‖u - v‖^2 = ‖v - u‖^2": ("algebra", r"\lVert u - v\rVert"),
+    "⟨p, u⟩ <= ‖u‖∞ for p in simplex(d)": ("algebra", r"\rVert _{\infty}"),
+    "u + v - v = u": ("algebra", "u + v - v = u"),
+    "u in ball(1) -> ‖u‖^2 <= 1": ("algebra", r"\operatorname{ball}"),
+    "u in box(0, 1) -> ‖u‖₁ <= d": ("algebra", r"\rVert _{1}"),
+    "⟨u, u - v⟩ <= ‖u‖*‖u - v‖": ("inner_product_bound(v = u - v)", r"\lVert u\rVert"),
+}
+FALSE = [
+    "⟨u, v⟩ <= ‖u‖^2",
+    "‖u‖₁ <= ‖u‖",
+    "‖u‖ <= ‖u‖∞",
+    "‖u + v‖ = ‖u‖ + ‖v‖",
+    "u + v = u",
+    "⟨p, u⟩ >= 0 for p in simplex(d)",
+    "‖z‖ <= ‖u‖ for z in R^d",
+    "u in ball(1) -> u in box(0, 1)",
+]
+DESCENT = """
+given integers n >= 1, k >= 1
+algorithm Descent for t in 1..n, i in 1..k:
+    adversary g[t,i]
+    x[1] = 0
+    x[t+1] = x[t] - g[t]/2
+"""
+
+
+@pytest.mark.parametrize("statement", TRUE)
+def test_a_true_statement_is_proved_and_shown_as_written(session, statement):
+    reason, latex = TRUE[statement]
+    checked = session.check(block(f"{GIVENS}lemma it: {statement} by {reason}"))
+    (result,) = checked.results
+    assert result.verdict is Verdict.PROVED
+    assert show(result.conclusion) == statement
+    assert latex in plain(Latex(looks_of(checked.program).latex).show(result.conclusion))
+
+
+@pytest.mark.parametrize("statement", FALSE)
+def test_a_false_statement_is_refuted_by_the_entries_of_a_vector(session, statement):
+    (result,) = session.check(block(f"{GIVENS}lemma it: {statement}")).results
+    assert result.verdict is Verdict.REFUTED
+    assert "u[1]" in result.failures[0].counterexample.values
+
+
+@pytest.mark.parametrize(
+    ("statement", "message"),
+    [
+        ("⟨u, w⟩ >= 0", "the lengths do not match"),
+        ("u + w = u", "the lengths do not match"),
+        ("u in simplex(m)", "the lengths do not match"),
+        ("u*v >= 0", r"`dot\(u, v\)`"),
+        ("‖u + 1‖ >= 0", "`1` is not a vector"),
+        ("u <= v", "compared only by `=`"),
+        ("c/u = u", "cannot divide"),
+        ("u^T v >= 0", "no matrices"),
+        ("det(u) >= 0", "no matrices"),
+        ("∫ c >= 0", "no integrals"),
+    ],
+)
+def test_what_has_no_meaning_is_refused(statement, message):
+    with pytest.raises(InputError, match=message):
+        load(block(f"{GIVENS}lemma it: {statement}"))
+
+
+def test_a_continuous_law_is_named_as_such():
+    with pytest.raises(InputError, match="no continuous laws"):
+        block("given integer n\nalgorithm G for t in 1..n:\n    draw X[t] from Normal(0, 1)")
+
+
+def test_a_function_of_a_vector_sees_only_its_range(session):
+    text = """
+        given integer d >= 1
+        given f: vector -> real
+        given vectors u, v in R^d
+        lemma same: u = v -> f(u) = f(v)
+        lemma other: f(u) = f(v)
+    """
+    checked = session.check(block(text))
+    assert checked["same"].verdict is Verdict.PROVED
+    assert checked["other"].verdict is not Verdict.PROVED
+
+
+def random_vector(chance, rows, depth):
+    """A text, and what NumPy makes of it."""
+    if not depth:
+        return chance.choice(list(rows.items()))
+    (first, a), (second, b) = (random_vector(chance, rows, depth - 1) for _ in range(2))
+    factor, c = random_number(chance, rows, depth - 1)
+    return chance.choice(
+        [
+            (f"({first} + {second})", a + b),
+            (f"({first} - {second})", a - b),
+            (f"({factor}*{first})", c * a),
+            (f"(-{first}/4)", -a / 4),
+            (f"({first} if {factor} > 0.3 else {second})", a if c > 0.3 else b),
+            (f"sum(s{depth}*{first} for s{depth} in 1..2)", 3 * a),
+        ]
+    )
+
+
+def random_number(chance, rows, depth):
+    (first, a), (second, b) = (random_vector(chance, rows, depth) for _ in range(2))
+    return chance.choice(
+        [
+            (f"⟨{first}, {second}⟩", a @ b),
+            (f"norm({first})", math.hypot(*a)),
+            (f"norm({first})^2", a @ a),
+            (f"norm1({first})", abs(a).sum()),
+            (f"norminf({first})", abs(a).max()),
+        ]
+    )
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_runs_the_refuter_and_the_prover_agree_with_numpy(session, seed):
+    table = np.array([[0.25, 1.0], [0.75, 0.5]])
+    rows = {"g[1]": table[0], "g[2]": table[1], "x[1]": 0 * table[0], "x[3]": -table.sum(0) / 2}
+    text, value = random_number(Random(seed), rows, 1 + seed % 2)
+    assert proofcheck.record(block(DESCENT), table).value(text) == pytest.approx(value)
+
+    entries = (f"g[{t + 1},{i + 1}] = {entry}" for (t, i), entry in np.ndenumerate(table))
+    lemmas = f"lemma low: {text} > {value + 0.01:.4f}\nlemma near: {text} > {value - 0.01:.4f}"
+    facts = f"assume n = 2 and k = 2\nassume {' and '.join(entries)}\n"
+    checked = session.check(block(DESCENT + facts + lemmas))
+    assert checked["low"].verdict is Verdict.REFUTED
+    assert checked["near"].verdict is not Verdict.REFUTED
