@@ -84,7 +84,7 @@ def test_contradictory_hypotheses_prove_nothing(name, results, session):
         ("false-link", "a line of the proof is false: true_statement", "refuted"),
         ("mass-below-one", "its entries add up to", "!= 0"),
         ("mass-below-one", "the draw is not from a probability distribution", "smaller steps"),
-        ("wrong-sign", "runs: holds in games of up to 4 rounds", "runs: holds]"),
+        ("wrong-sign", "it is violated in a longer game", "claimed [runs: holds"),
     ],
 )
 def test_what_is_printed_does_not_mislead(name, shown, hidden, run):
@@ -116,9 +116,9 @@ def test_a_regret_far_above_its_bound_is_a_failure(run, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_mean_far_above_its_bound_is_said_to_be(run):
+def test_a_mean_far_above_its_bound_is_violated(run):
     printed = run("simulate", "wrong-sign", "--runs", 200)[1]
-    assert "which is far above the right side's" in printed and "too wide" not in printed
+    assert "violated (claimed)" in printed
 
 
 @pytest.mark.slow
