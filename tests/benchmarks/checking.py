@@ -16,8 +16,18 @@ import proofcheck
 
 COMMAND = [sys.executable, "-m", "proofcheck"]
 DATA = Path(__file__).parent.parent / "data"
-PROOFS = ["exp3-losses", "hedge", "exp3-mixed", "exp4", "exp3-ix", "etc", "ucb", "lower-bound"]
-PROOFS += ["ucb1"]
+PROOFS = [
+    "exp3-losses",
+    "hedge",
+    "exp3-mixed",
+    "exp4",
+    "exp3-ix",
+    "etc",
+    "ucb",
+    "lower-bound",
+    "ucb1",
+    "thompson",
+]
 SEEDED = """
 import sys
 from proofcheck import Session
