@@ -7,6 +7,7 @@ from typing import assert_never
 from proofcheck.program import forms as fm
 from proofcheck.program.forms import Binder, Variable, lead_of
 from proofcheck.program.transforms import chain_links, chain_sides
+from proofcheck.program.vector_writing import with_vectors
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.operators import FUNCTIONS, INFIX
 from proofcheck.syntax.printer import show
@@ -46,11 +47,11 @@ def text_of(form: fm.Form) -> str:
 
 def written_binder(binder: Binder, text: Callable[[fm.Form], ex.Expr] = written) -> ex.Binder:
     low, high = map(text, binder.bounds) if binder.bounds else (None, None)
-    return ex.Binder(binder.variable.name, low, high, binder.variable.sort)
+    return ex.Binder(binder.variable.name, low, high, binder.variable.full_sort)
 
 
 def _rebuilt(form: fm.Form, text: Callable[[fm.Form], ex.Expr]) -> ex.Expr:
-    return replace(_outermost(form, text), position=form.position)
+    return replace(with_vectors(form, text) or _outermost(form, text), position=form.position)
 
 
 def _outermost(form: fm.Form, text: Callable[[fm.Form], ex.Expr]) -> ex.Expr:
@@ -87,7 +88,10 @@ def _outermost(form: fm.Form, text: Callable[[fm.Form], ex.Expr]) -> ex.Expr:
             if links := chain_links(form):
                 sides = tuple(map(text, chain_sides(form)))
                 return ex.Compare(sides, tuple(link.relation for link in links))
-            return ex.Logic(connective, text(left), text(right))
+            # The set of `for u in R^d` stays among the binders, since it gives u its length.
+            is_set = isinstance(left.source, ex.Member) and isinstance(form.source, ex.Logic)
+            spelling = form.source.spelling if is_set and form.source else ""
+            return ex.Logic(connective, text(left), text(right), spelling=spelling)
         case fm.If(condition, then, otherwise):
             if (then, otherwise) == fm.INDICATED:
                 return ex.Indicator(text(condition))

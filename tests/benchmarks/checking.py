@@ -27,6 +27,7 @@ PROOFS = [
     "lower-bound",
     "ucb1",
     "thompson",
+    "ftrl",
 ]
 SEEDED = """
 import sys

@@ -65,7 +65,14 @@ def test_each_step_is_built_from_earlier_ones(exp3):
     ("name", "most"),
     [
         *(("exp3", 130), ("hedge", 130), ("exp3-mixed", 130), ("exp4", 130), ("exp3-ix", 200)),
-        *(("etc", 110), ("ucb", 170), ("lower-bound", 170), ("ucb1", 130), ("thompson", 130)),
+        *(
+            ("etc", 110),
+            ("ucb", 170),
+            ("lower-bound", 170),
+            ("ucb1", 130),
+            ("thompson", 130),
+            ("ftrl", 130),
+        ),
     ],
 )
 def test_a_proof_is_no_longer_than_it_should_be(name, most):

@@ -106,6 +106,28 @@ def test_a_function_of_a_vector_sees_only_its_range(session):
     assert checked["other"].verdict is not Verdict.PROVED
 
 
+@pytest.mark.parametrize(
+    ("statement", "shown"),
+    [
+        ("loss(u - v) = loss(u) - loss(v)", "⟨u - v, v⟩ = ⟨u, v⟩ - ⟨v, v⟩"),
+        ("‖z‖^2 >= 0 and ‖z‖₁ >= 0", "‖u + c*v‖^2 >= 0 and ‖u + c*v‖₁ >= 0"),
+        ("z[1] = u[1] + c*v[1]", "u[1] + c*v[1] = u[1] + c*v[1]"),
+        ("loss(q)^2 >= 0 for q in R^d", "⟨q, v⟩^2 >= 0 for q in R^d"),
+    ],
+)
+def test_a_let_is_written_out_as_vectors(session, statement, shown):
+    lets = "let loss(q: vector) = ⟨q, v⟩; let z = u + c*v"
+    lines = ["lemma it:", *lets.split("; "), f"show {statement}", "by algebra"]
+    (result,) = session.check(block(GIVENS + "\n    ".join(lines))).results
+    assert (result.verdict, show(result.conclusion)) == (Verdict.PROVED, shown)
+
+
+def test_the_index_of_a_sum_of_vectors_is_not_that_of_their_entries():
+    table = [[0.25, 1.0], [0.75, 0.5]]
+    run = proofcheck.record(block(DESCENT), table)
+    assert run.value("‖sum(i*g[i] for i in 1..2)‖₁") == pytest.approx(3.75)
+
+
 def random_vector(chance, rows, depth):
     """A text, and what NumPy makes of it."""
     if not depth:

@@ -13,6 +13,7 @@ from proofcheck.program.reading.vectors import (
     Lowering,
     at_index,
     length_of,
+    new_index,
     one_level_down,
     shared_length,
 )
@@ -191,8 +192,8 @@ class _Resolver:
                 return fm.apply("neg", _number(read(operand)))
             case ex.Binary(sign, left, right):
                 return fm.apply(INFIX[sign], _number(read(left)), _number(read(right)))
-            case ex.Power(ex.Call("norm", (vector,)) as norm, 2) if _is_usual(scope, norm):
-                return Lowering(scope, self.read).squared_norm(vector)
+            case ex.Power(ex.Call("norm", (_,)) as norm, 2) if _is_usual(scope, norm):
+                return Lowering(scope, self.read).squared_norm(norm)
             case ex.Power(base, exponent):
                 return fm.Power(_number(read(base)), exponent)
             case ex.Raised():
@@ -395,9 +396,16 @@ class _Resolver:
         if not arguments:
             whole = ex.Lambda(let.body, let.parameters) if let.parameters else let.body
             return self.read(inner, whole, expected)
-        if len(arguments) != len(let.parameters):
-            raise _too_many(expr, len(let.parameters))
-        return self._not_verbatim(let.applied(arguments, scope), let.body, expected)
+        if len(arguments) == len(let.parameters):
+            return self._not_verbatim(let.applied(arguments, scope), let.body, expected)
+        if len(arguments) == len(let.parameters) + 1:
+            inner = let.applied(arguments[:-1], scope)
+            if length_of(inner, let.body) is not None:
+                inner, index = new_index(inner, ())
+                entry = self.read(inner, EntryOf(let.body, position=expr.position))
+                at = self.read(scope, arguments[-1], "integer")
+                return substituted(entry, {index.variable: at})
+        raise _too_many(expr, len(let.parameters))
 
     def _not_verbatim(self, scope: Scope, expr: ex.Expr, expected: ex.Sort | None) -> fm.Form:
         was_verbatim, self.is_verbatim = self.is_verbatim, False

@@ -74,8 +74,10 @@ def _length_of_use(scope: Scope, use: ex.Use) -> Length | None:
         if count == len(meaning.parameters):
             return length_of(meaning.applied(ex.children(use), scope), meaning.body)
         return () if count + 1 == len(meaning.parameters) else None
-    if meaning is None or not meaning.indexed or isinstance(use, ex.Call):
+    if meaning is None or isinstance(use, ex.Call):
         return None
+    if not meaning.indexed:
+        return () if meaning.full_sort == ex.VECTOR and not count else None
     *earlier, last = meaning.parameters
     if len(earlier) != count or meaning.sort not in ("integer", "real"):
         return None
@@ -150,8 +152,8 @@ class Lowering:
             case "dot", (_, _):
                 binder, (first, second) = self._entries(list(call.arguments))
                 return self._reduced("sum", binder, fm.apply("*", first, second), call)
-            case "norm", (vector,):
-                return fm.apply("sqrt", self.squared_norm(vector))
+            case "norm", (_,):
+                return fm.Apply("sqrt", (self.squared_norm(call),), shorthand=call)
             case name, (vector,) if name in NORMS:
                 binder, (entry,) = self._entries([vector])
                 reduction: Reduction = "sum" if name == "norm1" else "max"
@@ -159,9 +161,9 @@ class Lowering:
         usage = "dot(u, v)" if call.name == "dot" else f"{call.name}(v)"
         raise InputError(f"`{call.name}` is written as `{usage}`.", call.position)
 
-    def squared_norm(self, vector: ex.Expr) -> fm.Form:
-        binder, (entry,) = self._entries([vector])
-        return self._reduced("sum", binder, fm.Power(entry, 2), vector)
+    def squared_norm(self, norm: ex.Call) -> fm.Form:
+        binder, (entry,) = self._entries(list(norm.arguments))
+        return self._reduced("sum", binder, fm.Power(entry, 2), norm)
 
     def equal(self, chain: ex.Compare) -> fm.Form:
         if set(chain.operators) != {"="}:
@@ -183,7 +185,7 @@ class Lowering:
                 total = fm.Compare(self._reduced("sum", binder, entry, region), "=", fm.ONE)
                 return fm.both([fm.ForAll(binder, fm.Compare(entry, ">=", fm.ZERO)), total])
             case ex.Call("ball", (radius,)):
-                norm = fm.apply("sqrt", self.squared_norm(vector))
+                norm = self.function(ex.Call("norm", (vector,), spelling="bars"))
                 return fm.Compare(norm, "<=", self.read(self.scope, radius, "real"))
             case ex.Call("box", (low, high)):
                 binder, (entry,) = self._entries([vector])
@@ -207,9 +209,10 @@ class Lowering:
         length = shared_length(self.scope, [vector])
         inner, binder = new_index(self.scope, length)
         entry = self.read(inner, EntryOf(vector, position=vector.position), "real")
-        if is_padded:
-            entry = fm.If(fm.both(fm.in_range(binder)), entry, fm.ZERO)
-        return fm.Lambda(replace(binder, bounds=()), entry, "real")
+        if not is_padded:
+            return fm.Lambda(replace(binder, bounds=()), entry, "real")
+        padded = fm.If(fm.both(fm.in_range(binder)), entry, fm.ZERO)
+        return fm.Lambda(replace(binder, bounds=()), padded, "real", shorthand=vector)
 
     def _entries(self, vectors: list[ex.Expr], length: Length = ()) -> tuple[Binder, list[fm.Form]]:
         length = shared_length(self.scope, vectors, length)
@@ -224,4 +227,4 @@ class Lowering:
 
     def _reduced(self, reduction: Reduction, binder: Binder, body: fm.Form, at: ex.Expr) -> fm.Form:
         self.scope.file.require_library(library_name(reduction, filtered=False), at.position)
-        return fm.Reduce(reduction, binder, body, position=at.position)
+        return fm.Reduce(reduction, binder, body, shorthand=at, position=at.position)

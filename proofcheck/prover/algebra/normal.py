@@ -4,7 +4,20 @@ from proofcheck import kernel
 from proofcheck.certify.shapes import OUTCOME, ZERO, arguments, head_of
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.arithmetic import constant
-from proofcheck.kernel.terms import BOOL, REAL, App, Num, Term, Var, op, operator_of
+from proofcheck.kernel.terms import (
+    BOOL,
+    INT,
+    REAL,
+    App,
+    Lam,
+    Num,
+    Term,
+    Var,
+    app,
+    arrow,
+    op,
+    operator_of,
+)
 from proofcheck.program.translation.denotations import library_name
 from proofcheck.program.translation.shapes import binding, constants, is_number, relation
 from proofcheck.prover.algebra import linearity
@@ -125,7 +138,16 @@ def _arguments(context: Context, term: Term) -> Theorem:
     definition = context.definition(term)
     kept = definition.ambient if definition else 0
     args = arguments(term)
-    return with_arguments(term, [*args[:kept], *(normal(context, part) for part in args[kept:])])
+    of_part = _entrywise if isinstance(head_of(term), Var) else normal
+    return with_arguments(term, [*args[:kept], *(of_part(context, part) for part in args[kept:])])
+
+
+def _entrywise(context: Context, term: Term) -> Theorem:
+    """As `normal`, but a vector that is passed to a given function has its entries normalised."""
+    if not isinstance(term, Lam) or term.type is not arrow(INT, REAL):
+        return normal(context, term)
+    inner, index = context.fresh(INT)
+    return kernel.extensionality(index, normal(inner, app(term, index)))
 
 
 def _atom(context: Context, atom: Term) -> Theorem:
