@@ -49,7 +49,7 @@ def claim_document(goal: str, givens: Sequence[str]) -> tree.Document:
     lengths = dict.fromkeys(size for size in sizes.values() if not isinstance(size, ex.Number))
     hypotheses = [
         *(ex.Compare((size, _ONE), (">=",), position=GOAL) for size in lengths),
-        *(fact for fact in hypotheses if not _only_declares(fact)),
+        *(fact for fact in hypotheses if not _only_declares(fact, sizes)),
     ]
     variables = _variables([*hypotheses, statement], sorts, sizes)
     refuse_doubtful_names(variables, hypotheses, statement, sorts.keys())
@@ -98,6 +98,8 @@ def _hypotheses(text: str, position: Position) -> list[tuple[str | None, ex.Expr
 def _sorts(entries: Iterable[tuple[str, ex.Expr]]) -> dict[str, str]:
     sorts: dict[str, str] = {}
     for sort, entry in entries:
+        if isinstance(entry, ex.Member):
+            raise InputError(f"leave out the sort, and write `{show(entry)}`.", entry.position)
         if not isinstance(subject := subject_of(entry), ex.Name | ex.Index) or sort == "random":
             raise InputError("a sort is that of a name, as in `integer m >= 1`.", entry.position)
         if sorts.setdefault(subject.name, sort) != sort:
@@ -196,9 +198,11 @@ def _summands(expr: ex.Expr) -> Iterator[str]:
             yield from (*_summands(left), *_summands(right))
 
 
-def _only_declares(fact: ex.Expr) -> bool:
-    is_named = isinstance(fact, ex.Member) and isinstance(fact.vector, ex.Name)
-    return is_named and ex.space_dimension(ex.children(fact)[1]) is not None
+def _only_declares(fact: ex.Expr, sizes: Mapping[str, ex.Expr]) -> bool:
+    match fact:
+        case ex.Member(ex.Name(name), region):
+            return ex.space_dimension(region) == sizes[name]
+    return False
 
 
 def _variables(

@@ -349,7 +349,7 @@ def space_dimension(region: Expr) -> Expr | None:
 
 def dimension_of(region: Expr) -> Expr | None:
     """The d of `R^d` or of `simplex(d)`."""
-    if isinstance(region, Call) and region.name == "simplex":
+    if isinstance(region, Call) and region.name == "simplex" and len(region.arguments) == 1:
         return region.arguments[0]
     return space_dimension(region)
 

@@ -82,8 +82,8 @@ def _parse(text: str, position: Position, start: str) -> Any:
         _check_depth(text, parsed, position.spanning(text))
         built = builder.transform(parsed)
     except UnexpectedCharacters as error:
-        message = lacking(text) or f"the character `{error.char}` has no meaning here."
         offset = error.pos_in_stream or 0
+        message = lacking(text, offset) or f"the character `{error.char}` has no meaning here."
         raise InputError(message, builder.between(offset, offset + 1)) from None
     except UnexpectedToken as error:
         raise InputError(_unexpected(text, start, error), builder.place(error.token)) from None
@@ -128,7 +128,7 @@ def _fault_in(start: str, text: str) -> int | None:
 
 
 def _unexpected(text: str, start: str, error: UnexpectedToken) -> str:
-    if message := lacking(text):
+    if error.token.type != "$END" and (message := lacking(text, error.pos_in_stream or 0)):
         return message
     token = error.token
     accepts = error.accepts or error.expected

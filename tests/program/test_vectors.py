@@ -11,6 +11,7 @@ import proofcheck
 from proofcheck.checking.results import Verdict
 from proofcheck.program.loading import load
 from proofcheck.program.looks import looks_of
+from proofcheck.program.queries import claim_document
 from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.latex import Latex, plain
 from proofcheck.syntax.printer import show
@@ -74,6 +75,9 @@ def test_a_false_statement_is_refuted_by_the_entries_of_a_vector(session, statem
         ("⟨u, w⟩ >= 0", "the lengths do not match"),
         ("u + w = u", "the lengths do not match"),
         ("u in simplex(m)", "the lengths do not match"),
+        ("u in simplex(d, 1)", "a set of vectors is"),
+        ("p[1] >= 0 for p in simplex(d, 1)", "after `in`"),
+        ("(1 - c)^T >= 0 for t in 1..", "^(?!.*matrices)"),
         ("u*v >= 0", r"`dot\(u, v\)`"),
         ("‖u + 1‖ >= 0", "`1` is not a vector"),
         ("u <= v", "compared only by `=`"),
@@ -86,6 +90,59 @@ def test_a_false_statement_is_refuted_by_the_entries_of_a_vector(session, statem
 def test_what_has_no_meaning_is_refused(statement, message):
     with pytest.raises(InputError, match=message):
         load(block(f"{GIVENS}lemma it: {statement}"))
+
+
+@pytest.mark.parametrize(
+    "given",
+    ["reals p[i] in simplex(d) for i in 1..d", "integer j in d", "reals b in R^d", "random X in K"],
+)
+def test_a_number_cannot_be_declared_to_lie_in_a_set(given):
+    with pytest.raises(InputError, match="after `in`"):
+        block(f"{GIVENS}given {given}")
+
+
+@pytest.mark.parametrize("given", ["reals u in simplex(k)", "u in R^2, u in R^3"])
+def test_a_claim_drops_no_set(given):
+    with pytest.raises(InputError):
+        load(claim_document("u[1] <= 1", [given]))
+
+
+@pytest.mark.parametrize(
+    ("lines", "last"),
+    [
+        ("x[t+1] = x[t]/2 + g[t]", 1.0),
+        ("x[t+1] = (1 - 1/t)*x[t] - g[t]/t", -0.75),
+        ("y[t] = x[t] - g[t]; x[t+1] = y[t]/2", -0.5),
+        ("m[1] = 0; x[t+1] = x[t] - m[t]; m[t+1] = m[t] + g[t]", -1.0),
+    ],
+)
+def test_a_state_that_starts_at_0_is_a_vector_if_its_update_is(lines, last):
+    text = DESCENT.replace("x[t+1] = x[t] - g[t]/2", lines.replace("; ", "\n    "))
+    run = proofcheck.record(block(text), [[0.25, 1.0], [0.75, 0.5]])
+    assert run.value("x[3,2]") == pytest.approx(last)
+
+
+def test_a_state_hides_an_imported_family(tmp_path):
+    lines = ["S[1] = 0", "W[1] = 1", "S[t+1] = S[t] + W[t] + 1", "W[t+1] = 2*W[t]"]
+    header = "import lib\ngiven integer n >= 1\nalgorithm D for t in 1..n:"
+    for name, text in (("lib", "define W[t,i] = t + i"), ("main", "\n    ".join([header, *lines]))):
+        (tmp_path / f"{name}.md").write_text(block(text).source, encoding="utf-8")
+    assert proofcheck.record(tmp_path / "main.md", n=2).value("S[3]") == 5
+
+
+def test_a_convex_function_and_its_gradient_have_an_instance(session):
+    text = """
+        given integer d >= 1
+        given K: vector -> truth
+        given f: vector -> real
+        given grad: vector -> vector
+        given vector u in R^d
+        assume 0 in K
+        assume convex: f(z) >= f(x) + ⟨grad(x), z - x⟩ for x in R^d, z in R^d
+        lemma it: f(u) - f(0) <= ⟨grad(u), u⟩ by convex(x = u, z = 0)
+    """
+    (result,) = session.check(block(text)).results
+    assert result.verdict is Verdict.PROVED and not result.instance_doubt
 
 
 def test_a_continuous_law_is_named_as_such():

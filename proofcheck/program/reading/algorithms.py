@@ -10,7 +10,7 @@ from proofcheck.program.reading.declarations import NOT_A_SIZE, require_plain_si
 from proofcheck.program.reading.draws import LAST_CHOICE, coin, is_distribution, joined
 from proofcheck.program.reading.other_values import require_unchanged
 from proofcheck.program.reading.resolving import resolve, resolve_binders, resolve_entry
-from proofcheck.program.reading.vectors import length_of
+from proofcheck.program.reading.vectors import some_length
 from proofcheck.program.scope import Hypothesis, Scope
 from proofcheck.program.transforms import changes_in
 from proofcheck.program.whole_numbers import require_counts
@@ -19,6 +19,7 @@ from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError, Position
 
 MOST_INDICES = 2
+Shapes = dict[str, tuple[Binder, ...]]
 
 
 def add_algorithm(scope: Scope, source: tree.Algorithm) -> Scope:
@@ -56,13 +57,6 @@ def _mismatch(line: tree.Assign, algorithm: Algorithm) -> InputError:
     return InputError(message, line.position)
 
 
-def _without_uses(expr: ex.Expr, name: str) -> ex.Expr:
-    """With 0, which is a number or a vector as needed, for each use of that name."""
-    if isinstance(expr, ex.Use) and expr.name == name:
-        return ex.ZERO
-    return ex.map_children(expr, lambda part: _without_uses(part, name))
-
-
 class _LineReader:
     """Builds an `Algorithm` from its lines, in order. `scope` has the quantities so far."""
 
@@ -73,6 +67,7 @@ class _LineReader:
         self.quantities: dict[str, Quantity] = {}
         self.draw_lines = [line for line in source.lines if isinstance(line, tree.Draw)]
         self.draws: list[Drawn] = []
+        self.shapes = self._shapes()
 
     def read(self, line: tree.Adversary | tree.Assign | tree.Draw) -> None:
         quantity = self.quantities.get(line.name)
@@ -115,41 +110,41 @@ class _LineReader:
         return body.sort == "integer" and (has_law or any(map(makes_integer, fm.walk(body))))
 
     def _indices(self, line: tree.Adversary | tree.Assign | tree.Draw) -> tuple[Binder, ...]:
+        """Those that it names, and that of the entries if its value is a vector."""
         if isinstance(line, tree.Draw):
             return ()
-        named = tuple(self.ranges[index] for index in line.indices)
-        left_out = self._left_out(line, named) if isinstance(line, tree.Assign) else None
-        return (*named, left_out) if left_out else named
-
-    def _left_out(self, line: tree.Assign, named: tuple[Binder, ...]) -> Binder | None:
-        """The index of the entries, if the line's value is a vector."""
-        if length := length_of(self._in_round((self.algorithm.round, *named)), line.body):
-            ranges = (each for each in self.algorithm.ranges[1:] if each not in named)
-            if fitting := next((each for each in ranges if each.bounds == length), None):
-                return fitting
+        named, shape = tuple(self.ranges[index] for index in line.indices), self.shapes[line.name]
+        if isinstance(line, tree.Adversary):
+            return named
+        is_vector = bool(some_length(self._with_shapes(self.shapes), line.body))
+        if (is_vector or line.body == ex.ZERO) and shape and shape[:-1] == named:
+            return shape
+        if is_vector:
             message = "this is a vector, so the algorithm's first line needs an index of its range."
             raise InputError(message, line.position)
-        if line.initial and line.body == ex.ZERO:
-            updates = self._later_lines(line)
-            indices = next((each.parameters[1:] for each in updates if each.name == line.name), ())
-            if indices and indices[:-1] == named:
-                return indices[-1]
-        return None
+        return named
 
-    def _later_lines(self, start: tree.Assign) -> Iterator[fm.Variable]:
-        """A stand-in for what each line gives a value, to tell if a state's `0` is a vector."""
-        scope, lines = self.scope, self.algorithm.source.lines
-        for line in lines[lines.index(start) :]:
-            if isinstance(line, tree.Draw) or (isinstance(line, tree.Assign) and line.initial):
-                continue
-            indices = [self.ranges[index] for index in line.indices]
-            if isinstance(line, tree.Assign):
-                length = length_of(scope, _without_uses(line.body, line.name))
-                ranges = (each for each in self.algorithm.ranges[1:] if each not in indices)
-                indices += [each for each in ranges if each.bounds == length][:1]
-            stand_in = fm.Variable(line.name, "real", (self.algorithm.round, *indices))
-            scope = scope.naming(line.name, stand_in)
-            yield stand_in
+    def _shapes(self) -> Shapes:
+        """Each name's indices. Whether a state that starts at 0 is a vector shows only later."""
+        lines = [each for each in self.algorithm.source.lines if not isinstance(each, tree.Draw)]
+        shapes: Shapes = {line.name: () for line in self.algorithm.source.lines}
+        earlier = None
+        while shapes != earlier:
+            earlier, scope = dict(shapes), self._with_shapes(shapes)
+            for line in lines:
+                named = tuple(self.ranges[index] for index in line.indices)
+                length = some_length(scope, line.body) if isinstance(line, tree.Assign) else ()
+                fitting = (e for e in self.algorithm.ranges[1:] if e.bounds == length)
+                entries = [each for each in fitting if each not in named][:1]
+                shapes[line.name] = max(shapes[line.name], (*named, *entries), key=len)
+        return shapes
+
+    def _with_shapes(self, shapes: Shapes) -> Scope:
+        """A scope that has a stand-in for each of the algorithm's names."""
+        scope = self._in_round(self.algorithm.ranges)
+        for name, indices in shapes.items():
+            scope = scope.naming(name, fm.Variable(name, "real", (self.algorithm.round, *indices)))
+        return scope
 
     def _declared(self, line: tree.Adversary | tree.Assign | tree.Draw) -> Quantity:
         name, position, rounds = line.name, line.position, self.algorithm.round

@@ -7,7 +7,7 @@ from proofcheck.program import forms as fm
 from proofcheck.program.entries import Entry
 from proofcheck.program.forms import OUTCOME_VARIABLE, Definition, Quantity, Variable, lead_of
 from proofcheck.program.reading.resolving import resolve, resolve_as_function
-from proofcheck.program.reading.vectors import length_of
+from proofcheck.program.reading.vectors import is_lowered
 from proofcheck.program.scope import Hypothesis, Scope
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
@@ -230,7 +230,7 @@ def _value(scope: Scope, binding: tree.Define, sort: ex.Sort) -> fm.Form:
     whole = scope.symbols.get(binding.body.name) if isinstance(binding.body, ex.Name) else None
     if whole and not binding.parameters and whole.full_sort == sort and not lead_of(whole):
         return fm.Use(whole)
-    if sort == ex.VECTOR and not binding.parameters and length_of(scope, binding.body):
+    if sort == ex.VECTOR and not binding.parameters and is_lowered(scope, binding.body):
         return resolve_as_function(scope, binding.body)
     binders, rest = [], sort
     for binder in binding.parameters:

@@ -12,6 +12,7 @@ from proofcheck.program.reading.vectors import (
     EntryOf,
     Lowering,
     at_index,
+    is_lowered,
     length_of,
     new_index,
     one_level_down,
@@ -147,7 +148,7 @@ class _Resolver:
             raise self.too_large()
         if isinstance(expr, EntryOf):
             return self._entry(scope, expr.vector)
-        if expected == ex.VECTOR and length_of(scope, expr):
+        if expected == ex.VECTOR and is_lowered(scope, expr):
             form = Lowering(scope, self.read).as_function(expr, is_padded=True)
         elif isinstance(expr, ex.Call) and expr.spelling and expr.name in UNRESERVED:
             form = self._nested(partial(self._unreserved, scope, expr, expr.name))
@@ -205,7 +206,7 @@ class _Resolver:
             case ex.Compare():
                 return fm.both(self._links(scope, expr))
             case ex.Member(vector, region):
-                if length_of(scope, vector) is None:
+                if vector != ex.ZERO and length_of(scope, vector) is None:
                     raise InputError(
                         f"`{show(vector)}` is not a vector, so {AFTER_IN}", region.position
                     )

@@ -5,6 +5,7 @@ shape of the text alone: no form stands for one.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from proofcheck.program import forms as fm
@@ -54,6 +55,22 @@ def length_of(scope: Scope, expr: ex.Expr) -> Length | None:
     return shared_length(inner, parts)
 
 
+def is_lowered(scope: Scope, expr: ex.Expr) -> bool:
+    """Whether it is passed on entry by entry. A name with no range is a function already."""
+    length = length_of(scope, expr)
+    return expr == ex.ZERO or bool(length) or (length == () and not isinstance(expr, ex.Use))
+
+
+def some_length(scope: Scope, expr: ex.Expr) -> Length:
+    """That of the first vector among its terms, whatever the others are. It raises no error."""
+    if isinstance(expr, ex.Name | ex.Index | ex.Call):
+        with suppress(InputError):
+            return _length_of_use(scope, expr) or ()
+        return ()
+    inner, parts = _linear_parts(scope, expr)
+    return next(filter(None, (some_length(inner, part) for part in parts)), ())
+
+
 def _linear_parts(scope: Scope, expr: ex.Expr) -> tuple[Scope, list[ex.Expr]]:
     """The parts that make it a vector if they are, and the scope that they stand in."""
     match expr:
@@ -74,10 +91,15 @@ def _length_of_use(scope: Scope, use: ex.Use) -> Length | None:
         if count == len(meaning.parameters):
             return length_of(meaning.applied(ex.children(use), scope), meaning.body)
         return () if count + 1 == len(meaning.parameters) else None
-    if meaning is None or isinstance(use, ex.Call):
+    if meaning is None:
         return None
     if not meaning.indexed:
-        return () if meaning.full_sort == ex.VECTOR and not count else None
+        sort: ex.Sort | None = meaning.full_sort
+        for _ in range(count):
+            sort = sort.result if isinstance(sort, ex.Arrow) else None
+        return () if sort == ex.VECTOR else None
+    if isinstance(use, ex.Call):
+        return None
     *earlier, last = meaning.parameters
     if len(earlier) != count or meaning.sort not in ("integer", "real"):
         return None
@@ -193,7 +215,7 @@ class Lowering:
                 ends = self.read(inner, low, "real"), self.read(inner, high, "real")
                 inside = fm.Compare(ends[0], "<=", entry), fm.Compare(entry, "<=", ends[1])
                 return fm.ForAll(binder, fm.both(inside))
-            case _ if length:
+            case _ if ex.space_dimension(region):
                 shared_length(self.scope, [vector], length)
                 return fm.TRUE
         sets = "`R^d`, `simplex(k)`, `ball(r)` or `box(a, b)`"
@@ -207,6 +229,7 @@ class Lowering:
     def as_function(self, vector: ex.Expr, is_padded: bool) -> fm.Form:
         """Of its index. One that `is_padded` is 0 outside its range, so it depends on no more."""
         length = shared_length(self.scope, [vector])
+        is_padded &= bool(length)
         inner, binder = new_index(self.scope, length)
         entry = self.read(inner, EntryOf(vector, position=vector.position), "real")
         if not is_padded:

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice, product
 
 from proofcheck import kernel
-from proofcheck.certify.shapes import OUTCOME, W, arguments
+from proofcheck.certify.shapes import ONE, OUTCOME, W, arguments
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.limits import LimitReached
 from proofcheck.kernel.smt import script
@@ -122,7 +122,7 @@ class Consistency:
             else:
                 wished = replace(claim.denied(), assumptions=(*wishes, *claim.assumptions))
                 found = find_witness(wished, solver, effort) is not None
-                found = found or (_has_functions(claim) and _assumed_at_one(lines))
+                found = found or (_is_beyond_trials(claim) and _has_plain_instance(lines))
             self._instances[key] = found
         return self._instances[key]
 
@@ -134,7 +134,7 @@ def _above(size: Variable, value: int) -> fm.Form:
 def _least_sizes(entry: Entry) -> dict[Variable, int]:
     """Each given that ends a range in the hypotheses, with the least value that it may have."""
     claim = statement_claim(entry)
-    if claim is None or _has_functions(claim):
+    if claim is None or _is_beyond_trials(claim):
         return {}
     parts = (part for hypothesis in claim.hypotheses for part in fm.walk(hypothesis))
     ranges = [part.binder for part in parts if isinstance(part, fm.Binding)]
@@ -184,22 +184,28 @@ def _is_satisfiable(hypotheses: Sequence[Term], solver: Solver) -> bool:
         return False
 
 
-def _has_functions(claim: ResolvedClaim) -> bool:
-    """The search for values does not choose functions or outcomes."""
+def _is_beyond_trials(claim: ResolvedClaim) -> bool:
+    """The search for values chooses no function, and cannot confirm a law of all numbers."""
     variables = (*claim.givens, *(binder.variable for binder in claim.binders))
-    return any(isinstance(variable, Variable) and not variable.is_numeric for variable in variables)
+    parts = (part for assumption in claim.assumptions for part in fm.walk(assumption))
+    has_law = any(isinstance(part, fm.ForAll) and not part.binder.bounds for part in parts)
+    return has_law or any(isinstance(e, Variable) and not e.is_numeric for e in variables)
 
 
-def _assumed_at_one(lines: LineProver) -> bool:
-    """Whether all that is assumed is proved where each number and each function's value is 1."""
+def _has_plain_instance(lines: LineProver) -> bool:
+    return _is_assumed_at(lines, 1) or _is_assumed_at(lines, 0)
 
-    def one(type: Type) -> Term:
+
+def _is_assumed_at(lines: LineProver, entry: int) -> bool:
+    """Whether all that is assumed is proved where each number is 1, and each function `entry`."""
+
+    def constant(type: Type, value: int) -> Term:
         if type.argument and type.result:
-            return lam(var("argument", type.argument), one(type.result))
-        return op("=", one(INT), one(INT)) if type is BOOL else num(1, type)
+            return lam(var("argument", type.argument), constant(type.result, entry))
+        return op("=", ONE, ONE) if type is BOOL else num(value, type)
 
     assumed = [fact_term(fact) for fact in lines.entry.scope.hypotheses]
-    goals = (substitute(term, {v: one(v.type) for v in term.free}) for term in assumed)
+    goals = (substitute(term, {v: constant(v.type, 1) for v in term.free}) for term in assumed)
     blank = lines.file.blank()
     jobs = (
         partial(prove_line, blank, goal, (), sorted(constants(goal), key=order), True)

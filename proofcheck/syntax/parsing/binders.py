@@ -36,6 +36,12 @@ def with_sorts(entries: Iterable[Entry]) -> Iterator[tuple[str | None, ex.Expr |
         yield (each.word, each.entry) if isinstance(each, Sorted) else (carried, each)
 
 
+def not_a_vector(entry: ex.Member) -> InputError:
+    """The error for a number that is declared to lie in a set of vectors."""
+    advice = "A vector is declared as in `given vector p in simplex(k)`."
+    return InputError(f"{AFTER_IN} {advice}", entry.region.position)
+
+
 def conditioned_binders(entries: Iterable[Entry]) -> tuple[tuple[ex.Binder, ...], list[ex.Expr]]:
     """The binders, and the conditions that stand among them."""
     binders, conditions = list[ex.Binder](), list[ex.Expr]()

@@ -15,5 +15,9 @@ _LACKING = {
 }
 
 
-def lacking(text: str) -> str | None:
-    return next((message for sign, message in _LACKING.items() if re.search(sign, text)), None)
+def lacking(text: str, place: int = 0) -> str | None:
+    """What the part of the text at that place, or just before it, asks for."""
+    for sign, message in _LACKING.items():
+        if any(found.start() <= place <= found.end() + 1 for found in re.finditer(sign, text)):
+            return message
+    return None

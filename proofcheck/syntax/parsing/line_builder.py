@@ -10,7 +10,14 @@ from lark import Token, v_args
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError
-from proofcheck.syntax.parsing.binders import Entry, Sorted, distinct, is_range, plain_binders
+from proofcheck.syntax.parsing.binders import (
+    Entry,
+    Sorted,
+    distinct,
+    is_range,
+    not_a_vector,
+    plain_binders,
+)
 from proofcheck.syntax.parsing.builder import (
     ExpressionBuilder,
     operator,
@@ -88,6 +95,8 @@ class LineBuilder(ExpressionBuilder):
                     declared.append(_declared_vector(member))
                     conditions += [] if ex.space_dimension(member.region) else [member]
                     continue
+                if isinstance(entry, ex.Member):
+                    raise not_a_vector(entry)
                 declared.append(_declared(entry, word, by_name, has_subscripts))
                 if isinstance(entry, ex.Compare):
                     indices = declared[-1].indices
