@@ -175,7 +175,7 @@ def _broken_result(material: Material, opening: c.Line, broken: "Break") -> Iter
     if broken.on_runs:
         game, *sides = violation_blocks(material, replace(broken.on_runs, actions=(), rewards=()))
         yield c.Paragraph((*opening, ", ", *link, " is false ", *game.parts))
-        yield from (*sides, c.Paragraph(("The expectation is the exact sum over all outcomes.",)))
+        yield from sides
     elif example and (broken.to_statement or broken.failure.to_statement) and result.conclusion:
         falsity = " has no value:" if example.no_value else " is false:"
         yield c.Paragraph((*opening, ", ", *link, falsity))

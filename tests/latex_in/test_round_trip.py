@@ -9,7 +9,8 @@ show:
 - whether exp(x) is written e^x;
 - whether two sums, or two quantifiers, are written as one with two ranges.
 
-No form is left out, and the foundation layer is included.
+The foundation layer is included. The converter reads no inner product, norm or set of vectors, so a
+statement with one must be refused, and never read as something else.
 """
 
 from dataclasses import replace
@@ -26,8 +27,9 @@ from proofcheck.program.looks import looks_of
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.documents import read_document, shipped_names
+from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.latex import Latex, plain
-from proofcheck.syntax.operators import BUILT_IN, UNRESERVED
+from proofcheck.syntax.operators import BUILT_IN, UNRESERVED, VECTOR_FUNCTIONS
 from proofcheck.syntax.parser import parse_expression
 from proofcheck.syntax.printer import show
 
@@ -108,6 +110,11 @@ def vocabulary_of(item, names):
     return vocabulary
 
 
+def is_about_vectors(part):
+    is_call = isinstance(part, ex.Call) and part.name in VECTOR_FUNCTIONS
+    return is_call or isinstance(part, ex.Member)
+
+
 def name_of(look):
     vocabulary = Vocabulary()
     return read_statement(tokenized(look, vocabulary), vocabulary).name
@@ -124,6 +131,10 @@ def test_each_statement_comes_back_the_same(proof):
     assert pairs
     for item, statement in pairs:
         latex, vocabulary = plain(Latex(looks).show(statement)), vocabulary_of(item, names)
+        if any(map(is_about_vectors, ex.walk(statement))):
+            with pytest.raises(InputError):
+                read_statement(tokenized(latex, vocabulary), vocabulary)
+            continue
         text = show(read_statement(tokenized(latex, vocabulary), vocabulary))
         assert normal(parse_expression(text)) == normal(renamed(statement, names)), latex
 
