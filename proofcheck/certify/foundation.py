@@ -1,4 +1,4 @@
-"""What a sum, a product, a maximum, a power and an expectation are.
+"""What a sum, a product, a maximum, a minimiser, a power and an expectation are.
 
 A statement is printed with no definition of these, so they are built here and not read from a
 file. The library's `define` lines must give the very same constants, or its laws are of no use.
@@ -15,6 +15,7 @@ from proofcheck.certify.shapes import (
     function_of,
     in_range,
     integer,
+    local_variable,
     offset,
     to_real,
 )
@@ -24,10 +25,12 @@ from proofcheck.kernel.terms import (
     REAL,
     Const,
     Term,
+    Type,
     Var,
     app,
     arrow,
     define,
+    exists,
     lam,
     op,
     var,
@@ -100,6 +103,36 @@ ARG_MAX_WHERE = _definition(
 ARG_MIN_WHERE = _definition(
     "arg_min_where", [a, b, passes, f], app(ARG_MAX_WHERE, a, b, passes, _NEGATED)
 )
+
+# A point of a set, of numbers or of vectors, at which a function is least, if there is one.
+
+VECTOR = arrow(INT, REAL)
+
+
+def is_minimiser(inside: Term, objective: Term, point: Term) -> Term:
+    other = local_variable("q", point.type, inside, objective, point)
+    is_no_better = op("<=", app(objective, point), app(objective, other))
+    return op("and", app(inside, point), closed(is_no_better, [other, app(inside, other)]))
+
+
+def has_minimiser(inside: Term, objective: Term) -> Term:
+    assert inside.type.argument is not None
+    point = local_variable("p", inside.type.argument, inside, objective)
+    return exists(point, is_minimiser(inside, objective, point))
+
+
+def _minimiser(name: str, type: Type, point_of: Callable[[Term], Term]) -> Const:
+    inside, objective = var("K", arrow(type, BOOL)), var("F", arrow(type, REAL))
+    vector = var("v", VECTOR)
+    chosen = op("choice", lam(vector, is_minimiser(inside, objective, point_of(vector))))
+    return _definition(name, [inside, objective], point_of(chosen))
+
+
+MINIMISERS = {
+    VECTOR: _minimiser("minimiser", VECTOR, lambda vector: vector),
+    # A number is chosen as the first entry of a vector.
+    REAL: _minimiser("real_minimiser", REAL, lambda vector: app(vector, _FIRST)),
+}
 
 # x to an integer power.
 

@@ -6,7 +6,7 @@ In the logic every term has one: 1/0 is some number. These obligations keep that
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from proofcheck.certify.foundation import IS_POSSIBLE
+from proofcheck.certify.foundation import IS_POSSIBLE, has_minimiser
 from proofcheck.certify.operators import (
     Operator,
     apply,
@@ -35,6 +35,7 @@ from proofcheck.kernel.terms import (
     Term,
     Var,
     app,
+    lam,
     op,
     operator_of,
     require,
@@ -186,6 +187,8 @@ class _Walk:
                 yield from self._of_mean(operator, term)
             case "with":
                 yield from self._of_change(operator, term)
+            case "max over" | "min over" | "argmax over" | "argmin over":
+                yield from self._over_set(operator, term)
             case "fixed":
                 pass
             case _:
@@ -208,6 +211,17 @@ class _Walk:
             yield needing(term, op("and", is_nonempty, app(filters[0], best)))
         elif operator.kind not in ("for", "sum", "prod"):
             yield needing(term, is_nonempty)
+
+    def _over_set(self, operator: Operator, term: Term) -> Iterator[Obligation]:
+        """The function has a value throughout the set, and reaches its best there."""
+        inside, function, *index = arguments(term)
+        yield from self._of_each(index)
+        point, value = opened(function, term)
+        is_inside = app(inside, point)
+        yield from guarded((*self.of(is_inside), *self._provided(is_inside, value)), point)
+        is_max = operator.kind in ("max over", "argmax over")
+        objective = lam(point, op("neg", value) if is_max else value)
+        yield needing(term, has_minimiser(inside, objective))
 
     def _of_mean(self, operator: Operator, term: Term) -> Iterator[Obligation]:
         function, *rest = self._scope.drawn(arguments(term))

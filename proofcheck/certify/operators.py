@@ -45,6 +45,7 @@ Kind = Literal[
     "inverse power", "integer power", "whole power", "real power", "power of any base",
     "for", "sum", "prod", "max", "min", "argmax", "argmin",
     "max where", "min where", "argmax where", "argmin where",
+    "max over", "min over", "argmax over", "argmin over",
     "always", "surely", "expect", "expect given", "known", "fixed",
     "named", "needing", "with",
 ]  # fmt: skip
@@ -172,6 +173,17 @@ def _value_at(best: Const) -> Callable[..., Term]:
     return lambda low, high, passes, f: app(f, app(best, low, high, passes, f))
 
 
+def negated(function: Term) -> Term:
+    variable, value = opened(function)
+    return lam(variable, op("neg", value))
+
+
+def _argmin(inside: Term, f: Term, *index: Term) -> Term:
+    """A vector is always taken at an index."""
+    assert inside.type.argument is not None
+    return app(foundation.MINIMISERS[inside.type.argument], inside, f, *index)
+
+
 _MEANINGS: dict[Kind, Callable[..., Term]] = {
     "abs": _absolute,
     "larger": lambda a, b: op("if", op(">=", a, b), a, b),
@@ -195,6 +207,10 @@ _MEANINGS: dict[Kind, Callable[..., Term]] = {
     "min where": _value_at(foundation.ARG_MIN_WHERE),
     "argmax where": _call(foundation.ARG_MAX_WHERE),
     "argmin where": _call(foundation.ARG_MIN_WHERE),
+    "max over": lambda inside, f: app(f, _argmin(inside, negated(f))),
+    "min over": lambda inside, f: app(f, _argmin(inside, f)),
+    "argmax over": lambda inside, f, *index: _argmin(inside, negated(f), *index),
+    "argmin over": _argmin,
     "always": lambda holds: op("forall", holds),
     "surely": _surely,
     "expect": lambda n, k, p, f: app(foundation.EXPECT, n, k, p, f, integer(0), START),

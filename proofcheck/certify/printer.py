@@ -184,6 +184,8 @@ class Printer:
                 return self._over_range(operator.kind, term), Level.ATOM
             case "max where" | "min where" | "argmax where" | "argmin where":
                 return self._over_range(operator.kind.removesuffix(" where"), term), Level.ATOM
+            case "max over" | "min over" | "argmax over" | "argmin over":
+                return self._over_set(operator.kind.removesuffix(" over"), term), Level.ATOM
             case "expect":
                 (function,) = self.scope.drawn(args)
                 return f"E[{self.text(on_this_outcome(function))}]", Level.ATOM
@@ -217,6 +219,13 @@ class Printer:
         inner, (binder,) = self.binding([Parameter(index, (low, high))])
         only = "".join(f" if {inner.text(app(passes, index), Level.OR)}" for passes in filters)
         return f"{word}({inner.text(body)} for {binder}{only})"
+
+    def _over_set(self, word: str, term: Term) -> str:
+        inside, function, *index = arguments(term)
+        point, body = opened(function, term)
+        inner, (binder,) = self.binding([Parameter(point)])
+        only = inner.text(app(inside, point), Level.OR)
+        return self._applied(f"{word}({inner.text(body)} for {binder} if {only})", "[{}]", index)
 
     def _fixed_in(self, term: Term) -> Quantity:
         for symbol in self.scope.declared:

@@ -5,7 +5,7 @@ Equality      reflexive, symmetric, transitive, congruence, extensionality, conv
 Definitions   unfold, recursion, induction
 Z3            smt
 SymPy         polynomial, mean_value
-Axioms        axiom, for the six names in AXIOMS
+Axioms        axiom, for the eight names in AXIOMS
 """
 
 from proofcheck.kernel.axioms import AXIOMS, axiom

@@ -168,6 +168,8 @@ def _operator(name: str, *types: Type) -> Op:
             result = then
         case "forall", (_,) if first.result is BOOL:
             result = BOOL
+        case "choice", (_,) if first is arrow(arrow(INT, REAL), BOOL):
+            result = arrow(INT, REAL)
         case "rec", (_, step, count) if step is arrow(INT, first, first) and count is INT:
             result = first
         case _:
@@ -301,6 +303,10 @@ class _Replacement:
 
 def forall(variable: Var, body: Term) -> Term:
     return op("forall", lam(variable, body))
+
+
+def exists(variable: Var, body: Term) -> Term:
+    return op("not", forall(variable, op("not", body)))
 
 
 def operands(term: Term, name: str) -> tuple[Term, ...]:

@@ -429,6 +429,28 @@ class Reduce(Resolved):
 
 
 @dataclass(frozen=True)
+class Optimum(Resolved):
+    """The minimum or maximum over a set of numbers or of vectors, or a point that reaches it.
+
+    Its body is an `If`, whose condition says which points the set has. A point that is a vector
+    is taken at the one index in `entry`. Of several best points, it is not said which is meant.
+    """
+
+    reduction: Reduction
+    binder: Binder
+    body: Form
+    entry: tuple[Form, ...] = ()
+
+    @property
+    def inside(self) -> Form:
+        return cast(If, self.body).condition
+
+    @property
+    def objective(self) -> Form:
+        return cast(If, self.body).then
+
+
+@dataclass(frozen=True)
 class ForAll(Resolved):
     """The statement that the body holds for each value of the binder."""
 
@@ -494,8 +516,8 @@ class Always(Resolved):
     process: Process | None
 
 
-Binding = Reduce | ForAll | Lambda
-Numeric = Number | Use | Apply | Power | Shorthand | If | Reduce | Expectation
+Binding = Reduce | Optimum | ForAll | Lambda
+Numeric = Number | Use | Apply | Power | Shorthand | If | Reduce | Optimum | Expectation
 Statement = Compare | Not | Logic | ForAll | Known | Fixed | Always
 Form = Numeric | Statement | Lambda | Under
 
@@ -562,6 +584,8 @@ def children(form: Form) -> tuple[Form, ...]:
             return (left, right)
         case If(condition, then, otherwise):
             return (condition, then, otherwise)
+        case Optimum(_, _, body, entry):
+            return (body, *entry)
         case Reduce() | ForAll() | Lambda():
             return (form.body, *form.binder.bounds)
         case Expectation(body, given):
@@ -642,7 +666,7 @@ def _sort(form: Form) -> ex.Sort:
             return _shared_sort((then, otherwise))
         case Reduce(reduction):
             return "integer" if BIG_OPERATORS[reduction].gives_index else "real"
-        case Expectation():
+        case Expectation() | Optimum():
             return "real"
         case Under(body):
             return body.sort
@@ -684,4 +708,4 @@ def _is_partial(form: Form) -> bool:
             return exponent < 0
         case Reduce(reduction):
             return BIG_OPERATORS[reduction].empty is None
-    return isinstance(form, Expectation | Under)
+    return isinstance(form, Optimum | Expectation | Under)

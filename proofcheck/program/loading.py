@@ -43,7 +43,7 @@ from proofcheck.syntax.errors import NOWHERE, InputError, Position, did_you_mean
 # In order: each is proved with the automation that the earlier ones make possible.
 LIBRARY = (
     *("arithmetic", "exponential", "sums", "products", "maximum", "powers"),
-    *("inequalities", "outcomes", "expectation"),
+    *("inequalities", "outcomes", "expectation", "limits"),
 )
 DEEPEST_IMPORT = 50
 

@@ -173,15 +173,16 @@ def _vector_sizes(statements: list[ex.Expr]) -> dict[str, ex.Expr]:
     That is the one that a hypothesis such as `u in R^d` gives it, or else any that one gives.
     """
     parts = [part for statement in statements for part in ex.walk(statement)]
-    bound = {e.name for part in parts if isinstance(part, ex.ForAll) for e in part.binders}
+    bound = {e.name for part in parts if isinstance(part, ex.Binding) for e in part.binders}
     stated: dict[str, ex.Expr | None] = {}
     for part in parts:
         if isinstance(part, ex.Call) and part.name in VECTOR_FUNCTIONS:
             for name in (name for argument in part.arguments for name in _summands(argument)):
                 stated.setdefault(name, None)
-        elif isinstance(part, ex.Member):
-            for name in _summands(part.vector):
-                stated[name] = stated.get(name) or ex.dimension_of(part.region)
+        match part:
+            case ex.Member(vector, region) | ex.Call("project", (vector, region)):
+                for name in _summands(vector):
+                    stated[name] = stated.get(name) or ex.dimension_of(region)
     taken = set[str]().union(*map(ex.free_names, statements))
     usual = next(filter(None, stated.values()), ex.Name(ex.fresh_name("d", taken)))
     return {name: size or usual for name, size in stated.items() if name not in bound}
@@ -246,15 +247,18 @@ def _uses(expr: ex.Expr, bound: frozenset[str], whole: bool) -> Iterator[tuple[e
     if isinstance(expr, ex.Use) and expr.name not in bound:
         yield expr, whole
     match expr:
-        case ex.Member(vector, region) if size := ex.dimension_of(region):
+        case ex.Member(vector, region) | ex.Call("project", (vector, region)) if (
+            size := ex.dimension_of(region)
+        ):
             yield from _uses(vector, bound, whole=False)
             yield from _uses(size, bound, whole=True)
-        case ex.Big(_, body, binders) | ex.ForAll(body, binders) | ex.Lambda(body, binders):
-            for binder in binders:
+        case ex.Big() | ex.OverSet() | ex.ForAll() | ex.Lambda():
+            for binder in expr.binders:
                 for limit in ex.bounds(binder):
                     yield from _uses(limit, bound, whole=True)
                 bound |= {binder.name}
-            yield from _uses(body, bound, whole=False)
+            for part in ex.bound_parts(expr):
+                yield from _uses(part, bound, whole=False)
         case ex.With(body, changes, binders):
             yield from _uses(body, bound, whole)
             for change in changes:

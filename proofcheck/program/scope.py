@@ -98,6 +98,17 @@ class Abbreviation:
         return inner
 
 
+def aliased(meaning: Symbol | Abbreviation) -> Symbol | Abbreviation:
+    """After `let g = f`, `g` takes arguments as `f` does."""
+    while (
+        isinstance(meaning, Abbreviation)
+        and not meaning.parameters
+        and isinstance(meaning.body, ex.Name)
+    ):
+        meaning = meaning.scope.lookup(meaning.body.name, meaning.body.position)
+    return meaning
+
+
 def abbreviation(parameters: tuple[ex.Binder, ...], body: ex.Expr, scope: Scope) -> Abbreviation:
     if isinstance(body, ex.Lambda) and not parameters:
         return Abbreviation(body.binders, body.body, scope)

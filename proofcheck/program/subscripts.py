@@ -21,7 +21,7 @@ def with_indices(statements: Sequence[ex.Expr]) -> list[ex.Expr]:
 
 
 def _inside(expr: ex.Expr, bound: frozenset[str]) -> frozenset[str]:
-    binders = expr.binders if isinstance(expr, ex.Big | ex.ForAll | ex.Lambda | ex.With) else ()
+    binders = expr.binders if isinstance(expr, ex.Binding | ex.With) else ()
     return bound.union(binder.name for binder in binders)
 
 

@@ -10,6 +10,7 @@ from proofcheck.program.forms import Binder, Definition, Quantity, Symbol, Varia
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import limits
 from proofcheck.syntax.errors import InputError
+from proofcheck.syntax.operators import BIG_OPERATORS
 
 
 def substituted(form: fm.Form, values: Mapping[Variable, fm.Form]) -> fm.Form:
@@ -17,7 +18,7 @@ def substituted(form: fm.Form, values: Mapping[Variable, fm.Form]) -> fm.Form:
     if form.free.isdisjoint(values):
         return form
     if isinstance(form, fm.Use) and isinstance(form.symbol, Variable) and form.symbol in values:
-        return values[form.symbol]
+        return _applied(values[form.symbol], [substituted(e, values) for e in form.arguments])
     if isinstance(form, fm.Binding):
         # The form may be put inside a copy of itself, so each copy binds a variable of its own.
         old = form.binder.variable
@@ -26,6 +27,8 @@ def substituted(form: fm.Form, values: Mapping[Variable, fm.Form]) -> fm.Form:
         new = replace(old, name=ex.fresh_name(old.name, beside))
         bounds = tuple(substituted(end, values) for end in form.binder.bounds)
         body = substituted(form.body, {**values, old: fm.Use(new)})
+        if isinstance(form, fm.Optimum):
+            form = replace(form, entry=tuple(substituted(e, values) for e in form.entry))
         return replace(form, binder=Binder(new, bounds), body=body, source=None)
     if isinstance(form, fm.Under):
         inside = {name: value for name, value in values.items() if name not in form.givens}
@@ -37,6 +40,18 @@ def substituted(form: fm.Form, values: Mapping[Variable, fm.Form]) -> fm.Form:
         body = substituted(form.body, inside)
         return replace(form, body=body, values=new_values, changes=changes, source=None)
     return fm.map_children(form, lambda child: substituted(child, values))
+
+
+def _applied(function: fm.Form, arguments: list[fm.Form]) -> fm.Form:
+    match function:
+        case _ if not arguments:
+            return function
+        case fm.Lambda(binder, body):
+            return _applied(substituted(body, {binder.variable: arguments[0]}), arguments[1:])
+        case fm.If(condition, then, otherwise):
+            return fm.If(condition, _applied(then, arguments), _applied(otherwise, arguments))
+    assert isinstance(function, fm.Use)
+    return fm.Use(function.symbol, (*function.arguments, *arguments))
 
 
 def _substituted_change(change: fm.Form, values: Mapping[Variable, fm.Form]) -> fm.Form:
@@ -80,8 +95,9 @@ def unfolded(form: fm.Form) -> fm.Form:
     form = fm.map_children(form, unfolded)
     if isinstance(form, fm.Use) and isinstance(definition := form.symbol, Definition):
         variables = definition.variables
-        is_plain = len(variables) == len(form.arguments) and not any(
-            isinstance(variable.sort, ex.Arrow) for variable in variables
+        is_plain = len(variables) == len(form.arguments) and all(
+            variable.sort == ex.VECTOR or not isinstance(variable.sort, ex.Arrow)
+            for variable in variables
         )
         would_average = definition.averages and (
             any(argument.random for argument in form.arguments)
@@ -102,6 +118,19 @@ def has_terms(reduced: fm.Reduce) -> fm.Form:
     if only is None:
         return fm.Compare(reduced.binder.low, "<=", reduced.binder.high)
     return fm.Not(fm.ForAll(reduced.binder, fm.Not(only)))
+
+
+def has_optimum(optimum: fm.Optimum) -> fm.Form:
+    """That some point of its set is best."""
+    point, value = optimum.binder.variable, optimum.objective
+    if BIG_OPERATORS[optimum.reduction].step == "max":
+        value = fm.apply("neg", value)
+    taken = {each.binder.variable.name for each in fm.walk(optimum) if isinstance(each, fm.Binding)}
+    name = ex.fresh_name(point.name, taken | {symbol.name for symbol in optimum.free})
+    other = replace(point, name=name, label=name)
+    inside, rival = (substituted(each, {point: fm.Use(other)}) for each in (optimum.inside, value))
+    is_best = fm.for_all([Binder(other)], fm.Compare(value, "<=", rival, as_reals=True), [inside])
+    return fm.Not(fm.ForAll(optimum.binder, fm.Not(fm.Logic("and", optimum.inside, is_best))))
 
 
 def conjuncts(statement: fm.Form) -> list[fm.Form]:
@@ -172,6 +201,8 @@ def shape_of(
             return kind, places[-1] if places else identify(symbol), parts
         case fm.Reduce(reduction, _, _, filtered):
             return kind, reduction, filtered, parts
+        case fm.Optimum(reduction, binder):
+            return kind, reduction, binder.variable.full_sort, parts
         case fm.Number(own) | fm.Apply(own) | fm.Logic(own):
             return kind, own, parts
         case fm.Power(_, detail) | fm.Compare(_, detail):

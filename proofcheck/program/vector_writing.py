@@ -1,4 +1,4 @@
-"""Writes a sum over a vector's entries as the inner product or norm that it was read from."""
+"""Writes a sum over a vector's entries as the inner product, norm or set that it was read from."""
 
 from collections.abc import Callable
 
@@ -24,9 +24,38 @@ def with_vectors(form: fm.Form, text: Callable[[fm.Form], ex.Expr]) -> ex.Expr |
             return norm and ex.Power(norm, 2)
         case ex.Call("norm") as like, fm.Apply("sqrt", (fm.Reduce("sum", index, fm.Power(entry)),)):
             return call(like, index, entry)
+        case ex.Member(_, region), _:
+            return _member(form, region, text)
         case ex.Expr(), fm.Lambda(index, fm.If(_, entry)):
             return _vector(text(entry), index.variable.name)
     return None
+
+
+def _member(form: fm.Form, region: ex.Expr, text: Callable[[fm.Form], ex.Expr]) -> ex.Expr | None:
+    vector: ex.Expr | None = None
+    match region, form:
+        case ex.Call("simplex"), fm.Logic(_, fm.ForAll(index, fm.Compare(entry)), _):
+            vector, region = (
+                _vector(text(entry), index.variable.name),
+                ex.Call("simplex", (text(index.high),)),
+            )
+        case ex.Call("ball"), fm.Compare(
+            fm.Apply("sqrt", (fm.Reduce(_, index, fm.Power(entry)),)), _, radius
+        ):
+            vector, region = (
+                _vector(text(entry), index.variable.name),
+                ex.Call("ball", (text(radius),)),
+            )
+        case ex.Call("box"), fm.ForAll(
+            index, fm.Logic(_, fm.Compare(low, _, entry), fm.Compare(_, _, high))
+        ):
+            vector, region = (
+                _vector(text(entry), index.variable.name),
+                ex.Call("box", (text(low), text(high))),
+            )
+        case ex.Name(), fm.Use(fm.Variable(name), (fm.Lambda(index, fm.If(_, entry)),)):
+            vector, region = _vector(text(entry), index.variable.name), ex.Name(name)
+    return vector and ex.Member(vector, region)
 
 
 def _vector(entry: ex.Expr, index: str) -> ex.Expr | None:
@@ -44,6 +73,8 @@ def _vector(entry: ex.Expr, index: str) -> ex.Expr | None:
             if not is_entry or (earlier and isinstance(entry, ex.Call)):
                 return None
             return ex.Index(name, tuple(earlier)) if earlier else ex.Name(name)
+        case ex.EntryAt(vector, ex.Name(name)) if name == index and is_scalar(vector):
+            return vector
         case ex.Binary("*", scalar, vector) if is_scalar(scalar):
             parts = (vector,)
         case ex.Binary("*" | "/", vector, scalar) if is_scalar(scalar):

@@ -50,6 +50,33 @@ def written_binder(binder: Binder, text: Callable[[fm.Form], ex.Expr] = written)
     return ex.Binder(binder.variable.name, low, high, binder.variable.full_sort)
 
 
+def written_optimum(optimum: fm.Optimum, text: Callable[[fm.Form], ex.Expr] = written) -> ex.Expr:
+    """The whole of it, even if the form is one entry."""
+    over = _over_set(optimum.reduction, optimum.binder, text(optimum.objective), text)
+    asked = [] if optimum.inside == fm.TRUE else [text(optimum.inside)]
+    match optimum.shorthand, over.body, asked:
+        case ex.Call("project"), ex.Power(ex.Call(_, (ex.Binary(_, _, vector),))), [
+            ex.Member() as member
+        ]:
+            return ex.Call("project", (vector, member.region))
+        case _, _, [
+            ex.Member(ex.Name(name))
+            | ex.Compare((_, ex.Name(name), _), spelling="interval") as condition
+        ] if name == optimum.binder.variable.name:
+            return replace(over, conditions=(condition,))
+    return replace(over, filters=tuple(asked))
+
+
+def _over_set(
+    operator: str, binder: Binder, body: ex.Expr, text: Callable[[fm.Form], ex.Expr]
+) -> ex.OverSet:
+    """A vector's length is said among the binders."""
+    name, conditions = ex.Name(binder.variable.name), []
+    for index in binder.variable.parameters:
+        conditions.append(ex.Member(name, ex.power(ex.Name("R"), text(index.high))))
+    return ex.OverSet(operator, body, (written_binder(binder, text),), tuple(conditions))
+
+
 def _rebuilt(form: fm.Form, text: Callable[[fm.Form], ex.Expr]) -> ex.Expr:
     return replace(with_vectors(form, text) or _outermost(form, text), position=form.position)
 
@@ -82,6 +109,13 @@ def _outermost(form: fm.Form, text: Callable[[fm.Form], ex.Expr]) -> ex.Expr:
             return ex.Remainder(*parts) if sugar == "mod" else ex.Raised(*parts)
         case fm.Compare(left, relation, right):
             return ex.Compare((text(left), text(right)), (relation,))
+        case fm.Not(fm.ForAll(binder, denied)) if form.shorthand:
+            holds = (
+                denied.operand
+                if isinstance(denied, fm.Not)
+                else replace(form, operand=denied, source=None)
+            )
+            return _over_set("exists", binder, text(holds), text)
         case fm.Not(operand):
             return ex.Not(text(operand))
         case fm.Logic(connective, left, right):
@@ -99,6 +133,9 @@ def _outermost(form: fm.Form, text: Callable[[fm.Form], ex.Expr]) -> ex.Expr:
         case fm.Reduce(reduction, binder, body, filtered):
             inside = _rebuilt(body, text) if filtered else text(body)
             return ex.joined(ex.Big(reduction, inside, (written_binder(binder, text),), filtered))
+        case fm.Optimum(_, _, _, entry):
+            best = written_optimum(form, text)
+            return ex.EntryAt(best, text(entry[0])) if entry else best
         case fm.ForAll(binder, body):
             return ex.joined(ex.ForAll(text(body), (written_binder(binder, text),)))
         case fm.Lambda(binder, body):

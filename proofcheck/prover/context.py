@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import Any, TypeVar, cast
@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 from proofcheck import kernel
 from proofcheck.certify.shapes import OUTCOME, head_of
 from proofcheck.kernel import Theorem
-from proofcheck.kernel.terms import INT, Const, Term, Type, Var, app, op, var
+from proofcheck.kernel.terms import INT, Const, Term, Type, Var, app, op, operands, var
 from proofcheck.program.translation.denotations import library_constant
 from proofcheck.program.translation.shapes import Binding
 from proofcheck.prover.facts import Clause, Rule, Unfolding, clauses_of
@@ -18,6 +18,7 @@ from proofcheck.prover.laws import is_law
 from proofcheck.prover.logic import specialized
 from proofcheck.prover.state import ProverState
 from proofcheck.prover.stated_laws import Laws
+from proofcheck.prover.subterms import is_quantified
 
 T = TypeVar("T")
 
@@ -45,6 +46,8 @@ class Context:
     definition_of: Callable[[Const], Unfolding | None]
     ground: tuple[Theorem, ...] = ()
     clauses: tuple[Clause, ...] = ()
+    # The facts with a `for` inside, as they were before they were taken apart into clauses.
+    quantified: tuple[Theorem, ...] = ()
     # Facts that have not yet been considered as rewrite rules.
     recent: tuple[Clause, ...] = ()
     rules: tuple[Rule, ...] = ()
@@ -54,6 +57,10 @@ class Context:
     methods: frozenset[str] = frozenset()
     modes: frozenset[Mode] = frozenset()
     depth: int = 0
+    # The author's values for the variables of an `exists`.
+    witnesses: tuple[Term, ...] = ()
+    # The minimisers whose properties are among the facts, as far as they are known.
+    described: frozenset[Term] = frozenset()
     # Side conditions that were shown in this result's other contexts, from no definition.
     evident: dict[Term, list[Theorem]] | None = None
     memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
@@ -68,8 +75,22 @@ class Context:
         self.state.budget.spend(work)
 
     def knowing(self, theorems: Iterable[Theorem], cited: bool = False) -> Context:
-        split = (clauses_of(theorem, self.entails, cited, self.unfolding) for theorem in theorems)
-        return self.with_clauses([clause for clauses in split for clause in clauses])
+        facts = list(theorems)
+        split = (clauses_of(theorem, self.entails, cited, self.unfolding) for theorem in facts)
+        informed = self.with_clauses([clause for clauses in split for clause in clauses])
+        whole = [part for fact in facts for part in self._quantified_parts(fact)]
+        return replace(informed, quantified=(*self.quantified, *whole)) if whole else informed
+
+    def _quantified_parts(self, fact: Theorem) -> Iterator[Theorem]:
+        if is_quantified(fact.statement):
+            yield fact
+            for part in filter(is_quantified, operands(fact.statement, "and")):
+                yield from self._quantified_parts(self.entails([fact], part))
+
+    def stating(self, statement: Term) -> Theorem | None:
+        """A fact that is just this statement."""
+        facts = (*self.ground, *self.quantified)
+        return next((fact for fact in facts if fact.statement is statement), None)
 
     def with_clauses(self, new: Sequence[Clause]) -> Context:
         ground = [clause.theorem for clause in new if not clause.variables and not clause.guards]

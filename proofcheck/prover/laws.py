@@ -4,6 +4,16 @@ It does without one that is not stated yet, which is how each file of the librar
 help of those before it. It uses no other result unless the author, or a draft of `auto`, cites it.
 """
 
+LIMIT_LAWS = (
+    *("limit_constant", "limit_plus", "limit_minus", "limit_negative", "limit_times"),
+    *("limit_inverse", "limit_sum", "limit_sqrt", "limit_exp", "limit_log", "limit_abs"),
+    *("limit_larger", "limit_smaller", "limit_entropy", "limit_minus_entropy"),
+)
+EXTREME_VALUE_LAWS = (
+    *("minimum_on_interval", "minimum_on_box"),
+    *("minimum_on_simplex", "minimum_on_ball"),
+)
+
 _BY_FILE = {
     "arithmetic": """
         inverse_product inverse_of_inverse sqrt_zero sqrt_one sqrt_product sqrt_of_inverse
@@ -44,6 +54,7 @@ _BY_FILE = {
         expect_known_factor expect_constant expect_zero expect_unchanged expect_tower
         expect_monotone expect_nonnegative expect_nonpositive expect_congruent expect_linear
         expect_positive expect_sum likelihood_ratio""",
+    "limits": " ".join([*LIMIT_LAWS, *EXTREME_VALUE_LAWS]),
 }
 LAWS = {law: file for file, laws in _BY_FILE.items() for law in laws.split()}
 

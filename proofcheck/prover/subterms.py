@@ -139,6 +139,19 @@ def is_quantified(formula: Term) -> bool:
     return name == "forall" or (name in CONNECTIVES and any(map(is_quantified, arguments(formula))))
 
 
+def is_existential(statement: Term) -> bool:
+    """`exists x: p` is the term `not (for all x: not p)`. Any other negated `for` counts too."""
+    return any(operands(denied, "forall") for denied in operands(statement, "not"))
+
+
+@lru_cache(maxsize=1 << 16)
+def has_existential(formula: Term) -> bool:
+    if isinstance(formula, Lam):
+        return has_existential(formula.body)
+    is_logical = operator_of(formula) in (*CONNECTIVES, "forall")
+    return is_existential(formula) or (is_logical and any(map(has_existential, arguments(formula))))
+
+
 @lru_cache(maxsize=1 << 16)
 def about_integers(formula: Term) -> bool:
     """Whether the formula only compares integers."""

@@ -114,7 +114,7 @@ def _base_type(name: str) -> Type:
 def _operator(name: str, type: Type) -> Term:
     """The kernel gives out an operator only with its operands."""
     operands: list[Term] = []
-    while type.argument and type.result and len(operands) < 3:
+    while type.argument and type.result and len(operands) < (1 if name == "choice" else 3):
         operands.append(terms.var("operand", type.argument))
         type = type.result
     return head_of(terms.op(name, *operands))

@@ -3,6 +3,7 @@
 From Coq Require Export ZArith Reals Lia Lra.
 From Coq Require Import List Classical ClassicalDescription.
 From Coq Require Import FunctionalExtensionality PropExtensionality.
+From Coq Require IndefiniteDescription.
 
 Notation integer := Z.
 Notation real := R.
@@ -65,7 +66,7 @@ Lemma equal_truths (p q : Prop) :
   (p = q -> (p -> q) /\ (q -> p)) /\ ((p -> q) /\ (q -> p) -> p = q).
 Proof. split. - now intros ->. - apply propositional_extensionality. Qed.
 
-(** The six axioms *)
+(** The eight axioms *)
 
 Lemma axiom_exp_add : forall x y, exp (x + y) = exp x * exp y.
 Proof. exact exp_plus. Qed.
@@ -84,6 +85,30 @@ Proof. exact Rinv_r. Qed.
 
 Lemma axiom_floor : forall x, IZR (floor x) <= x /\ x < IZR (floor x) + 1.
 Proof. intros x. pose proof (base_Int_part x). lra. Qed.
+
+Lemma axiom_completeness : forall (S : real -> Prop) x b, S x -> (forall y, S y -> y <= b) ->
+  ~ forall r, ~ ((forall y, S y -> y <= r) /\ forall u, (forall y, S y -> y <= u) -> r <= u).
+Proof.
+  intros S x b member bounded none.
+  destruct (completeness S (ex_intro _ b bounded) (ex_intro _ x member)) as [r least].
+  exact (none r least).
+Qed.
+
+(* Only what mentions `choice` rests on the axiom of indefinite description. *)
+Definition choice (S : (integer -> real) -> Prop) : integer -> real :=
+  match excluded_middle_informative (exists v, S v) with
+  | left some => proj1_sig (IndefiniteDescription.constructive_indefinite_description S some)
+  | right _ => fun _ => 0
+  end.
+
+Lemma axiom_choice : forall (S : (integer -> real) -> Prop) v, S v -> S (choice S).
+Proof.
+  intros S v member. unfold choice. destruct (excluded_middle_informative _) as [some | none].
+  - apply proj2_sig.
+  - destruct none. now exists v.
+Qed.
+
+Global Opaque choice.
 
 (** Derivatives, and the mean-value rule *)
 

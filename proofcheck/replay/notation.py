@@ -30,7 +30,7 @@ _RESERVED = re.compile(
     r"""as|at|by|cofix|known|same\d+|body|discriminated|else|end|exists2?|fix|for|forall|fun|if|in|let|match|mod|return
     |then|using|where|with|lazymatch|multimatch|lia|lra|nia|nra|I|If|IF|Prop|S?Set|SProp|Type
     |Axiom|CoFixpoint|Definition|Fixpoint|Hypothesis|Parameter|Theorem|Variable|Lemma|Eval|Inline
-    |True|False|IZR|integer|real|outcome|exp|log|sqrt|floor|recur|choose|choose_cases|conj|proj[12]
+    |True|False|IZR|integer|real|outcome|exp|log|sqrt|floor|recur|choice|choose|choose_cases|conj|proj[12]
     |powerRZ|f_equal|eq_(refl|sym|trans)|(by|slope|axiom|less)_\w+|equal_truths|unfolding|everything|[\w']+_(unfolds|proof|duty\d+)
     |(v|H|step|arithmetic|identity|logic|obligation|duty)\d+""",
     re.VERBOSE,

@@ -183,6 +183,28 @@ class Big(Expr):
 
 
 @dataclass(frozen=True)
+class OverSet(Expr):
+    """`exists`, or `min`, `max`, `argmin` or `argmax` over a set of numbers or of vectors.
+
+    The set is given by the `conditions` that stand among the binders, and by those after `if`.
+    """
+
+    operator: str
+    body: Expr
+    binders: tuple[Binder, ...]
+    conditions: tuple[Expr, ...] = ()
+    filters: tuple[Expr, ...] = ()
+
+
+@dataclass(frozen=True)
+class EntryAt(Expr):
+    """`project(v, K)[i]`: an entry of a vector that has no name."""
+
+    vector: Expr
+    index: Expr
+
+
+@dataclass(frozen=True)
 class ForAll(Expr):
     body: Expr
     binders: tuple[Binder, ...]
@@ -243,6 +265,7 @@ class Hole(Expr):
 
 # A use of a name, with or without arguments.
 Use = Name | Index | Call
+Binding = Big | OverSet | ForAll | Lambda
 ZERO = Number(Fraction(0))
 
 
@@ -274,8 +297,13 @@ def children(expr: Expr) -> tuple[Expr, ...]:
             return (left, right)
         case Raised(left, right) | Remainder(left, right) | Member(left, right):
             return (left, right)
+        case EntryAt(vector, index):
+            return (vector, index)
         case Conditional(then, condition, otherwise):
             return (then, condition, otherwise)
+        case OverSet(_, body, binders, conditions, filters):
+            ends = (bound for binder in binders for bound in bounds(binder))
+            return (body, *ends, *conditions, *filters)
         case Big(_, body, binders) | ForAll(body, binders) | Lambda(body, binders):
             return (body, *(bound for binder in binders for bound in bounds(binder)))
         case Expectation(body, given):
@@ -287,6 +315,13 @@ def children(expr: Expr) -> tuple[Expr, ...]:
 
 def bounds(binder: Binder) -> tuple[Expr, ...]:
     return () if binder.low is None or binder.high is None else (binder.low, binder.high)
+
+
+def bound_parts(binding: Binding) -> tuple[Expr, ...]:
+    """The parts in which its variables are in sight."""
+    if isinstance(binding, OverSet):
+        return (binding.body, *binding.conditions, *binding.filters)
+    return (binding.body,)
 
 
 def walk(expr: Expr) -> Iterator[Expr]:
@@ -304,8 +339,8 @@ def has_hole(expr: Expr) -> bool:
 
 def free_names(expr: Expr) -> set[str]:
     """The variables, families and functions that the expression mentions and does not bind."""
-    if isinstance(expr, Big | ForAll | Lambda):
-        names = free_names(expr.body)
+    if isinstance(expr, Binding):
+        names = set[str]().union(*map(free_names, bound_parts(expr)))
         for binder in reversed(expr.binders):
             names.discard(binder.name)
             names.update(*map(free_names, bounds(binder)))

@@ -32,6 +32,7 @@ from proofcheck.syntax.printer import (
     STATEMENT,
     SUM,
     binder_conditions,
+    entries_of,
     interval_brackets,
     is_from_one,
     level,
@@ -147,7 +148,9 @@ class Latex:
 
     def _level(self, expr: ex.Expr, followed: bool) -> int:
         match expr:
-            case ex.Big():
+            case ex.OverSet("exists"):
+                return STATEMENT
+            case ex.Big() | ex.OverSet():
                 return SUM if followed else PRODUCT
             case ex.Binary("/") if self.compact and followed:
                 return SUM
@@ -194,6 +197,10 @@ class Latex:
                 term, only = expr.term_and_filter
                 signs = "".join(self._big_sign(operator, binder, None) for binder in outer)
                 return f"{signs}{self._big_sign(operator, last, only)} {self._operand(term)}"
+            case ex.OverSet():
+                return self._over_set(expr)
+            case ex.EntryAt(vector, index):
+                return rf"\left({_unbroken(self.show(vector))}\right)_{{{self._script(index)}}}"
             case ex.Lambda(body, binders):
                 names = _unbroken(self.ranges(binders))
                 return self._fenced("(", rf"{names} \mapsto {self.show(body)}", ")")
@@ -205,6 +212,15 @@ class Latex:
             case ex.With():
                 return self._with(expr)
         return self._statement(expr)
+
+    def _over_set(self, over: ex.OverSet) -> str:
+        inside = replace(self, compact=True)
+        entries = [inside._entry(*entry) for entry in entries_of(over)]
+        listed = _unbroken(r",\ ".join([*entries, *map(self._script, over.filters)]))
+        if over.operator == "exists":
+            return rf"\exists\, {listed} \colon {BREAK}{self.show(over.body, CHOICE)}"
+        sign = BIG_OPERATORS[REDUCTIONS[over.operator]].command
+        return f"{sign}_{{{listed}}} {self._operand(over.body)}"
 
     def _with(self, changed: ex.With) -> str:
         listed = r",\ ".join(map(self._script, changed.changes))
@@ -279,7 +295,7 @@ class Latex:
 
     def _base(self, base: ex.Expr) -> str:
         text = self.show(base)
-        if level(base) < ATOM or isinstance(base, ex.Big) or _is_function(base):
+        if level(base) < ATOM or isinstance(base, ex.Big | ex.OverSet) or _is_function(base):
             # A browser does not enlarge a bracket of fixed size that carries an exponent.
             is_low = self._fenced("(", text, ")").startswith("(")
             return f"({text})" if is_low else rf"\left({_unbroken(text)}\right)"
@@ -289,6 +305,8 @@ class Latex:
     def _call(self, call: ex.Call, followed: bool) -> str:
         first = call.arguments[0]
         listed = (", " + BREAK).join(self.show(each, IMPLIES) for each in call.arguments)
+        if call.name == "exists" and call.name not in self.notation:
+            return self._fenced("(", rf"{listed}\text{{ exists}}", ")")
         if call.name in UNRESERVED and (call.name not in self.notation or call.spelling):
             return self._unreserved(call.name, listed)
         match call.name:

@@ -94,6 +94,7 @@ NORMS = {"norm": "", "norm1": "1", "norminf": "∞"}
 VECTOR_FUNCTIONS = ("dot", *NORMS)
 SETS = ("simplex", "ball", "box")
 UNRESERVED |= dict.fromkeys((*NORMS, "simplex", "ball"), 1) | {"dot": 2, "box": 2}
+UNRESERVED |= {"project": 2, "exists": 1}
 BUILT_IN = tuple(e for e in (*FUNCTIONS, *REDUCTIONS, "E", "Pr") if e not in UNRESERVED)
 
 

@@ -69,6 +69,12 @@ def binder_conditions(statement: ex.ForAll) -> tuple[ex.Expr, dict[str, ex.Expr]
     return body, conditions
 
 
+def entries_of(over: ex.OverSet) -> list[tuple[ex.Binder, ex.Expr | None]]:
+    """Each binder, with the condition that was written in its place."""
+    conditions = {subject_of(condition): condition for condition in over.conditions}
+    return [(binder, conditions.get(ex.Name(binder.name))) for binder in over.binders]
+
+
 def is_from_one(node: ex.Binder | ex.Compare) -> bool:
     """Whether its range was written `[k]`, and still starts at 1."""
     low = node.low if isinstance(node, ex.Binder) else node.operands[0]
@@ -192,6 +198,10 @@ class Printer:
                 return f"{show(then, OR)} if {show(condition, OR)} else {show(otherwise, CHOICE)}"
             case ex.Big():
                 return self._big(expr)
+            case ex.OverSet():
+                return self._over_set(expr)
+            case ex.EntryAt(vector, index):
+                return f"{show(vector)}[{self._tight(index)}]"
             case ex.ForAll(_, binders):
                 body, conditions = binder_conditions(expr)
                 listed = ", ".join(self._entry(each, conditions.get(each.name)) for each in binders)
@@ -266,6 +276,11 @@ class Printer:
         ranges = [f"{self.name(e.name)}={self._range(*ex.bounds(e))}" for e in big.binders]
         ranges[-1] += f", {self.show(only, OR)}" if only else ""
         return "".join(f"{sign}{{{each}}}" for each in ranges) + f"({self.show(term)})"
+
+    def _over_set(self, over: ex.OverSet) -> str:
+        listed = ", ".join(self._entry(*entry) for entry in entries_of(over))
+        only = "".join(f" if {self.show(condition, OR)}" for condition in over.filters)
+        return f"{over.operator}({self.show(over.body, IMPLIES)} for {listed}{only})"
 
     def reasons(self, reasons: Iterable[tree.Reason]) -> str:
         return ", ".join(map(self._reason, reasons))

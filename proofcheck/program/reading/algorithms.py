@@ -116,7 +116,7 @@ class _LineReader:
         named, shape = tuple(self.ranges[index] for index in line.indices), self.shapes[line.name]
         if isinstance(line, tree.Adversary):
             return named
-        is_vector = bool(some_length(self._with_shapes(self.shapes), line.body))
+        is_vector = bool(some_length(resolve, self._with_shapes(self.shapes), line.body))
         if (is_vector or line.body == ex.ZERO) and shape and shape[:-1] == named:
             return shape
         if is_vector:
@@ -133,7 +133,9 @@ class _LineReader:
             earlier, scope = dict(shapes), self._with_shapes(shapes)
             for line in lines:
                 named = tuple(self.ranges[index] for index in line.indices)
-                length = some_length(scope, line.body) if isinstance(line, tree.Assign) else ()
+                length = (
+                    some_length(resolve, scope, line.body) if isinstance(line, tree.Assign) else ()
+                )
                 fitting = (e for e in self.algorithm.ranges[1:] if e.bounds == length)
                 entries = [each for each in fitting if each not in named][:1]
                 shapes[line.name] = max(shapes[line.name], (*named, *entries), key=len)

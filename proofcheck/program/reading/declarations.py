@@ -135,7 +135,7 @@ def add_let(scope: Scope, let: tree.Define) -> Scope:
 
 def _vector_length(scope: Scope, item: tree.Define) -> Length | None:
     """A family with no range is not taken for a vector here, since it may be passed as a whole."""
-    return length_of(scope, item.body) or None
+    return length_of(resolve, scope, item.body) or None
 
 
 def add_definition(scope: Scope, item: tree.Define) -> Scope:

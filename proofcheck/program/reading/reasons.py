@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import reduce
 
 from proofcheck.program import forms as fm
 from proofcheck.program.entries import Entry
 from proofcheck.program.forms import OUTCOME_VARIABLE, Definition, Quantity, Variable, lead_of
 from proofcheck.program.reading.resolving import resolve, resolve_as_function
-from proofcheck.program.reading.vectors import is_lowered
+from proofcheck.program.reading.vectors import is_lowered, length_of
 from proofcheck.program.scope import Hypothesis, Scope
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
@@ -32,6 +33,11 @@ AXIOM_TEXTS = {
     "sqrt_square": "x >= 0 -> sqrt(x) >= 0 and sqrt(x)^2 = x",
     "inverse": "x != 0 -> x*(1/x) = 1",
     "floor": "floor(x) <= x < floor(x) + 1",
+    "completeness": (
+        "S(x) -> (S(y) -> y <= b for real y) -> exists((S(y) -> y <= r for real y)"
+        " and ((S(y) -> y <= u for real y) -> r <= u for real u) for real r)"
+    ),
+    "choice": "S(v) -> S(choice(S))",
 }
 
 
@@ -70,6 +76,7 @@ class Reasons:
     """All that one `by` refers to.
 
     `facts` are named hypotheses and `have`s. Those in `instances` are used only at values.
+    `witnesses` are values for the variables of an `exists`, in order.
     """
 
     results: tuple[Citation, ...] = ()
@@ -79,6 +86,7 @@ class Reasons:
     methods: frozenset[str] = frozenset()
     derivatives: tuple[Derivative, ...] = ()
     instances: tuple[FactInstance, ...] = ()
+    witnesses: tuple[fm.Form, ...] = ()
 
     def __or__(self, other: "Reasons") -> "Reasons":
         return Reasons(
@@ -89,6 +97,7 @@ class Reasons:
             self.methods | other.methods,
             self.derivatives + other.derivatives,
             self.instances + other.instances,
+            self.witnesses + other.witnesses,
         )
 
 
@@ -124,6 +133,8 @@ def _reason(entry: Entry, scope: Scope, text: ex.Expr, reason: tree.Reason) -> R
         variables = _quantified(fact)
         values = _values(scope, text, reason, {variable.label: variable for variable in variables})
         return Reasons(facts=(fact,), instances=(FactInstance(fact, variables, *values),))
+    if name == "witness" and not meaning:
+        return Reasons(witnesses=_witnesses(scope, reason))
     if reason.instance:
         message = f"`{name}` is not a result or a hypothesis, so it takes no values."
         raise InputError(message, reason.position)
@@ -184,6 +195,17 @@ def _derivative(scope: Scope, reason: tree.Reason) -> Derivative:
     return Derivative(variable, resolve(scope, reason.start, "real") if reason.start else None)
 
 
+def _witnesses(scope: Scope, reason: tree.Reason) -> tuple[fm.Form, ...]:
+    if not reason.instance:
+        raise InputError("`witness` gives a value, as in `witness(x = 2)`.", reason.position)
+    values = []
+    for binding in reason.instance:
+        is_vector = binding.parameters or length_of(resolve, scope, binding.body) is not None
+        sort = reduce(lambda row, _: ex.Arrow("integer", row), binding.parameters[1:], ex.VECTOR)
+        values.append(_value(scope, binding, sort) if is_vector else resolve(scope, binding.body))
+    return tuple(values)
+
+
 def _quantified(fact: Hypothesis) -> tuple[Variable, ...]:
     if plan := fact.induction:
         own = (item for item in plan.opened.introductions if isinstance(item, Variable))
@@ -230,7 +252,7 @@ def _value(scope: Scope, binding: tree.Define, sort: ex.Sort) -> fm.Form:
     whole = scope.symbols.get(binding.body.name) if isinstance(binding.body, ex.Name) else None
     if whole and not binding.parameters and whole.full_sort == sort and not lead_of(whole):
         return fm.Use(whole)
-    if sort == ex.VECTOR and not binding.parameters and is_lowered(scope, binding.body):
+    if sort == ex.VECTOR and not binding.parameters and is_lowered(resolve, scope, binding.body):
         return resolve_as_function(scope, binding.body)
     binders, rest = [], sort
     for binder in binding.parameters:

@@ -8,6 +8,7 @@ from proofcheck.program import forms as fm
 from proofcheck.program.forms import Binder, Process, Quantity, Symbol, lead_of
 from proofcheck.program.reading.changes import read_changes, require_steady, under
 from proofcheck.program.reading.names import likely_line, respelled
+from proofcheck.program.reading.sets import SetReader, not_a_number
 from proofcheck.program.reading.vectors import (
     EntryOf,
     Lowering,
@@ -17,8 +18,9 @@ from proofcheck.program.reading.vectors import (
     new_index,
     one_level_down,
     shared_length,
+    variable_in,
 )
-from proofcheck.program.scope import Abbreviation, Scope
+from proofcheck.program.scope import Abbreviation, Scope, aliased
 from proofcheck.program.transforms import has_terms, substituted
 from proofcheck.program.whole_numbers import where_whole
 from proofcheck.program.writing import spelled_out, text_of
@@ -47,7 +49,14 @@ _KINDS: dict[ex.Sort, str] = {
     "truth": "a statement",
 }
 _NUMBERS = ("integer", "real")
-_USAGES = {"e": "e^x", "mod": "a mod b", "E": "E[f]", "Pr": "Pr(event)"}
+_USAGES = {
+    "e": "e^x",
+    "exists": "exists(x^2 = 2 for real x)",
+    "project": "project(v, K)",
+    "mod": "a mod b",
+    "E": "E[f]",
+    "Pr": "Pr(event)",
+}
 
 
 class OpenHole(InputError):
@@ -69,7 +78,7 @@ def resolve(
 
 def resolve_entry(scope: Scope, vector: ex.Expr, index: Binder) -> fm.Form:
     """A vector's entry at that index, whose range it must fit."""
-    shared_length(scope, [vector], index.bounds)
+    shared_length(resolve, scope, [vector], index.bounds)
     resolver = _Resolver(vector, lenient=False)
     return resolver.read(at_index(scope, index.variable), EntryOf(vector, position=vector.position))
 
@@ -148,7 +157,7 @@ class _Resolver:
             raise self.too_large()
         if isinstance(expr, EntryOf):
             return self._entry(scope, expr.vector)
-        if expected == ex.VECTOR and is_lowered(scope, expr):
+        if expected == ex.VECTOR and is_lowered(resolve, scope, expr):
             form = Lowering(scope, self.read).as_function(expr, is_padded=True)
         elif isinstance(expr, ex.Call) and expr.spelling and expr.name in UNRESERVED:
             form = self._nested(partial(self._unreserved, scope, expr, expr.name))
@@ -166,7 +175,7 @@ class _Resolver:
         raise InputError(f"`{show(expr)}` {kinds}", expr.position)
 
     def _entry(self, scope: Scope, vector: ex.Expr) -> fm.Form:
-        inner, text = one_level_down(scope, vector)
+        inner, text = one_level_down(resolve, scope, vector)
         form = self._nested(partial(self._not_verbatim, inner, text, "real"))
         if not isinstance(text, EntryOf):
             return form
@@ -206,11 +215,11 @@ class _Resolver:
             case ex.Compare():
                 return fm.both(self._links(scope, expr))
             case ex.Member(vector, region):
-                if vector != ex.ZERO and length_of(scope, vector) is None:
+                if vector != ex.ZERO and length_of(resolve, scope, vector) is None:
                     raise InputError(
                         f"`{show(vector)}` is not a vector, so {AFTER_IN}", region.position
                     )
-                return Lowering(scope, self.read).member(vector, region)
+                return replace(Lowering(scope, self.read).member(vector, region), shorthand=expr)
             case ex.Not(operand):
                 return fm.Not(read(operand, "truth"))
             case ex.Logic(connective, left, right):
@@ -224,6 +233,10 @@ class _Resolver:
                 return fm.If(test, first, second)
             case ex.Big() | ex.ForAll() | ex.Lambda():
                 return self._binding(scope, expr, expr.binders, expected)
+            case ex.OverSet():
+                return SetReader(scope, self.read).whole(expr)
+            case ex.EntryAt(vector, index):
+                return SetReader(scope, self.read).entry(vector, index)
             case ex.Probability(event):
                 return self._expectation(scope, expr, ex.Indicator(event, position=expr.position))
             case ex.Expectation(body, given):
@@ -234,7 +247,7 @@ class _Resolver:
                 process = _process(scope, expr)
                 return fm.Known(read(body, "real"), read(after, "integer"), process)
             case ex.Fixed(name):
-                symbol = _aliased(scope.lookup(name, expr.position))
+                symbol = aliased(scope.lookup(name, expr.position))
                 if not isinstance(symbol, Quantity) or symbol.role != "adversary":
                     message = "only an adversary's family can be called fixed."
                     raise InputError(message, expr.position)
@@ -267,6 +280,10 @@ class _Resolver:
         """A function or a constant that has its usual meaning, since the file gives it no other."""
         if name in VECTOR_FUNCTIONS and isinstance(expr, ex.Call):
             return Lowering(scope, self.read).function(expr)
+        if name == "exists" and isinstance(expr, ex.Call):
+            return SetReader(scope, self.read).attained(expr)
+        if name == "project" and length_of(resolve, scope, expr) is not None:
+            raise not_a_number(expr)
         if name in SETS:
             raise InputError(f"`{show(expr)}` is a set, which stands after `in`.", expr.position)
         operands = tuple(_number(self.read(scope, operand)) for operand in ex.children(expr))
@@ -309,12 +326,9 @@ class _Resolver:
     ) -> fm.Form:
         first, rest = binders[0], binders[1:]
         bounds = tuple(self.read(scope, end, "integer") for end in ex.bounds(first))
-        inner, variable = scope.bind(first.name, first.sort, first.position)
-        if region := _region_of(expr, first):
-            index = fm.Variable("i", "integer", label="i")
-            entries = (Binder(index, Lowering(scope, self.read).dimension(region)),)
-            variable = replace(variable, sort="real", parameters=entries)
-            inner = inner.naming(first.name, variable)
+        conditions = binder_conditions(expr)[1] if isinstance(expr, ex.ForAll) else {}
+        lowering = Lowering(scope, self.read)
+        inner, variable = variable_in(lowering, first, conditions.get(first.name), expr)
         binder = Binder(variable, bounds)
 
         def body(sort: ex.Sort | None) -> fm.Form:
@@ -356,7 +370,7 @@ class _Resolver:
         if expr.name not in scope.names:
             return self._undeclared(scope, expr, expected)
         meaning = scope.lookup(expr.name, expr.position)
-        meaning = meaning if isinstance(expr, ex.Name) else _aliased(meaning)
+        meaning = meaning if isinstance(expr, ex.Name) else aliased(meaning)
         if isinstance(meaning, Abbreviation):
             return replace(self._expanded(scope, expr, meaning, expected), is_expanded=True)
         if isinstance(expr, ex.Name) and expected == meaning.full_sort and not meaning.partial:
@@ -369,7 +383,7 @@ class _Resolver:
         if symbol.indexed and (len(arguments) != count or isinstance(expr, ex.Call)):
             indices = ",".join(index.label for index in symbol.variables)
             message = f"`{name}` is written as `{name}[{indices}]`."
-            if length_of(scope, expr):
+            if length_of(resolve, scope, expr):
                 message += f" `{show(expr)}` is a vector, which may stand in `dot` or in `norm`."
             raise InputError(message, expr.position)
         if len(arguments) < count and symbol.partial:
@@ -401,7 +415,7 @@ class _Resolver:
             return self._not_verbatim(let.applied(arguments, scope), let.body, expected)
         if len(arguments) == len(let.parameters) + 1:
             inner = let.applied(arguments[:-1], scope)
-            if length_of(inner, let.body) is not None:
+            if length_of(resolve, inner, let.body) is not None:
                 inner, index = new_index(inner, ())
                 entry = self.read(inner, EntryOf(let.body, position=expr.position))
                 at = self.read(scope, arguments[-1], "integer")
@@ -422,14 +436,7 @@ def _is_usual(scope: Scope, call: ex.Call) -> bool:
 
 def compares_vectors(scope: Scope, chain: ex.Compare) -> bool:
     """Whether a side is a vector whose length is known."""
-    return any(length_of(scope, side) for side in chain.operands)
-
-
-def _region_of(expr: ex.Expr, binder: ex.Binder) -> ex.Expr | None:
-    """The set of `for u in R^d`."""
-    conditions = binder_conditions(expr)[1] if isinstance(expr, ex.ForAll) else {}
-    condition = conditions.get(binder.name)
-    return condition.region if isinstance(condition, ex.Member) else None
+    return any(length_of(resolve, scope, side) for side in chain.operands)
 
 
 def _reduced(
@@ -457,17 +464,6 @@ def _some_term(inner: fm.Reduce) -> fm.Form:
     witness = fm.Reduce("argmax", inner.binder, fm.If(only, *fm.INDICATED))
     passes = substituted(only, {inner.binder.variable: witness})
     return fm.Logic("and", has_terms(witness), passes)
-
-
-def _aliased(meaning: Symbol | Abbreviation) -> Symbol | Abbreviation:
-    """After `let g = f`, `g` takes arguments as `f` does."""
-    while (
-        isinstance(meaning, Abbreviation)
-        and not meaning.parameters
-        and isinstance(meaning.body, ex.Name)
-    ):
-        meaning = meaning.scope.lookup(meaning.body.name, meaning.body.position)
-    return meaning
 
 
 def _miswritten(name: str, expr: ex.Expr) -> InputError:

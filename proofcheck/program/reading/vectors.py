@@ -1,7 +1,8 @@
 """Vectors, which are lowered to their entries and to sums over those.
 
 A vector is a family with one index left out, or is made of such by sums and multiples. It is a
-shape of the text alone: no form stands for one.
+shape of the text alone: no form stands for one. Each function that needs a length is handed `read`,
+which reads the k of `simplex(k)`.
 """
 
 from collections.abc import Callable
@@ -10,12 +11,13 @@ from dataclasses import dataclass, replace
 
 from proofcheck.program import forms as fm
 from proofcheck.program.forms import Binder
-from proofcheck.program.scope import Abbreviation, Scope
+from proofcheck.program.scope import Abbreviation, Scope, aliased
 from proofcheck.program.writing import text_of
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import InputError
-from proofcheck.syntax.operators import NORMS, Reduction, library_name
-from proofcheck.syntax.printer import show
+from proofcheck.syntax.operators import NORMS, VECTOR_FUNCTIONS, Reduction, library_name
+from proofcheck.syntax.parsing.binders import AFTER_IN
+from proofcheck.syntax.printer import entries_of, show
 
 Reader = Callable[[Scope, ex.Expr, ex.Sort | None], fm.Form]
 # The two ends of a vector's index. A family that has no range fits any other, and has none.
@@ -32,12 +34,14 @@ class EntryOf(ex.Expr):
     vector: ex.Expr
 
 
-def length_of(scope: Scope, expr: ex.Expr) -> Length | None:
+def length_of(read: Reader, scope: Scope, expr: ex.Expr) -> Length | None:
     """None if it is not a vector."""
+    if is_best_point(scope, expr):
+        return _length_of_best(read, scope, expr)
     if isinstance(expr, ex.Name | ex.Index | ex.Call):
-        return _length_of_use(scope, expr)
+        return _length_of_use(read, scope, expr)
     inner, parts = _linear_parts(scope, expr)
-    lengths = [length_of(inner, part) for part in parts]
+    lengths = [length_of(read, inner, part) for part in parts]
     vectors = [part for part, length in zip(parts, lengths, strict=True) if length is not None]
     if not vectors:
         return None
@@ -51,24 +55,97 @@ def length_of(scope: Scope, expr: ex.Expr) -> Length | None:
         case ex.Binary("/", _, divisor) if lengths[1] is not None:
             raise InputError(f"`{show(divisor)}` is a vector, and cannot divide.", divisor.position)
         case ex.Binary("*" | "/"):
-            return shared_length(inner, vectors)
-    return shared_length(inner, parts)
+            return shared_length(read, inner, vectors)
+    return shared_length(read, inner, parts)
 
 
-def is_lowered(scope: Scope, expr: ex.Expr) -> bool:
+def is_lowered(read: Reader, scope: Scope, expr: ex.Expr) -> bool:
     """Whether it is passed on entry by entry. A name with no range is a function already."""
-    length = length_of(scope, expr)
-    return expr == ex.ZERO or bool(length) or (length == () and not isinstance(expr, ex.Use))
+    length = length_of(read, scope, expr)
+    return expr == ex.ZERO or bool(length) or (length == () and not _is_function(scope, expr))
 
 
-def some_length(scope: Scope, expr: ex.Expr) -> Length:
+def _is_function(scope: Scope, expr: ex.Expr) -> bool:
+    if not isinstance(expr, ex.Use):
+        return False
+    let = scope.names.get(expr.name)
+    if isinstance(let, Abbreviation) and len(let.parameters) == len(ex.children(expr)):
+        return _is_function(let.applied(ex.children(expr), scope), let.body)
+    return True
+
+
+def is_best_point(scope: Scope, expr: ex.Expr) -> bool:
+    """Whether it is a projection, or an `argmin` or `argmax` over a set of vectors."""
+    match expr:
+        case ex.OverSet("argmin" | "argmax", _, (binder,)):
+            return binder.sort == ex.VECTOR
+        case ex.Call("project"):
+            return "project" not in scope.names
+    return False
+
+
+def _length_of_best(read: Reader, scope: Scope, best: ex.Expr) -> Length:
+    match best:
+        case ex.OverSet():
+            ((binder, condition),) = entries_of(best)
+            return _length_in(read, scope, binder, condition, best)
+        case ex.Call(_, (vector, _)):
+            return shared_length(read, scope, [vector])
+    raise InputError("`project` is written as `project(v, ball(1))`.", best.position)
+
+
+def _length_in(
+    read: Reader, scope: Scope, binder: ex.Binder, condition: ex.Expr | None, whole: ex.Expr
+) -> Length:
+    """That of a bound vector: its set's, or else that of the vectors that it stands beside."""
+    if not isinstance(condition, ex.Member):
+        return ()
+    if size := ex.dimension_of(condition.region):
+        return fm.ONE, read(scope, size, "integer")
+    inner, _ = scope.bind(binder.name, binder.sort, binder.position)
+    for part in ex.walk(whole):
+        is_joint = isinstance(part, ex.Call) and part.name in VECTOR_FUNCTIONS
+        if (is_joint or isinstance(part, ex.Compare)) and binder.name in ex.free_names(part):
+            lengths = (some_length(read, inner, side) for side in ex.children(part))
+            if length := next(filter(None, lengths), ()):
+                return length
+    region = condition.region
+    if isinstance(region, ex.Name) and not _takes_a_vector(scope.names.get(region.name)):
+        raise InputError(AFTER_IN, region.position)
+    message = (
+        f"the length of `{binder.name}` is not known. "
+        f"Write `for {binder.name} in R^d if {show(condition)}`."
+    )
+    raise InputError(message, binder.position)
+
+
+def _takes_a_vector(meaning: fm.Symbol | Abbreviation | None) -> bool:
+    if isinstance(meaning, Abbreviation):
+        return bool(meaning.parameters)
+    return meaning is not None and meaning.full_sort == ex.Arrow(ex.VECTOR, "truth")
+
+
+def variable_in(
+    lowering: "Lowering", binder: ex.Binder, condition: ex.Expr | None, whole: ex.Expr
+) -> tuple[Scope, fm.Variable]:
+    """Binds a variable of the `whole`. One whose `condition` is a set has that set's length."""
+    inner, variable = lowering.scope.bind(binder.name, binder.sort, binder.position)
+    if length := _length_in(lowering.read, lowering.scope, binder, condition, whole):
+        entries = (Binder(fm.Variable("i", "integer", label="i"), length),)
+        variable = replace(variable, sort="real", parameters=entries)
+    return inner.naming(binder.name, variable), variable
+
+
+def some_length(read: Reader, scope: Scope, expr: ex.Expr) -> Length:
     """That of the first vector among its terms, whatever the others are. It raises no error."""
-    if isinstance(expr, ex.Name | ex.Index | ex.Call):
+    if isinstance(expr, ex.Call) and is_best_point(scope, expr):
+        return some_length(read, scope, expr.arguments[0])
+    if isinstance(expr, ex.Use | ex.OverSet):
         with suppress(InputError):
-            return _length_of_use(scope, expr) or ()
+            return length_of(read, scope, expr) or ()
         return ()
     inner, parts = _linear_parts(scope, expr)
-    return next(filter(None, (some_length(inner, part) for part in parts)), ())
+    return next(filter(None, (some_length(read, inner, part) for part in parts)), ())
 
 
 def _linear_parts(scope: Scope, expr: ex.Expr) -> tuple[Scope, list[ex.Expr]]:
@@ -85,11 +162,12 @@ def _linear_parts(scope: Scope, expr: ex.Expr) -> tuple[Scope, list[ex.Expr]]:
     return scope, []
 
 
-def _length_of_use(scope: Scope, use: ex.Use) -> Length | None:
+def _length_of_use(read: Reader, scope: Scope, use: ex.Use) -> Length | None:
     meaning, count = scope.names.get(use.name), len(ex.children(use))
+    meaning = aliased(meaning) if meaning and count else meaning
     if isinstance(meaning, Abbreviation):
         if count == len(meaning.parameters):
-            return length_of(meaning.applied(ex.children(use), scope), meaning.body)
+            return length_of(read, meaning.applied(ex.children(use), scope), meaning.body)
         return () if count + 1 == len(meaning.parameters) else None
     if meaning is None:
         return None
@@ -109,10 +187,12 @@ def _length_of_use(scope: Scope, use: ex.Use) -> Length | None:
     return last.bounds
 
 
-def shared_length(scope: Scope, vectors: list[ex.Expr], length: Length = ()) -> Length:
+def shared_length(
+    read: Reader, scope: Scope, vectors: list[ex.Expr], length: Length = ()
+) -> Length:
     """Raises InputError unless each is a vector of that length, or is 0."""
     for vector in vectors:
-        own = () if vector == ex.ZERO else length_of(scope, vector)
+        own = () if vector == ex.ZERO else length_of(read, scope, vector)
         if own is None:
             message = f"`{show(vector)}` is not a vector, but one is needed here."
             raise InputError(message, vector.position)
@@ -140,19 +220,22 @@ def new_index(scope: Scope, length: Length) -> tuple[Scope, Binder]:
     return at_index(scope, index), Binder(index, length)
 
 
-def one_level_down(scope: Scope, vector: ex.Expr) -> tuple[Scope, ex.Expr]:
+def one_level_down(read: Reader, scope: Scope, vector: ex.Expr) -> tuple[Scope, ex.Expr]:
     """The entry as a text, in which only the vector's parts are still `EntryOf`."""
     if vector == ex.ZERO:
         return scope, vector
+    if is_best_point(scope, vector):
+        return scope, ex.EntryAt(vector, ex.Name(_INDEX), position=vector.position)
     if isinstance(vector, ex.Name | ex.Index | ex.Call):
         meaning, arguments = scope.names[vector.name], ex.children(vector)
+        meaning = aliased(meaning) if arguments else meaning
         if isinstance(meaning, Abbreviation) and len(arguments) == len(meaning.parameters):
             inner = meaning.applied(arguments, scope).naming(_INDEX, scope.names[_INDEX])
             return inner, EntryOf(meaning.body, position=vector.position)
         index = ex.Name(_INDEX, position=vector.position)
         return scope, ex.Index(vector.name, (*arguments, index), position=vector.position)
     inner, parts = _linear_parts(scope, vector)
-    vectors = [part for part in parts if length_of(inner, part) is not None]
+    vectors = [part for part in parts if length_of(read, inner, part) is not None]
 
     def entry(part: ex.Expr) -> ex.Expr:
         is_vector = any(part is each for each in vectors)
@@ -216,7 +299,7 @@ class Lowering:
                 inside = fm.Compare(ends[0], "<=", entry), fm.Compare(entry, "<=", ends[1])
                 return fm.ForAll(binder, fm.both(inside))
             case _ if ex.space_dimension(region):
-                shared_length(self.scope, [vector], length)
+                shared_length(self.read, self.scope, [vector], length)
                 return fm.TRUE
         sets = "`R^d`, `simplex(k)`, `ball(r)` or `box(a, b)`"
         raise InputError(f"a set of vectors is {sets}, or a given one.", region.position)
@@ -228,7 +311,7 @@ class Lowering:
 
     def as_function(self, vector: ex.Expr, is_padded: bool) -> fm.Form:
         """Of its index. One that `is_padded` is 0 outside its range, so it depends on no more."""
-        length = shared_length(self.scope, [vector])
+        length = shared_length(self.read, self.scope, [vector])
         is_padded &= bool(length)
         inner, binder = new_index(self.scope, length)
         entry = self.read(inner, EntryOf(vector, position=vector.position), "real")
@@ -238,7 +321,7 @@ class Lowering:
         return fm.Lambda(replace(binder, bounds=()), padded, "real", shorthand=vector)
 
     def _entries(self, vectors: list[ex.Expr], length: Length = ()) -> tuple[Binder, list[fm.Form]]:
-        length = shared_length(self.scope, vectors, length)
+        length = shared_length(self.read, self.scope, vectors, length)
         if not length:
             message = (
                 f"the length of `{show(vectors[0])}` is not known. Give its index a range, "

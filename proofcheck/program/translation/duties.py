@@ -21,7 +21,7 @@ from proofcheck.program.translation.denotations import TRANSLATOR, term_of
 from proofcheck.program.translation.readback import read_back, with_usual_names
 from proofcheck.program.translation.statements import introduced_term
 from proofcheck.program.translation.translator import too_large
-from proofcheck.program.writing import written
+from proofcheck.program.writing import written, written_optimum
 from proofcheck.syntax import expressions as ex
 
 
@@ -60,6 +60,8 @@ class Duty:
             return written(self.stated)
         if isinstance(part, fm.Reduce):
             return written(has_terms(part))
+        if isinstance(part, fm.Optimum):
+            return ex.Call("exists", (written_optimum(part),))
         if isinstance(part, fm.Under):
             for still_holds in (replace(part, body=fact, source=None) for fact in part.hypotheses):
                 if term_of(still_holds) is unfolded(with_usual_names(self.obligation.condition)):

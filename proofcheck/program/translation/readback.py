@@ -22,6 +22,7 @@ from proofcheck.kernel.terms import (
     INT,
     Const,
     Num,
+    Op,
     Term,
     Var,
     app,
@@ -71,7 +72,7 @@ def read_back(scope: Scope, term: Term, like: Iterable[fm.Form] = ()) -> ex.Expr
 
 def _is_known_by_its_term(form: fm.Form) -> bool:
     """Whether it is a shorthand, with no `with` or filter in it: those can vanish from a term."""
-    return isinstance(form, fm.Shorthand) and not any(
+    return isinstance(form, fm.Shorthand | fm.Optimum) and not any(
         isinstance(part, fm.Under) or (isinstance(part, fm.Reduce) and part.filtered)
         for part in fm.walk(form)
     )
@@ -190,7 +191,11 @@ class _TermReader:
             return ex.Raised(*map(self.read, args))
         if (chosen := _CHOICES.get(head_of(term))) and term.type is INT:
             return self._choice(chosen, *args)
+        if head_of(term) in foundation.MINIMISERS.values() and is_number(term):
+            return self._minimiser(*args)
         match name, args:
+            case "not", [statement] if operands(statement, "forall"):
+                return self._negated(self.read(statement))
             case "floor", [operand]:
                 return ex.Call(name, (self.read(operand),), spelling="bars")
             case "real", [operand]:
@@ -250,6 +255,22 @@ class _TermReader:
         binder = ex.Binder(_name(variable), self.read(low), self.read(high))
         return ex.Big(operator, body, (binder,), is_filtered)
 
+    def _minimiser(self, inside: Term, objective: Term, *index: Term) -> ex.Expr:
+        variable, value = self._open(objective, inside)
+        operator, (value,) = (
+            ("argmax", arguments(value)) if operands(value, "neg") else ("argmin", (value,))
+        )
+        binder = ex.Binder(_name(variable), sort=sort_of(variable.type))
+        only = self.read(app(inside, variable))
+        best = ex.OverSet(operator, self.read(value), (binder,), filters=(only,))
+        return ex.EntryAt(best, self.read(*index)) if index else best
+
+    def _negated(self, statement: ex.Expr) -> ex.Expr:
+        match statement:
+            case ex.ForAll(ex.Not(body), binders):
+                return ex.OverSet("exists", body, binders)
+        return ex.Not(statement)
+
     def _binder(self, bound: Binding) -> ex.Expr:
         if bound.kind != "expect":
             variable, body = self._open(bound.function, *bound.frame)
@@ -301,6 +322,8 @@ class _TermReader:
     def _application(self, term: Term) -> ex.Expr:
         head, args = head_of(term), arguments(term)
         process = self.scope.process
+        if head in foundation.MINIMISERS.values():
+            return self._function(term)
         if isinstance(head, Const):
             if process and self.frame and len(args) == 3:
                 size, subject, when = args
@@ -331,6 +354,8 @@ class _TermReader:
             if self.changed.get(head, head) is not head:
                 name += "_outside"
             args = args[1:] if isinstance(given, Variable) and given.random else args
+        elif isinstance(head, Op) and head.name == "choice":
+            name, indexed = head.name, False
         else:
             return self._function(term)
         written = tuple(map(self.read, args))

@@ -82,7 +82,7 @@ class Translator:
                 return op(connective, self.core(left), self.core(right))
             case fm.If(condition, then, otherwise):
                 return op("if", self.core(condition), *alike(self.core(then), self.core(otherwise)))
-            case fm.Reduce() | fm.ForAll() | fm.Lambda():
+            case fm.Reduce() | fm.Optimum() | fm.ForAll() | fm.Lambda():
                 return self._binding(form)
             case fm.Expectation(body, given, process):
                 mean = (*self.frame(process), lam(W, self.core(body, "real")))
@@ -122,6 +122,10 @@ class Translator:
 
         if isinstance(form, fm.Lambda):
             return function(form.body, form.result)
+        if isinstance(form, fm.Optimum):
+            inside = lam(variable_of(bound), self.core(form.inside))
+            operands = (inside, function(form.objective, "real"), *map(self.core, form.entry))
+            return apply(cast(Kind, f"{form.reduction} over"), *operands)
         ends = [self.core(end) for end in form.binder.bounds]
         if isinstance(form, fm.ForAll):
             holds = function(form.body, "truth")

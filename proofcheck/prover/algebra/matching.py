@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 
+from proofcheck.certify.foundation import VECTOR
 from proofcheck.certify.shapes import OUTCOME, arguments, head_of
 from proofcheck.kernel.terms import (
     BOOL,
@@ -262,6 +263,10 @@ def _guesses(clause: Clause, conclusion: Term, targets: Targets, values: Values)
     options = targets.candidates(unknown.type)
     if unknown.type is INT:
         options += range_ends(clause, unknown, values)
+    if unknown.type is VECTOR and not options:
+        options = [
+            head for head in targets.by_head if isinstance(head, Var) and head.type is VECTOR
+        ]
     if (
         unknown not in conclusion.free and not any(unknown in guard.free for guard in clause.guards)
     ) or (not options and unknown.type in (REAL, OUTCOME)):

@@ -307,7 +307,7 @@ class ProofChecker:
     ) -> list[DutyOutcome]:
         """Discharge definedness obligations, from everything in sight and any definition."""
         count = len(self.duties)
-        more = replace(reasons or Reasons(), derivatives=()) | self.hints
+        more = replace(reasons or Reasons(), derivatives=(), witnesses=()) | self.hints
         for duty in duties:
             goal = duty.obligation.term
             if any(done.duty.obligation.term is goal and not done.theorem for done in self.duties):

@@ -1,6 +1,7 @@
 """Sets out the facts that each line may use, and hands the line to the automation."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from proofcheck import kernel
@@ -98,6 +99,8 @@ def prove_from_reasons(
         unfolding += (constant_of(chances),)
     for method in sorted(reasons.methods & {"draw", "tower", "known", "logs"}):
         context = context.using(method)
+    if reasons.witnesses:
+        context = replace(context, witnesses=tuple(map(term_of, reasons.witnesses)))
     cited = cited_facts(context, reasons, entry, scope)
     prove = partial(
         prove_line,

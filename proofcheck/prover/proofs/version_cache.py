@@ -83,7 +83,7 @@ def reasons_key(reasons: Reasons, program: Program) -> Hashable:
     )
     named = (*map(fact_term, reasons.facts), *map(constant_of, reasons.definitions))
     cited = (tuple(results), tuple(instances), named, reasons.axioms)
-    return cited, tuple(derivatives), reasons.methods
+    return cited, tuple(derivatives), reasons.methods, tuple(map(term_of, reasons.witnesses))
 
 
 def _values_key(

@@ -36,6 +36,7 @@ from proofcheck.prover.subterms import (
     all_subterms,
     atoms,
     comparisons,
+    has_existential,
     is_quantified,
 )
 
@@ -68,12 +69,19 @@ def gather(context: Context, goals: Sequence[Term], prover: GoalProver) -> list[
                         stated.append(fact.statement)
         # A law about all numbers would match its own instances for ever.
         clauses = tuple(clause for clause in clauses if clause.only_indices)
+    facts += _named_inside(context, facts)
     if evident := discrete_facts(context, all_subterms([*(f.statement for f in facts), *goals])):
         informed = context.blank().knowing(_without_evident(context, fact) for fact in evident)
         parts = (*informed.ground, *(clause.theorem for clause in informed.clauses))
         facts += (normalised(context, _without_evident(context, part)) for part in parts)
     facts += _cancelled(context, [goals[-1], *(fact.statement for fact in facts)])
     return facts + [normalised(context, fact) for fact in _factored(context, stated) if fact]
+
+
+def _named_inside(context: Context, facts: Sequence[Theorem]) -> list[Theorem]:
+    """Z3 takes a `for` as a whole, so it needs one that is a part of another fact."""
+    parts = set(all_subterms(fact.statement for fact in facts if is_quantified(fact.statement)))
+    return [fact for fact in context.quantified if fact.statement in parts]
 
 
 def at_plain_values(context: Context, goal: Term, prover: GoalProver) -> Iterator[Theorem]:
@@ -192,9 +200,12 @@ def try_premises(
     """The instance with its premises proved as far as they can be. Z3 may use the others."""
     for _ in clause.guards:
         guard = arguments(instance.statement)[0]
-        premise = prove_side_condition(context, guard)
+        premise = context.stating(guard) if is_quantified(guard) else None
+        premise = premise or prove_side_condition(context, guard)
         routine = about_integers(guard) or library_name(guard) == "is_possible"
-        if premise is None and clause.cited and not routine:
+        # Values for an `exists` are a guess, and a search for such a premise would guess again.
+        is_guessed = clause.variables and has_existential(clause.theorem.statement)
+        if premise is None and clause.cited and not (routine or (is_guessed and is_quantified(guard))):
             premise = prover(_without(context, clause), guard)
         if premise is None:
             useless = about_integers(guard) and prove_side_condition(context, op("not", guard))

@@ -24,6 +24,7 @@ from proofcheck.prover.subterms import (
 )
 from proofcheck.prover.tactics.cases import from_both
 from proofcheck.prover.tactics.goals import Effort, Goal
+from proofcheck.prover.tactics.minimisers import describing, undescribed
 from proofcheck.prover.tactics.readings import (
     abbreviations,
     readings,
@@ -50,7 +51,7 @@ def prove_line(
     efforts: Sequence[Effort] = FULL,
 ) -> Theorem | None:
     """The goal, from the context, the cited facts and the named definitions, or any of them."""
-    context = rewriting(context)
+    context = rewriting(_with_minimisers(context, goal, cited))
     choices = (
         unfolding_choices(context, goal, definitions) if any_definition else [tuple(definitions)]
     )
@@ -67,6 +68,17 @@ def prove_line(
                 if found := prove(chosen, goal, effort):
                     return found
     return None
+
+
+def _with_minimisers(context: Context, goal: Term, cited: Sequence[Theorem]) -> Context:
+    """Those that the line itself names are described once, for all its readings and efforts."""
+    if not (minimisers := undescribed(context, [goal])):
+        return context
+
+    def existence(described: Context, statement: Term) -> Theorem | None:
+        return prove_line(described, statement, cited, efforts=DIRECT)
+
+    return describing(context, minimisers, goal, existence)
 
 
 def prove(context: Context, goal: Term, effort: Effort) -> Theorem | None:
@@ -92,9 +104,8 @@ def prove(context: Context, goal: Term, effort: Effort) -> Theorem | None:
 
 def _prove(context: Context, goal: Term, effort: Effort) -> Theorem | None:
     context.spend()
-    for fact in context.ground:
-        if fact.statement is goal:
-            return fact
+    if fact := context.stating(goal):
+        return fact
     name, parts = operator_of(goal), arguments(goal)
     if name == "forall":
         assert parts[0].type.argument is not None

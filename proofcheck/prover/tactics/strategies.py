@@ -10,6 +10,7 @@ from proofcheck import kernel
 from proofcheck.certify.shapes import ZERO, head_of
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import REAL, op, operands, operator_of
+from proofcheck.program.translation.denotations import library_name
 from proofcheck.program.translation.shapes import binding, relation
 from proofcheck.prover.algebra.discrete import is_piecewise
 from proofcheck.prover.algebra.normal import normal, normalised
@@ -21,8 +22,16 @@ from proofcheck.prover.algebra.side import (
     prove_side_condition,
     unfolded_signs,
 )
-from proofcheck.prover.subterms import all_subterms, atoms, right_of, subterms
-from proofcheck.prover.tactics import by_z3, cases, decompose, vectors
+from proofcheck.prover.subterms import all_subterms, atoms, is_existential, right_of, subterms
+from proofcheck.prover.tactics import (
+    by_z3,
+    cases,
+    decompose,
+    limits,
+    minimisers,
+    vectors,
+    witnesses,
+)
 from proofcheck.prover.tactics.gathering import at_plain_values, gather
 from proofcheck.prover.tactics.goals import Effort, Goal
 from proofcheck.prover.tactics.lifting import lifted
@@ -140,6 +149,26 @@ def _cites_a_law(goal: Goal) -> bool:
 def _may_be_two_inequalities(goal: Goal) -> bool:
     kinds = {bound.kind for atom in atoms(goal.normal) if (bound := binding(atom))}
     return goal.kind == "=" and bool(kinds if goal.effort.guesses else kinds & {"max", "min"})
+
+
+def _is_a_limit(goal: Goal) -> bool:
+    return library_name(goal.stated) == "converges"
+
+
+def _is_existential(goal: Goal) -> bool:
+    return is_existential(goal.stated)
+
+
+def _has_a_witness(goal: Goal) -> bool:
+    return _is_existential(goal) and bool(goal.context.witnesses)
+
+
+def _knows_that_something_exists(goal: Goal) -> bool:
+    return bool(witnesses.promises(goal.context))
+
+
+def _has_a_new_minimiser(goal: Goal) -> bool:
+    return not _is_existential(goal) and bool(minimisers.behind_definitions(goal))
 
 
 # The strategies.
@@ -293,11 +322,23 @@ def _equal_vectors(goal: Goal) -> Theorem | None:
 
 
 STRATEGIES = (
+    Strategy("limit laws", QUICK, _is_a_limit, limits.by_limit_laws),
+    Strategy("the author's witness", QUICK, _has_a_witness, witnesses.by_witness),
+    Strategy("a like existence", QUICK, _is_existential, witnesses.by_a_like_fact),
+    Strategy("extreme value theorem", QUICK, _is_existential, limits.by_extreme_value_laws),
     Strategy("signs and ranges", QUICK, _may_be_evident, _evident),
     Strategy("normal form", QUICK, _has_equal_sides, _normal_form),
     # Two totals over one range are most often compared term by term, which is also the cheapest.
     Strategy("term by term", QUICK, _starts_with_a_total, part_by_part),
     Strategy("linear arithmetic", QUICK, _always, Goal.by_linear_arithmetic),
+    Strategy("minimisers", QUICK, _has_a_new_minimiser, minimisers.with_minimisers),
+    Strategy(
+        "a witness from a fact",
+        QUICK,
+        _knows_that_something_exists,
+        witnesses.from_witnesses_of_facts,
+    ),
+    Strategy("a witness", QUICK, _is_existential, witnesses.by_witness),
     Strategy("part by part", STRUCTURAL, _starts_with_no_total, part_by_part),
     Strategy("multiplied facts", STRUCTURAL, _always, Goal.by_products),
     Strategy("substitution", STRUCTURAL, _always, _substitution),

@@ -1,12 +1,13 @@
 """The value of a form, in any arithmetic. `World` adds the values of symbols."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial, reduce
-from typing import Generic, assert_never, cast
+from typing import Generic, TypeVar, assert_never, cast
 
 from proofcheck.program import forms as fm
 from proofcheck.program.forms import Binder, Quantity, Variable
+from proofcheck.program.solutions import Root, solution_of
 from proofcheck.refute.confirming.number_systems import Arithmetic, Number, Unknown, satisfies
 from proofcheck.refute.confirming.problem import Actions
 from proofcheck.syntax import expressions as ex
@@ -14,6 +15,7 @@ from proofcheck.syntax.errors import NOWHERE
 from proofcheck.syntax.operators import BIG_OPERATORS, OPERATORS, Domain, Operation
 
 Bound = Mapping[Variable, Number]
+_Costly = TypeVar("_Costly", bound=fm.Form)
 
 
 class Undefined(Exception):
@@ -42,7 +44,7 @@ class ScalarEvaluator(ABC, Generic[Number]):
         self.meter = arithmetic.meter
         self.zero = arithmetic.constant(0)
         self.one = arithmetic.constant(1)
-        self._totals: dict[object, tuple[fm.Reduce, Number]] = {}
+        self._totals: dict[object, tuple[fm.Form, Number]] = {}
 
     @abstractmethod
     def named(self, use: fm.Use, arguments: tuple[Number, ...], path: Actions) -> Number: ...
@@ -76,7 +78,9 @@ class ScalarEvaluator(ABC, Generic[Number]):
             case fm.Number():
                 return self.arithmetic.constant(form.value)
             case fm.Reduce():
-                return self._remembered(form, scope, path)
+                return self._remembered(form, scope, path, self._reduced)
+            case fm.Optimum():
+                return self._optimum(form, scope, path)
             case fm.Power(base):
                 value = self.value(base, scope, path)
                 if form.exponent < 0 and not self.arithmetic.allows(value, "!="):
@@ -137,15 +141,38 @@ class ScalarEvaluator(ABC, Generic[Number]):
             self.meter.spend(1)
             yield {**scope, binder.variable: self.arithmetic.constant(index)}
 
-    def _remembered(self, form: fm.Reduce, scope: Bound[Number], path: Actions) -> Number:
+    def _remembered(
+        self,
+        form: _Costly,
+        scope: Bound[Number],
+        path: Actions,
+        compute: Callable[[_Costly, Bound[Number], Actions], Number],
+    ) -> Number:
         """A softmax has the same denominator for every arm, which is worth adding up only once."""
         if not scope:
-            return self._reduced(form, scope, path)
+            return compute(form, scope, path)
         # The entry holds the form, so that no other can come to have its id.
         key = (id(form), tuple(item for item in scope.items() if item[0] in form.free), path)
         if key not in self._totals:
-            self._totals[key] = form, self._reduced(form, scope, path)
+            self._totals[key] = form, compute(form, scope, path)
         return self._totals[key][1]
+
+    def _optimum(self, form: fm.Optimum, scope: Bound[Number], path: Actions) -> Number:
+        solution = solution_of(form)
+        if solution is None or not self.truth(solution.applies, scope, path):
+            raise Unknown
+        if not self.truth(solution.exists, scope, path):
+            raise Undefined(form, "no point of its set is best")
+        if root := solution.root:
+            found = self._remembered(root.excess, scope, path, partial(self._root, root))
+            scope = {**scope, root.variable: found}
+        return self.value(solution.value, scope, path)
+
+    def _root(self, root: Root, excess: fm.Form, scope: Bound[Number], path: Actions) -> Number:
+        def at(form: fm.Form, guess: Number) -> Number:
+            return self.value(form, {**scope, root.variable: guess}, path)
+
+        return self.arithmetic.root(partial(at, excess), partial(at, root.step))
 
     def _reduced(self, form: fm.Reduce, scope: Bound[Number], path: Actions) -> Number:
         big, (term, only) = BIG_OPERATORS[form.reduction], form.term_and_filter

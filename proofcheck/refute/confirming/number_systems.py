@@ -6,7 +6,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import reduce
 from typing import Any, Generic, TypeVar
+
+from proofcheck.program.solutions import NEWTON_STEPS
 
 Number = TypeVar("Number")
 OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
@@ -80,6 +83,10 @@ class Arithmetic(ABC, Generic[Number]):
     def estimate(self, value: Number) -> float:
         raise Unknown
 
+    def root(self, excess: Callable[[Number], Number], step: Callable[[Number], Number]) -> Number:
+        """The zero of a function that decreases for positive numbers, which `step` nears from 1."""
+        raise Unknown
+
 
 def satisfies(order: int, relation: str) -> bool:
     if order == 0:
@@ -127,6 +134,9 @@ class Floats(Arithmetic[float]):
         if not value.is_integer():
             raise Unknown
         return int(value)
+
+    def root(self, excess: Callable[[float], float], step: Callable[[float], float]) -> float:
+        return reduce(lambda guess, _: step(guess), range(NEWTON_STEPS), 1.0)
 
     def estimate(self, value: float) -> float:
         return value

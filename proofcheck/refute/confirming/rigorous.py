@@ -1,11 +1,13 @@
 """Arithmetic that is never wrong: exact rationals, and mpmath's intervals for the rest."""
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
 from mpmath import libmp
 
+from proofcheck.program.solutions import NEWTON_STEPS
 from proofcheck.refute.confirming.identities import Enclosed, Real, are_equal
 from proofcheck.refute.confirming.number_systems import OPERATIONS, Arithmetic, Meter, Unknown
 
@@ -125,6 +127,23 @@ class Rigorous(Arithmetic[Real]):
         if not isinstance(value, Fraction) or value.denominator != 1:
             raise Unknown
         return value.numerator
+
+    def root(self, excess: Callable[[Real], Real], step: Callable[[Real], Real]) -> Real:
+        """The steps only guess it. It is enclosed by two numbers at which the signs differ."""
+        guess, margin = Fraction(1), Fraction(1, 2 ** (self.precision - _GUARD_BITS // 3))
+        for _ in range(NEWTON_STEPS + self.precision.bit_length()):
+            earlier, guess = guess, Fraction(*libmp.to_rational(self._ends(step(guess))[0]))
+            if guess - earlier < margin:
+                break
+        while margin < guess:
+            low, high = guess - margin, guess + margin
+            above, below = self._ends(excess(low))[0], self._ends(excess(high))[1]
+            if libmp.mpf_sign(above) > 0 > libmp.mpf_sign(below):
+                # It is never looked up by its ends, since two roots may well have the same.
+                ends = self._ends(low)[0], self._ends(high)[1]
+                return Enclosed("root", (), ends, _magnitude(ends[1]))
+            margin *= 256
+        raise Unknown
 
     def estimate(self, value: Real) -> float:
         return float(libmp.to_float(self._ends(value)[0]))

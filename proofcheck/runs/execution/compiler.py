@@ -15,6 +15,7 @@ import numpy as np
 
 from proofcheck.program import forms as fm
 from proofcheck.program.forms import Binder, Quantity, Variable
+from proofcheck.program.solutions import NEWTON_STEPS
 from proofcheck.program.transforms import unfolded
 from proofcheck.program.writing import text_of
 from proofcheck.runs.instances.instance import MOST_ENTRIES, Instance
@@ -23,6 +24,7 @@ from proofcheck.runs.instances.parameters import constant
 from proofcheck.runs.instances.ranges import index_range
 from proofcheck.runs.numbers import truth
 from proofcheck.runs.numbers.entries import Function
+from proofcheck.runs.numbers.optima import solution_on_runs, why_not_run
 from proofcheck.runs.numbers.tape import Register, Tape
 from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.operators import BIG_OPERATORS, Operation, Reduction
@@ -73,6 +75,7 @@ class Compiler:
         self.zero = tape.constant(0.0)
         self._serial = itertools.count()
         self._keep_scale = False
+        self._roots: dict[Variable, Register] = {}
 
     def over(self, body: fm.Form, binders: tuple[Binder, ...], keep_scale: bool = False) -> Scaled:
         """The body as a full array, with an axis for each binder in order.
@@ -113,6 +116,8 @@ class Compiler:
                 return Scaled(self.tape.constant(float(value)))
             case fm.Use(Variable() as variable, ()) if variable in bound:
                 return Scaled(self._positions(bound[variable]))
+            case fm.Use(Variable() as variable, ()) if variable in self._roots:
+                return Scaled(self._roots[variable])
             case fm.Use(self.now):
                 return Scaled(self.number)
             case fm.Use(Quantity() as quantity):
@@ -132,12 +137,24 @@ class Compiler:
                 return self._choose(self._condition(condition, bound), first, second)
             case fm.Reduce():
                 return self._reduced(form, bound)
+            case fm.Optimum():
+                return self._optimum(form, bound)
         # Whatever else is the same in every round is left to the evaluator.
         if reads_run(form) or form.free & {*bound, self.now}:
             raise _unsupported(form)
         instance = self.instance
         fixed = constant(form, instance.values, instance.families)
         return Scaled(self.tape.constant(fixed))
+
+    def _optimum(self, form: fm.Optimum, bound: Axes) -> Scaled:
+        solution = solution_on_runs(form, self.instance.families)
+        if solution is None:
+            raise InputError(f"{why_not_run(form)}.", form.position)
+        if root := solution.root:
+            self._roots[root.variable] = self.one
+            for _ in range(NEWTON_STEPS):
+                self._roots[root.variable] = self.term(root.step, bound)
+        return self.scaled(solution.or_no_value, bound)
 
     def _positions(self, axis: NamedAxis) -> Register:
         return self.tape.constant(np.array(axis.span, dtype=float), (axis.name,))

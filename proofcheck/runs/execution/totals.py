@@ -20,6 +20,7 @@ from proofcheck.runs.numbers.entries import Entries
 from proofcheck.runs.numbers.errors import CannotJudge
 from proofcheck.runs.numbers.floats import Array
 from proofcheck.runs.numbers.grids import Grid
+from proofcheck.runs.numbers.optima import solution_on_runs
 from proofcheck.runs.numbers.tape import Register
 from proofcheck.runs.numbers.wide import Wide
 from proofcheck.syntax.errors import InputError
@@ -63,6 +64,11 @@ class Totals:
             case fm.Use(Quantity() as quantity, (last, *rest)) if last == rounds.bounds[1]:
                 this_round = fm.Use(quantity, (fm.Use(rounds.variable), *rest))
                 return self._keep(this_round, bound, summed=False)
+            case fm.Optimum():
+                solution = solution_on_runs(form, self.execution.instance.families)
+                if solution is None or solution.root:
+                    raise InputError(f"`{text_of(form)}` has no formula in totals.", form.position)
+                return self.rewritten(solution.or_no_value, bound)
             case fm.Under():
                 raise InputError(f"`{text_of(form)}` is about other runs.", form.position)
             case fm.Use() | fm.Fixed():

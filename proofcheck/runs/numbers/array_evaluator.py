@@ -16,6 +16,7 @@ import numpy as np
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import has_values
 from proofcheck.program.forms import Binder, Definition, Quantity, Symbol, Variable
+from proofcheck.program.solutions import NEWTON_STEPS
 from proofcheck.program.transforms import dependencies, mentioned, unfolded
 from proofcheck.program.writing import text_of
 from proofcheck.runs.numbers import discrete, truth, wide
@@ -24,6 +25,7 @@ from proofcheck.runs.numbers.errors import CannotJudge, NotFixed, TakesTooLong, 
 from proofcheck.runs.numbers.floats import Array
 from proofcheck.runs.numbers.grids import Grid, Value
 from proofcheck.runs.numbers.operations import combining, operate
+from proofcheck.runs.numbers.optima import solution_on_runs, why_not_run
 from proofcheck.runs.numbers.recursion import closed_form, counts_down
 from proofcheck.runs.numbers.wide import Wide
 from proofcheck.syntax.operators import BIG_OPERATORS
@@ -136,6 +138,8 @@ class ArrayEvaluator:
                 return self._best(form, scope)
             case fm.Reduce():
                 return self._reduced(form, scope)
+            case fm.Optimum():
+                return self._optimum(form, scope)
             case fm.ForAll():
                 return self._for_all(form, scope, self.truth)
             case fm.Expectation(body, given):
@@ -243,6 +247,21 @@ class ArrayEvaluator:
             return discrete.best(terms, index, kept, big.gives_index)
         least = discrete.best(-terms, index, kept, big.gives_index)
         return least if big.gives_index else -least
+
+    def _optimum(self, form: fm.Optimum, scope: Grid) -> Wide:
+        solution = solution_on_runs(form, self.families)
+        if solution is None:
+            raise CannotJudge(why_not_run(form))
+        if root := solution.root:
+            guess = wide.plain(1)
+            for _ in range(NEWTON_STEPS):
+                scope = replace(scope, values={**scope.values, root.variable: guess})
+                guess = self.number(root.step, scope)
+            scope = replace(scope, values={**scope.values, root.variable: guess})
+        is_unsolved = self.truth(solution.applies, scope) == truth.FALSE
+        if is_unsolved.any():
+            self.doubts.append(f"`{text_of(form)}` may have several best points")
+        return wide.unknown_where(is_unsolved, self.number(solution.or_no_value, scope))
 
     def _conditional(self, form: fm.If, scope: Grid) -> Value:
         condition = self.truth(form.condition, scope)

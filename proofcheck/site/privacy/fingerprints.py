@@ -222,6 +222,8 @@ class _Point:
     def _over_range(self, form: fm.Binding) -> int:
         ends = [self.value(end) for end in form.binder.bounds]
         first, second = (self._at(form.binder, ends, place).value(form.body) for place in (0, 1))
+        if isinstance(form, fm.Optimum):
+            return _arbitrary(form.reduction, first, second, *map(self.value, form.entry))
         if not isinstance(form, fm.Reduce):
             return _arbitrary(type(form).__name__, first, second, *ends)
         if form.reduction != "sum":

@@ -67,11 +67,10 @@ def _binder(entry: ex.Expr, word: str | None) -> ex.Binder:
     if word == "random":
         raise InputError("only a `given` can be random.", entry.position)
     binder = ex.Binder(subject.name, position=subject.position)
-    if isinstance(entry, ex.Member) and word in (None, "vector") and ex.dimension_of(entry.region):
+    if isinstance(entry, ex.Member) and word in (None, "vector"):
         return replace(binder, sort=ex.VECTOR)
     if isinstance(entry, ex.Member) or word == "vector":
-        vectors = "Each vector ranges over `R^d` or `simplex(k)`; put any other set before a `->`."
-        raise InputError(f"{AFTER_IN} {vectors}", entry.position)
+        raise InputError(f"{AFTER_IN} A vector ranges over a set, as `R^d`.", entry.position)
     if isinstance(entry, ex.Compare) and is_range(entry):
         low, _, high = entry.operands
         if word == "real":

@@ -62,7 +62,7 @@ def check_size(expr: ex.Expr) -> None:
         nodes += 1
         if isinstance(part, ex.Power):
             degree *= max(abs(part.exponent), 1)
-        if isinstance(part, ex.Big | ex.ForAll | ex.Lambda):
+        if isinstance(part, ex.Binding):
             depth += len(part.binders) - 1
         if isinstance(part, ex.Compare):
             depth += len(part.operators) - 1
@@ -184,11 +184,34 @@ class ExpressionBuilder(Transformer[Token, Any]):
     def root(self, token: Token, argument: ex.Expr) -> ex.Call:
         return ex.Call("sqrt", (argument,), position=self.place(token))
 
+    def comprehension(
+        self, name: ex.Name, body: ex.Expr, entries: tuple[Entry, ...], only: ex.Expr | None
+    ) -> ex.Expr:
+        binders, conditions = conditioned_binders(entries)
+        is_best = name.name in REDUCTIONS and BIG_OPERATORS[REDUCTIONS[name.name]].empty is None
+        if is_best and any(binder.sort != "integer" for binder in binders):
+            if len(binders) > 1 or binders[0].sort not in ("real", ex.VECTOR):
+                message = f"over a set, `{name.name}` runs over one number or one vector."
+                raise InputError(message, binders[-1].position)
+        elif name.name != "exists":
+            return self.big(name, body, plain_binders(entries), only)
+        filters = (only,) if only else ()
+        return ex.OverSet(
+            name.name, body, binders, tuple(conditions), filters, position=name.position
+        )
+
+    def entry_at(self, vector: ex.Call | ex.OverSet, bracket: Token, index: ex.Expr) -> ex.Expr:
+        if not isinstance(vector, ex.OverSet) and getattr(vector, "name", "") != "project":
+            likely = show(ex.Binary("*", vector, ex.Indicator(index)))
+            message = f"a bracket or a `*` is missing at `[`. Did you mean `{likely}`?"
+            raise InputError(message, self.place(bracket))
+        return ex.EntryAt(vector, index, position=vector.position)
+
     def big(
         self, name: ex.Name, body: ex.Expr, binders: tuple[ex.Binder, ...], only: ex.Expr | None
     ) -> ex.Big:
         if name.name not in REDUCTIONS:
-            listed = "sum, prod, max, min, argmax and argmin"
+            listed = "sum, prod, max, min, argmax, argmin and exists"
             hint = meant_function(name.name, REDUCTIONS)
             raise InputError(f"only {listed} run over a range.{hint}", name.position)
         described = BIG_OPERATORS[REDUCTIONS[name.name]]
