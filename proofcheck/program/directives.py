@@ -1,7 +1,7 @@
 """How to run a file: its lines `rewards`, `means`, `regret`, `bound`, `tuned` and `default`."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import assumptions_in
@@ -119,14 +119,20 @@ def _formulas(program: Program, scope: Scope, text: ex.Expr) -> dict[Variable, F
 def _formula_for(
     given: Variable, names: list[str], value: ex.Expr, scope: Scope
 ) -> dict[Variable, Formula]:
-    """It is empty unless the given takes just that many numbers."""
+    """It is empty unless the given takes just that many numbers or vectors.
+
+    A vector has the range of the algorithm's first index after the round.
+    """
     variables, sort = list(given.variables), given.sort
     for name, variable in zip(names, variables, strict=False):
         scope = scope.naming(name, variable)
     for name in names[len(variables) :]:
-        if not (isinstance(sort, ex.Arrow) and sort.argument in ("integer", "real")):
+        if not (isinstance(sort, ex.Arrow) and sort.argument in ("integer", "real", ex.VECTOR)):
             return {}
         scope, variable = scope.bind(name, sort.argument, value.position)
+        if sort.argument == ex.VECTOR and scope.algorithm and scope.algorithm.ranges[1:]:
+            variable = replace(variable, sort="real", parameters=scope.algorithm.ranges[1:2])
+            scope = scope.naming(name, variable)
         variables, sort = [*variables, variable], sort.result
     is_whole_function = not (given.parameters or given.random or isinstance(sort, ex.Arrow))
     if len(variables) != len(names) or not (is_table(given) or is_whole_function):

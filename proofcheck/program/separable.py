@@ -1,6 +1,7 @@
 """Recognises a function that is a sum over a vector's entries, and finds its coefficients."""
 
 from dataclasses import dataclass
+from functools import partial, reduce
 from itertools import product
 from typing import Literal
 
@@ -47,6 +48,19 @@ class Separator:
 
     def of_entry(self, form: fm.Form) -> Terms:
         return self._terms(form, is_total=False)
+
+    def total_at(self, terms: Terms, entry: fm.Form) -> fm.Form:
+        """The value of those terms at the point with that entry."""
+        x_log_x = fm.apply("*", entry, fm.apply("log", entry))
+        values: dict[Shape, fm.Form] = {
+            "x": entry,
+            "x^2": fm.Power(entry, 2),
+            "sqrt x": fm.apply("sqrt", entry),
+            "entropy": fm.If(fm.Compare(entry, ">", fm.ZERO), x_log_x, fm.ZERO),
+        }
+        parts = (fm.apply("*", terms[shape], values[shape]) for shape in values if shape in terms)
+        each = reduce(partial(fm.apply, "+"), parts, fm.ZERO)
+        return fm.apply("+", terms.get("1", fm.ZERO), fm.Reduce("sum", self.index, each) if self.index else each)
 
     def _terms(self, form: fm.Form, is_total: bool) -> Terms:
         def of(part: fm.Form) -> Terms:

@@ -63,15 +63,15 @@ def solution_of(optimum: fm.Optimum) -> Solution | None:
     if (index is None) != (point.full_sort == "real"):
         return None
     big = BIG_OPERATORS[optimum.reduction]
-    separator = Separator(point, index)
+    separator, square = Separator(point, index), _without_root(objective)
     try:
-        terms = separator.of_total(_without_root(objective))
+        terms = separator.of_total(square)
         best = _solved(separator, negated(terms) if big.step == "max" else terms, inside)
     except NotSeparable:
         return None
     if not big.gives_index:
-        whole = fm.Lambda(Binder(index.variable), best.value, "real") if index else best.value
-        return replace(best, value=substituted(objective, {point: whole}))
+        value = separator.total_at(terms, best.value)
+        return replace(best, value=value if square is objective else apply("sqrt", value))
     # Nothing says which of several best points is meant, or what an entry outside the range is.
     applies = [each for each in (best.applies, best.is_unique) if each != fm.TRUE]
     if index is None:
@@ -213,9 +213,9 @@ class _Problem:
             edge = apply("neg", apply("/", apply("*", radius, self.slope), length))
             return Solution(fm.If(is_unique, edge, ZERO), exists=exists, is_unique=is_unique)
         free = self.in_space(is_round=True)
-        length = self._length(free.value)
-        edge = apply("/", apply("*", radius, free.value), length)
-        value = fm.If(fm.Compare(length, "<=", radius), free.value, edge)
+        farther = apply("max", radius, self._length(free.value))
+        nearest = apply("/", apply("*", radius, free.value), farther)
+        value = fm.If(fm.Compare(radius, ">", ZERO), nearest, ZERO)
         return replace(free, value=value, exists=exists)
 
     def in_simplex(self) -> Solution:
