@@ -60,7 +60,9 @@ class Separator:
         }
         parts = (fm.apply("*", terms[shape], values[shape]) for shape in values if shape in terms)
         each = reduce(partial(fm.apply, "+"), parts, fm.ZERO)
-        return fm.apply("+", terms.get("1", fm.ZERO), fm.Reduce("sum", self.index, each) if self.index else each)
+        return fm.apply(
+            "+", terms.get("1", fm.ZERO), fm.Reduce("sum", self.index, each) if self.index else each
+        )
 
     def _terms(self, form: fm.Form, is_total: bool) -> Terms:
         def of(part: fm.Form) -> Terms:

@@ -6,12 +6,13 @@ from functools import partial
 from itertools import islice, product
 
 from proofcheck import kernel
+from proofcheck.certify.foundation import VECTOR
 from proofcheck.certify.shapes import ONE, OUTCOME, W, arguments
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.limits import LimitReached
 from proofcheck.kernel.smt import script
 from proofcheck.kernel.solver import Solver
-from proofcheck.kernel.terms import BOOL, INT, Term, Type, app, lam, num, op, substitute, var
+from proofcheck.kernel.terms import BOOL, INT, REAL, Term, Type, app, lam, num, op, substitute, var
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import ResolvedClaim, assumed_of_the_draws, statement_claim
 from proofcheck.program.entries import Entry
@@ -32,7 +33,8 @@ from proofcheck.prover.facts import clauses_of
 from proofcheck.prover.logic import apply, restate
 from proofcheck.prover.proofs.citations import fact_term
 from proofcheck.prover.proofs.line_prover import LineProver
-from proofcheck.prover.subterms import FALSE, atoms, comparisons, is_quantified, order
+from proofcheck.prover.proofs.unfolding import constant_of
+from proofcheck.prover.subterms import FALSE, atoms, comparisons, exchange, is_quantified, order
 from proofcheck.prover.tactics.prove import DIRECT, prove_line
 from proofcheck.prover.tactics.readings import unfolding_choices
 from proofcheck.refute.search import find_witness
@@ -193,25 +195,35 @@ def _is_beyond_trials(claim: ResolvedClaim) -> bool:
 
 
 def _has_plain_instance(lines: LineProver) -> bool:
-    return _is_assumed_at(lines, 1) or _is_assumed_at(lines, 0)
+    scope = lines.entry.scope
+    assumed = [fact_term(fact) for fact in scope.hypotheses]
+    for family in (constant_of(given) for given in scope.givens if isinstance(given, Quantity)):
+        assumed = [exchange(term, family, family.body) for term in assumed]
+    instances = (
+        tuple(substitute(e, {v: _plain(v.type, *choice) for v in e.free}) for e in assumed)
+        for choice in ((1, 0, True), (1, 1, True), (1, 1, False), (1, 0, False), (0, 0, False))
+    )
+    return bool(assumed) and any(_are_proved(lines, goals) for goals in dict.fromkeys(instances))
 
 
-def _is_assumed_at(lines: LineProver, entry: int) -> bool:
-    """Whether all that is assumed is proved where each number is 1, and each function `entry`."""
+def _plain(type: Type, number: int, entry: int, is_one_point: bool) -> Term:
+    """A function is `entry` everywhere. A set has every point, or only the plainest one."""
+    if not (type.argument and type.result):
+        return op("=", ONE, ONE) if type is BOOL else num(number, type)
+    point = var("argument", type.argument)
+    if is_one_point and type.result is BOOL and point.type in (REAL, VECTOR):
+        pair = (point, ONE) if point.type is REAL else (app(point, num(1, INT)), num(entry))
+        return lam(point, op("=", *pair))
+    return lam(point, _plain(type.result, entry, entry, is_one_point))
 
-    def constant(type: Type, value: int) -> Term:
-        if type.argument and type.result:
-            return lam(var("argument", type.argument), constant(type.result, entry))
-        return op("=", ONE, ONE) if type is BOOL else num(value, type)
 
-    assumed = [fact_term(fact) for fact in lines.entry.scope.hypotheses]
-    goals = (substitute(term, {v: constant(v.type, 1) for v in term.free}) for term in assumed)
+def _are_proved(lines: LineProver, goals: Sequence[Term]) -> bool:
     blank = lines.file.blank()
     jobs = (
         partial(prove_line, blank, goal, (), sorted(constants(goal), key=order), True)
         for goal in goals
     )
-    return bool(assumed) and all(lines.run(job).theorem for job in jobs)
+    return all(lines.run(job).theorem for job in jobs)
 
 
 def _established(entry: Entry) -> list[Term]:

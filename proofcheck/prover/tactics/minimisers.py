@@ -7,7 +7,7 @@ from itertools import combinations
 
 from proofcheck import kernel
 from proofcheck.certify.foundation import MINIMISERS, VECTOR, has_minimiser, is_minimiser
-from proofcheck.certify.shapes import ZERO, arguments, head_of, local_variable, to_real
+from proofcheck.certify.shapes import arguments, head_of, local_variable, to_real
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import INT, REAL, Lam, Term, app, lam, op, operands
 from proofcheck.program.translation.shapes import constants

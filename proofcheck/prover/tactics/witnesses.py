@@ -5,7 +5,8 @@ from dataclasses import replace
 from itertools import islice, permutations, product
 
 from proofcheck import kernel
-from proofcheck.certify.shapes import arguments, to_real
+from proofcheck.certify.foundation import VECTOR
+from proofcheck.certify.shapes import ZERO, arguments, to_real
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.terms import (
     INT,
@@ -14,6 +15,7 @@ from proofcheck.kernel.terms import (
     Type,
     Var,
     app,
+    lam,
     num,
     op,
     operands,
@@ -188,4 +190,6 @@ def _in_sight(context: Context, predicate: Term, type: Type) -> Iterator[Term]:
     yield from sorted((part for part in own if not is_arithmetic(part)), key=lambda e: e.size)
     if type in (INT, REAL):
         yield from (num(0, type), num(1, type))
+    if type is VECTOR:
+        yield lam(var("index", INT), ZERO)
     yield from variables

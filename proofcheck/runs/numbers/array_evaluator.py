@@ -16,7 +16,7 @@ import numpy as np
 from proofcheck.program import forms as fm
 from proofcheck.program.claims import has_values
 from proofcheck.program.forms import Binder, Definition, Quantity, Symbol, Variable
-from proofcheck.program.solutions import NEWTON_STEPS
+from proofcheck.program.solutions import NEWTON_STEPS, Root
 from proofcheck.program.transforms import dependencies, mentioned, unfolded
 from proofcheck.program.writing import text_of
 from proofcheck.runs.numbers import discrete, truth, wide
@@ -107,6 +107,11 @@ class ArrayEvaluator:
     def value(self, form: fm.Form, scope: Grid) -> Value:
         if self.work > self.allowance:
             raise TakesTooLong
+        if scope.steady and scope.steady[0] not in form.free:
+            _, known = scope.steady
+            if id(form) not in known:
+                known[id(form)] = self.value(form, replace(scope, steady=None))
+            return known[id(form)]
         value = self._value(form, scope)
         if isinstance(form, fm.Reduce | fm.ForAll):
             for end in (each for each in form.binder.bounds if each.partial):
@@ -253,15 +258,21 @@ class ArrayEvaluator:
         if solution is None:
             raise CannotJudge(why_not_run(form))
         if root := solution.root:
-            guess = wide.plain(1)
-            for _ in range(NEWTON_STEPS):
-                scope = replace(scope, values={**scope.values, root.variable: guess})
-                guess = self.number(root.step, scope)
-            scope = replace(scope, values={**scope.values, root.variable: guess})
+            scope = replace(scope, values={**scope.values, root.variable: self._root(root, scope)})
         is_unsolved = self.truth(solution.applies, scope) == truth.FALSE
         if is_unsolved.any():
             self.doubts.append(f"`{text_of(form)}` may have several best points")
         return wide.unknown_where(is_unsolved, self.number(solution.or_no_value, scope))
+
+    def _root(self, root: Root, scope: Grid) -> Wide:
+        guess, scope = wide.plain(1), replace(scope, steady=(root.variable, {}))
+        for _ in range(NEWTON_STEPS):
+            inner = replace(scope, values={**scope.values, root.variable: guess})
+            earlier, guess = guess, self.number(root.step, inner)
+            # The error is then about the square of this step.
+            if np.allclose(guess.floats(), earlier.floats(), rtol=1e-8, atol=0):
+                break
+        return guess
 
     def _conditional(self, form: fm.If, scope: Grid) -> Value:
         condition = self.truth(form.condition, scope)

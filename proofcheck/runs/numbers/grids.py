@@ -31,6 +31,8 @@ class Grid:
     branch: Branch | None = None
     earlier: Mapping[Definition, Wide] = field(default_factory=dict)
     calls: int = 0
+    # In Newton's method: its variable, and by their ids the values of the forms that lack it.
+    steady: tuple[Variable, dict[int, Value]] | None = None
 
     def axis(self, values: Array | range) -> Array:
         """The values along the axis that the next binder gets."""
