@@ -15,7 +15,12 @@ from proofcheck.program.loading import library_programs
 from proofcheck.program.memoizing import memoize
 from proofcheck.syntax import tree
 from proofcheck.syntax.disk_cache import fingerprint, store, stored
-from proofcheck.syntax.documents import SHIPPED, parse_shipped, shipped_names
+from proofcheck.syntax.documents import (
+    display_name,
+    parse_shipped,
+    shipped_file,
+    shipped_names,
+)
 
 # All the code that has a say in whether a result is proved.
 _CHECKER = ("syntax", "program", "kernel", "certify", "refute", "prover", "checking")
@@ -128,7 +133,7 @@ class LibraryRecord:
 
 
 def _shipped_texts() -> dict[str, str]:
-    paths = {f"lemmas/{name}.md": SHIPPED / f"{name}.md" for name in shipped_names()}
+    paths = {display_name(path): path for path in map(shipped_file, shipped_names())}
     # An editor's lock file is a link to nowhere.
     files = ((name, path) for name, path in paths.items() if path.is_file())
     return {name: path.read_text(encoding="utf-8-sig", errors="replace") for name, path in files}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from proofcheck.program.loading import LIBRARY
 from proofcheck.syntax import tree
-from proofcheck.syntax.documents import SHIPPED, locate, path_beside, read_document
+from proofcheck.syntax.documents import locate, path_beside, read_document, shipped_file
 from proofcheck.syntax.errors import InputError
 
 
@@ -15,7 +15,7 @@ def with_imports(proofs: Iterable[str | Path]) -> list[Path]:
     paths = [locate(proof) for proof in proofs]
     for path in paths:
         paths += [imported for imported in _imports(path) if imported not in paths]
-    return paths + [SHIPPED / f"{name}.md" for name in LIBRARY]
+    return paths + [shipped_file(name) for name in LIBRARY]
 
 
 def _imports(path: Path) -> list[Path]:
@@ -26,5 +26,5 @@ def _imports(path: Path) -> list[Path]:
         return []
     imports = (item for item in document.items if isinstance(item, tree.Import))
     beside = filter(None, (path_beside(document, name) for item in imports for name in item.names))
-    found = [file if os.path.isfile(file) else SHIPPED / file.name for file in beside]
+    found = [file if os.path.isfile(file) else shipped_file(file.stem) for file in beside]
     return [file for file in found if os.path.isfile(file)]

@@ -19,7 +19,7 @@ from proofcheck.interruptions import while_wanted
 from proofcheck.program.loading import LIBRARY
 from proofcheck.prover.tiers import Tier
 from proofcheck.syntax import tree
-from proofcheck.syntax.documents import read_despite_errors
+from proofcheck.syntax.documents import file_in, read_despite_errors
 from proofcheck.syntax.errors import InputError
 from proofcheck.teaching.grading.marking import prove_library
 
@@ -84,7 +84,7 @@ class Watcher(Speaker):
         try:
             documents = [read_despite_errors(path) for path in self._paths]
             for path, document in zip(self._paths, documents, strict=True):
-                self._saves.include(path.with_name(f"{name}.md") for name in LIBRARY)
+                self._saves.include(file_in(path.parent, name) for name in LIBRARY)
                 self._watch_imports(path, document, set())
             self._check(documents)
         except InputError as error:
@@ -95,7 +95,7 @@ class Watcher(Speaker):
         """Watches each place beside the file where an import is looked for, even an empty one."""
         imports = (item for item in document.items if isinstance(item, tree.Import))
         for name in (name for item in imports for name in item.names):
-            beside = path.with_name(f"{name[:200]}.md")
+            beside = file_in(path.parent, name)
             if beside in found:
                 continue
             found.add(beside)

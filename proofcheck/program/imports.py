@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 
 from proofcheck.syntax import tree
 from proofcheck.syntax.documents import (
-    SHIPPED,
     is_shipped,
     parse_document,
     path_beside,
     read_document,
+    shipped_file,
     shipped_names,
 )
 
@@ -17,7 +17,7 @@ Provider = Callable[[tree.Document, str], tree.Document | None]
 
 
 def from_shipped(importer: tree.Document, name: str) -> tree.Document | None:
-    return read_document(SHIPPED / f"{name}.md") if name in shipped_names() else None
+    return read_document(shipped_file(name)) if name in shipped_names() else None
 
 
 def from_disk(importer: tree.Document, name: str) -> tree.Document | None:

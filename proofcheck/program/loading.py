@@ -31,11 +31,11 @@ from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
 from proofcheck.syntax.claims import Claim, Setting
 from proofcheck.syntax.documents import (
-    SHIPPED,
     is_copy,
     path_beside,
     read_document,
     require_no_errors,
+    shipped_file,
     shipped_names,
 )
 from proofcheck.syntax.errors import NOWHERE, InputError, Position, did_you_mean
@@ -76,7 +76,7 @@ def library_programs() -> tuple[Program, ...]:
     programs: list[Program] = []
     loading = _Loading(from_shipped)
     for name in LIBRARY:
-        document = read_document(SHIPPED / f"{name}.md")
+        document = read_document(shipped_file(name))
         builder = _Builder(document, tuple(programs), loading, in_library=True, is_lazy=True)
         programs.append(builder.build())
     return tuple(programs)

@@ -20,6 +20,8 @@ STANDARD_AXIOMS = frozenset(
         *("functional_extensionality_dep", "propositional_extensionality"),
     }
 )
+# Only a result that uses the kernel's choice operator may rest on this one too.
+CHOICE_AXIOM = "constructive_indefinite_description"
 
 
 def find_rocq() -> list[str] | None:

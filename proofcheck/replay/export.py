@@ -52,9 +52,9 @@ class Exporter:
         self.shelf, self._session, self._advance = Shelf(), session, advance
         self._results = {each.entry: each for each in results}
         programs = dict.fromkeys(each.program for each in self._results)
-        self._definitions = Definitions(self.shelf, list(programs))
-        self._derivations = Derivations(self.shelf, self._definitions, session.solver)
-        self._names = {each: self._definitions.new_name(each.name) for each in self._results}
+        self.definitions = Definitions(self.shelf, list(programs))
+        self._derivations = Derivations(self.shelf, self.definitions, session.solver)
+        self._names = {each: self.definitions.new_name(each.name) for each in self._results}
         self._exported: dict[Entry, Exported] = {}
         self._duties: dict[Term, Item] = {}
 
@@ -103,8 +103,8 @@ class Exporter:
         *earlier, proof = (f"({each.name}{values})" for each in lemmas)
         for each in reversed(earlier):
             proof = f"(conj {each} {proof})"
-        name = self._definitions.new_name(f"{algorithm.name}_equations")
-        stated = self._definitions.lines(algorithm, variables, goals)
+        name = self.definitions.new_name(f"{algorithm.name}_equations")
+        stated = self.definitions.lines(algorithm, variables, goals)
         script = textwrap.fill(f"Proof. intros{values}. exact {proof}. Qed.", WIDTH)
         return [self.shelf.add("Results", name, f"Theorem {name} :\n{stated}.\n{script}", needs)]
 
@@ -119,7 +119,7 @@ class Exporter:
         if (statement := closed(goal, context)) not in self._duties:
             needs = {*self._derivations.term(statement).needs, *([lemma.item] if lemma else ())}
             name = f"{self._names[entry]}_duty{len(self._duties) + 1}"
-            stated = self._definitions.readable(statement, variables_bound(goal, context))
+            stated = self.definitions.readable(statement, variables_bound(goal, context))
             # Without a lemma, Rocq is given no proof, and refuses.
             proof = lemma.item.name if lemma else "I"
             text = f"Theorem {name} :\n{stated}.\nProof. exact {proof}. Qed."
@@ -135,9 +135,9 @@ class Exporter:
         needs = self._derivations.term(statement).needs | {lemma.item}
         if entry.process:
             bound = variables_bound(conclusion_term(entry), context_of(entry))
-            stated = self._definitions.readable(statement, bound)
+            stated = self.definitions.readable(statement, bound)
         else:
-            stated = self._definitions.statement(result_of(entry), statement)
+            stated = self.definitions.statement(result_of(entry), statement)
         text = f"Theorem {name} :\n{stated}.\nProof. exact {lemma.item.name}. Qed."
         self._derivations.results.setdefault(
             statement_term(entry), Lemma(lemma.item, (), hypotheses)

@@ -7,10 +7,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from proofcheck.certify.foundation import MINIMISERS
 from proofcheck.checking.results import Result
 from proofcheck.checking.session import Session
 from proofcheck.program.recursion_limit import deep_recursion
-from proofcheck.replay.compiling import STANDARD_AXIOMS, Compiler, Refusal
+from proofcheck.replay.compiling import CHOICE_AXIOM, STANDARD_AXIOMS, Compiler, Refusal
 from proofcheck.replay.export import Exported, Exporter
 from proofcheck.replay.items import Item, below
 from proofcheck.replay.project import INDEPENDENT, RocqFile, laid_out
@@ -32,6 +33,11 @@ class Export:
     beneath: tuple[Exported, ...]
     items: tuple[Item, ...]
     independent: Path | None
+    uses_choice: bool
+
+    @property
+    def allowed_axioms(self) -> frozenset[str]:
+        return STANDARD_AXIOMS | {CHOICE_AXIOM} if self.uses_choice else STANDARD_AXIOMS
 
     @property
     def files(self) -> list[RocqFile]:
@@ -105,7 +111,11 @@ def export(
         finally:
             session.release()
 
-    return Export(then, first, tuple(exporter.shelf.items), independent)
+    is_cited = any("choice" in result.axioms for result in results)
+    uses_choice = is_cited or any(
+        each in exporter.definitions.names for each in MINIMISERS.values()
+    )
+    return Export(then, first, tuple(exporter.shelf.items), independent, uses_choice)
 
 
 def not_compiled(exported: Export) -> Replay:
@@ -131,7 +141,8 @@ def replay(exported: Export, rocq: list[str], progress: Progress = lambda _: Non
     fault = (
         f"Rocq stopped in {blamed[None].file.name}.v: {blamed[None].message}" if refusals else None
     )
-    if not fault and (assumptions is None or not all(map(_is_standard, assumptions))):
+    listed = {axiom.rpartition(".")[2] for axiom in assumptions or ()}
+    if not fault and (assumptions is None or not listed <= exported.allowed_axioms):
         fault = f"Rocq lists more than its standard axioms: {', '.join(assumptions or ['?'])}"
     derived = bool(independent and not fault) if exported.independent else None
     return Replay(*_outcomes(exported, refused, fault), files, tuple(assumptions or ()), derived)
@@ -142,10 +153,6 @@ def _outcomes(
 ) -> tuple[tuple[Outcome, ...], tuple[Outcome, ...]]:
     outcome = partial(_outcome, refused=refused, fault=fault)
     return tuple(map(outcome, exported.asked)), tuple(map(outcome, exported.beneath))
-
-
-def _is_standard(axiom: str) -> bool:
-    return axiom.rpartition(".")[2] in STANDARD_AXIOMS
 
 
 def _resting_on(refused: dict[Item, Refusal], items: Sequence[Item]) -> set[Item]:

@@ -9,7 +9,7 @@ from proofcheck.runs.adversarial import against_adversary
 from proofcheck.runs.instances.instance import Instance, Policy, instance_of
 from proofcheck.runs.instances.model import Model, model_of
 from proofcheck.runs.instances.parameters import filled_in
-from proofcheck.syntax.documents import SHIPPED, read_document
+from proofcheck.syntax.documents import read_document, shipped_file
 from proofcheck.syntax.errors import InputError
 
 # The shipped proofs on whose algorithms a result about any policy is tested.
@@ -18,7 +18,7 @@ USUAL_POLICIES = ("exp3", "ucb")
 
 @cache
 def shipped_policy(name: str) -> Policy:
-    return policy_of(model_of(load(read_document(SHIPPED / f"{name}.md"))))
+    return policy_of(model_of(load(read_document(shipped_file(name)))))
 
 
 def policy_of(model: Model) -> Policy:

@@ -22,7 +22,7 @@ from proofcheck.checking.session import Session
 from proofcheck.program.loading import load
 from proofcheck.site.licences import licences_text
 from proofcheck.syntax.disk_cache import cache_folder
-from proofcheck.syntax.documents import SHIPPED, read_document, shipped_names
+from proofcheck.syntax.documents import SHIPPED, read_document, shipped_file, shipped_names
 from proofcheck.syntax.errors import InputError
 
 ASSETS = Path(__file__).with_name("assets")
@@ -50,7 +50,7 @@ def _complete_record() -> str:
     record = LibraryRecord.usual()
     with Session(record=record, explain=False) as session:
         for name in (name for name in shipped_names() if "/" not in name):
-            for entry in load(read_document(SHIPPED / f"{name}.md")).entries:
+            for entry in load(read_document(shipped_file(name))).entries:
                 session.result(entry, root=False)
             session.release()
     return record.text()

@@ -35,9 +35,23 @@ _OUTSIDE = (
 
 
 def shipped_names() -> list[str]:
-    """Such as `exp3`, and `folder/name` for a proof in a folder."""
-    paths = SHIPPED.rglob("*.md")
-    return sorted(path.relative_to(SHIPPED).with_suffix("").as_posix() for path in paths)
+    """Such as `exp3`, `sums` for a file of the library, and `mistakes/greedy`."""
+    return sorted(_name_of(path.relative_to(SHIPPED).as_posix()) for path in SHIPPED.rglob("*.md"))
+
+
+def _name_of(file: str) -> str:
+    return file.removeprefix("lemmas/").removeprefix("library/").removesuffix(".md")
+
+
+def shipped_file(name: str) -> Path:
+    return file_in(SHIPPED, name)
+
+
+def file_in(folder: Path, name: str) -> Path:
+    """Where `NAME.md` is or would be. A folder `lemmas` keeps its library in one of its own."""
+    direct, in_library = (each / f"{name[:200]}.md" for each in (folder, folder / "library"))
+    is_sorted = folder.resolve().name == "lemmas" and not direct.exists() and in_library.exists()
+    return in_library if is_sorted else direct
 
 
 def locate(proof: str | Path) -> Path:
@@ -50,7 +64,7 @@ def locate(proof: str | Path) -> Path:
         raise InputError(f"cannot be read: {error.strerror}.", Position(str(proof))) from None
     names = shipped_names()
     if str(proof) in names:
-        return SHIPPED / f"{proof}.md"
+        return shipped_file(str(proof))
     if path.is_dir():
         raise InputError("this is a folder; name the proof files in it.", Position(str(proof)))
     hint = did_you_mean(str(proof), names)
@@ -72,26 +86,29 @@ def display_name(path: Path) -> str:
 
 def _shipped_path(file: str) -> Path | None:
     """The shipped proof that is shown under that name."""
-    name = file.removeprefix("lemmas/").removesuffix(".md")
-    is_named = file == f"lemmas/{name}.md" and name in shipped_names()
-    return SHIPPED / f"{name}.md" if is_named else None
+    if not file.startswith("lemmas/") or _name_of(file) not in shipped_names():
+        return None
+    path = shipped_file(_name_of(file))
+    return path if file == f"lemmas/{path.relative_to(SHIPPED).as_posix()}" else None
 
 
 def _is_copy_of_shipped(folder: Path) -> bool:
-    files = [f"{name}.md" for name in shipped_names()]
+    files = [shipped_file(name).relative_to(SHIPPED) for name in shipped_names()]
     _, different, missing = filecmp.cmpfiles(folder, SHIPPED, files, shallow=False)
     return not different and not missing
 
 
 def is_copy(path: Path) -> bool:
     """Whether the file has the very bytes of the shipped proof of its name."""
-    return bool(filecmp.cmpfiles(path.parent, SHIPPED, [path.name], shallow=False)[0])
+    return bool(
+        filecmp.cmpfiles(path.parent, shipped_file(path.stem).parent, [path.name], shallow=False)[0]
+    )
 
 
 def name_for_commands(document: tree.Document) -> str:
     """What to call the proof on the command line."""
     file = document.file
-    return file.removeprefix("lemmas/").removesuffix(".md") if is_shipped(document) else file
+    return _name_of(file) if is_shipped(document) else file
 
 
 def is_shipped(document: tree.Document) -> bool:
@@ -104,7 +121,7 @@ def path_beside(document: tree.Document, name: str) -> Path | None:
     """Where `NAME.md` would be in the document's folder. Text that is in no file has no folder."""
     if document.file.startswith("<"):
         return None
-    return (_shipped_path(document.file) or Path(document.file)).with_name(f"{name[:200]}.md")
+    return file_in((_shipped_path(document.file) or Path(document.file)).parent, name)
 
 
 def read_document(proof: str | Path) -> tree.Document:

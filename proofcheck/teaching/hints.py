@@ -15,7 +15,7 @@ from proofcheck.program.reading.reasons import DESCRIPTIONS
 from proofcheck.program.writing import spelled_out
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
-from proofcheck.syntax.documents import SHIPPED, read_document, shipped_names
+from proofcheck.syntax.documents import read_document, shipped_file, shipped_names
 from proofcheck.syntax.errors import Position
 from proofcheck.syntax.printer import show
 from proofcheck.teaching.exercises import GRADES, Task
@@ -84,7 +84,7 @@ def _block_number(document: tree.Document, lemma: tree.Lemma) -> int:
 def shipped_model(entry: Entry) -> Entry | None:
     """A shipped result of the same name, that says the same of the same algorithm."""
     for name in shipped_names():
-        path = SHIPPED / f"{name}.md"
+        path = shipped_file(name)
         if entry.name not in path.read_text(encoding="utf-8"):
             continue
         source = read_document(path)

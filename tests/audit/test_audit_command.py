@@ -118,7 +118,7 @@ def test_without_cvc5_the_rest_of_the_audit_runs(audit, monkeypatch):
 def test_cvc5_contradicts_no_obligation_of_exp3(session):
     checked = Session(solver=session.solver).check(read_document("exp3"))
     scripts = scripts_of(checked)
-    assert {each.position.file for each in scripts} >= {"lemmas/exp3.md", "lemmas/sums.md"}
+    assert {each.position.file for each in scripts} >= {"lemmas/exp3.md", "lemmas/library/sums.md"}
     answers = [each.answer for each in opinions(scripts, seconds=1)]
     assert set(answers) <= {Answer.CONFIRMED, Answer.TIMED_OUT}
     assert answers.count(Answer.CONFIRMED) > 0.9 * len(scripts)

@@ -15,9 +15,14 @@ from proofcheck.checking.results import Verdict
 from proofcheck.checking.session import Session
 from proofcheck.cli.main import main
 from proofcheck.kernel.solver import Solver
-from proofcheck.program import imports, loading
+from proofcheck.program import loading
 from proofcheck.syntax import disk_cache, documents
-from proofcheck.syntax.documents import SHIPPED, is_shipped, parse_document, read_document
+from proofcheck.syntax.documents import (
+    is_shipped,
+    parse_document,
+    read_document,
+    shipped_file,
+)
 
 USES_LIBRARY = "lemma mine: exp(x) >= x for real x by exp_tangent"
 USES_UPPER = "import upper, lower\nlemma mine: f(x) + 1 >= x for real x by above"
@@ -45,11 +50,10 @@ def shipped(tmp_path, monkeypatch):
     folder = tmp_path.resolve() / "installed" / "lemmas"
     folder.mkdir(parents=True)
     for name in loading.LIBRARY:
-        shutil.copy(SHIPPED / f"{name}.md", folder)
+        shutil.copy(shipped_file(name), folder)
     write(folder / "lower.md", LOWER)
     write(folder / "upper.md", UPPER)
-    for module in (documents, imports, loading, library_record):
-        monkeypatch.setattr(module, "SHIPPED", folder)
+    monkeypatch.setattr(documents, "SHIPPED", folder)
     return folder
 
 

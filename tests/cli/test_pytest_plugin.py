@@ -174,7 +174,9 @@ def test_the_quick_way_starts_no_workers_and_shows_the_ten_steps(in_repository):
 
 
 def test_exp3_runs_before_the_other_shipped_proofs(in_repository):
-    printed = in_repository("lemmas/arithmetic.md", "lemmas/exp3.md", "--collect-only", "-q")
+    printed = in_repository(
+        "lemmas/library/arithmetic.md", "lemmas/exp3.md", "--collect-only", "-q"
+    )
     assert printed.startswith("lemmas/exp3.md::")
 
 

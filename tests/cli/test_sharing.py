@@ -6,7 +6,7 @@ import pytest
 
 from proofcheck.cli import sharing
 from proofcheck.cli.main import main
-from proofcheck.syntax.documents import SHIPPED
+from proofcheck.syntax.documents import shipped_file
 
 pytestmark = pytest.mark.own_processes
 LEMMAS = """```proof
@@ -56,6 +56,6 @@ def test_a_helper_changes_no_verdict(said, tmp_path):
 @pytest.mark.parametrize("name", ["exp3", "ucb", "lower-bound"])
 def test_a_shipped_proof_on_four_cores(said, name):
     check, shared = said
-    alone = check(SHIPPED / f"{name}.md", cores=1)
-    assert check(SHIPPED / f"{name}.md", cores=4) == alone
+    alone = check(shipped_file(name), cores=1)
+    assert check(shipped_file(name), cores=4) == alone
     assert alone[0] == 0 and len(shared) >= 10

@@ -29,7 +29,7 @@ def append(path, text):
 @pytest.mark.parametrize("spelling", ["lemmas/etc.md", "./lemmas/etc.md", "{}/etc.md"])
 @pytest.mark.parametrize("edited", ["stochastic", slow("concentration")])
 def test_an_edited_file_beside_an_unedited_proof_is_read(clone, spelling, edited):
-    append(clone / f"{edited}.md", "\n```proof\nlemma added_here: 1 = 2\n```\n")
+    append(clone / "library" / f"{edited}.md", "\n```proof\nlemma added_here: 1 = 2\n```\n")
     assert "added_here" in load(read_document(spelling.format(clone))).imported
 
 
@@ -41,7 +41,7 @@ def test_an_unchanged_clone_is_the_shipped_folder(clone):
 
 
 def test_a_shipped_proof_that_is_named_reads_no_file_of_the_current_folder(clone):
-    append(clone / "stochastic.md", "\n```proof\nlemma added_here: 1 = 2\n```\n")
+    append(clone / "library" / "stochastic.md", "\n```proof\nlemma added_here: 1 = 2\n```\n")
     assert "added_here" not in load(read_document("etc")).imported
 
 
@@ -61,7 +61,7 @@ def test_a_shipped_import_does_not_replace_the_author_s_file(
 
 
 def test_a_copy_of_a_library_file_does_not_rest_on_itself(clone):
-    first = load(read_document(clone / "sums.md")).entries[0]
+    first = load(read_document(clone / "library" / "sums.md")).entries[0]
     assert first.name not in first.library.entries
     Path(clone, "uses.md").write_text("```proof\nimport sums\n```\n", "utf-8")
     assert load(read_document(clone / "uses.md")).imports == []
@@ -69,6 +69,6 @@ def test_a_copy_of_a_library_file_does_not_rest_on_itself(clone):
 
 def test_a_note_names_an_edited_library_file_that_is_not_read(clone):
     assert reading_notes(load(read_document("lemmas/exp3.md"))) == []
-    append(clone / "exponential.md", "\nA remark.\n")
+    append(clone / "library" / "exponential.md", "\nA remark.\n")
     (note,) = reading_notes(load(read_document("lemmas/exp3.md")))
     assert note.startswith("`exponential.md` beside this file is not read")

@@ -21,7 +21,7 @@ from proofcheck.program.queries import claim_document
 from proofcheck.prover.proofs.attempts import Attempt
 from proofcheck.replay.compiling import Compiler, find_rocq
 from proofcheck.replay.replaying import export, replay
-from proofcheck.syntax.documents import SHIPPED, read_document
+from proofcheck.syntax.documents import read_document, shipped_names
 
 pytestmark = pytest.mark.rocq
 DATA = Path(__file__).parent.parent / "data"
@@ -50,7 +50,7 @@ def test_exp3_replays_and_gives_the_independent_statement():
 
 
 def test_every_shipped_proof_replays():
-    found = replayed(*map(read_document, sorted(SHIPPED.glob("*.md"))))
+    found = replayed(*map(read_document, (name for name in shipped_names() if "/" not in name)))
     assert refused(found) == []
     assert found.is_complete
 

@@ -10,7 +10,7 @@ import pytest
 from site_course import PRIVATE, proofcheck
 from site_visitors import until
 
-from proofcheck.syntax.documents import SHIPPED, shipped_names
+from proofcheck.syntax.documents import SHIPPED, shipped_file, shipped_names
 
 pytestmark = pytest.mark.browser
 RUNAWAY = """\
@@ -294,7 +294,7 @@ def verdicts_of(name):
 def test_every_shipped_file_gets_the_verdicts_of_the_command_line(student, server):
     student.go_to(f"{server.address}try-exp3.html")
     for name in shipped_names():
-        student.open_file(SHIPPED / f"{name}.md")
+        student.open_file(shipped_file(name))
         expected = verdicts_of(name)
         student.checked()
         found = {

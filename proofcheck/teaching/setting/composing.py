@@ -13,7 +13,7 @@ from proofcheck.program.entries import Entry, Program
 from proofcheck.program.loading import library_programs
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
-from proofcheck.syntax.documents import shipped_names
+from proofcheck.syntax.documents import display_name, shipped_file, shipped_names
 from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.printer import Printer
 from proofcheck.teaching.blanks import NO_PROOF, blanked
@@ -225,7 +225,9 @@ class Composer:
 
 
 def is_private(imported: Entry) -> bool:
-    return imported.position.file not in {f"lemmas/{name}.md" for name in shipped_names()}
+    return imported.position.file not in {
+        display_name(shipped_file(name)) for name in shipped_names()
+    }
 
 
 def _granted(imported: Entry) -> list[str]:
