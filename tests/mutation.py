@@ -17,15 +17,16 @@ from proofcheck.syntax.documents import read_document
 from proofcheck.syntax.errors import InputError
 
 SHORT_FORMS = Path(__file__).parent / "data" / "short-forms.md"
+SET_FORMS = SHORT_FORMS.with_name("set-forms.md")
 
 
 def exp3_mutants():
     return list(mutants(read_document("exp3")))
 
 
-def short_form_mutants(changes=of_both):
+def short_form_mutants(changes=of_both, file=SHORT_FORMS):
     """No lemma of that file cites another, so a changed one is judged without the rest."""
-    document = read_document(SHORT_FORMS)
+    document = read_document(file)
     lemmas = {each.position.line for each in document.lemmas}
 
     def alone(mutant):

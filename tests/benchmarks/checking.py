@@ -28,6 +28,8 @@ PROOFS = [
     "ucb1",
     "thompson",
     "ftrl",
+    "ogd",
+    "tsallis-inf",
 ]
 SEEDED = """
 import sys

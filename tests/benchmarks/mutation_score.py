@@ -1,4 +1,7 @@
-"""Judges every mutant: python tests/benchmarks/mutation_score.py [exp3|short-forms [STRIDE]]"""
+"""Judges every mutant: python tests/benchmarks/mutation_score.py [exp3|FORMS [STRIDE]]
+
+FORMS is short-forms or set-forms.
+"""
 
 import sys
 from collections import Counter
@@ -6,13 +9,14 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from mutation import exp3_mutants, judged, short_form_mutants
+from mutation import SHORT_FORMS, exp3_mutants, judged, short_form_mutants
 
 from proofcheck.checking.session import Session
 
 
 def main(proof="exp3", stride="1"):
-    mutants = {"exp3": exp3_mutants, "short-forms": short_form_mutants}[proof]()
+    file = SHORT_FORMS.with_name(f"{proof}.md")
+    mutants = exp3_mutants() if proof == "exp3" else short_form_mutants(file=file)
     counts = Counter()
     with Session() as session:
         for mutant in mutants[:: int(stride)]:

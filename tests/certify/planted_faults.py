@@ -237,8 +237,12 @@ FAULTS = {
         "value = new", FAMILY + "lemma l: (p[2] with p[1] = 0) = 0",
     ),
     "a `with` that need not meet the hypotheses": Fault(
-        "program/forms", "isinstance(form, Expectation | Under)", "isinstance(form, Expectation)",
+        "program/forms", "Optimum | Expectation | Under)", "Optimum | Expectation)",
         "given real c > 0\nlemma l: (c with c = 0) = 0",
+    ),
+    "a minimum that need not be attained": Fault(
+        "program/forms", "Optimum | Expectation | Under)", "Expectation | Under)",
+        "lemma l: min(x for x in (0,1)) = min(x for x in (0,1))",
     ),
     "a maximum read as a minimum": Fault(
         TRANSLATOR, '"larger" if operation == "max"', '"larger" if operation == "min"',

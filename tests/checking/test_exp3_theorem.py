@@ -50,7 +50,7 @@ def test_the_bound_for_one_arm_holds_for_every_rate_and_adversary(exp3):
 
 def test_it_rests_on_five_axioms_and_the_mean_value_rule(exp3):
     theorem = exp3["fixed_regret"]
-    assert {*theorem.axioms, "floor"} == set(AXIOMS) == set(AXIOM_TEXTS)
+    assert {*theorem.axioms, "floor", "completeness", "choice"} == set(AXIOMS) == set(AXIOM_TEXTS)
     assert theorem.mean_value and theorem.engines == ("SymPy", "Z3")
     assert not exp3["round_variance"].mean_value
 
@@ -72,6 +72,8 @@ def test_each_step_is_built_from_earlier_ones(exp3):
             ("ucb1", 130),
             ("thompson", 130),
             ("ftrl", 130),
+            ("ogd", 50),
+            ("tsallis-inf", 130),
         ),
     ],
 )

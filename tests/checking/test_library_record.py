@@ -48,9 +48,9 @@ def cache(tmp_path, monkeypatch):
 def shipped(tmp_path, monkeypatch):
     """A copy of the library that may be edited. It also ships `upper`, which imports `lower`."""
     folder = tmp_path.resolve() / "installed" / "lemmas"
-    folder.mkdir(parents=True)
+    (folder / "library").mkdir(parents=True)
     for name in loading.LIBRARY:
-        shutil.copy(shipped_file(name), folder)
+        shutil.copy(shipped_file(name), folder / "library")
     write(folder / "lower.md", LOWER)
     write(folder / "upper.md", UPPER)
     monkeypatch.setattr(documents, "SHIPPED", folder)

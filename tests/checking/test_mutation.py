@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 from mutants import of_operators
-from mutation import SHORT_FORMS, exp3_mutants, judged, short_form_mutants
+from mutation import SET_FORMS, SHORT_FORMS, exp3_mutants, judged, short_form_mutants
 from sweeps import slow
 
 from proofcheck import Verdict, read_document
@@ -19,8 +19,9 @@ def test_mutants_that_are_false_are_refuted_where_they_first_fail(session):
     assert outcomes["refuted there"] >= max(5, 9 * outcomes["only undecided"])
 
 
-def test_the_short_forms_are_proved(session):
-    assert session.check(read_document(SHORT_FORMS)).verdict is Verdict.PROVED
+@pytest.mark.parametrize("file", [SHORT_FORMS, slow(SET_FORMS)])
+def test_the_short_forms_are_proved(session, file):
+    assert session.check(read_document(file)).verdict is Verdict.PROVED
 
 
 @pytest.mark.parametrize(("stride", "least"), [(6, 2), slow(1, 15)])
@@ -30,3 +31,11 @@ def test_no_false_mutant_of_a_short_form_is_proved(session, stride, least):
     outcomes = Counter(judged(session, each, searches_all=True) for each in one_of_each_kind)
     assert outcomes["PROVED"] == 0
     assert outcomes["refuted there"] >= max(least, 9 * outcomes["only undecided"])
+
+
+@pytest.mark.slow
+def test_no_false_mutant_about_vectors_and_sets_is_proved(session):
+    sample = random.Random(0).sample(short_form_mutants(file=SET_FORMS), 24)
+    outcomes = Counter(judged(session, each, searches_all=True) for each in sample)
+    assert outcomes["PROVED"] == 0
+    assert outcomes["refuted there"] >= max(8, 9 * outcomes["only undecided"])

@@ -204,8 +204,8 @@ def test_induction_is_from_zero_up_and_captures_nothing():
         kernel.induction(lam(x, p))
 
 
-def test_the_axioms_are_six_and_each_is_recorded():
-    assert len(kernel.AXIOMS) == 6
+def test_the_axioms_are_eight_and_each_is_recorded():
+    assert len(kernel.AXIOMS) == 8
     for name in kernel.AXIOMS:
         assert kernel.discharge(p, kernel.axiom(name)).trusts == {name}
     with pytest.raises(TypeError):

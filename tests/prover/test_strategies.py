@@ -19,11 +19,20 @@ BELOW = "assume below: f[i] <= g[i] for i in 1..k\n"
 F, G = "sum(f[i] for i in 1..k)", "sum(g[i] for i in 1..k)"
 MAX_F, MAX_G = "max(f[i] for i in 1..k)", "max(g[i] for i in 1..k)"
 
+SOME = "exists(u*f[1] > x for real u)"
 EXAMPLES = {
+    "limit laws": "given s: integer -> real\nassume converges(s, x)\n"
+    "lemma l: converges((fun integer m => s(m)^2 + 1), x^2 + 1)",
+    "the author's witness": "lemma l: exists(u > x + a for real u) by witness(u = x + 2*a)",
+    "a like existence": f"assume h: exists(u*f[1] > z for real u) for real z\nlemma l: {SOME} by h",
+    "extreme value theorem": "lemma l: exists(argmin(exp(u) - u*x for u in [0, a]))",
     "signs and ranges": "lemma l: a*exp(x) > 0",
     "normal form": "lemma l: exp(x)*exp(y) = exp(x + y)",
     "term by term": f"{BELOW}lemma l: {F} <= {G} by below",
     "linear arithmetic": "lemma l: 1 + 2*x <= exp(x)^2 by exp_tangent(x = 2*x)",
+    "minimisers": "define z = argmin(u^2 for u in [a, a + 1])\nlemma l: z > 0 by definition of z",
+    "a witness from a fact": f"assume h: {SOME} and x >= 0\nlemma l: f[1] != 0 by h",
+    "a witness": "lemma l: exists(u >= x for real u)",
     "part by part": f"{BELOW}lemma l: exp({F}) <= exp({G}) by below",
     "multiplied facts": "assume h: x <= y\nlemma l: a*x + b <= b + y*a by h",
     "substitution": f"lemma l: exp(a*{MAX_F}) >= exp(a*f[1])*exp(-b)",

@@ -215,6 +215,6 @@ SAMPLES = {
 SAMPLES["notes"] = (Path(__file__).parent.parent / "data" / "latex-in-prose.md").read_text("utf-8")
 DECKS = [
     *("exp3", "exp3-losses", "exp3-mixed", "exp3-ix", "exp4", "hedge"),
-    *("etc", "ucb", "ucb1", "thompson", "ftrl", "lower-bound"),
+    *("etc", "ucb", "ucb1", "thompson", "ftrl", "ogd", "tsallis-inf", "lower-bound"),
     *(name for name in shipped_names() if name.startswith("mistakes/")),
 ]

@@ -110,7 +110,8 @@ def _length_in(
             if length := next(filter(None, lengths), ()):
                 return length
     region = condition.region
-    if isinstance(region, ex.Name) and not _takes_a_vector(scope.names.get(region.name)):
+    is_round_or_square = isinstance(region, ex.Call) and region.name in ("ball", "box")
+    if not (is_round_or_square or _takes_a_vector(scope.names.get(getattr(region, "name", "")))):
         raise InputError(AFTER_IN, region.position)
     message = (
         f"the length of `{binder.name}` is not known. "
@@ -122,7 +123,7 @@ def _length_in(
 def _takes_a_vector(meaning: fm.Symbol | Abbreviation | None) -> bool:
     if isinstance(meaning, Abbreviation):
         return bool(meaning.parameters)
-    return meaning is not None and meaning.full_sort == ex.Arrow(ex.VECTOR, "truth")
+    return meaning is not None and isinstance(meaning.full_sort, ex.Arrow)
 
 
 def variable_in(

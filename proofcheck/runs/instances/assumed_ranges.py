@@ -21,9 +21,16 @@ _MARGIN = 1e-13
 
 @np.errstate(all="ignore")
 def assumed_range(
-    family: Symbol, assumptions: Sequence[fm.Form], numbers: Mapping[str, Wide]
+    family: Symbol,
+    assumptions: Sequence[fm.Form],
+    numbers: Mapping[str, Wide],
+    is_per_entry: bool = False,
 ) -> Range:
-    """An end that they leave open is that of [0, 1], or if need be 1 beyond the other end."""
+    """An end that they leave open is that of [0, 1], or if need be 1 beyond the other end.
+
+    Under a bound on the norm of each row, all entries of a row may be at an end together. If the
+    range `is_per_entry`, it is the wider one that a single entry can reach.
+    """
 
     def end(form: fm.Form, inward: int) -> float:
         value: float = ArrayEvaluator(numbers).number(form, Grid()).floats().item()
@@ -40,6 +47,11 @@ def assumed_range(
                     elif _is_every_entry(_inside_abs(lower), family, indices):
                         high = min(high, end(upper, inward=-1))
                         low = low if isinstance(lower, fm.Use) else max(low, -end(upper, inward=-1))
+                    elif (row := _row_in_norm(lower)) and _is_every_entry(
+                        row[0], family, indices | {fm.Use(row[1].variable)}
+                    ):
+                        size = upper if is_per_entry else fm.apply("/", upper, _norm_of_ones(lower))
+                        low, high = max(low, -end(size, inward=-1)), min(high, end(size, inward=-1))
     if math.isinf(low):
         low = 0.0 if high > 0 else high - 1
     if math.isinf(high):
@@ -63,6 +75,24 @@ def is_exact(form: fm.Form) -> bool:
         case fm.Use(Quantity(role="adversary" | "draw")):
             return True
     return False
+
+
+def _row_in_norm(form: fm.Form) -> tuple[fm.Form, fm.Binder] | None:
+    """The entry and the index of the vector whose norm it is."""
+    match form:
+        case fm.Apply("sqrt", (fm.Reduce("sum", index, fm.Power(entry, 2)),)):
+            return entry, index
+        case fm.Reduce("sum" | "max", index, fm.Apply("abs", (entry,)), False):
+            return entry, index
+    return None
+
+
+def _norm_of_ones(norm: fm.Form) -> fm.Form:
+    return (
+        fm.ONE
+        if isinstance(norm, fm.Use) and norm.arguments
+        else fm.map_children(norm, _norm_of_ones)
+    )
 
 
 def _inside_abs(form: fm.Form) -> fm.Form:
