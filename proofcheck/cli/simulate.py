@@ -152,7 +152,7 @@ def _table_range(model: Model, options: argparse.Namespace) -> adversaries.Range
     settings = (pair for pair in options.set or () if pair[0] in model.directives.parameters)
     chosen = {name: value for name, value in settings if isinstance(value, float)}
     numbers = as_numbers(filled_in(model, chosen, complete=False))
-    return allowed_range(assumed_range(payoff, model.assumptions, numbers))
+    return allowed_range(assumed_range(payoff, model.assumptions, numbers, is_per_entry=True))
 
 
 def _check_options(options: argparse.Namespace, proofs: list[str]) -> None:

@@ -46,6 +46,11 @@ def test_the_regret_of_gradient_descent():
     assert played.regret == pytest.approx(2.326756860299, abs=1e-9)
 
 
+def test_a_shipped_adversary_keeps_to_a_bound_on_the_norm():
+    run = record("ogd", "switching", n=8, values={"d": 4, "G": 3})
+    assert run.value("‖g[1]‖") == pytest.approx(3) and run.value("‖g[1]‖") <= 3
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("proof", "old", "new", "name"),

@@ -128,7 +128,8 @@ class Instance:
         return source if self.policy and source in self.model.policies else None
 
     def assumed_range(self, family: Symbol) -> Range:
-        return assumed_range(family, self.model.assumptions, as_numbers(self.values))
+        is_as_given = family is self.model.directives.payoff and not self.adversary.is_scaled
+        return assumed_range(family, self.model.assumptions, as_numbers(self.values), is_as_given)
 
     @cached_property
     def payoff_range(self) -> Range:
