@@ -11,6 +11,7 @@ from proofcheck.certify.operators import (
     Operator,
     apply,
     changed,
+    negated,
     one_step,
     opened,
     operator_in,
@@ -173,6 +174,9 @@ class _Walk:
                 yield from self._of_each(args)
             case "needing":
                 yield from self._of_each(reversed(args))
+            case "at index":
+                yield from self._of_each(args)
+                yield needing(term, between(*args[1:]))
             case "ceil" | "mod" | "log2" | "real power" | "power of any base":
                 yield from self.of(one_step(term))
             case "inverse power" | "integer power" | "whole power":
@@ -220,8 +224,8 @@ class _Walk:
         is_inside = app(inside, point)
         yield from guarded((*self.of(is_inside), *self._provided(is_inside, value)), point)
         is_max = operator.kind in ("max over", "argmax over")
-        objective = lam(point, op("neg", value) if is_max else value)
-        yield needing(term, has_minimiser(inside, objective))
+        objective = lam(point, value)
+        yield needing(term, has_minimiser(inside, negated(objective) if is_max else objective))
 
     def _of_mean(self, operator: Operator, term: Term) -> Iterator[Obligation]:
         function, *rest = self._scope.drawn(arguments(term))

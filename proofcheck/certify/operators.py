@@ -47,7 +47,7 @@ Kind = Literal[
     "max where", "min where", "argmax where", "argmin where",
     "max over", "min over", "argmax over", "argmin over",
     "always", "surely", "expect", "expect given", "known", "fixed",
-    "named", "needing", "with",
+    "named", "needing", "at index", "with",
 ]  # fmt: skip
 
 
@@ -220,5 +220,7 @@ _MEANINGS: dict[Kind, Callable[..., Term]] = {
     "named": lambda function: function,
     # Just the value. The second operand, which is never printed, must have one as well.
     "needing": lambda value, also: value,
+    # Just the entry. Its index must lie between the ends, which are never printed.
+    "at index": lambda entry, low, index, high: entry,
     "with": app,
 }

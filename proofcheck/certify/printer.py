@@ -176,7 +176,7 @@ class Printer:
     def _operator(self, operator: Operator, term: Term) -> Text:
         args = arguments(term)
         match operator.kind:
-            case "needing":
+            case "needing" | "at index":
                 return self._bare(args[0])
             case "for":
                 return self._for_all(term)

@@ -108,7 +108,9 @@ def _axioms() -> dict[str, ex.Expr]:
 def axiom_parts(name: str) -> tuple[ex.Expr, ...]:
     """Its statement, and then its condition if it has one."""
     text = _axioms()[name]
-    return (text.right, text.left) if isinstance(text, ex.Logic) else (text,)
+    if isinstance(text, ex.Logic) and isinstance(text.left, ex.Compare):
+        return text.right, text.left
+    return (text,)
 
 
 def axiom_in_words(name: str) -> str:

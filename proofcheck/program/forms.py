@@ -67,10 +67,12 @@ class Variable(Declared):
     """A given, a parameter or a bound variable. No other variable in sight has its `name`.
 
     `label` is the name that the text uses. One that `is_open` comes from `define c = ?`.
+    One that `is_bound_vector` ranges over a set of vectors, and has its length for its parameter.
     """
 
     label: str = field(default="", repr=False, kw_only=True)
     is_open: bool = field(default=False, repr=False, kw_only=True)
+    is_bound_vector: bool = field(default=False, repr=False, kw_only=True)
 
     @property
     def is_numeric(self) -> bool:

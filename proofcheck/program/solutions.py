@@ -35,19 +35,26 @@ class Root:
 class Solution:
     """Where it `applies`, there is a best point just if `exists`, and then `value` is right.
 
-    It is the only best point if `is_unique`. The value may mention the `root`'s variable.
+    Unless it `is_unique`, the value is only one of those that may be meant. An entry of a vector
+    has none unless its index `is_entry`. The value may mention the `root`'s variable.
     """
 
     value: fm.Form
     applies: fm.Form = fm.TRUE
     exists: fm.Form = fm.TRUE
     is_unique: fm.Form = fm.TRUE
+    is_entry: fm.Form = fm.TRUE
     root: Root | None = None
 
     @property
     def or_no_value(self) -> fm.Form:
-        """For runs, which only suggest, and so need not tell the unknown from the undefined."""
-        conditions = [each for each in (self.applies, self.exists) if each != fm.TRUE]
+        """For runs, which only suggest, and so need not tell the unknown from the undefined.
+
+        Of several best points they take any one.
+        """
+        conditions = [
+            each for each in (self.is_entry, self.applies, self.exists) if each != fm.TRUE
+        ]
         lacking = apply("/", ZERO, ZERO)
         return fm.If(fm.both(conditions), self.value, lacking) if conditions else self.value
 
@@ -71,14 +78,17 @@ def solution_of(optimum: fm.Optimum) -> Solution | None:
         return None
     if not big.gives_index:
         value = separator.total_at(terms, best.value)
-        return replace(best, value=value if square is objective else apply("sqrt", value))
-    # Nothing says which of several best points is meant, or what an entry outside the range is.
-    applies = [each for each in (best.applies, best.is_unique) if each != fm.TRUE]
+        value = value if square is objective else apply("sqrt", value)
+        return replace(best, value=value, is_unique=fm.TRUE)
     if index is None:
-        return replace(best, applies=fm.both(applies))
+        return best
     at = {index.variable: optimum.entry[0]}
-    applies += (substituted(end, at) for end in fm.in_range(index))
-    return replace(best, value=substituted(best.value, at), applies=fm.both(applies))
+    is_entry = fm.both(substituted(end, at) for end in fm.in_range(index))
+    if point.parameters:
+        return replace(best, value=substituted(best.value, at), is_entry=is_entry)
+    # A vector that has no declared length has some value at any other index, and it is unknown.
+    applies = fm.both([best.applies, is_entry])
+    return replace(best, value=substituted(best.value, at), applies=applies)
 
 
 def _index_of(point: Variable, inside: fm.Form) -> Binder | None:
@@ -163,7 +173,7 @@ class _Problem:
         return self._rebound(form, lambda index, body: fm.Reduce(reduction, index, body))
 
     def _each(self, statement: fm.Form) -> fm.Form:
-        return self._rebound(statement, fm.ForAll) if self._varies(statement) else statement
+        return self._rebound(statement, fm.ForAll) if self.separator.index else statement
 
     def _rebound(self, form: fm.Form, bind: Callable[[Binder, fm.Form], fm.Form]) -> fm.Form:
         """It gets an index of its own, since the result may stand beside an entry."""
@@ -187,9 +197,6 @@ class _Problem:
 
     def in_box(self, low: fm.Form, high: fm.Form) -> Solution:
         exists = self._each(fm.Compare(low, "<=", high))
-        # With no entries there is one vector, whatever the ends are.
-        some = fm.Compare(self.index.low, "<=", self.index.high) if self.separator.index else None
-        exists = fm.Logic("->", some, exists) if some else exists
         if not self.curved:
             end = fm.If(fm.Compare(self.slope, ">", ZERO), low, high)
             is_unique = self._each(fm.Compare(self.slope, "!=", ZERO))

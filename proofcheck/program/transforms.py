@@ -24,8 +24,9 @@ def substituted(form: fm.Form, values: Mapping[Variable, fm.Form]) -> fm.Form:
         old = form.binder.variable
         put_in = (value for variable, value in values.items() if variable in form.free)
         beside = {symbol.name for value in put_in for symbol in value.free}
-        new = replace(old, name=ex.fresh_name(old.name, beside))
-        bounds = tuple(substituted(end, values) for end in form.binder.bounds)
+        length = tuple(_with_ends(index, values) for index in old.parameters)
+        new = replace(old, name=ex.fresh_name(old.name, beside), parameters=length)
+        bounds = _with_ends(form.binder, values).bounds
         body = substituted(form.body, {**values, old: fm.Use(new)})
         if isinstance(form, fm.Optimum):
             form = replace(form, entry=tuple(substituted(e, values) for e in form.entry))
@@ -40,6 +41,10 @@ def substituted(form: fm.Form, values: Mapping[Variable, fm.Form]) -> fm.Form:
         body = substituted(form.body, inside)
         return replace(form, body=body, values=new_values, changes=changes, source=None)
     return fm.map_children(form, lambda child: substituted(child, values))
+
+
+def _with_ends(binder: Binder, values: Mapping[Variable, fm.Form]) -> Binder:
+    return Binder(binder.variable, tuple(substituted(end, values) for end in binder.bounds))
 
 
 def _applied(function: fm.Form, arguments: list[fm.Form]) -> fm.Form:

@@ -63,7 +63,8 @@ def _with_gaps(links: tuple[tree.Link, ...]) -> tuple[tree.Link, ...]:
 
 def _bare(reasons: tuple[tree.Reason, ...]) -> tuple[tree.Reason, ...]:
     """The values of an instance may spell out the missing expression, or need its indices."""
-    return tuple(replace(reason, instance=()) for reason in reasons)
+    cited = (reason for reason in reasons if reason.name != "witness" or not reason.instance)
+    return tuple(replace(reason, instance=()) for reason in cited)
 
 
 def up_to_gaps(document: tree.Document) -> tree.Document:

@@ -19,12 +19,14 @@ given real r >= 0
 # Each true statement, with its reason and a part of its LaTeX.
 TRUE = {
     "exists(x^2 = 4 for real x > 0)": ("witness(x = 2)", r"\exists"),
+    "exists(x + 2*y = 5 for real x, real y)": ("witness(y = 2, x = 1)", r"\exists"),
+    "not exists(x > x for real x)": ("algebra", r"\exists"),
     "exists(v[i] >= v[1] for i in 1..d)": ("algebra", r"\exists\, 1 \le i \le d"),
     "exists(x > r for real x) -> exists(y > r - 1 for real y)": ("algebra", r"(\exists"),
     "max(x*(1 - x) for real x in [0, 1]) = 1/4": ("witness(x = 1/2)", r"\max_{"),
     "project(v, ball(r)) in ball(r)": ("algebra", r"\operatorname{project}"),
     "argmin(⟨p, v⟩ for p in simplex(d))[1] >= 0": ("algebra", r"\right)_{1}"),
-    "min(⟨p, v⟩ for p in ball(r)) <= 0": ("witness(p[i] = 0)", r"\min_{p \in"),
+    "min(⟨p, v⟩ for p in ball(r)) <= 0": ("witness(p = 0)", r"\min_{p \in"),
     "exists(argmax(exp(x)/(1 + x^2) - log(2 + x) for real x in [0, r]))": ("algebra", "exists"),
 }
 NOT_ATTAINED = [
@@ -98,6 +100,42 @@ def test_nothing_is_claimed_of_which_best_point_is_meant(session, value):
     assert result.verdict is Verdict.UNDECIDED
 
 
+@pytest.mark.sampled(every=2)
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "exists(p[0] = 7 for p in simplex(2)) by witness(p[i] = 7 if i = 0 else 1/2)",
+        "exp(p[0]) >= 1 + p[0] for p in simplex(d) by exp_tangent(x = p[0])",
+        "project(v, ball(1))[d+1] = project(v, ball(1))[d+1]",
+    ],
+)
+def test_an_entry_outside_a_bound_vector_s_range_has_no_value(session, statement):
+    result = only_result(session, f"lemma it: {statement}")
+    assert result.verdict is not Verdict.PROVED
+    assert "is defined only if `1 <= " in result.failures[0].message
+
+
+@pytest.mark.slow
+def test_a_coefficient_need_have_no_value_if_there_are_no_entries(session):
+    text = "given integer m >= 0\nlemma it: min(sum(p[i]^2/m for i in 1..m) for p in R^m) = 0"
+    assert only_result(session, text).verdict is not Verdict.REFUTED
+
+
+def test_a_let_may_be_the_projection_of_its_argument(session):
+    text = "lemma it:\n    let near(q: vector) = project(q, ball(r))\n    show near(v) in ball(r)"
+    assert only_result(session, text).verdict is Verdict.PROVED
+
+
+def test_a_run_takes_the_lowest_of_several_best_arms():
+    text = """given integers n >= 1, k >= 2
+algorithm U for t in 1..n, i in 1..k:
+    adversary y[t,i]
+    P[t] = argmin(⟨p, y[t]⟩ for p in simplex(k))
+    draw A[t] from P[t]
+losses y"""
+    assert proofcheck.record(block(text), [[0, 1, 1]]).value("A[1]") == 2
+
+
 def test_existence_may_be_a_visible_hypothesis(session):
     result = only_result(
         session,
@@ -141,6 +179,10 @@ lemma it: exists(f(y + 1) > 0 for real y)
         ("exists(r)", "`exists` is written as"),
         ("sum(x for x in [0,1]) = 0", "needs a range"),
         ("v[i] > 0 for i in d", "after `in`"),
+        ("exists(x > 0 for real x) by witness(y = 1)", "no variable `y`"),
+        ("exists(r > 100 for r in [0, r])", "stands in its own range"),
+        ("‖p‖^2*v = p[1]^2*v for p in ball(1)", "the length of `p` is not known"),
+        ("(⟨p, v⟩ = 0 for p in R^d) -> ‖p‖ = 0 for p in ball(1)", "the length of `p` is not known"),
         ("r > 0 by witness", "gives a value"),
     ],
 )

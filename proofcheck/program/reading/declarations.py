@@ -11,7 +11,7 @@ from proofcheck.program.forms import Binder, Definition, Process, Variable
 from proofcheck.program.reading.draws import is_distribution
 from proofcheck.program.reading.other_values import require_unchanged
 from proofcheck.program.reading.resolving import OpenHole, resolve, resolve_binders, resolve_entry
-from proofcheck.program.reading.vectors import Length, length_of, new_index
+from proofcheck.program.reading.vectors import Length, is_best_point, length_of, new_index
 from proofcheck.program.scope import Abbreviation, Hypothesis, Scope, abbreviation, require_ordinary
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
@@ -126,7 +126,10 @@ def add_let(scope: Scope, let: tree.Define) -> Scope:
     inner, _ = resolve_binders(scope, let.parameters)
     scope = scope.naming(let.name, abbreviation(let.parameters, let.body, scope))
     with suppress(OpenHole):
-        if (length := _vector_length(inner, let)) is None:
+        length = _vector_length(inner, let)
+        if length is None and is_best_point(inner, let.body):
+            pass  # Its length is that of its argument, so it can be checked only where it is used.
+        elif length is None:
             resolve(scope, ex.Name(let.name, position=let.body.position))
         else:
             resolve_entry(inner, let.body, new_index(inner, length)[1])

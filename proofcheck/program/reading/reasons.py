@@ -134,7 +134,7 @@ def _reason(entry: Entry, scope: Scope, text: ex.Expr, reason: tree.Reason) -> R
         values = _values(scope, text, reason, {variable.label: variable for variable in variables})
         return Reasons(facts=(fact,), instances=(FactInstance(fact, variables, *values),))
     if name == "witness" and not meaning:
-        return Reasons(witnesses=_witnesses(scope, reason))
+        return Reasons(witnesses=_witnesses(scope, text, reason))
     if reason.instance:
         message = f"`{name}` is not a result or a hypothesis, so it takes no values."
         raise InputError(message, reason.position)
@@ -195,11 +195,24 @@ def _derivative(scope: Scope, reason: tree.Reason) -> Derivative:
     return Derivative(variable, resolve(scope, reason.start, "real") if reason.start else None)
 
 
-def _witnesses(scope: Scope, reason: tree.Reason) -> tuple[fm.Form, ...]:
+def _witnesses(scope: Scope, text: ex.Expr, reason: tree.Reason) -> tuple[fm.Form, ...]:
+    """In the order of the line's variables. One behind a definition or `project` has any name."""
     if not reason.instance:
         raise InputError("`witness` gives a value, as in `witness(x = 2)`.", reason.position)
+    sets = (part for part in ex.walk(text) if isinstance(part, ex.OverSet))
+    binders = {e.name.rstrip("'"): e for over in sets for e in over.binders}
+    places = {name: place for place, name in enumerate(binders)}
+    has_projection = "project" in ex.free_names(text)
     values = []
-    for binding in reason.instance:
+    for binding in sorted(reason.instance, key=lambda each: places.get(each.name.rstrip("'"), 0)):
+        binder = binders.get(binding.name.rstrip("'"))
+        if binders and not binder and not has_projection:
+            hint = did_you_mean(binding.name, binders)
+            message = f"this line has no variable `{binding.name}` that needs a witness.{hint}"
+            raise InputError(message, binding.position)
+        if binding.body == ex.ZERO and (binder.sort == ex.VECTOR if binder else has_projection):
+            values.append(resolve_as_function(scope, binding.body))
+            continue
         is_vector = binding.parameters or length_of(resolve, scope, binding.body) is not None
         sort = reduce(lambda row, _: ex.Arrow("integer", row), binding.parameters[1:], ex.VECTOR)
         values.append(_value(scope, binding, sort) if is_vector else resolve(scope, binding.body))

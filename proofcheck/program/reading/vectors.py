@@ -5,7 +5,7 @@ shape of the text alone: no form stands for one. Each function that needs a leng
 which reads the k of `simplex(k)`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -89,8 +89,8 @@ def _length_of_best(read: Reader, scope: Scope, best: ex.Expr) -> Length:
         case ex.OverSet():
             ((binder, condition),) = entries_of(best)
             return _length_in(read, scope, binder, condition, best)
-        case ex.Call(_, (vector, _)):
-            return shared_length(read, scope, [vector])
+        case ex.Call(_, (vector, region)):
+            return shared_length(read, scope, [vector], Lowering(scope, read).dimension(region))
     raise InputError("`project` is written as `project(v, ball(1))`.", best.position)
 
 
@@ -103,27 +103,46 @@ def _length_in(
     if size := ex.dimension_of(condition.region):
         return fm.ONE, read(scope, size, "integer")
     inner, _ = scope.bind(binder.name, binder.sort, binder.position)
-    for part in ex.walk(whole):
+    for sides in _joined_with(inner, binder.name, whole):
+        if length := next(filter(None, (some_length(read, inner, side) for side in sides)), ()):
+            return length
+    raise _no_length(scope, binder, condition)
+
+
+def _joined_with(scope: Scope, name: str, whole: ex.Expr) -> Iterator[tuple[ex.Expr, ...]]:
+    """The sides of each inner product, norm or equation in which the vector is a term."""
+
+    def has_term(expr: ex.Expr) -> bool:
+        return expr == ex.Name(name) or any(map(has_term, _linear_parts(scope, expr)[1]))
+
+    for part in ex.children(whole):
+        if isinstance(part, ex.Binding) and any(each.name == name for each in part.binders):
+            continue
         is_joint = isinstance(part, ex.Call) and part.name in VECTOR_FUNCTIONS
-        if (is_joint or isinstance(part, ex.Compare)) and binder.name in ex.free_names(part):
-            lengths = (some_length(read, inner, side) for side in ex.children(part))
-            if length := next(filter(None, lengths), ()):
-                return length
+        if (is_joint or isinstance(part, ex.Compare)) and any(map(has_term, ex.children(part))):
+            yield ex.children(part)
+        yield from _joined_with(scope, name, part)
+
+
+def _no_length(scope: Scope, binder: ex.Binder, condition: ex.Member) -> InputError:
     region = condition.region
     is_round_or_square = isinstance(region, ex.Call) and region.name in ("ball", "box")
     if not (is_round_or_square or _takes_a_vector(scope.names.get(getattr(region, "name", "")))):
-        raise InputError(AFTER_IN, region.position)
+        return InputError(AFTER_IN, region.position)
     message = (
         f"the length of `{binder.name}` is not known. "
         f"Write `for {binder.name} in R^d if {show(condition)}`."
     )
-    raise InputError(message, binder.position)
+    return InputError(message, binder.position)
 
 
 def _takes_a_vector(meaning: fm.Symbol | Abbreviation | None) -> bool:
     if isinstance(meaning, Abbreviation):
         return bool(meaning.parameters)
-    return meaning is not None and isinstance(meaning.full_sort, ex.Arrow)
+    sort = meaning.full_sort if meaning else None
+    while isinstance(sort, ex.Arrow) and isinstance(sort.result, ex.Arrow):
+        sort = sort.result
+    return sort == ex.Arrow(ex.VECTOR, "truth")
 
 
 def variable_in(
@@ -133,7 +152,7 @@ def variable_in(
     inner, variable = lowering.scope.bind(binder.name, binder.sort, binder.position)
     if length := _length_in(lowering.read, lowering.scope, binder, condition, whole):
         entries = (Binder(fm.Variable("i", "integer", label="i"), length),)
-        variable = replace(variable, sort="real", parameters=entries)
+        variable = replace(variable, sort="real", parameters=entries, is_bound_vector=True)
     return inner.naming(binder.name, variable), variable
 
 

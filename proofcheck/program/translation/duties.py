@@ -9,7 +9,7 @@ from proofcheck.certify.algorithms import draws_of, is_distribution
 from proofcheck.certify.obligations import Obligation, Obligations
 from proofcheck.certify.operators import unfolded
 from proofcheck.certify.shapes import between, closed
-from proofcheck.kernel.terms import Declined, Term
+from proofcheck.kernel.terms import Declined, Term, operands
 from proofcheck.program import forms as fm
 from proofcheck.program.entries import Entry
 from proofcheck.program.forms import Algorithm, Definition, Process, Quantity, lead_of
@@ -60,7 +60,7 @@ class Duty:
             return written(self.stated)
         if isinstance(part, fm.Reduce):
             return written(has_terms(part))
-        if isinstance(part, fm.Optimum):
+        if isinstance(part, fm.Optimum) and operands(self.obligation.condition, "not"):
             return ex.Call("exists", (written_optimum(part),))
         if isinstance(part, fm.Under):
             for still_holds in (replace(part, body=fact, source=None) for fact in part.hypotheses):

@@ -110,7 +110,16 @@ class Translator:
         term = self.denotation(use)
         for argument in use.arguments:
             term = app(term, self.core(argument, "real" if term.type.argument is REAL else None))
-        return term
+        is_bound_vector = isinstance(use.symbol, Variable) and use.symbol.is_bound_vector
+        return self._in_range(term, use.symbol, use.arguments) if is_bound_vector else term
+
+    def _in_range(self, entry: Term, vector: fm.Symbol, indices: tuple[fm.Form, ...]) -> Term:
+        """No declaration has this vector's range, so the entry itself must demand it."""
+        for parameter, index in zip(vector.parameters, indices, strict=False):
+            entry = apply(
+                "at index", entry, *map(self.core, (parameter.low, index, parameter.high))
+            )
+        return entry
 
     def _binding(self, form: fm.Binding) -> Term:
         bound = form.binder.variable
@@ -125,7 +134,8 @@ class Translator:
         if isinstance(form, fm.Optimum):
             inside = lam(variable_of(bound), self.core(form.inside))
             operands = (inside, function(form.objective, "real"), *map(self.core, form.entry))
-            return apply(cast(Kind, f"{form.reduction} over"), *operands)
+            best = apply(cast(Kind, f"{form.reduction} over"), *operands)
+            return self._in_range(best, bound, form.entry)
         ends = [self.core(end) for end in form.binder.bounds]
         if isinstance(form, fm.ForAll):
             holds = function(form.body, "truth")

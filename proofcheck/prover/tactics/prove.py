@@ -20,6 +20,7 @@ from proofcheck.prover.budget import GaveUp
 from proofcheck.prover.context import Context, Mode
 from proofcheck.prover.logic import restate_back, unfold_head
 from proofcheck.prover.subterms import (
+    is_existential,
     right_of,
 )
 from proofcheck.prover.tactics.cases import from_both
@@ -117,6 +118,9 @@ def _prove(context: Context, goal: Term, effort: Effort) -> Theorem | None:
         return found and kernel.discharge(parts[0], found)
     if name == "and":
         return from_both(context, goal, parts, partial(prove, effort=effort))
+    if name == "not" and is_existential(parts[0]):
+        found = prove(context, arguments(parts[0])[0], effort)
+        return found and context.entails([found], goal)
     if library_name(goal) == "is_known" and (found := known(context, *parts)):
         return found
     if head_of(goal) in context.unfolding or library_name(goal) == "is_known":

@@ -159,10 +159,16 @@ class ScalarEvaluator(ABC, Generic[Number]):
 
     def _optimum(self, form: fm.Optimum, scope: Bound[Number], path: Actions) -> Number:
         solution = solution_of(form)
-        if solution is None or not self.truth(solution.applies, scope, path):
+        if solution is None:
+            raise Unknown
+        if not self.truth(solution.is_entry, scope, path):
+            raise Undefined(form, "its index is outside its range")
+        if not self.truth(solution.applies, scope, path):
             raise Unknown
         if not self.truth(solution.exists, scope, path):
             raise Undefined(form, "no point of its set is best")
+        if not self.truth(solution.is_unique, scope, path):
+            raise Unknown
         if root := solution.root:
             found = self._remembered(root.excess, scope, path, partial(self._root, root))
             scope = {**scope, root.variable: found}

@@ -261,7 +261,7 @@ class ArrayEvaluator:
             scope = replace(scope, values={**scope.values, root.variable: self._root(root, scope)})
         is_unsolved = self.truth(solution.applies, scope) == truth.FALSE
         if is_unsolved.any():
-            self.doubts.append(f"`{text_of(form)}` may have several best points")
+            self.doubts.append(why_not_run(form))
         return wide.unknown_where(is_unsolved, self.number(solution.or_no_value, scope))
 
     def _root(self, root: Root, scope: Grid) -> Wide:

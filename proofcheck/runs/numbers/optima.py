@@ -27,6 +27,6 @@ def solution_on_runs(optimum: fm.Optimum, families: Families) -> Solution | None
 def why_not_run(optimum: fm.Optimum) -> str:
     return (
         f"there is no formula for `{show(written_optimum(optimum))}`. A run can work out the "
-        "best point of a linear or quadratic function in an interval, a box, a ball or a simplex, "
-        "and in a simplex also that of a linear function with square roots or an entropy"
+        "least point of a linear or a convex quadratic function in an interval, a box, a ball or a "
+        "simplex, and in a simplex also that of a linear function with square roots or an entropy"
     )

@@ -195,6 +195,12 @@ class ExpressionBuilder(Transformer[Token, Any]):
                 raise InputError(message, binders[-1].position)
         elif name.name != "exists":
             return self.big(name, body, plain_binders(entries), only)
+        for condition in conditions:
+            subject = subject_of(condition)
+            others = (part for part in ex.children(condition) if part is not subject)
+            if any(ex.free_names(subject) <= ex.free_names(other) for other in others):
+                message = f"`{show(subject)}` stands in its own range. Give it another name."
+                raise InputError(message, condition.position)
         filters = (only,) if only else ()
         return ex.OverSet(
             name.name, body, binders, tuple(conditions), filters, position=name.position
