@@ -58,7 +58,7 @@ class Declared:
     def full_sort(self) -> ex.Sort:
         sort = self.sort
         for parameter in reversed(self.parameters):
-            sort = ex.Arrow(parameter.variable.sort, sort)
+            sort = ex.Arrow(parameter.variable.full_sort, sort)
         return sort
 
 
@@ -333,6 +333,12 @@ class Use(Resolved):
 
     symbol: Symbol
     arguments: tuple[Form, ...] = ()
+
+    @cached_property
+    def passes_vector(self) -> bool:
+        """Whether it hands one to a definition, which must then be written out to be evaluated."""
+        is_plain = isinstance(self.symbol, Definition) and self.symbol.counter is None
+        return is_plain and any(argument.sort == ex.VECTOR for argument in self.arguments)
 
 
 @dataclass(frozen=True)

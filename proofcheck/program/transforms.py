@@ -7,6 +7,7 @@ from typing import assert_never
 
 from proofcheck.program import forms as fm
 from proofcheck.program.forms import Binder, Definition, Quantity, Symbol, Variable
+from proofcheck.program.memoizing import memoize
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import limits
 from proofcheck.syntax.errors import InputError
@@ -101,7 +102,7 @@ def unfolded(form: fm.Form) -> fm.Form:
     if isinstance(form, fm.Use) and isinstance(definition := form.symbol, Definition):
         variables = definition.variables
         is_plain = len(variables) == len(form.arguments) and all(
-            variable.sort == ex.VECTOR or not isinstance(variable.sort, ex.Arrow)
+            variable.full_sort == ex.VECTOR or not isinstance(variable.sort, ex.Arrow)
             for variable in variables
         )
         would_average = definition.averages and (
@@ -115,6 +116,13 @@ def unfolded(form: fm.Form) -> fm.Form:
         message = f"written out, this has more than {limits.EXPRESSION_NODES:,} parts."
         raise InputError(message, form.position)
     return form
+
+
+@memoize
+def written_out(use: fm.Use) -> fm.Form | None:
+    """A definition at the vectors that it is handed, or None if it cannot be written out."""
+    form = unfolded(use)
+    return None if isinstance(form, fm.Use) and form.symbol is use.symbol else form
 
 
 def has_terms(reduced: fm.Reduce) -> fm.Form:

@@ -18,7 +18,7 @@ _COMMANDS = GREEK.union(
     re.findall(
         r"\w+",
         """hat widehat tilde widetilde bar overline underline vec dot ddot check breve
-        mathrm mathit mathbf mathbb mathcal mathsf mathtt mathfrak boldsymbol operatorname
+        mathrm mathit mathbf mathbb mathcal mathsf mathtt mathfrak boldsymbol operatorname mathop
         text textrm textit textbf texttt displaystyle textstyle
         frac dfrac tfrac binom sqrt overbrace underbrace overset underset stackrel
         sum prod int oint bigcup bigcap limits nolimits

@@ -112,7 +112,9 @@ def vocabulary_of(item, names):
 
 def is_about_vectors(part):
     is_call = isinstance(part, ex.Call) and part.name in VECTOR_FUNCTIONS
-    return is_call or isinstance(part, ex.Member | ex.OverSet)
+    return (
+        is_call or isinstance(part, ex.Member | ex.OverSet) or getattr(part, "name", "") == "exists"
+    )
 
 
 def name_of(look):

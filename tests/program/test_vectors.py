@@ -69,6 +69,20 @@ def test_a_false_statement_is_refuted_by_the_entries_of_a_vector(session, statem
     assert "u[1]" in result.failures[0].counterexample.values
 
 
+def test_a_given_may_be_a_vector_for_each_round(session):
+    text = "given vectors p[t] in simplex(d) for t in 1..m\nlemma it: p[t,1] >= 0 for t in 1..m"
+    assert session.check(block(GIVENS + text)).verdict is Verdict.PROVED
+
+
+@pytest.mark.parametrize("word", ["define", "let"])
+def test_a_parameter_has_the_length_of_the_vectors_beside_it(session, word):
+    text = f"{GIVENS}{word} F(p: vector) = ⟨u, p⟩ + ‖p‖^2\nlemma it: F(q) >= 0 for q in ball(1)"
+    result = session.check(block(text))["it"]
+    assert result.verdict is Verdict.REFUTED and "q[1]" in result.failures[0].counterexample.values
+    with pytest.raises(InputError, match="the lengths do not match"):
+        load(block(text.replace("F(q) >= 0 for q in ball(1)", "F(w) >= 0")))
+
+
 @pytest.mark.parametrize(
     ("statement", "message"),
     [

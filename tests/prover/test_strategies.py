@@ -56,6 +56,8 @@ EXAMPLES = {
     "    by log_tangent",
     "shared-out constant": "assume sum(p[i] for i in 1..k) = 1\n"
     "lemma l: 2*sum(p[i]*f[i] for i in 1..k) <= sum(p[i]*f[i]^2 for i in 1..k) + 1",
+    "an entry of a norm": "lemma l: (f[1] - g[1])^2 <= norm(f - g)^2",
+    "both sides squared": "assume h: a*f = g + p\nlemma l: a*norm(f) = norm(g + p) by h",
     "cases": "lemma l: [x >= a] <= x^2/a^2",
     "nonlinear arithmetic": "lemma l: x^4 + y^4 >= x^3*y + x*y^3",
     "two inequalities": f"assume h: f[i] <= f[1] for i in 1..k\nlemma l: {MAX_F} = f[1] by h",

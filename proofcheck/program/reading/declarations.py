@@ -5,13 +5,20 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from operator import attrgetter
+from typing import cast
 
 from proofcheck.program import forms as fm
 from proofcheck.program.forms import Binder, Definition, Process, Variable
 from proofcheck.program.reading.draws import is_distribution
 from proofcheck.program.reading.other_values import require_unchanged
 from proofcheck.program.reading.resolving import OpenHole, resolve, resolve_binders, resolve_entry
-from proofcheck.program.reading.vectors import Length, is_best_point, length_of, new_index
+from proofcheck.program.reading.vectors import (
+    Length,
+    is_best_point,
+    length_of,
+    new_index,
+    with_lengths,
+)
 from proofcheck.program.scope import Abbreviation, Hypothesis, Scope, abbreviation, require_ordinary
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax import tree
@@ -123,14 +130,14 @@ def add_let(scope: Scope, let: tree.Define) -> Scope:
         raise InputError(f"`{let.name}` is already declared.", let.position)
     if any(binder.low is not None for binder in let.parameters):
         raise InputError("a `let` has no ranges: it is written out where it is used.", let.position)
-    inner, _ = resolve_binders(scope, let.parameters)
+    inner = with_lengths(resolve, resolve_binders(scope, let.parameters)[0], let)
     scope = scope.naming(let.name, abbreviation(let.parameters, let.body, scope))
     with suppress(OpenHole):
         length = _vector_length(inner, let)
         if length is None and is_best_point(inner, let.body):
             pass  # Its length is that of its argument, so it can be checked only where it is used.
         elif length is None:
-            resolve(scope, ex.Name(let.name, position=let.body.position))
+            resolve(inner, let.body)
         else:
             resolve_entry(inner, let.body, new_index(inner, length)[1])
     return scope
@@ -146,6 +153,11 @@ def add_definition(scope: Scope, item: tree.Define) -> Scope:
         return _add_unknown(scope, item)
     scope = scope.declaring(item.name, item.position)
     inner, parameters = resolve_binders(scope, item.parameters)
+    inner = with_lengths(resolve, inner, item)
+    variables = (cast(Variable, inner.names[binder.name]) for binder in item.parameters)
+    parameters = tuple(
+        replace(old, variable=new) for old, new in zip(parameters, variables, strict=True)
+    )
     blank = Definition(
         item.name,
         "integer",

@@ -15,6 +15,7 @@ from proofcheck.program.reading.vectors import (
     at_index,
     is_lowered,
     length_of,
+    length_of_variable,
     new_index,
     one_level_down,
     shared_length,
@@ -389,6 +390,9 @@ class _Resolver:
         if len(arguments) < count and symbol.partial:
             raise InputError(f"`{name}` takes {count} arguments.", expr.position)
         sort, values = symbol.full_sort, list[fm.Form]()
+        for argument, variable in zip(arguments, symbol.variables, strict=False):
+            if length := length_of_variable(variable):
+                shared_length(resolve, scope, [argument], length)
         for argument in arguments:
             if not isinstance(sort, ex.Arrow):
                 raise _too_many(expr, len(values))

@@ -14,6 +14,7 @@ from proofcheck.program.forms import Binder
 from proofcheck.program.scope import Abbreviation, Scope, aliased
 from proofcheck.program.writing import text_of
 from proofcheck.syntax import expressions as ex
+from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.operators import NORMS, VECTOR_FUNCTIONS, Reduction, library_name
 from proofcheck.syntax.parsing.binders import AFTER_IN
@@ -102,26 +103,58 @@ def _length_in(
         return ()
     if size := ex.dimension_of(condition.region):
         return fm.ONE, read(scope, size, "integer")
-    inner, _ = scope.bind(binder.name, binder.sort, binder.position)
-    for sides in _joined_with(inner, binder.name, whole):
-        if length := next(filter(None, (some_length(read, inner, side) for side in sides)), ()):
-            return length
+    if length := _length_beside(read, scope, binder, whole):
+        return length
     raise _no_length(scope, binder, condition)
 
 
-def _joined_with(scope: Scope, name: str, whole: ex.Expr) -> Iterator[tuple[ex.Expr, ...]]:
-    """The sides of each inner product, norm or equation in which the vector is a term."""
+def _length_beside(read: Reader, scope: Scope, binder: ex.Binder, text: ex.Expr) -> Length:
+    """That of the first vector that it is joined with, or of a parameter that it fills."""
+    inner, _ = scope.bind(binder.name, binder.sort, binder.position)
 
     def has_term(expr: ex.Expr) -> bool:
-        return expr == ex.Name(name) or any(map(has_term, _linear_parts(scope, expr)[1]))
+        return expr == ex.Name(binder.name) or any(map(has_term, _linear_parts(inner, expr)[1]))
 
-    for part in ex.children(whole):
-        if isinstance(part, ex.Binding) and any(each.name == name for each in part.binders):
-            continue
-        is_joint = isinstance(part, ex.Call) and part.name in VECTOR_FUNCTIONS
-        if (is_joint or isinstance(part, ex.Compare)) and any(map(has_term, ex.children(part))):
-            yield ex.children(part)
-        yield from _joined_with(scope, name, part)
+    def lengths(expr: ex.Expr) -> Iterator[Length]:
+        parts = ex.children(expr)
+        is_joint = isinstance(expr, ex.Call) and expr.name in VECTOR_FUNCTIONS
+        if (is_joint or isinstance(expr, ex.Compare)) and any(map(has_term, parts)):
+            yield from (some_length(read, inner, side) for side in parts)
+        elif isinstance(expr, ex.Call) and (meaning := inner.names.get(expr.name)):
+            places = (place for place, part in enumerate(parts) if has_term(part))
+            yield from (_length_of_parameter(read, meaning, place) for place in places)
+        for part in parts:
+            if not (isinstance(part, ex.Binding) and binder.name in (e.name for e in part.binders)):
+                yield from lengths(part)
+
+    return next(filter(None, lengths(text)), ())
+
+
+def _length_of_parameter(read: Reader, meaning: fm.Symbol | Abbreviation, place: int) -> Length:
+    if place >= len(meaning.parameters):
+        return ()
+    if isinstance(meaning, Abbreviation):
+        return _length_beside(read, meaning.scope, meaning.parameters[place], meaning.body)
+    return length_of_variable(meaning.variables[place])
+
+
+def length_of_variable(variable: fm.Variable) -> Length:
+    return variable.parameters[0].bounds if variable.is_bound_vector else ()
+
+
+def with_lengths(read: Reader, inner: Scope, item: tree.Define) -> Scope:
+    """The scope of its body, in which a parameter has the length of the vectors beside it."""
+    for binder in (each for each in item.parameters if each.sort == ex.VECTOR):
+        length = _length_beside(read, inner, binder, item.body)
+        variable = inner.names[binder.name]
+        if length and isinstance(variable, fm.Variable):
+            inner = inner.naming(binder.name, _of_length(variable, length))
+    return inner
+
+
+def _of_length(variable: fm.Variable, length: Length) -> fm.Variable:
+    entries = (Binder(fm.Variable("i", "integer", label="i"), length),)
+    return replace(variable, sort="real", parameters=entries, is_bound_vector=True)
 
 
 def _no_length(scope: Scope, binder: ex.Binder, condition: ex.Member) -> InputError:
@@ -151,8 +184,7 @@ def variable_in(
     """Binds a variable of the `whole`. One whose `condition` is a set has that set's length."""
     inner, variable = lowering.scope.bind(binder.name, binder.sort, binder.position)
     if length := _length_in(lowering.read, lowering.scope, binder, condition, whole):
-        entries = (Binder(fm.Variable("i", "integer", label="i"), length),)
-        variable = replace(variable, sort="real", parameters=entries, is_bound_vector=True)
+        variable = _of_length(variable, length)
     return inner.naming(binder.name, variable), variable
 
 

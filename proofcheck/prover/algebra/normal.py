@@ -138,12 +138,13 @@ def _arguments(context: Context, term: Term) -> Theorem:
     definition = context.definition(term)
     kept = definition.ambient if definition else 0
     args = arguments(term)
-    of_part = _entrywise if isinstance(head_of(term), Var) else normal
+    is_the_author_s = isinstance(head_of(term), Var) or (definition and not definition.foundation)
+    of_part = _entrywise if is_the_author_s else normal
     return with_arguments(term, [*args[:kept], *(of_part(context, part) for part in args[kept:])])
 
 
 def _entrywise(context: Context, term: Term) -> Theorem:
-    """As `normal`, but a vector that is passed to a given function has its entries normalised."""
+    """As `normal`, but a vector that is passed to a function has its entries normalised."""
     if not isinstance(term, Lam) or term.type is not arrow(INT, REAL):
         return normal(context, term)
     inner, index = context.fresh(INT)

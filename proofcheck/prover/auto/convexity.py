@@ -168,7 +168,9 @@ def _shapes(task: DraftGoal, total: _Total) -> Iterator[_Shape]:
     summand = app(bound.function, index)
     families = unit_weights(task.context, bound, task.context.ground)
     weights = [app(family, index) for family in families]
-    for weight in (*weights, ONE):
+    # A cited result may show that the first factor's total is 1, where no fact in force does.
+    entries = (e for e in operands(summand, "*")[:1] if index in e.free and not operator_of(e))
+    for weight in dict.fromkeys([*weights, ONE, *entries]):
         # Dividing by the weight only strikes it out: it may be zero.
         value = _without_factor(summand, weight) or ONE
         for part in subterms(value)[:-1]:

@@ -31,6 +31,7 @@ from proofcheck.prover.tactics.goals import Effort
 from proofcheck.prover.tactics.likelihood import reweighted
 from proofcheck.prover.tactics.prove import prove_line
 from proofcheck.prover.tactics.readings import unfolding_choices
+from proofcheck.prover.tactics.witnesses import promises, without
 
 
 def local_context(file: Context, entry: Entry, scope: Scope) -> Context:
@@ -50,7 +51,9 @@ def _with_obligations(context: Context, obligations: Sequence[Theorem]) -> Conte
         if not unknowns(clause.conclusion)
         for values in instances(clause, Targets([]), guess=True)[:1]
     ]
-    return informed.knowing(filter(None, outside))
+    informed = informed.knowing(filter(None, outside))
+    # That a minimiser exists can still be looked up, but it is no reason to take a witness.
+    return without(informed, [fact for fact in promises(informed) if fact not in promises(context)])
 
 
 def induction_cases(context: Context, reasons: Reasons) -> tuple[Term, ...]:

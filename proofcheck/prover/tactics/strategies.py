@@ -313,6 +313,14 @@ def _norms_as_written(goal: Goal) -> Theorem | None:
     return _nonlinear(goal)
 
 
+def _has_an_entry_and_its_norm(goal: Goal) -> bool:
+    return _is_comparison(goal) and bool(vectors.sums_of_squares(goal))
+
+
+def _entry_of_a_norm(goal: Goal) -> Theorem | None:
+    return goal.from_facts(vectors.entry_facts(goal))
+
+
 def _passes_a_vector(goal: Goal) -> bool:
     return bool(vectors.passed_vectors([goal.stated]))
 
@@ -356,6 +364,8 @@ STRATEGIES = (
     Strategy("paired atoms", GUESS, _is_comparison, _paired_atoms),
     Strategy("paired summands", GUESS, _is_comparison, _paired_summands),
     Strategy("shared-out constant", GUESS, _is_comparison, _shared_out),
+    Strategy("an entry of a norm", NONLINEAR, _has_an_entry_and_its_norm, _entry_of_a_norm),
+    Strategy("both sides squared", NONLINEAR, vectors.compares_norms, vectors.by_squares),
     Strategy("cases", STRUCTURAL, _always, _cases),
     Strategy("nonlinear arithmetic", NONLINEAR, _always, _nonlinear),
     Strategy("two inequalities", STRUCTURAL, _may_be_two_inequalities, _two_inequalities),

@@ -78,13 +78,17 @@ def promises(context: Context) -> list[Theorem | Clause]:
     return [*ground, *(clause for clause in guarded if is_existential(clause.conclusion))]
 
 
-def from_witnesses_of_facts(goal: Goal) -> Theorem | None:
-    context, kept = goal.context, promises(goal.context)
-    rest = replace(
+def without(context: Context, facts: Sequence[Theorem | Clause]) -> Context:
+    return replace(
         context,
-        ground=tuple(fact for fact in context.ground if fact not in kept),
-        clauses=tuple(clause for clause in context.clauses if clause not in kept),
+        ground=tuple(fact for fact in context.ground if fact not in facts),
+        clauses=tuple(clause for clause in context.clauses if clause not in facts),
     )
+
+
+def from_witnesses_of_facts(goal: Goal) -> Theorem | None:
+    kept = promises(goal.context)
+    rest = without(goal.context, kept)
     facts = (
         try_premises(rest, fact, fact.theorem, goal.prover) if isinstance(fact, Clause) else fact
         for fact in kept

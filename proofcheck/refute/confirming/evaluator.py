@@ -8,6 +8,7 @@ from typing import Generic, TypeVar, assert_never, cast
 from proofcheck.program import forms as fm
 from proofcheck.program.forms import Binder, Quantity, Variable
 from proofcheck.program.solutions import Root, solution_of
+from proofcheck.program.transforms import written_out
 from proofcheck.refute.confirming.number_systems import Arithmetic, Number, Unknown, satisfies
 from proofcheck.refute.confirming.problem import Actions
 from proofcheck.syntax import expressions as ex
@@ -67,6 +68,8 @@ class ScalarEvaluator(ABC, Generic[Number]):
             case fm.Use():
                 if not form.arguments and form.symbol in scope:
                     return scope[cast(Variable, form.symbol)]
+                if form.passes_vector and (inside := written_out(form)):
+                    return self.value(inside, scope, path)
                 arguments = tuple([self.value(each, scope, path) for each in form.arguments])
                 return self.named(form, arguments, path)
             case fm.Apply():

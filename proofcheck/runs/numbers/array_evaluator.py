@@ -17,7 +17,7 @@ from proofcheck.program import forms as fm
 from proofcheck.program.claims import has_values
 from proofcheck.program.forms import Binder, Definition, Quantity, Symbol, Variable
 from proofcheck.program.solutions import NEWTON_STEPS, Root
-from proofcheck.program.transforms import dependencies, mentioned, unfolded
+from proofcheck.program.transforms import dependencies, mentioned, unfolded, written_out
 from proofcheck.program.writing import text_of
 from proofcheck.runs.numbers import discrete, truth, wide
 from proofcheck.runs.numbers.entries import Entries, Families, Function
@@ -289,6 +289,8 @@ class ArrayEvaluator:
 
     def _use(self, use: fm.Use, scope: Grid) -> Value:
         symbol = use.symbol
+        if use.passes_vector and (inside := written_out(use)):
+            return self.value(inside, scope)
         if isinstance(symbol, Definition) and len(use.arguments) == len(symbol.parameters):
             if symbol in scope.earlier:
                 return scope.earlier[symbol]

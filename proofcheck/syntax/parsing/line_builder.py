@@ -92,8 +92,11 @@ class LineBuilder(ExpressionBuilder):
                     raise InputError("a typed name needs a `given` of its own.", entry.position)
                 if word == "vector":
                     member = _in_next_set(entry, entries[place:])
-                    declared.append(_declared_vector(member))
-                    conditions += [] if ex.space_dimension(member.region) else [member]
+                    declared.append(_declared_vector(member, by_name, has_subscripts))
+                    *rows, _ = declared[-1].indices
+                    quantified = ex.ForAll(member, tuple(rows), position=entry.position)
+                    if not ex.space_dimension(member.region):
+                        conditions.append(quantified if rows else member)
                     continue
                 if isinstance(entry, ex.Member):
                     raise not_a_vector(entry)
@@ -328,28 +331,30 @@ def _bracketed_indices(entries: list[Entry]) -> set[str]:
 
 
 _GIVEN_VECTOR = (
-    "write `given vectors u, v in R^d` or `given vector p in simplex(k)`. A vector for each round "
-    "is a family, as in `given reals g[t,i] for t in 1..n, i in 1..d`."
+    "write `given vectors u, v in R^d`, `given vector p in simplex(k)` or "
+    "`given vectors g[t] in R^d for t in 1..n`."
 )
 
 
 def _in_next_set(entry: ex.Expr, following: Sequence[Entry]) -> ex.Member:
     """In `vectors u, v in R^d`, both are in that set."""
-    for each in following if isinstance(entry, ex.Name | ex.Member) else ():
+    for each in following if isinstance(entry, ex.Name | ex.Index | ex.Member) else ():
         later = each.entry if isinstance(each, Sorted) else each
         if isinstance(later, ex.Member):
             return ex.Member(subject_of(entry), later.region, position=entry.position)
     raise InputError(_GIVEN_VECTOR, entry.position)
 
 
-def _declared_vector(member: ex.Member) -> tree.Variable:
+def _declared_vector(
+    member: ex.Member, ranges: dict[str, ex.Binder], has_subscripts: bool
+) -> tree.Variable:
     size = ex.dimension_of(member.region)
-    if size is None or not isinstance(member.vector, ex.Name):
+    if size is None or not isinstance(member.vector, ex.Name | ex.Index):
         raise InputError(_GIVEN_VECTOR, member.position)
-    name = member.vector.name
-    index = ex.fresh_name("i", {name, *ex.free_names(size)})
+    rows = _declared(member.vector, "real", ranges, has_subscripts)
+    index = ex.fresh_name("i", {rows.name, *ranges, *ex.free_names(member)})
     entries = ex.Binder(index, ex.Number(Fraction(1)), size, position=member.position)
-    return tree.Variable(name, "real", (entries,), position=member.position)
+    return replace(rows, indices=(*rows.indices, entries))
 
 
 def _declared(
