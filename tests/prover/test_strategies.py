@@ -28,6 +28,10 @@ EXAMPLES = {
     "extreme value theorem": "lemma l: exists(argmin(exp(u) - u*x for u in [0, a]))",
     "signs and ranges": "lemma l: a*exp(x) > 0",
     "normal form": "lemma l: exp(x)*exp(y) = exp(x + y)",
+    "second normal form": f"given integer j\n{GAME}"
+    "    draw X[t] from Bernoulli(1/2 if j = 0 else 1/3)\n"
+    "lemma l: j = 0 -> E[X[t]*f[A[t]] | t-1] = sum(P[t,i]*f[i] for i in 1..k)/2 for t in 1..n\n"
+    "    by draw",
     "term by term": f"{BELOW}lemma l: {F} <= {G} by below",
     "linear arithmetic": "lemma l: 1 + 2*x <= exp(x)^2 by exp_tangent(x = 2*x)",
     "minimisers": "define z = argmin(u^2 for u in [a, a + 1])\nlemma l: z > 0 by definition of z",

@@ -77,6 +77,10 @@ def _has_equal_sides(goal: Goal) -> bool:
     return goal.kind == "=" and goal.compared.left is goal.compared.right
 
 
+def _is_an_equation_by_draw(goal: Goal) -> bool:
+    return "draw" in goal.context.methods and goal.kind == "="
+
+
 def _is_comparison(goal: Goal) -> bool:
     return bool(goal.kind)
 
@@ -180,6 +184,12 @@ def _evident(goal: Goal) -> Theorem | None:
 
 def _normal_form(goal: Goal) -> Theorem | None:
     return goal.from_normal(kernel.reflexive(goal.compared.left))
+
+
+def _second_normal_form(goal: Goal) -> Theorem | None:
+    """Summing over a round's draws leaves conditions that can be decided only afterwards."""
+    again = Goal(goal.context, goal.normal, goal.effort, goal.prove_with)
+    return goal.from_normal(_normal_form(again)) if _has_equal_sides(again) else None
 
 
 def part_by_part(goal: Goal) -> Theorem | None:
@@ -336,6 +346,7 @@ STRATEGIES = (
     Strategy("extreme value theorem", QUICK, _is_existential, limits.by_extreme_value_laws),
     Strategy("signs and ranges", QUICK, _may_be_evident, _evident),
     Strategy("normal form", QUICK, _has_equal_sides, _normal_form),
+    Strategy("second normal form", QUICK, _is_an_equation_by_draw, _second_normal_form),
     # Two totals over one range are most often compared term by term, which is also the cheapest.
     Strategy("term by term", QUICK, _starts_with_a_total, part_by_part),
     Strategy("linear arithmetic", QUICK, _always, Goal.by_linear_arithmetic),
