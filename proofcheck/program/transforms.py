@@ -120,9 +120,29 @@ def unfolded(form: fm.Form) -> fm.Form:
 
 @memoize
 def written_out(use: fm.Use) -> fm.Form | None:
-    """A definition at the vectors that it is handed, or None if it cannot be written out."""
-    form = unfolded(use)
-    return None if isinstance(form, fm.Use) and form.symbol is use.symbol else form
+    """A definition's body at the vectors that it is handed, or None if that could mislead.
+
+    It has a value only if each argument has one, even an argument that the body ignores.
+    """
+    definition = use.symbol
+    assert isinstance(definition, Definition)
+    if definition.averages or len(use.arguments) != len(definition.parameters):
+        return None
+    needs: list[fm.Form] = []
+    for argument in (each for each in use.arguments if each.partial):
+        match argument:
+            case fm.Lambda(
+                index, fm.If(fm.Logic("and", fm.Compare(low), fm.Compare(_, _, high)), entry)
+            ) if argument.shorthand:
+                needs.append(
+                    fm.ForAll(Binder(index.variable, (low, high)), fm.Compare(entry, "=", entry))
+                )
+            case _ if argument.sort in ("integer", "real"):
+                needs.append(fm.Compare(argument, "=", argument))
+            case _:
+                return None
+    body = substituted(definition.body, dict(zip(definition.variables, use.arguments, strict=True)))
+    return fm.If(fm.both(needs), body, body) if needs else body
 
 
 def has_terms(reduced: fm.Reduce) -> fm.Form:

@@ -242,7 +242,7 @@ FAULTS = {
     ),
     "a minimum that need not be attained": Fault(
         "program/forms", "Optimum | Expectation | Under)", "Expectation | Under)",
-        "lemma l: min(x for x in (0,1)) = min(x for x in (0,1))",
+        "lemma l: min(exp(x) for real x) = min(exp(x) for real x)",
     ),
     "a maximum read as a minimum": Fault(
         TRANSLATOR, '"larger" if operation == "max"', '"larger" if operation == "min"',

@@ -9,9 +9,11 @@ from proof_texts import block
 
 import proofcheck
 from proofcheck.checking.results import Verdict
+from proofcheck.program.claims import statement_claim
 from proofcheck.program.loading import load
 from proofcheck.program.looks import looks_of
 from proofcheck.program.queries import claim_document
+from proofcheck.refute.search import find_counterexample
 from proofcheck.syntax.errors import InputError
 from proofcheck.syntax.latex import Latex, plain
 from proofcheck.syntax.printer import show
@@ -243,3 +245,35 @@ def test_runs_the_refuter_and_the_prover_agree_with_numpy(session, seed):
     checked = session.check(block(DESCENT + facts + lemmas))
     assert checked["low"].verdict is Verdict.REFUTED
     assert checked["near"].verdict is not Verdict.REFUTED
+
+
+def test_a_family_with_no_range_does_not_fill_a_parameter_that_has_a_length():
+    text = "let g(i: integer) = c\ndefine F(q: vector) = ⟨q, u⟩\nlemma it: F(g) = F(g)"
+    with pytest.raises(InputError, match="`g` has no range"):
+        load(block(GIVENS + text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "define F(f: integer -> real) = ⟨f, u⟩ + f(0)\nlemma it: F(u) = ‖u‖^2 by definition of F",
+        "define F(k: integer, q: vector) = ⟨q, project(0*u, simplex(d))⟩*k\n"
+        "lemma it: F(0, u) = 0 by definition of F",
+    ],
+)
+def test_a_parameter_may_be_called_or_stand_beside_another(session, text):
+    assert session.check(block(GIVENS + text)).verdict is Verdict.PROVED
+
+
+def test_a_length_that_another_parameter_gives_stays_inside_the_definition():
+    text = "define F(d: integer, q: vector) = ⟨q, argmin(‖p‖^2 for p in R^d)⟩\n"
+    load(block(f"{GIVENS}{text}lemma it: F(m, w) = F(m, w)"))
+    with pytest.raises(InputError, match="the length of `p` is not known"):
+        load(block(f"{GIVENS}{text}lemma it: F(2, p) = F(2, p) for p in ball(1)"))
+
+
+@pytest.mark.parametrize("hypothesis", ["K(u, 1/x) >= 0", "K(u/x, 1) >= 0"])
+def test_an_argument_that_a_definition_ignores_must_still_have_a_value(session, hypothesis):
+    text = f"given real x\ndefine K(f: vector, z) = 1\nassume {hypothesis}\nlemma it: x != 0 by ?"
+    program = load(block(GIVENS + text))
+    assert find_counterexample(statement_claim(program.by_name["it"]), session.solver) is None

@@ -199,6 +199,8 @@ def _witnesses(scope: Scope, text: ex.Expr, reason: tree.Reason) -> tuple[fm.For
     """In the order of the line's variables. One behind a definition or `project` has any name."""
     if not reason.instance:
         raise InputError("`witness` gives a value, as in `witness(x = 2)`.", reason.position)
+    if len({binding.name for binding in reason.instance}) < len(reason.instance):
+        raise InputError("`witness` gives two values to one name.", reason.position)
     sets = (part for part in ex.walk(text) if isinstance(part, ex.OverSet))
     binders = {e.name.rstrip("'"): e for over in sets for e in over.binders}
     places = {name: place for place, name in enumerate(binders)}

@@ -393,6 +393,9 @@ class _Resolver:
         for argument, variable in zip(arguments, symbol.variables, strict=False):
             if length := length_of_variable(variable):
                 shared_length(resolve, scope, [argument], length)
+                if argument != ex.ZERO and not length_of(resolve, scope, argument):
+                    message = f"`{show(argument)}` has no range, but `{name}` needs a vector."
+                    raise InputError(message, argument.position)
         for argument in arguments:
             if not isinstance(sort, ex.Arrow):
                 raise _too_many(expr, len(values))

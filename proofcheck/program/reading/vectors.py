@@ -143,11 +143,17 @@ def length_of_variable(variable: fm.Variable) -> Length:
 
 
 def with_lengths(read: Reader, inner: Scope, item: tree.Define) -> Scope:
-    """The scope of its body, in which a parameter has the length of the vectors beside it."""
+    """The scope of its body, in which a parameter has the length of the vectors beside it.
+
+    One that is called like a function has none, nor has one whose length another parameter gives.
+    """
+    called = {part.name for part in ex.walk(item.body) if isinstance(part, ex.Call)}
+    parameters = [inner.names[binder.name] for binder in item.parameters]
     for binder in (each for each in item.parameters if each.sort == ex.VECTOR):
         length = _length_beside(read, inner, binder, item.body)
         variable = inner.names[binder.name]
-        if length and isinstance(variable, fm.Variable):
+        is_settled = length and all(end.free.isdisjoint(parameters) for end in length)
+        if is_settled and binder.name not in called and isinstance(variable, fm.Variable):
             inner = inner.naming(binder.name, _of_length(variable, length))
     return inner
 
