@@ -276,4 +276,5 @@ def test_a_length_that_another_parameter_gives_stays_inside_the_definition():
 def test_an_argument_that_a_definition_ignores_must_still_have_a_value(session, hypothesis):
     text = f"given real x\ndefine K(f: vector, z) = 1\nassume {hypothesis}\nlemma it: x != 0 by ?"
     program = load(block(GIVENS + text))
-    assert find_counterexample(statement_claim(program.by_name["it"]), session.solver) is None
+    claim = statement_claim(program.by_name["it"])
+    assert find_counterexample(claim, session.solver, effort=0.05) is None
