@@ -65,6 +65,7 @@ class Adversary:
 PAYS = {
     "bernoulli": "coin flips, with means from 0.7 on the first arm down to 0.3 on the last",
     "gap": "1 on the first arm and 0.5 on the others",
+    "widest-gap": "1 on the first arm and 0 on the others",
     "switching": "only arm 1 for a quarter of the rounds, and then only arm 2",
     "lower-bound": "fair coins, with arm 1 slightly better",
     "rotating": "0 on each arm in turn and 1 on the others",

@@ -110,9 +110,8 @@ def why(material):
 @pytest.mark.slow
 def test_the_tuned_rate_is_shown_to_be_needed(without, material):
     said = why(without(material("exp3"), *TUNING))
-    # A learner that hardly moves loses about n/2 = 50, where the bound is sqrt(400 log 2).
-    assert "is false at n = 100, k = 2, eta = 0.001" in said and "16.65109" in said
-    assert "confidence bounds" in said and "exact" not in said
+    assert "is false at n = 12, k = 2, eta = 0.001" in said and "5.983500122" in said
+    assert "pays 1 on the first arm and 0 on the others" in said
 
 
 @pytest.mark.slow

@@ -8,6 +8,7 @@ import numpy as np
 from proofcheck.checking.results import Result, Verdict
 from proofcheck.program.entries import Entry
 from proofcheck.runs import adversaries
+from proofcheck.runs.execution.enumerated import every_outcome
 from proofcheck.runs.execution.recorder import record_runs
 from proofcheck.runs.instances.instance import Instance
 from proofcheck.runs.instances.model import Model, model_of
@@ -21,6 +22,9 @@ from proofcheck.syntax import tree
 from proofcheck.syntax.errors import InputError
 
 HORIZONS, EXTREME_RATES = (100, 1_000, 5_000), (0.001, 10.0)
+# With one draw from two arms, a game this long can be summed over all its outcomes.
+ENUMERATED_ROUNDS = 12
+_WIDEST_GAP = replace(adversaries.constant_gap(1), name="widest-gap")
 
 
 def broken_in_games(results: Sequence[Result], facts: Mapping[str, Fact]) -> dict[str, Fact]:
@@ -51,7 +55,11 @@ def at_extreme_rates(entry: Entry) -> list[Fact]:
     if not _is_about_means(entry):
         return []
     model = model_of(entry.program)
-    return list(_search(model, {entry.name}, _rate_trials(model)))
+    # In so short a game, only the widest gap between the arms can take a regret above its bound.
+    widest = () if model.directives.reward else (_WIDEST_GAP,)
+    short = (Trial(ENUMERATED_ROUNDS, 2, each, rate) for each in widest for rate in _rates(model))
+    trials = (*short, *_rate_trials(model))
+    return list(_search(model, {entry.name}, trials))
 
 
 def _is_about_means(entry: Entry) -> bool:
@@ -61,9 +69,13 @@ def _is_about_means(entry: Entry) -> bool:
     return has_means(entry.opened.statement, ())
 
 
+def _rates(model: Model) -> Sequence[float | None]:
+    return EXTREME_RATES if model.rate_name else (None,)
+
+
 def _rate_trials(model: Model) -> Iterator[Trial]:
     for adversary in opponents(model)[:1]:
-        for rate in EXTREME_RATES if model.rate_name else (None,):
+        for rate in _rates(model):
             yield Trial(HORIZONS[0], 2, adversary, rate)
 
 
@@ -86,8 +98,9 @@ def _search(model: Model, names: set[str], trials: Iterable[Trial]) -> Iterator[
         for fact in facts.values():
             if fact.violation:
                 names = names - {fact.name}
-                violation = replace(fact.violation, command=trial.command(instance))
-                yield replace(fact, violation=violation)
+                # No command names that adversary.
+                command = None if trial.adversary is _WIDEST_GAP else trial.command(instance)
+                yield replace(fact, violation=replace(fact.violation, command=command))
             elif fact.seems_false:
                 yield replace(fact, reason=f"{fact.reason}. The game is: {trial.command(instance)}")
             elif fact.verdict is RunVerdict.HOLDS:
@@ -100,5 +113,8 @@ def _search(model: Model, names: set[str], trials: Iterable[Trial]) -> Iterator[
 def _statements_in(instance: Instance, names: set[str]) -> Facts:
     wanted = (each for each in subjects(instance) if each.name in names)
     statements = tuple(replace(each, lines=each.lines[:1]) for each in wanted)
+    if instance.rounds <= ENUMERATED_ROUNDS and instance.outcomes <= 2**ENUMERATED_ROUNDS:
+        outcomes = every_outcome(instance)
+        return judge(statements, outcomes, usual_allowance(), outcomes.count)
     runs = record_runs(instance, sample_size(instance))
     return judge(statements, runs, usual_allowance(), checked=0)
