@@ -25,7 +25,9 @@ function around(part) {
 function paginate(section) {
   const body = section.querySelector(".body");
   for (const block of body.querySelectorAll("p, pre, ol, ul, tbody")) {
-    if (boxOf(block).height > ROOM * boxOf(body).height) makeBreakable(block);
+    // An algorithm's lines share their slide with its title.
+    const whole = block.matches("ol") ? (block.closest(".pseudocode") ?? block) : block;
+    if (boxOf(whole).height > ROOM * boxOf(body).height) makeBreakable(block);
   }
   for (const list of body.querySelectorAll("ol")) {
     [...list.children].forEach((item, number) => (item.value = list.start + number));
