@@ -58,6 +58,39 @@ def test_an_operator_takes_only_its_own_types(name, arguments):
 
 
 @pytest.mark.parametrize(
+    "types",
+    [
+        (arrow(REAL, BOOL),),
+        (arrow(arrow(INT, INT), BOOL),),
+        (arrow(arrow(INT, REAL), REAL),),
+        (arrow(arrow(INT, REAL), BOOL),) * 2,
+    ],
+)
+def test_choice_takes_only_one_set_of_vectors(types):
+    vector = arrow(INT, REAL)
+    assert op("choice", var("S", arrow(vector, BOOL))).type is vector
+    with refused("does not take"):
+        op("choice", *(var("S", type) for type in types))
+
+
+def test_choice_says_nothing_of_a_set_with_no_member():
+    v = var("v", arrow(INT, REAL))
+    s = var("S", arrow(v.type, BOOL))
+    stated = op("->", app(s, v), app(s, op("choice", s)))
+    assert kernel.axiom("choice").statement is forall(s, forall(v, stated))
+
+
+def test_completeness_needs_both_a_member_and_a_bound():
+    s = var("S", arrow(REAL, BOOL))
+    b, r = var("b", REAL), var("r", REAL)
+    b_bounds, r_bounds = (forall(y, op("->", app(s, y), op("<=", y, end))) for end in (b, r))
+    is_supremum = op("and", r_bounds, forall(b, op("->", b_bounds, op("<=", r, b))))
+    has_one = op("not", forall(r, op("not", is_supremum)))
+    stated = op("->", app(s, x), op("->", b_bounds, has_one))
+    assert kernel.axiom("completeness").statement is forall(s, forall(x, forall(b, stated)))
+
+
+@pytest.mark.parametrize(
     ("build", "message"),
     [
         (lambda: app(f, m), "cannot apply"),
