@@ -1,6 +1,6 @@
 """What each line of a file claims, with all its hypotheses, so that it can be evaluated alone."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -10,7 +10,7 @@ from proofcheck.program.forms import Algorithm, Binder, Quantity, Symbol, Variab
 from proofcheck.program.memoizing import memoize
 from proofcheck.program.reading.proofs import Goal, proof_of
 from proofcheck.program.scope import Hypothesis, Scope
-from proofcheck.program.transforms import mentioned, substituted
+from proofcheck.program.transforms import has_values, mentioned, substituted
 from proofcheck.syntax import tree
 from proofcheck.syntax.errors import NOWHERE, Position
 
@@ -130,11 +130,6 @@ def claims_of(entry: Entry) -> dict[Position, ResolvedClaim]:
             elif part.kind == "link" and part.form:
                 claims.append(claim_in(part.scope, part.form, "link", part.position))
     return {claim.position: claim for claim in claims if claim}
-
-
-def has_values(entry: fm.Form, binders: Sequence[Binder]) -> fm.Form:
-    """A statement that says only that each entry has a value."""
-    return fm.for_all(binders, fm.Compare(entry, "=", entry))
 
 
 def lines_defined(scope: Scope, algorithm: Algorithm) -> ResolvedClaim | None:

@@ -135,16 +135,22 @@ def _added(first: Terms, second: Terms) -> Terms:
     return first | second | shared
 
 
+def _shape_of_product(one: Shape, other: Shape) -> Shape:
+    if "1" in (one, other):
+        return other if one == "1" else one
+    if (shape := _PRODUCTS.get(frozenset([one, other]))) is None:
+        raise NotSeparable
+    return shape
+
+
+def _times(left: fm.Form, right: fm.Form) -> fm.Form:
+    if left == fm.ONE:
+        return right
+    return left if right == fm.ONE else fm.apply("*", left, right)
+
+
 def _multiplied(first: Terms, second: Terms) -> Terms:
     total: Terms = {}
     for (one, left), (other, right) in product(first.items(), second.items()):
-        shape = (
-            other if one == "1" else one if other == "1" else _PRODUCTS.get(frozenset([one, other]))
-        )
-        if shape is None:
-            raise NotSeparable
-        factor = (
-            right if left == fm.ONE else left if right == fm.ONE else fm.apply("*", left, right)
-        )
-        total = _added(total, {shape: factor})
+        total = _added(total, {_shape_of_product(one, other): _times(left, right)})
     return total

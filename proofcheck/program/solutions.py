@@ -62,10 +62,8 @@ class Solution:
 @memoize
 def solution_of(optimum: fm.Optimum) -> Solution | None:
     """Its `value` is the form's own. It is None if there is no formula for it."""
-    point, inside, objective = (
-        optimum.binder.variable,
-        *map(unfolded, (optimum.inside, optimum.objective)),
-    )
+    point = optimum.binder.variable
+    inside, objective = unfolded(optimum.inside), unfolded(optimum.objective)
     index = _index_of(point, inside)
     if (index is None) != (point.full_sort == "real"):
         return None

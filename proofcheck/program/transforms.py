@@ -1,6 +1,6 @@
 """Ways of taking a form apart or restating it, which keep its meaning."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import assert_never
@@ -118,6 +118,11 @@ def unfolded(form: fm.Form) -> fm.Form:
     return form
 
 
+def has_values(entry: fm.Form, binders: Sequence[Binder]) -> fm.Form:
+    """A statement that says only that each entry has a value."""
+    return fm.for_all(binders, fm.Compare(entry, "=", entry))
+
+
 @memoize
 def written_out(use: fm.Use) -> fm.Form | None:
     """A definition's body at the vectors that it is handed, or None if that could mislead.
@@ -134,11 +139,9 @@ def written_out(use: fm.Use) -> fm.Form | None:
             case fm.Lambda(
                 index, fm.If(fm.Logic("and", fm.Compare(low), fm.Compare(_, _, high)), entry)
             ) if argument.shorthand:
-                needs.append(
-                    fm.ForAll(Binder(index.variable, (low, high)), fm.Compare(entry, "=", entry))
-                )
+                needs.append(has_values(entry, [Binder(index.variable, (low, high))]))
             case _ if argument.sort in ("integer", "real"):
-                needs.append(fm.Compare(argument, "=", argument))
+                needs.append(has_values(argument, ()))
             case _:
                 return None
     body = substituted(definition.body, dict(zip(definition.variables, use.arguments, strict=True)))

@@ -32,29 +32,22 @@ def with_vectors(form: fm.Form, text: Callable[[fm.Form], ex.Expr]) -> ex.Expr |
 
 
 def _member(form: fm.Form, region: ex.Expr, text: Callable[[fm.Form], ex.Expr]) -> ex.Expr | None:
-    vector: ex.Expr | None = None
     match region, form:
         case ex.Call("simplex"), fm.Logic(_, fm.ForAll(index, fm.Compare(entry)), _):
-            vector, region = (
-                _vector(text(entry), index.variable.name),
-                ex.Call("simplex", (text(index.high),)),
-            )
+            region = ex.Call("simplex", (text(index.high),))
         case ex.Call("ball"), fm.Compare(
             fm.Apply("sqrt", (fm.Reduce(_, index, fm.Power(entry)),)), _, radius
         ):
-            vector, region = (
-                _vector(text(entry), index.variable.name),
-                ex.Call("ball", (text(radius),)),
-            )
+            region = ex.Call("ball", (text(radius),))
         case ex.Call("box"), fm.ForAll(
             index, fm.Logic(_, fm.Compare(low, _, entry), fm.Compare(_, _, high))
         ):
-            vector, region = (
-                _vector(text(entry), index.variable.name),
-                ex.Call("box", (text(low), text(high))),
-            )
+            region = ex.Call("box", (text(low), text(high)))
         case ex.Name(), fm.Use(fm.Variable(name), (fm.Lambda(index, fm.If(_, entry)),)):
-            vector, region = _vector(text(entry), index.variable.name), ex.Name(name)
+            region = ex.Name(name)
+        case _:
+            return None
+    vector = _vector(text(entry), index.variable.name)
     return vector and ex.Member(vector, region)
 
 

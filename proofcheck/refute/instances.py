@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 from proofcheck.kernel.solver import Solver
 from proofcheck.program import forms as fm
-from proofcheck.program.claims import ResolvedClaim, has_values, lines_defined
+from proofcheck.program.claims import ResolvedClaim, lines_defined
 from proofcheck.program.forms import Variable
 from proofcheck.program.loading import resolved
-from proofcheck.program.transforms import substituted
+from proofcheck.program.transforms import has_values, substituted
 from proofcheck.refute.confirming.display import counterexample_at
 from proofcheck.refute.confirming.problem import Free, Problem, Unsupported
 from proofcheck.refute.counterexample import Counterexample

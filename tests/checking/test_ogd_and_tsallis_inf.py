@@ -4,24 +4,17 @@ import math
 
 import pytest
 from proof_texts import block, edited
+from reference_tables import SIX
 
 from proofcheck import record, simulate
 from proofcheck.prover.tiers import Tier
 
-TABLE = [
-    (0.9, 0.2, 0.5),
-    (0.1, 0.8, 0.5),
-    (0.7, 0.3, 0.5),
-    (1, 0, 0.25),
-    (0.6, 0.4, 0.75),
-    (0, 1, 0.5),
-]
 GRADIENTS = [(1, 0), (0, -1), (-0.6, 0.8), (1, 0), (0.8, 0.6), (1, 0)]
 
 
 @pytest.mark.parametrize(
     ("rewards", "regret"),
-    [([(1, 0)] * 6, 1.588316796500), ([(1, 0)] * 12, 2.366157098656), (TABLE, 0.381206914247)],
+    [([(1, 0)] * 6, 1.588316796500), ([(1, 0)] * 12, 2.366157098656), (SIX, 0.381206914247)],
 )
 def test_the_regret_of_tsallis_inf(rewards, regret):
     played = simulate("tsallis-inf", rewards, exact=True, facts=False, curves=False)

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from reference_tables import SIX
 from sweeps import slow
 
 from proofcheck.runs import adversaries
@@ -11,14 +12,6 @@ from proofcheck.runs.exp3 import Exp3
 from proofcheck.runs.run import record
 from proofcheck.runs.simulation import simulate
 
-SIX = [
-    (0.9, 0.2, 0.5),
-    (0.1, 0.8, 0.5),
-    (0.7, 0.3, 0.5),
-    (1, 0, 0.25),
-    (0.6, 0.4, 0.75),
-    (0, 1, 0.5),
-]
 QUICK = {"facts": False, "curves": False}
 
 

@@ -134,12 +134,11 @@ def add_let(scope: Scope, let: tree.Define) -> Scope:
     scope = scope.naming(let.name, abbreviation(let.parameters, let.body, scope))
     with suppress(OpenHole):
         length = _vector_length(inner, let)
-        if length is None and is_best_point(inner, let.body):
-            pass  # Its length is that of its argument, so it can be checked only where it is used.
-        elif length is None:
-            resolve(inner, let.body)
-        else:
+        if length is not None:
             resolve_entry(inner, let.body, new_index(inner, length)[1])
+        elif not is_best_point(inner, let.body):
+            # A best point has the length of its argument, so it is checked only where it is used.
+            resolve(inner, let.body)
     return scope
 
 

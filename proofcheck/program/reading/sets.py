@@ -11,7 +11,7 @@ from proofcheck.program.scope import Scope
 from proofcheck.program.transforms import has_optimum
 from proofcheck.syntax import expressions as ex
 from proofcheck.syntax.errors import InputError
-from proofcheck.syntax.operators import BIG_OPERATORS, REDUCTIONS
+from proofcheck.syntax.operators import REDUCTIONS
 from proofcheck.syntax.printer import entries_of, show
 
 
@@ -56,12 +56,11 @@ class SetReader:
         self.scope.file.require_library("converges", best.position)
         body = fm.If(fm.both(conditions), self.read(inner, over.body, "real"), fm.ZERO)
         reduction = REDUCTIONS[over.operator]
-        assert BIG_OPERATORS[reduction].empty is None
         return fm.Optimum(reduction, binder, body, shorthand=best, position=best.position)
 
     def _nearest(self, projection: ex.Expr) -> ex.OverSet:
         """The `argmin` that it stands for."""
-        length_of(self.read, self.scope, projection)
+        length_of(self.read, self.scope, projection)  # Refuses arguments that do not fit.
         vector, region = cast(ex.Call, projection).arguments
         place = projection.position
         point = ex.Name(ex.fresh_name("z", self.scope.names), position=place)

@@ -257,9 +257,9 @@ class _TermReader:
 
     def _minimiser(self, inside: Term, objective: Term, *index: Term) -> ex.Expr:
         variable, value = self._open(objective, inside)
-        operator, (value,) = (
-            ("argmax", arguments(value)) if operands(value, "neg") else ("argmin", (value,))
-        )
+        operator = "argmin"
+        if negated := operands(value, "neg"):
+            operator, value = "argmax", negated[0]
         binder = ex.Binder(_name(variable), sort=sort_of(variable.type))
         only = self.read(app(inside, variable))
         best = ex.OverSet(operator, self.read(value), (binder,), filters=(only,))

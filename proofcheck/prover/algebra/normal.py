@@ -1,6 +1,7 @@
 """Normal forms: a number becomes a polynomial in atoms that no law or rule can rewrite."""
 
 from proofcheck import kernel
+from proofcheck.certify.foundation import VECTOR
 from proofcheck.certify.shapes import OUTCOME, ZERO, arguments, head_of
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.arithmetic import constant
@@ -14,7 +15,6 @@ from proofcheck.kernel.terms import (
     Term,
     Var,
     app,
-    arrow,
     op,
     operator_of,
 )
@@ -145,7 +145,7 @@ def _arguments(context: Context, term: Term) -> Theorem:
 
 def _entrywise(context: Context, term: Term) -> Theorem:
     """As `normal`, but a vector that is passed to a function has its entries normalised."""
-    if not isinstance(term, Lam) or term.type is not arrow(INT, REAL):
+    if not isinstance(term, Lam) or term.type is not VECTOR:
         return normal(context, term)
     inner, index = context.fresh(INT)
     return kernel.extensionality(index, normal(inner, app(term, index)))

@@ -201,6 +201,7 @@ def _has_plain_instance(lines: LineProver) -> bool:
         assumed = [exchange(term, family, family.body) for term in assumed]
     instances = (
         tuple(substitute(e, {v: _plain(v.type, *choice) for v in e.free}) for e in assumed)
+        # Each is a number, an entry, and whether a set is one point.
         for choice in ((1, 0, True), (1, 1, True), (1, 1, False), (1, 0, False), (0, 0, False))
     )
     return bool(assumed) and any(_are_proved(lines, goals) for goals in dict.fromkeys(instances))

@@ -205,11 +205,8 @@ def try_premises(
         routine = about_integers(guard) or library_name(guard) == "is_possible"
         # Values for an `exists` are a guess, and a search for such a premise would guess again.
         is_guessed = clause.variables and has_existential(clause.theorem.statement)
-        if (
-            premise is None
-            and clause.cited
-            and not (routine or (is_guessed and is_quantified(guard)))
-        ):
+        is_worth_a_search = not routine and not (is_guessed and is_quantified(guard))
+        if premise is None and clause.cited and is_worth_a_search:
             premise = prover(_without(context, clause), guard)
         if premise is None:
             useless = about_integers(guard) and prove_side_condition(context, op("not", guard))

@@ -43,8 +43,10 @@ def _simpler(context: Context, term: Term) -> Theorem | None:
         return context.entails([fact], op("=", term, branch))
     if power := literal_power(term):
         base, exponent = power
+        if exponent < 2:
+            return ring(term, base if exponent else num(1))
         lower = op("^", base, num(exponent - 1, INT)) if exponent > 2 else base
-        return ring(term, op("*", lower, base) if exponent > 1 else base if exponent else num(1))
+        return ring(term, op("*", lower, base))
     return unfold_head(term) if is_plain_definition(context, term) else None
 
 

@@ -5,17 +5,16 @@ from functools import partial, reduce
 from itertools import combinations, islice, product
 
 from proofcheck import kernel
+from proofcheck.certify.foundation import VECTOR
 from proofcheck.certify.shapes import ZERO, arguments, head_of
 from proofcheck.kernel import Theorem
 from proofcheck.kernel.arithmetic import literal_power
 from proofcheck.kernel.terms import (
     INT,
-    REAL,
     Lam,
     Term,
     Var,
     app,
-    arrow,
     num,
     op,
     operands,
@@ -116,7 +115,7 @@ def passed_vectors(statements: Iterable[Term]) -> list[Term]:
     """Those that a given function is applied to."""
     uses = (term for term in all_subterms(statements) if isinstance(head_of(term), Var))
     passed = (each for use in uses for each in arguments(use) if isinstance(each, Lam))
-    return [each for each in dict.fromkeys(passed) if each.type is arrow(INT, REAL)]
+    return [each for each in dict.fromkeys(passed) if each.type is VECTOR]
 
 
 def equal_vectors(goal: Goal) -> Iterator[Theorem]:

@@ -38,12 +38,15 @@ from proofcheck.prover.subterms import (
 from proofcheck.prover.tactics.gathering import GoalProver, try_premises
 from proofcheck.prover.tactics.goals import Goal
 
+# How many values are tried for one unknown.
 MOST_WITNESSES = 8
+# Of the witnesses that facts gave, how many of the latest are put into a cited fact.
 MOST_TAKEN = 4
 
 
 def _negation(statement: Term) -> Term:
-    return next(iter(operands(statement, "not")), op("not", statement))
+    negated = operands(statement, "not")
+    return negated[0] if negated else op("not", statement)
 
 
 def by_a_like_fact(goal: Goal) -> Theorem | None:

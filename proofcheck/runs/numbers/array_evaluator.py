@@ -14,10 +14,9 @@ from typing import Protocol, assert_never
 import numpy as np
 
 from proofcheck.program import forms as fm
-from proofcheck.program.claims import has_values
 from proofcheck.program.forms import Binder, Definition, Quantity, Symbol, Variable
 from proofcheck.program.solutions import NEWTON_STEPS, Root
-from proofcheck.program.transforms import dependencies, mentioned, unfolded, written_out
+from proofcheck.program.transforms import dependencies, has_values, mentioned, unfolded, written_out
 from proofcheck.program.writing import text_of
 from proofcheck.runs.numbers import discrete, truth, wide
 from proofcheck.runs.numbers.entries import Entries, Families, Function
